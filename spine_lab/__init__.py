@@ -1,0 +1,1 @@
+"""Debug two-arm robot rigs from a notebook."""

@@ -1,0 +1,227 @@
+"""Host: all that the debugger, or a program in the workspace, can do to a rig.
+
+Times are in seconds. A device or network failure is an OSError with the system's own wording.
+"""
+
+from collections.abc import Callable
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spine_lab.adapters.workspace import Workspace
+from spine_lab.engine.errors import SpineError
+
+CanFrame = tuple[int, bytes]
+"""An 11-bit identifier and up to 8 data bytes."""
+
+Image = NDArray[np.uint8]
+"""RGB pixels, of shape (height, width, 3)."""
+
+
+@dataclass(frozen=True)
+class Command:
+    """A program to run in the workspace. One that a program starts inherits its environment."""
+
+    argv: tuple[str, ...]
+    source: tuple[str, ...] = ()
+    """Shell files whose exported variables it gets."""
+    site: tuple[str, ...] = ()
+    """Its environment's package folders, which Python searches after the user site."""
+
+
+@dataclass(frozen=True)
+class ImportOrigin:
+    """The file that an import would load."""
+
+    path: str
+    in_user_site: bool
+
+
+@dataclass(frozen=True)
+class Link:
+    """A network or CAN interface."""
+
+    name: str
+    kind: Literal["ether", "can"]
+    up: bool
+    carrier: bool
+    addresses: tuple[str, ...] = ()
+    """With prefix length, as in 192.168.5.10/24."""
+    bitrate: int | None = None
+    usb_port: str | None = None
+
+
+@dataclass(frozen=True)
+class UsbDevice:
+    """A device on the USB bus, at a socket such as 1-2."""
+
+    usb_port: str
+    usb_id: str
+    megabits: int
+
+
+@dataclass(frozen=True)
+class SerialPort:
+    """A serial device node and the USB socket of its adapter."""
+
+    path: str
+    usb_port: str
+
+
+@dataclass(frozen=True)
+class CameraInfo:
+    """A camera as its SDK lists it. `usb_type` is a descriptor such as 3.2 or 2.1."""
+
+    serial: str
+    usb_port: str
+    usb_type: str
+
+
+@dataclass(frozen=True)
+class Holder:
+    """A process that has a device open. `group` is the pid of the command that it is part of."""
+
+    pid: int
+    group: int
+    command: str
+
+
+@dataclass(frozen=True)
+class Frame:
+    """One camera frame. Its pixels cost something, so they come on request."""
+
+    number: int
+    pixels: Callable[[], Image]
+
+
+class Process(Protocol):
+    """A started command, with all that it starts in turn."""
+
+    @property
+    def pid(self) -> int:
+        """The process id."""
+
+    def poll(self) -> int | None:
+        """Return the exit code, or None while it runs."""
+
+    def output(self) -> str:
+        """Return the latest of what it wrote to standard output and error."""
+
+    def stop(self) -> None:
+        """End it and its children, and release what they hold."""
+
+
+class Stream(Protocol):
+    """A TCP connection or an open serial port."""
+
+    def write(self, data: bytes) -> None:
+        """Send all of `data`."""
+
+    def read(self, timeout: float) -> bytes:
+        """Return what has arrived, or nothing after `timeout`. Raises if the peer has closed."""
+
+    def close(self) -> None:
+        """Release it."""
+
+
+class Listener(Protocol):
+    """A listening TCP port."""
+
+    def accept(self, timeout: float) -> Stream | None:
+        """Return the next connection, or None after `timeout`."""
+
+    def close(self) -> None:
+        """Release the port."""
+
+
+class CanBus(Protocol):
+    """A socket on a CAN link. Any number may be open on one link."""
+
+    def send(self, frame: CanFrame) -> None:
+        """Put a frame on the bus."""
+
+    def receive(self, timeout: float) -> list[CanFrame]:
+        """Return the frames that have arrived, oldest first, or none after `timeout`."""
+
+    def close(self) -> None:
+        """Release it."""
+
+
+class CameraStream(Protocol):
+    """A streaming camera."""
+
+    def next_frame(self, timeout: float) -> Frame | None:
+        """Return the newest frame not yet returned, or None after `timeout`."""
+
+    def close(self) -> None:
+        """Release the camera."""
+
+
+class Host(Protocol):
+    """The computer that a rig is plugged into."""
+
+    @property
+    def workspace(self) -> Workspace:
+        """The rig's software."""
+
+    def now(self) -> float:
+        """Return the time on a clock that never goes back."""
+
+    def sleep(self, seconds: float) -> None:
+        """Let time pass."""
+
+    def start(self, command: Command) -> Process:
+        """Start a program."""
+
+    def resolve_import(self, module: str, command: Command) -> ImportOrigin | None:
+        """Say which file `command` would load for `module`, without running it."""
+
+    def links(self) -> list[Link]:
+        """List the network and CAN interfaces."""
+
+    def configure_can(self, name: str, *, bitrate: int, rename: str) -> None:
+        """Take a CAN link down, set its bit rate and name, and bring it up."""
+
+    def usb_devices(self) -> list[UsbDevice]:
+        """List what is on the USB bus."""
+
+    def serial_ports(self) -> list[SerialPort]:
+        """List the serial ports."""
+
+    def cameras(self) -> list[CameraInfo]:
+        """List the cameras."""
+
+    def holders(self, device: str) -> list[Holder]:
+        """List the processes that hold a serial port (by path) or a camera (by serial)."""
+
+    def connect(self, address: str, port: int, timeout: float) -> Stream:
+        """Open a TCP connection."""
+
+    def listen(self, address: str, port: int) -> Listener:
+        """Take a local TCP port."""
+
+    def open_serial(self, path: str, baud: int) -> Stream:
+        """Open a serial port, which nobody else can then open."""
+
+    def open_can(self, name: str) -> CanBus:
+        """Open a socket on a CAN link that is up."""
+
+    def open_camera(self, serial: str, fps: int) -> CameraStream:
+        """Start a camera, which nobody else can then start."""
+
+
+RUNNING_ON: ContextVar[Host] = ContextVar("RUNNING_ON")
+"""Set by a Host inside each program that it runs."""
+
+
+def this_host() -> Host:
+    """Return the Host that runs the calling workspace program."""
+    try:
+        return RUNNING_ON.get()
+    except LookupError:
+        raise SpineError(
+            "this program belongs to a rig's pipeline; run it with `spine-lab debug start`"
+        ) from None

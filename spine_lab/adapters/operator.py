@@ -1,0 +1,66 @@
+"""Operator: the person at the rig, who does what software cannot."""
+
+from dataclasses import dataclass
+from typing import Literal, Protocol, get_args
+
+Verb = Literal[
+    "inspect",
+    "reseat",
+    "replace",
+    "plug",
+    "unplug",
+    "power_on",
+    "power_off",
+    "power_cycle",
+    "press",
+    "release",
+    "swap",
+]
+VERBS: tuple[Verb, ...] = get_args(Verb)
+
+
+@dataclass(frozen=True)
+class Step:
+    """One verb on one part. `inspect` is a question; `swap` trades left for right."""
+
+    verb: Verb
+    part: str
+    text: str = ""
+    """The instruction in words, for a person."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    """Whether a step could be done, and what the operator saw."""
+
+    done: bool
+    answer: str = ""
+
+
+@dataclass(frozen=True)
+class Move:
+    """Move every joint of one side's leader by a different amount, then hold it there."""
+
+    side: str
+    opening: float
+    """Where to leave the trigger: 0 is closed, 1 is open."""
+    text: str = ""
+
+
+class Operator(Protocol):
+    """A person, or a stand-in for one."""
+
+    def perform(self, step: Step) -> Reply:
+        """Do one step, or answer one question."""
+
+    def confirm(self, text: str) -> bool:
+        """Say whether it is safe to go on."""
+
+    def rest_leaders(self) -> None:
+        """Put the leaders at their start pose with the triggers open, and return when they are."""
+
+    def begin(self, move: Move) -> None:
+        """Start a move and return at once, so that it can be measured as it happens."""
+
+    def is_moving(self) -> bool:
+        """Say whether the move is still under way."""

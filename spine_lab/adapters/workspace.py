@@ -1,0 +1,57 @@
+"""The rig's software: real files in a real folder, on a twin as on a robot."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from fnmatch import fnmatch
+from pathlib import Path
+
+from spine_lab.engine import files
+from spine_lab.engine.errors import InputError
+
+_LITTER = (".git", "__pycache__", ".ipynb_checkpoints", ".DS_Store", f"*{files.PARTIAL}")
+
+
+class Workspace:
+    """Reads and writes files by their relative path, and never outside the folder."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root.resolve()
+
+    def locate(self, path: str) -> Path:
+        """Return a file's real path, or refuse one that leads outside, by a link or otherwise."""
+        real = (self.root / path).resolve()
+        if not real.is_relative_to(self.root):
+            raise InputError(f"{path}: lies outside the workspace")
+        return real
+
+    def read(self, path: str) -> str:
+        """Return a file's text, line ends untouched."""
+        return files.read_text(self.locate(path), shown_as=path)
+
+    def write(self, path: str, text: str) -> None:
+        """Replace a file's text in one step."""
+        files.write_text(self.locate(path), text)
+
+    def digests(self, ignore: Sequence[str] = ()) -> dict[str, str]:
+        """Fingerprint every file but those in, or under, a path that matches `ignore`."""
+
+        def counts(path: Path) -> bool:
+            relative = path.relative_to(self.root).as_posix()
+            is_litter = any(fnmatch(path.name, pattern) for pattern in _LITTER)
+            return not is_litter and not any(fnmatch(relative, pattern) for pattern in ignore)
+
+        found = {}
+        for folder, subfolders, names in os.walk(self.root):
+            subfolders[:] = [name for name in subfolders if counts(Path(folder, name))]
+            for path in (Path(folder, name) for name in names):
+                if counts(path) and path.is_file():
+                    found[path.relative_to(self.root).as_posix()] = _digest(path)
+        return dict(sorted(found.items()))
+
+
+def _digest(path: Path) -> str:
+    stat = path.stat()
+    if stat.st_size > files.MAX_BYTES:
+        return f"{stat.st_size}@{stat.st_mtime_ns}"
+    return hashlib.sha256(path.read_bytes()).hexdigest()[:16]

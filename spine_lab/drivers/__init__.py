@@ -1,0 +1,1 @@
+"""Wire protocols and their clients, each written once against Host."""

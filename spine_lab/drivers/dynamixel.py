@@ -1,0 +1,99 @@
+"""Dynamixel Protocol 2.0, with the X-series register table."""
+
+from collections.abc import Sequence
+
+from spine_lab.drivers.exchange import chunks
+from spine_lab.drivers.servo_bus import REPLY_TIMEOUT, Packet, ServoBus
+
+HEADER = b"\xff\xff\xfd\x00"
+STATUS = 0x55
+MAX_LENGTH = 1024
+
+MODEL, FIRMWARE, ID, BAUD, PWM_LIMIT, TORQUE_ENABLE = 0, 6, 7, 8, 36, 64
+POSITION_P_GAIN, PRESENT_POSITION, POSITION_TRAJECTORY, VOLTAGE = 84, 132, 140, 144
+BAUD_CODES = {57_600: 1, 115_200: 2, 1_000_000: 3, 2_000_000: 4}
+
+BUTTON_QUERY = b"\xaa\x55\xaa"
+"""An X-Trainer leader's handle answers this on the same port, outside the protocol."""
+
+_MARK, _STUFFED = HEADER[:3], HEADER[:3] + b"\xfd"
+
+
+def _crc_of_byte(byte: int) -> int:
+    value = byte << 8
+    for _ in range(8):
+        value = (value << 1) ^ 0x8005 if value & 0x8000 else value << 1
+    return value & 0xFFFF
+
+
+_CRC_TABLE = [_crc_of_byte(byte) for byte in range(256)]
+
+
+def crc(data: bytes) -> bytes:
+    """Return the CRC-16 (polynomial 0x8005, unreflected) of `data`, as it is sent."""
+    value = 0
+    for byte in data:
+        value = (value << 8 & 0xFFFF) ^ _CRC_TABLE[value >> 8 ^ byte]
+    return value.to_bytes(2, "little")
+
+
+def encode(packet: Packet) -> bytes:
+    """Return the bytes of a request."""
+    body = (bytes([packet.code]) + packet.data).replace(_MARK, _STUFFED)
+    framed = HEADER + bytes([packet.servo]) + (len(body) + 2).to_bytes(2, "little") + body
+    return framed + crc(framed)
+
+
+def encode_status(packet: Packet) -> bytes:
+    """Return the bytes of a status."""
+    return encode(Packet(packet.servo, STATUS, bytes([packet.code]) + packet.data))
+
+
+def take_packets(buffer: bytearray) -> list[Packet]:
+    """Remove and return the complete packets in `buffer`, skipping noise and corrupt ones."""
+    packets = []
+    while (start := buffer.find(HEADER)) >= 0:
+        del buffer[:start]
+        if len(buffer) < 7:
+            return packets
+        length = buffer[5] | buffer[6] << 8
+        plausible = 3 <= length <= MAX_LENGTH
+        framed = bytes(buffer[: 7 + length])
+        if plausible and len(framed) < 7 + length and HEADER not in framed[7:]:
+            return packets
+        if plausible and len(framed) == 7 + length and crc(framed[:-2]) == framed[-2:]:
+            body = framed[7:-2].replace(_STUFFED, _MARK)
+            packets.append(Packet(framed[4], body[0], body[1:]))
+            del buffer[: len(framed)]
+        else:
+            del buffer[:1]
+    del buffer[: 1 - len(HEADER)]
+    return packets
+
+
+class DynamixelBus(ServoBus):
+    """A chain of X-series servos."""
+
+    ADDRESS_BYTES = 2
+    TORQUE_ENABLE = TORQUE_ENABLE
+    _encode = staticmethod(encode)
+
+    @staticmethod
+    def _take_statuses(buffer: bytearray) -> list[Packet]:
+        found = take_packets(buffer)
+        return [Packet(p.servo, p.data[0], p.data[1:]) for p in found if p.code == STATUS and p.data]
+
+    def positions(self, servos: Sequence[int]) -> dict[int, int]:
+        """Return the position, in ticks, of each servo that answers."""
+        found = self.sync_read(servos, PRESENT_POSITION, 4)
+        return {servo: int.from_bytes(raw, "little", signed=True) for servo, raw in found.items()}
+
+    def buttons(self) -> tuple[bool, bool] | None:
+        """Say whether the handle's buttons A and B are pressed, or None if it is silent."""
+        self._stream.write(BUTTON_QUERY)
+        reply = b""
+        for chunk in chunks(self._host, self._stream, REPLY_TIMEOUT):
+            reply += chunk
+            if len(reply) >= 2 and reply[0] ^ reply[1] == 0xFF:
+                return not reply[0] & 0xF0, not reply[0] & 0x0F
+        return None

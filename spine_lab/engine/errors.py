@@ -1,0 +1,29 @@
+"""The errors that spine_lab raises on purpose."""
+
+from collections.abc import Iterable
+
+
+class SpineError(Exception):
+    """Base of every error whose message is meant for the user."""
+
+
+class InputError(SpineError, ValueError):
+    """A file, name or request is not valid. The message says what would be."""
+
+
+class DeviceError(SpineError, OSError):
+    """A device was silent, or answered with something other than what was asked for."""
+
+
+def choose(name: str, choices: Iterable[str], what: str) -> str:
+    """Return the choice that `name` spells, in any letter case.
+
+    Raises:
+        InputError: There is none. The message lists the choices.
+    """
+    spelled = {choice.casefold(): choice for choice in choices}
+    try:
+        return spelled[name.strip().casefold()]
+    except KeyError:
+        listing = ", ".join(spelled.values()) or "(there are none)"
+        raise InputError(f"unknown {what} {name[:80]!r}; choose from: {listing}") from None

@@ -1,0 +1,145 @@
+"""Reads the files that users write, and writes files so that none is ever half there."""
+
+import functools
+import os
+import re
+import shutil
+from pathlib import Path
+from typing import Any, ClassVar, Literal, TypeVar, get_origin
+
+import yaml
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from spine_lab.engine.errors import InputError, choose
+
+MAX_BYTES = 1_000_000
+"""The largest text file that is read."""
+
+PARTIAL = ".partial"
+"""Suffix of a file while it is being written."""
+
+
+class Schema(BaseModel):
+    """A mapping in a user's file. Field names and fixed choices match in any letter case."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_fields(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        tidy = {}
+        for key, value in data.items():
+            name = choose(str(key), cls.model_fields, "field")
+            if name in tidy:
+                raise InputError(f"field {name!r} is given twice")
+            is_choice = get_origin(cls.model_fields[name].annotation) is Literal
+            tidy[name] = value.lower() if is_choice and isinstance(value, str) else value
+        return tidy
+
+
+class Versioned(Schema):
+    """The top of a stored file."""
+
+    format: int = 1
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_format(cls, data: Any) -> Any:
+        newest = cls.model_fields["format"].default
+        found = str(data.get("format", newest)) if isinstance(data, dict) else str(newest)
+        if found != str(newest):
+            raise InputError(f"format {found} is unknown; this spine_lab reads format {newest}")
+        return data
+
+
+class _TextLoader(yaml.SafeLoader):
+    """Leaves scalars as text for the schema to convert, so that serial 0123 stays 0123."""
+
+    yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {}  # type: ignore[misc]
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if (name := str(key.value)) in seen:
+                raise yaml.MarkedYAMLError(None, None, f"{name!r} is given twice", key.start_mark)
+            seen.add(name)
+        return super().construct_mapping(node, deep)
+
+
+_TextLoader.add_implicit_resolver("tag:yaml.org,2002:null", re.compile("^(~|null|)$"), [*"~n", ""])
+
+S = TypeVar("S", bound=BaseModel)
+
+
+def read_text(path: Path, shown_as: str | None = None) -> str:
+    """Return a UTF-8 file's text, with its line ends and any byte-order mark as they are."""
+    name = shown_as or path
+    try:
+        if not path.is_file():
+            raise InputError(f"{name}: there is no such file")
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"{name}: larger than the limit of {MAX_BYTES:,} bytes")
+        return path.read_bytes().decode("utf-8")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{name}: not UTF-8 text (byte {error.start}); save it as UTF-8") from None
+    except OSError as error:
+        raise InputError(f"{name}: {error.strerror}") from None
+
+
+def load(path: Path, schema: type[S]) -> S:
+    """Read a YAML file into `schema`.
+
+    Raises:
+        InputError: One message that names the file, the field and the valid choices.
+    """
+    try:
+        data = _parse(read_text(path))
+    except yaml.MarkedYAMLError as error:
+        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
+        raise InputError(f"{path}: {line}not valid YAML: {error.problem}") from None
+    except (yaml.YAMLError, RecursionError) as error:
+        raise InputError(f"{path}: not valid YAML: {str(error).splitlines()[0]}") from None
+    return validate(data, schema, path)
+
+
+@functools.lru_cache(maxsize=64)
+def _parse(text: str) -> Any:
+    return yaml.load(text, _TextLoader)
+
+
+def validate(data: Any, schema: type[S], source: object) -> S:
+    """Check `data` against `schema`; an error names `source` and the first bad field."""
+    if not isinstance(data, dict):
+        fields = ", ".join(schema.model_fields)
+        raise InputError(f"{source}: expected a mapping with the fields: {fields}")
+    try:
+        return schema.model_validate(data)
+    except ValidationError as error:
+        first = error.errors(include_url=False)[0]
+        field = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in first["loc"])
+        problem = first["msg"].removeprefix("Value error, ")
+        if first["type"] != "value_error" and isinstance(first["input"], str):
+            problem += f", not {first['input'][:80]!r}"
+        where = f"{source}: {field.lstrip('.')}" if field else source
+        raise InputError(f"{where}: {problem}") from None
+
+
+def write_text(path: Path, text: str) -> None:
+    """Replace a file in one step, keeping its mode. A kill leaves the old text or the new."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}{PARTIAL}")
+    with partial.open("wb") as file:
+        if path.exists():
+            shutil.copymode(path, partial)
+        file.write(text.encode("utf-8"))
+        file.flush()
+        os.fsync(file.fileno())
+    partial.replace(path)
+
+
+def save(path: Path, content: BaseModel, comment: str) -> None:
+    """Write `content` as YAML under a one-line comment."""
+    body = yaml.safe_dump(content.model_dump(mode="json"), sort_keys=False, allow_unicode=True)
+    write_text(path, f"# {comment}\n{body}")

@@ -1,0 +1,67 @@
+"""Finds a setting's value in a file's text, and changes it without touching anything else."""
+
+import re
+from pathlib import PurePosixPath
+
+from spine_lab.profile.schema import Setting
+
+_HASH_COMMENT = r"""(?P<text>"[^"\n]*"|'[^'\n]*')|(?<![^\s\ufeff])#[^\r\n]*"""
+_COMMENTS = {
+    ".ini": r"(?<![^\s\ufeff])[#;][^\r\n]*",
+    ".launch": r"(?s)<!--.*?-->",
+    ".xml": r"(?s)<!--.*?-->",
+}
+_SECTION = re.compile(r"^[ \t]*\[([^\]\r\n]+)\][^\n]*\n?", re.MULTILINE)
+
+
+def without_comments(path: str, text: str) -> str:
+    """Blank out comments and any byte-order mark, keeping every other character in its place."""
+
+    def blank(match: re.Match[str]) -> str:
+        return match[0] if match.lastgroup == "text" else re.sub(r"[^\r\n]", " ", match[0])
+
+    pattern = _COMMENTS.get(PurePosixPath(path).suffix.lower(), _HASH_COMMENT)
+    return re.sub(pattern, blank, text).replace("\ufeff", " ")
+
+
+def find(setting: Setting, text: str) -> slice | None:
+    """Return where a setting's value stands. Of several places the last counts, as it would."""
+    code = without_comments(setting.file, text)
+    if setting.pattern:
+        matches = list(re.finditer(setting.pattern, code, re.MULTILINE))
+    elif body := _section(setting, code):
+        key = re.escape(setting.key or "")
+        line = re.compile(rf"^[ \t]*{key}[ \t]*[=:][ \t]*(.*?)[ \t\r]*$", re.MULTILINE | re.I)
+        matches = list(line.finditer(code, body.start, body.stop))
+    else:
+        return None
+    return slice(*matches[-1].span(1)) if matches else None
+
+
+def read(setting: Setting, text: str) -> str | None:
+    """Return a setting's value, or None if the file does not have it."""
+    place = find(setting, text)
+    return text[place] if place else None
+
+
+def write(setting: Setting, text: str, value: str) -> str | None:
+    """Return `text` with the setting changed, or None if there is no place for it.
+
+    A missing INI key is added at the top of its section.
+    """
+    if place := find(setting, text):
+        return text[: place.start] + value + text[place.stop :]
+    if body := _section(setting, without_comments(setting.file, text)):
+        newline = "\r\n" if "\r\n" in text else "\n"
+        head = text[: body.start] if text[: body.start].endswith("\n") else text + newline
+        return f"{head}{setting.key} = {value}{newline}{text[body.start :]}"
+    return None
+
+
+def _section(setting: Setting, code: str) -> slice | None:
+    headers = list(_SECTION.finditer(code))
+    ends = [header.start() for header in headers[1:]] + [len(code)]
+    for header, end in zip(headers, ends, strict=False):
+        if header[1] == setting.section:
+            return slice(header.end(), end)
+    return None

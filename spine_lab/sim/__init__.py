@@ -1,0 +1,1 @@
+"""The twins: physics, devices, wiring, faults and a simulated operator."""

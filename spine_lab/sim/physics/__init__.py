@@ -1,0 +1,1 @@
+"""Arms under gravity, on MuJoCo or PyBullet, from one description."""

@@ -1,0 +1,144 @@
+"""The followers as their controllers feel them, and the scene as the cameras see it."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from spine_lab.adapters.host import Image
+from spine_lab.sim.physics.engine import EngineName, start_engine
+from spine_lab.sim.physics.model import Mount, Scene, Vector, roll_pitch_yaw
+from spine_lab.sim.physics.urdf import describe
+
+WIDTH, HEIGHT = 48, 36
+FIELD_OF_VIEW = math.radians(85)
+TILE = 0.12
+"""The side, in metres, of the squares on everything at table height."""
+
+_BACKDROP = (120, 130, 145)
+
+
+class Bodies:
+    """A scene running in one engine. The lists hold every arm's joints, then its two fingers."""
+
+    def __init__(self, scene: Scene, engine: EngineName) -> None:
+        rig = describe(scene)
+        self.scene = scene
+        self.engine = start_engine(engine, rig, scene.tick_s)
+        self.arms: dict[str, Follower] = {}
+        self.targets: list[float] = []
+        for name, mount in scene.arms.items():
+            self.arms[name] = arm = Follower(self, name, mount, first=len(self.targets))
+            self.targets += [*mount.rest, *[arm.stroke / 2] * 2]
+        self.place(self.targets, [0.0] * len(self.targets))
+        colours = [rig.colours.get(link, _BACKDROP) for link in self.engine.links]
+        self._palette = np.array([*colours, _BACKDROP], float)
+        across, down = np.meshgrid(np.linspace(-1, 1, WIDTH), np.linspace(-1, 1, HEIGHT))
+        ahead = np.full(across.size, 1 / math.tan(FIELD_OF_VIEW / 2))
+        rays = np.column_stack([across.ravel(), down.ravel() * HEIGHT / WIDTH, ahead])
+        self._rays = rays / np.linalg.norm(rays, axis=1, keepdims=True)
+
+    def place(self, positions: Sequence[float], velocities: Sequence[float]) -> None:
+        """Set the state, with the servos holding it."""
+        self.engine.place(positions, velocities)
+        self.targets = list(positions)
+        self.positions, self.velocities, self.efforts = self.engine.joints()
+
+    def step(self) -> None:
+        """Advance one tick."""
+        self.engine.step(self.targets)
+        self.positions, self.velocities, self.efforts = self.engine.joints()
+
+    def view(self, camera: str) -> Image:
+        """Draw what a camera sees, with one ray for each pixel."""
+        point = self.scene.cameras[camera]
+        ahead = np.subtract(point.toward, point.at)
+        right = np.cross(ahead, point.up)
+        axes = np.array([right, np.cross(ahead, right), ahead])
+        axes /= np.linalg.norm(axes, axis=1, keepdims=True)
+        origin = np.array(point.at)
+        if point.rides_on:
+            position, rotation = self.engine.pose(f"{point.rides_on}/flange")
+            flange = np.reshape(rotation, (3, 3))
+            origin, axes = position + flange @ origin, axes @ flange.T
+        rays = self._rays @ axes
+        links, distances = self.engine.cast(origin, rays)
+        x, y, z = (origin + rays * distances[:, None]).T
+        dark_tile = (np.abs(z) < 0.005) & ((np.floor(x / TILE) + np.floor(y / TILE)) % 2 == 0)
+        light = np.where(dark_tile, 0.8, 1.0) * np.clip(1.1 - 0.2 * distances, 0.5, 1)
+        light[links < 0] = 1 - 0.5 * rays[links < 0, 2]
+        pixels = np.clip(self._palette[links] * light[:, None], 0, 255)
+        return pixels.astype(np.uint8).reshape(HEIGHT, WIDTH, 3)
+
+
+class Follower:
+    """One arm and its gripper. Angles are radians; an opening runs from 0 (closed) to 1."""
+
+    def __init__(self, bodies: Bodies, name: str, mount: Mount, first: int) -> None:
+        model = mount.load()
+        self.limits = [tuple(map(math.radians, joint.limits)) for joint in model.joints]
+        self.max_speed = math.radians(model.max_speed)
+        self.stroke = model.gripper.stroke
+        self._bodies, self._flange, self._base = bodies, f"{name}/flange", mount.at
+        self._span = slice(first, first + len(model.joints))
+        self._finger = self._span.stop
+
+    @property
+    def joints(self) -> list[float]:
+        """The joint angles."""
+        return self._bodies.positions[self._span]
+
+    @property
+    def speeds(self) -> list[float]:
+        """The joint speeds, in radians a second."""
+        return self._bodies.velocities[self._span]
+
+    @property
+    def torques(self) -> list[float]:
+        """The motor torques, in newton-metres."""
+        return self._bodies.efforts[self._span]
+
+    @property
+    def setpoint(self) -> list[float]:
+        """The angles at which the servos are aimed."""
+        return self._bodies.targets[self._span]
+
+    @property
+    def opening(self) -> float:
+        """How far the gripper is open."""
+        positions = self._bodies.positions
+        return (positions[self._finger] + positions[self._finger + 1]) / self.stroke
+
+    def flange(self) -> tuple[Vector, list[float]]:
+        """Return the flange's position from the base, in metres, and its rotation row by row."""
+        (x, y, z), rotation = self._bodies.engine.pose(self._flange)
+        return (x - self._base[0], y - self._base[1], z - self._base[2]), rotation
+
+    def tool_pose(self, reach: float = 0.0) -> tuple[float, ...]:
+        """Return x, y, z, roll, pitch and yaw of a point `reach` metres beyond the flange."""
+        (x, y, z), turn = self.flange()
+        return x + reach * turn[2], y + reach * turn[5], z + reach * turn[8], *roll_pitch_yaw(turn)
+
+    def within_limits(self, joints: Sequence[float]) -> list[float]:
+        """Return the nearest angles that the arm can reach."""
+        return [
+            low if angle < low else high if angle > high else angle
+            for angle, (low, high) in zip(joints, self.limits, strict=True)
+        ]
+
+    def approach(self, goal: Sequence[float], step: float) -> None:
+        """Move the setpoint toward `goal`, by at most `step` in each joint."""
+        self._bodies.targets[self._span] = [
+            now + step if aim > now + step else now - step if aim < now - step else aim
+            for now, aim in zip(self.setpoint, goal, strict=True)
+        ]
+
+    def grip(self, opening: float) -> None:
+        """Aim the fingers."""
+        travel = min(max(opening, 0.0), 1.0) * self.stroke / 2
+        self._bodies.targets[self._finger : self._finger + 2] = travel, travel
+
+    def set_limp(self, limp: bool) -> None:
+        """Cut the motors, so that the arm falls, or let them hold it where it is."""
+        self._bodies.engine.set_limp(range(self._span.start, self._span.stop), limp)
+        self._bodies.targets[self._span] = self.within_limits(self.joints)

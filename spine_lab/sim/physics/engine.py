@@ -1,0 +1,57 @@
+"""What a twin asks of a physics engine. Joints are numbered as the description's servos are."""
+
+from collections.abc import Sequence
+from typing import Literal, Protocol, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spine_lab.engine.errors import InputError
+from spine_lab.sim.physics.urdf import Description
+
+EngineName = Literal["mujoco", "pybullet"]
+ENGINES: tuple[EngineName, ...] = get_args(EngineName)
+
+Array = NDArray[np.float64]
+RANGE = 5.0
+"""How far a ray goes, in metres."""
+
+
+class Engine(Protocol):
+    """Rigid bodies under gravity, driven by position servos. Nothing collides."""
+
+    links: list[str]
+
+    def step(self, targets: Sequence[float]) -> None:
+        """Advance one tick with the servos aimed at `targets`."""
+
+    def joints(self) -> tuple[list[float], list[float], list[float]]:
+        """Return each joint's position, velocity and motor effort."""
+
+    def place(self, positions: Sequence[float], velocities: Sequence[float]) -> None:
+        """Set the state."""
+
+    def set_limp(self, joints: Sequence[int], limp: bool) -> None:
+        """Switch servos off, so that only friction holds their joints, or on again."""
+
+    def pose(self, link: str) -> tuple[list[float], list[float]]:
+        """Return a link's position, and its rotation matrix row by row."""
+
+    def cast(self, origin: Array, directions: Array) -> tuple[NDArray[np.int32], Array]:
+        """Return the index in `links` that each unit ray hits (-1 for none) and its distance."""
+
+    def close(self) -> None:
+        """Free the engine's memory."""
+
+
+def start_engine(name: EngineName, rig: Description, tick_s: float) -> Engine:
+    """Load a description into an engine, which is imported only now."""
+    if name == "mujoco":
+        from spine_lab.sim.physics.mujoco_engine import MujocoEngine
+
+        return MujocoEngine(rig, tick_s)
+    try:
+        from spine_lab.sim.physics.pybullet_engine import PybulletEngine
+    except ModuleNotFoundError:
+        raise InputError("PyBullet is not installed; run: pip install pybullet") from None
+    return PybulletEngine(rig, tick_s)

@@ -1,0 +1,122 @@
+"""An arm's description, and the scene in which two of them stand. Metres, degrees, kilograms."""
+
+import math
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spine_lab.engine import files
+from spine_lab.engine.data import shipped
+
+Vector = tuple[float, float, float]
+Transform = NDArray[np.float64]
+"""A 4x4 homogeneous matrix."""
+
+
+class Joint(files.Schema):
+    """One row of a Denavit-Hartenberg table, and the link that the joint turns."""
+
+    alpha: float
+    a: float
+    d: float
+    offset: float
+    limits: tuple[float, float]
+    kg: float
+    max_torque: float
+    """Newton-metres."""
+
+
+class Gripper(files.Schema):
+    """Two sliding fingers, whose tips are `length` from the flange."""
+
+    kg: float
+    finger_kg: float
+    length: float
+    stroke: float
+
+
+class ArmModel(files.Versioned):
+    """A file under sim/models."""
+
+    convention: Literal["standard", "modified"]
+    base_kg: float
+    radius: float
+    max_speed: float
+    """Degrees a second."""
+    joints: list[Joint]
+    gripper: Gripper
+
+    def origins(self) -> list[Transform]:
+        """Return the fixed transforms before each joint, then the one to the flange.
+
+        The flange is at O0 Rz(q1) O1 Rz(q2) ... Rz(q6) O6, in either convention.
+        """
+        origins, carried = [], np.eye(4)
+        for joint in self.joints:
+            turn = _screw(2, joint.offset, 0)
+            along_z, along_x = _screw(2, 0, joint.d), _screw(0, joint.alpha, joint.a)
+            if self.convention == "modified":
+                origins.append(along_x @ along_z @ turn)
+            else:
+                origins.append(carried @ turn)
+                carried = along_z @ along_x
+        return [*origins, carried]
+
+
+class Mount(files.Schema):
+    """One follower. `rest` is its start pose, in radians."""
+
+    model: str
+    at: Vector
+    rest: list[float]
+
+    def load(self) -> ArmModel:
+        """Read the arm's model."""
+        return files.load(shipped("sim", "models", f"{self.model}.yaml"), ArmModel)
+
+
+class Prop(files.Schema):
+    """A coloured box for the cameras to see."""
+
+    at: Vector
+    size: Vector
+    colour: tuple[int, int, int]
+
+
+class Viewpoint(files.Schema):
+    """Where a camera sits and what it looks at: in the room, or from a follower's flange."""
+
+    rides_on: str | None = None
+    at: Vector
+    toward: Vector
+    up: Vector
+
+
+class Scene(files.Schema):
+    """All that the physics engine is told."""
+
+    tick_s: float
+    """The physics step, which is also the devices' control period."""
+    arms: dict[str, Mount]
+    props: dict[str, Prop]
+    cameras: dict[str, Viewpoint]
+
+
+def _screw(axis: int, degrees: float, distance: float) -> Transform:
+    """Turn about, and slide along, one coordinate axis."""
+    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    first, second = (axis + 1) % 3, (axis + 2) % 3
+    transform = np.eye(4)
+    transform[[first, first, second, second], [first, second, first, second]] = cos, -sin, sin, cos
+    transform[axis, 3] = distance
+    return transform
+
+
+def roll_pitch_yaw(rotation: list[float]) -> Vector:
+    """Return the fixed-axis angles, in radians, of a rotation matrix given row by row."""
+    xx, _, _, yx, yy, yz, zx, zy, zz = rotation
+    level = math.hypot(xx, yx)
+    if level < 1e-9:
+        return math.atan2(-yz, yy), math.atan2(-zx, level), 0.0
+    return math.atan2(zy, zz), math.atan2(-zx, level), math.atan2(yx, xx)

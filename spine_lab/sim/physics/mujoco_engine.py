@@ -1,0 +1,83 @@
+"""The Engine on MuJoCo."""
+
+from collections.abc import Sequence
+
+import mujoco
+import numpy as np
+from numpy.typing import NDArray
+
+from spine_lab.sim.physics.engine import RANGE, Array
+from spine_lab.sim.physics.urdf import FRICTION, LAG_S, Description
+
+
+class MujocoEngine:
+    """Each servo is a force-limited PD actuator, integrated implicitly."""
+
+    def __init__(self, rig: Description, tick_s: float) -> None:
+        spec = mujoco.MjSpec.from_string(rig.urdf())
+        spec.compiler.fusestatic = False
+        spec.option.timestep = tick_s
+        spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
+        spec.option.disableflags |= mujoco.mjtDisableBit.mjDSBL_CONTACT
+        for servo in rig.servos:
+            actuator = spec.add_actuator(target=servo.joint, trntype=mujoco.mjtTrn.mjTRN_JOINT)
+            actuator.set_to_position(kp=servo.stiffness, kv=servo.stiffness * LAG_S)
+            actuator.forcerange = (-servo.max_force, servo.max_force)
+        self.model = model = spec.compile()
+        self.data = data = mujoco.MjData(model)
+        self.links = [model.body(index).name for index in range(model.nbody)]
+        self._servos = rig.servos
+        self._ctrl, self._state = data.ctrl, (data.qpos, data.qvel, data.actuator_force)
+        self._frames = {name: (data.xpos[i], data.xmat[i]) for i, name in enumerate(self.links)}
+
+    def step(self, targets: Sequence[float]) -> None:
+        """Advance one tick with the servos aimed at `targets`."""
+        self._ctrl[:] = targets
+        mujoco.mj_step(self.model, self.data)
+
+    def joints(self) -> tuple[list[float], list[float], list[float]]:
+        """Return each joint's position, velocity and motor effort."""
+        positions, velocities, efforts = self._state
+        return positions.tolist(), velocities.tolist(), efforts.tolist()
+
+    def place(self, positions: Sequence[float], velocities: Sequence[float]) -> None:
+        """Set the state."""
+        self.data.qpos[:], self.data.qvel[:], self._ctrl[:] = positions, velocities, positions
+        mujoco.mj_forward(self.model, self.data)
+
+    def set_limp(self, joints: Sequence[int], limp: bool) -> None:
+        """Switch servos off, so that only friction holds their joints, or on again."""
+        for index in joints:
+            servo = self._servos[index]
+            stiffness = 0 if limp else servo.stiffness
+            self.model.actuator_gainprm[index, 0] = stiffness
+            self.model.actuator_biasprm[index, 1:3] = -stiffness, -stiffness * LAG_S
+            self.model.dof_frictionloss[index] = servo.max_force * FRICTION if limp else 0
+
+    def pose(self, link: str) -> tuple[list[float], list[float]]:
+        """Return a link's position, and its rotation matrix row by row."""
+        position, rotation = self._frames[link]
+        return position.tolist(), rotation.tolist()
+
+    def cast(self, origin: Array, directions: Array) -> tuple[NDArray[np.int32], Array]:
+        """Return the index in `links` that each unit ray hits (-1 for none) and its distance."""
+        count = len(directions)
+        geoms, distances = np.empty(count, np.int32), np.empty(count)
+        mujoco.mj_multiRay(
+            self.model,
+            self.data,
+            pnt=origin,
+            vec=directions.ravel(),
+            geomgroup=None,
+            flg_static=True,
+            bodyexclude=-1,
+            geomid=geoms,
+            dist=distances,
+            normal=None,
+            nray=count,
+            cutoff=RANGE,
+        )
+        return np.where(geoms < 0, -1, self.model.geom_bodyid[geoms]), distances
+
+    def close(self) -> None:
+        """Do nothing: MuJoCo's memory goes with its Python objects."""

@@ -1,0 +1,166 @@
+"""Turns a scene into the one URDF that both engines load, and the servos that drive it."""
+
+import math
+from dataclasses import dataclass, field
+from xml.etree import ElementTree as xml
+
+import numpy as np
+
+from spine_lab.sim.physics.model import Mount, Scene, Transform, Vector, roll_pitch_yaw
+
+LAG_S = 0.03
+"""A servo closes its error with this time constant."""
+
+FULL_TORQUE_AT = 0.02
+"""The error, in radians, at which a joint's servo saturates."""
+
+ROTOR_INERTIA = 0.008
+"""Geared rotor inertia per unit of a motor's torque, in kg m^2 / N m. Added to its link."""
+
+FRICTION = 0.03
+"""The share of a motor's torque that it takes to turn it when it is off."""
+
+_SHELL, _JOINT, _FINGER = (232, 232, 236), (70, 110, 170), (45, 45, 50)
+
+
+@dataclass(frozen=True)
+class Servo:
+    """A position servo on one joint, in SI units."""
+
+    joint: str
+    stiffness: float
+    max_force: float
+
+
+@dataclass
+class Description:
+    """A robot description under construction."""
+
+    root: xml.Element = field(default_factory=lambda: xml.Element("robot", name="rig"))
+    servos: list[Servo] = field(default_factory=list)
+    """For each arm in turn: its joints, then its two fingers."""
+    colours: dict[str, tuple[int, int, int]] = field(default_factory=dict)
+
+    def urdf(self) -> str:
+        """Return the URDF text."""
+        xml.indent(self.root)  # PyBullet breaks lines of over 1,024 characters as it reads.
+        return xml.tostring(self.root, encoding="unicode")
+
+
+def describe(scene: Scene) -> Description:
+    """Describe a scene. Inertias are estimates from each link's mass and length."""
+    rig = Description()
+    _link(rig, "room", kg=1, inertia=1, colour=_SHELL)
+    for name, prop in scene.props.items():
+        link = _link(rig, name, kg=1, inertia=1, colour=prop.colour)
+        _shape(link, "box", (0, 0, 0), size=_words(prop.size))
+        _joint(rig, "fixed", "room", name, _shift(prop.at))
+    for name, mount in scene.arms.items():
+        _arm(rig, name, mount)
+    return rig
+
+
+def _arm(rig: Description, name: str, mount: Mount) -> None:
+    model = mount.load()
+    origins = model.origins()
+    parent = f"{name}/base"
+    _limb(rig, parent, model.base_kg, origins[0], model.radius * 1.3, rotor=0, colour=_JOINT)
+    _joint(rig, "fixed", "room", parent, _shift(mount.at))
+    for index, joint in enumerate(model.joints):
+        child, rotor = f"{name}/j{index + 1}", ROTOR_INERTIA * joint.max_torque
+        colour = _SHELL if index % 2 else _JOINT
+        _limb(rig, child, joint.kg, origins[index + 1], model.radius, rotor, colour)
+        element = _joint(rig, "revolute", parent, child, origins[index])
+        low, high = map(math.radians, joint.limits)
+        stiffness = joint.max_torque / FULL_TORQUE_AT
+        _drive(rig, element, (0, 0, 1), low, high, stiffness, joint.max_torque)
+        parent = child
+
+    gripper, flange = model.gripper, f"{name}/flange"
+    palm = _shift((0, 0, gripper.length / 2))
+    _limb(rig, flange, gripper.kg, palm, model.radius * 0.8, rotor=0, colour=_SHELL)
+    _joint(rig, "fixed", parent, flange, origins[-1])
+    for sign in (1, -1):
+        finger = f"{name}/finger{sign:+}"
+        link = _link(rig, finger, gripper.finger_kg, inertia=1e-5, colour=_FINGER)
+        centre = (0, sign * 0.006, gripper.length / 4)
+        _shape(link, "box", centre, size=_words((0.02, 0.012, gripper.length / 2)))
+        element = _joint(rig, "prismatic", flange, finger, palm)
+        _drive(rig, element, (0, sign, 0), 0, gripper.stroke / 2, stiffness=4000, max_force=400)
+
+
+def _limb(
+    rig: Description,
+    name: str,
+    kg: float,
+    end: Transform,
+    radius: float,
+    rotor: float,
+    colour: tuple[int, int, int],
+) -> None:
+    """Add a link shaped as a rod from its own origin to that of the next."""
+    x, y, z = end[:3, 3]
+    length, middle = math.hypot(x, y, z), (x / 2, y / 2, z / 2)
+    link = _link(rig, name, kg, kg * (length**2 / 18 + radius**2 / 2) + rotor, colour, middle)
+    _shape(link, "sphere", (0, 0, 0), radius=str(radius))
+    if length > radius:
+        rpy = (0, math.atan2(math.hypot(x, y), z), math.atan2(y, x))
+        _shape(link, "cylinder", middle, rpy, radius=str(radius), length=str(length))
+
+
+def _link(
+    rig: Description,
+    name: str,
+    kg: float,
+    inertia: float,
+    colour: tuple[int, int, int],
+    centre: Vector = (0, 0, 0),
+) -> xml.Element:
+    link = xml.SubElement(rig.root, "link", name=name)
+    inertial = xml.SubElement(link, "inertial")
+    xml.SubElement(inertial, "origin", xyz=_words(centre), rpy="0 0 0")
+    xml.SubElement(inertial, "mass", value=str(kg))
+    moments = dict.fromkeys(("ixx", "iyy", "izz"), str(inertia))
+    xml.SubElement(inertial, "inertia", moments, ixy="0", ixz="0", iyz="0")
+    rig.colours[name] = colour
+    return link
+
+
+def _shape(link: xml.Element, kind: str, at: Vector, rpy: Vector = (0, 0, 0), **size: str) -> None:
+    collision = xml.SubElement(link, "collision")
+    xml.SubElement(collision, "origin", xyz=_words(at), rpy=_words(rpy))
+    xml.SubElement(xml.SubElement(collision, "geometry"), kind, size)
+
+
+def _joint(rig: Description, kind: str, parent: str, child: str, at: Transform) -> xml.Element:
+    joint = xml.SubElement(rig.root, "joint", name=child, type=kind)
+    xml.SubElement(joint, "parent", link=parent)
+    xml.SubElement(joint, "child", link=child)
+    rpy = roll_pitch_yaw(at[:3, :3].ravel().tolist())
+    xml.SubElement(joint, "origin", xyz=_words(at[:3, 3].tolist()), rpy=_words(rpy))
+    return joint
+
+
+def _drive(
+    rig: Description,
+    joint: xml.Element,
+    axis: Vector,
+    low: float,
+    high: float,
+    stiffness: float,
+    max_force: float,
+) -> None:
+    xml.SubElement(joint, "axis", xyz=_words(axis))
+    limits = {"lower": low, "upper": high, "effort": max_force, "velocity": 100}
+    xml.SubElement(joint, "limit", {key: str(value) for key, value in limits.items()})
+    rig.servos.append(Servo(joint.attrib["name"], stiffness, max_force))
+
+
+def _shift(by: Vector) -> Transform:
+    transform = np.eye(4)
+    transform[:3, 3] = by
+    return transform
+
+
+def _words(vector: Vector) -> str:
+    return " ".join(repr(float(value)) for value in vector)
