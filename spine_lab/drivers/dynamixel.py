@@ -81,7 +81,9 @@ class DynamixelBus(ServoBus):
     @staticmethod
     def _take_statuses(buffer: bytearray) -> list[Packet]:
         found = take_packets(buffer)
-        return [Packet(p.servo, p.data[0], p.data[1:]) for p in found if p.code == STATUS and p.data]
+        return [
+            Packet(p.servo, p.data[0], p.data[1:]) for p in found if p.code == STATUS and p.data
+        ]
 
     def positions(self, servos: Sequence[int]) -> dict[int, int]:
         """Return the position, in ticks, of each servo that answers."""

@@ -1,6 +1,7 @@
 """Reads the files that users write, and writes files so that none is ever half there."""
 
 import functools
+import json
 import os
 import re
 import shutil
@@ -39,8 +40,8 @@ class Schema(BaseModel):
         return tidy
 
 
-class Versioned(Schema):
-    """The top of a stored file."""
+class Stored(BaseModel):
+    """The top of a file, which states the version of its format."""
 
     format: int = 1
 
@@ -52,6 +53,10 @@ class Versioned(Schema):
         if found != str(newest):
             raise InputError(f"format {found} is unknown; this spine_lab reads format {newest}")
         return data
+
+
+class Versioned(Schema, Stored):
+    """The top of a file that users write."""
 
 
 class _TextLoader(yaml.SafeLoader):
@@ -102,6 +107,16 @@ def load(path: Path, schema: type[S]) -> S:
     except (yaml.YAMLError, RecursionError) as error:
         raise InputError(f"{path}: not valid YAML: {str(error).splitlines()[0]}") from None
     return validate(data, schema, path)
+
+
+def load_json(path: Path, schema: type[S]) -> S:
+    """Read a JSON file that spine_lab wrote."""
+    try:
+        return validate(json.loads(path.read_bytes()), schema, path)
+    except (json.JSONDecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"{path}: not valid JSON: {error}") from None
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
 
 
 @functools.lru_cache(maxsize=64)

@@ -84,25 +84,34 @@ class Software(Versioned):
     outputs: list[str] = []
 
 
-class Setting(Schema):
-    """Where one value stands in the workspace, and what it must be."""
+class Place(Schema):
+    """Where one value stands in the workspace: at an INI key, or in a pattern's one group."""
 
     file: str
-    part: str
     section: str | None = None
     key: str | None = None
     pattern: Regex | None = None
+
+    @model_validator(mode="after")
+    def _located(self) -> "Place":
+        if bool(self.section and self.key) == bool(self.pattern):
+            raise ValueError("give either section and key, or pattern")
+        if self.pattern and re.compile(self.pattern).groups != 1:
+            raise ValueError("pattern must have exactly one group, around the value")
+        return self
+
+
+class Setting(Place):
+    """A value that belongs to a part or a command, and what it must be."""
+
+    part: str
     holds: BindingField | None = None
     equals: str | None = None
     same_as: str | None = None
     names_a_file: bool = False
 
     @model_validator(mode="after")
-    def _complete(self) -> "Setting":
-        if bool(self.section and self.key) == bool(self.pattern):
-            raise ValueError("give either section and key, or pattern")
-        if self.pattern and re.compile(self.pattern).groups != 1:
-            raise ValueError("pattern must have exactly one group, around the value")
+    def _one_rule(self) -> "Setting":
         if sum(map(bool, (self.holds, self.equals, self.same_as, self.names_a_file))) > 1:
             raise ValueError("give at most one of: holds, equals, same_as, names_a_file")
         return self

@@ -3,7 +3,7 @@
 import re
 from pathlib import PurePosixPath
 
-from spine_lab.profile.schema import Setting
+from spine_lab.profile.schema import Place
 
 _HASH_COMMENT = r"""(?P<text>"[^"\n]*"|'[^'\n]*')|(?<![^\s\ufeff])#[^\r\n]*"""
 _COMMENTS = {
@@ -24,7 +24,7 @@ def without_comments(path: str, text: str) -> str:
     return re.sub(pattern, blank, text).replace("\ufeff", " ")
 
 
-def find(setting: Setting, text: str) -> slice | None:
+def find(setting: Place, text: str) -> slice | None:
     """Return where a setting's value stands. Of several places the last counts, as it would."""
     code = without_comments(setting.file, text)
     if setting.pattern:
@@ -38,19 +38,19 @@ def find(setting: Setting, text: str) -> slice | None:
     return slice(*matches[-1].span(1)) if matches else None
 
 
-def read(setting: Setting, text: str) -> str | None:
+def read(setting: Place, text: str) -> str | None:
     """Return a setting's value, or None if the file does not have it."""
-    place = find(setting, text)
-    return text[place] if place else None
+    span = find(setting, text)
+    return text[span] if span else None
 
 
-def write(setting: Setting, text: str, value: str) -> str | None:
+def write(setting: Place, text: str, value: str) -> str | None:
     """Return `text` with the setting changed, or None if there is no place for it.
 
     A missing INI key is added at the top of its section.
     """
-    if place := find(setting, text):
-        return text[: place.start] + value + text[place.stop :]
+    if span := find(setting, text):
+        return text[: span.start] + value + text[span.stop :]
     if body := _section(setting, without_comments(setting.file, text)):
         newline = "\r\n" if "\r\n" in text else "\n"
         head = text[: body.start] if text[: body.start].endswith("\n") else text + newline
@@ -58,7 +58,7 @@ def write(setting: Setting, text: str, value: str) -> str | None:
     return None
 
 
-def _section(setting: Setting, code: str) -> slice | None:
+def _section(setting: Place, code: str) -> slice | None:
     headers = list(_SECTION.finditer(code))
     ends = [header.start() for header in headers[1:]] + [len(code)]
     for header, end in zip(headers, ends, strict=False):

@@ -1,0 +1,3 @@
+format: 1
+name: AgileX PiPER
+description: A leader and a follower on each of two CAN buses, and three cameras.

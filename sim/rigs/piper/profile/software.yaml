@@ -1,0 +1,4 @@
+format: 1
+environments:
+  piper: {source: [setup.env], site: [env/site-packages], imports: [pinocchio]}
+outputs: [run]

@@ -1,0 +1,42 @@
+"""The master. It keeps the last message on each topic, and gives them to whoever asks."""
+
+import json
+from typing import Any
+
+from spine_lab.adapters import Stream, this_host
+
+PORT = 11311
+RATE_HZ = 25
+
+
+def attend(client: Stream, unread: bytes, topics: dict[str, Any]) -> bytes:
+    """Take a client's lines: messages by topic, or `null` to ask for all. Return what is left."""
+    *lines, rest = (unread + client.read(0)).split(b"\n")
+    for line in lines:
+        if messages := json.loads(line):
+            topics.update(messages)
+        else:
+            client.write(json.dumps(topics).encode() + b"\n")
+    return rest
+
+
+def main() -> None:
+    """Serve until stopped."""
+    host = this_host()
+    listener = host.listen("127.0.0.1", PORT)
+    print("started core service")
+    topics: dict[str, Any] = {}
+    clients: dict[Stream, bytes] = {}
+    while True:
+        while newcomer := listener.accept(0):
+            clients[newcomer] = b""
+        for client, unread in list(clients.items()):
+            try:
+                clients[client] = attend(client, unread, topics)
+            except OSError:
+                del clients[client]
+        host.sleep(1 / RATE_HZ)
+
+
+if __name__ == "__main__":
+    main()

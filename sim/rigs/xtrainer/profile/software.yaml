@@ -1,0 +1,4 @@
+format: 1
+environments:
+  stack: {source: [setup.env]}
+outputs: [run]

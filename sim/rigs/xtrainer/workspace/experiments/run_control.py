@@ -1,0 +1,60 @@
+"""The client: reads the leaders and the cameras, and has the robot server follow."""
+
+import sys
+
+from spine_lab.adapters import Host, this_host
+from xtrainer import rpc
+from xtrainer.cameras import Cameras
+from xtrainer.guards import guard
+from xtrainer.leader import Leader
+from xtrainer.settings import SIDES, load_settings
+
+SERVER_HOST = "127.0.0.1"
+SERVER_PORT = 6001
+
+OLDEST_FIRMWARE = (3, 5, 8, 1)
+RATE_HZ = 25
+
+
+def check_firmware(server: rpc.Line) -> None:
+    """End the program unless both controllers run a V3 firmware that is new enough."""
+    for side, version in server.call("firmware").items():
+        if not OLDEST_FIRMWARE <= tuple(version) < (4,):
+            found = ".".join(map(str, version))
+            sys.exit(f"Error: the firmware of the {side} arm, {found}, is not supported")
+
+
+def teleoperate(host: Host, server: rpc.Line, leaders: dict[str, Leader], cameras: Cameras) -> None:
+    """Run the control loop until stopped."""
+    observed = server.call("step", {})
+    poses: dict[str, list[float]] = {}
+    while True:
+        started = host.now()
+        cameras.read()
+        for side, leader in leaders.items():
+            pose = leader.read()
+            if leader.wants_following:
+                guard(side, pose, observed[side], starting=side not in poses)
+                poses[side] = pose
+            else:
+                poses.pop(side, None)
+        observed = server.call("step", poses)
+        host.sleep(max(0.0, started + 1 / RATE_HZ - host.now()))
+
+
+def main() -> None:
+    """Start the cameras and the leaders, home the followers, and teleoperate."""
+    host = this_host()
+    settings = load_settings()
+    cameras = Cameras(host, settings["CAMERA"])
+    leaders = {side: Leader(host, settings[f"HAND_{side.upper()}"]) for side in SIDES}
+    server = rpc.Line(host.connect(SERVER_HOST, SERVER_PORT, timeout=3))
+    check_firmware(server)
+    for side, leader in leaders.items():
+        server.call("home", side, leader.start_joints)
+    print("Hold button A on a leader to start following")
+    teleoperate(host, server, leaders, cameras)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""What the launcher and the client are made of."""

@@ -1,0 +1,181 @@
+"""Chains of Dynamixel and Feetech servos: register tables behind one serial line."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar
+
+from spine_lab.drivers import dynamixel, feetech, servo_bus
+from spine_lab.drivers.servo_bus import BROADCAST, Packet
+from spine_lab.profile.interfaces import ARM_JOINTS, GRIPPER, Servo
+from spine_lab.sim.leader import Leader
+from spine_lab.sim.physics.bodies import Follower
+from spine_lab.sim.rig import Part
+
+_CHANNELS = (*ARM_JOINTS, GRIPPER)
+_TABLE_SIZE = 256
+
+
+class ServoChain(ABC):
+    """Servos that measure a leader, or measure and drive a follower."""
+
+    ADDRESS_BYTES: ClassVar[int]
+    ID: ClassVar[int]
+    BAD_INSTRUCTION: ClassVar[int]
+    BAD_ADDRESS: ClassVar[int]
+
+    def __init__(self, part: Part, arm: Leader | Follower, memory: dict[str, Any]) -> None:
+        self._part, self._arm, self._memory = part, arm, memory
+        self._buffer = bytearray()
+        self.reset()
+
+    def reset(self) -> None:
+        """Start from the registers that are remembered, or else from the factory's."""
+        self._tables = {
+            channel: bytearray.fromhex(self._memory.get(channel, "")) or self._new_table(servo)
+            for channel, servo in self._part.servos.items()
+        }
+
+    def receive(self, data: bytes, baud: int) -> bytes:
+        """Take bytes that were sent at `baud`, and return the servos' answers."""
+        if baud != self._part.baud:
+            return b""
+        self._buffer += data
+        return b"".join([self._obey(request) for request in self._take_requests(self._buffer)])
+
+    @abstractmethod
+    def _new_table(self, servo: Servo) -> bytearray: ...
+
+    @abstractmethod
+    def _take_requests(self, buffer: bytearray) -> list[Packet]: ...
+
+    @abstractmethod
+    def _encode(self, status: Packet) -> bytes: ...
+
+    @abstractmethod
+    def _show_position(self, table: bytearray, ticks: int) -> None: ...
+
+    def _identity(self, table: bytearray) -> bytes:
+        return b""
+
+    def _refuses(self, table: bytearray, address: int) -> bool:
+        return False
+
+    def _obey(self, request: Packet) -> bytes:
+        size = self.ADDRESS_BYTES
+        by_id = {table[self.ID]: channel for channel, table in self._tables.items()}
+        address = int.from_bytes(request.data[:size], "little")
+        count = int.from_bytes(request.data[size : 2 * size], "little")
+        rest = request.data[2 * size :]
+        addressed = [i for i in by_id if request.servo in (i, BROADCAST)]
+        match request.code:
+            case servo_bus.PING:
+                answers = [Packet(i, 0, self._identity(self._tables[by_id[i]])) for i in addressed]
+            case servo_bus.READ | servo_bus.SYNC_READ:
+                self._measure()
+                asked = rest if request.code == servo_bus.SYNC_READ else addressed
+                answers = [self._read(i, by_id[i], address, count) for i in asked if i in by_id]
+            case servo_bus.WRITE:
+                answers = [
+                    self._write(i, by_id[i], address, request.data[size:]) for i in addressed
+                ]
+                answers = [] if request.servo == BROADCAST else answers
+            case servo_bus.SYNC_WRITE:
+                for start in range(0, len(rest), count + 1):
+                    if (servo := rest[start]) in by_id:
+                        self._write(servo, by_id[servo], address, rest[start + 1 :][:count])
+                answers = []
+            case servo_bus.REBOOT:
+                answers = [Packet(i, 0, b"") for i in addressed]
+            case _:
+                answers = [Packet(i, self.BAD_INSTRUCTION, b"") for i in addressed]
+        return b"".join([self._encode(answer) for answer in answers])
+
+    def _measure(self) -> None:
+        arm = self._arm
+        values = arm.sense() if isinstance(arm, Leader) else [*arm.joints, arm.opening]
+        for channel, value in zip(_CHANNELS, values, strict=True):
+            if servo := self._part.servos.get(channel):
+                ticks = round(servo.zero + value * servo.ticks_per_unit)
+                self._show_position(self._tables[channel], ticks)
+
+    def _read(self, servo: int, channel: str, address: int, count: int) -> Packet:
+        if address + count >= _TABLE_SIZE - 2:
+            return Packet(servo, self.BAD_ADDRESS, b"")
+        return Packet(servo, 0, bytes(self._tables[channel][address : address + count]))
+
+    def _write(self, servo: int, channel: str, address: int, data: bytes) -> Packet:
+        table = self._tables[channel]
+        if address + len(data) > _TABLE_SIZE or self._refuses(table, address):
+            return Packet(servo, self.BAD_ADDRESS, b"")
+        table[address : address + len(data)] = data
+        self._memory[channel] = table.hex()
+        return Packet(servo, 0, b"")
+
+
+class DynamixelChain(ServoChain):
+    """XL330 servos in a leader arm, with the handle's buttons on the same line."""
+
+    ADDRESS_BYTES, ID, BAD_INSTRUCTION, BAD_ADDRESS = 2, dynamixel.ID, 2, 7
+
+    def receive(self, data: bytes, baud: int) -> bytes:
+        """Take bytes that were sent at `baud`, and return the servos' or the handle's answer."""
+        if data == dynamixel.BUTTON_QUERY and baud == self._part.baud:
+            held = isinstance(self._arm, Leader) and self._arm.button
+            return b"\x01\xfe" if held else b"\x11\xee"
+        return super().receive(data, baud)
+
+    def _new_table(self, servo: Servo) -> bytearray:
+        table = bytearray(_TABLE_SIZE)
+        table[dynamixel.MODEL : dynamixel.MODEL + 2] = (1200).to_bytes(2, "little")
+        table[dynamixel.FIRMWARE], table[dynamixel.ID] = 52, servo.id
+        table[dynamixel.BAUD], table[dynamixel.VOLTAGE] = dynamixel.BAUD_CODES[self._part.baud], 50
+        return table
+
+    def _take_requests(self, buffer: bytearray) -> list[Packet]:
+        return dynamixel.take_packets(buffer)
+
+    def _encode(self, status: Packet) -> bytes:
+        return dynamixel.encode_status(status)
+
+    def _show_position(self, table: bytearray, ticks: int) -> None:
+        raw = ticks.to_bytes(4, "little", signed=True)
+        table[dynamixel.PRESENT_POSITION : dynamixel.PRESENT_POSITION + 4] = raw
+        table[dynamixel.POSITION_TRAJECTORY : dynamixel.POSITION_TRAJECTORY + 4] = raw
+
+    def _identity(self, table: bytearray) -> bytes:
+        return bytes([*table[dynamixel.MODEL : dynamixel.MODEL + 2], table[dynamixel.FIRMWARE]])
+
+    def _refuses(self, table: bytearray, address: int) -> bool:
+        return address < dynamixel.TORQUE_ENABLE and bool(table[dynamixel.TORQUE_ENABLE])
+
+
+class FeetechChain(ServoChain):
+    """STS servos. One on a follower's gripper channel drives its fingers."""
+
+    ADDRESS_BYTES, ID, BAD_INSTRUCTION, BAD_ADDRESS = 1, feetech.ID, 0, 0
+
+    def _new_table(self, servo: Servo) -> bytearray:
+        table = bytearray(_TABLE_SIZE)
+        table[feetech.MODEL : feetech.MODEL + 2] = (777).to_bytes(2, "little")
+        table[feetech.ID], table[feetech.VOLTAGE] = servo.id, 120
+        table[feetech.BAUD] = feetech.BAUD_CODES[self._part.baud]
+        return table
+
+    def _take_requests(self, buffer: bytearray) -> list[Packet]:
+        return feetech.take_packets(buffer)
+
+    def _encode(self, status: Packet) -> bytes:
+        return feetech.encode(status)
+
+    def _show_position(self, table: bytearray, ticks: int) -> None:
+        raw = feetech.to_word(ticks).to_bytes(2, "little")
+        table[feetech.PRESENT_POSITION : feetech.PRESENT_POSITION + 2] = raw
+
+    def _write(self, servo: int, channel: str, address: int, data: bytes) -> Packet:
+        status = super()._write(servo, channel, address, data)
+        sets_goal = address <= feetech.GOAL_POSITION < address + len(data)
+        if sets_goal and channel == GRIPPER and isinstance(self._arm, Follower):
+            table, scale = self._tables[channel], self._part.servos[channel]
+            table[feetech.TORQUE_ENABLE] = 1  # A goal switches an STS servo's motor on.
+            goal = feetech.to_ticks(bytes(table[feetech.GOAL_POSITION :][:2]))
+            self._arm.grip((goal - scale.zero) / scale.ticks_per_unit)
+        return status

@@ -1,0 +1,141 @@
+"""Faults: changes to a twin's world or its files. Their symptoms follow by themselves."""
+
+import shutil
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar, Literal
+
+from spine_lab.engine import files
+from spine_lab.engine.errors import InputError, choose
+from spine_lab.profile import settings
+from spine_lab.profile.schema import Place
+from spine_lab.sim.host.environment import USER_SITE
+from spine_lab.sim.rig import PLUGGABLE, POWERED, REPLACEABLE, Kind, load_rig, rig_folder
+from spine_lab.sim.stage import HOME, Stage
+from spine_lab.sim.workspace import working_files
+
+
+@dataclass(frozen=True)
+class Fault(ABC):
+    """One kind of fault, aimed at one target."""
+
+    kind: str
+    target: str
+    domain: ClassVar[Literal["hardware", "software"]] = "software"
+
+    @abstractmethod
+    def inject(self, stage: Stage) -> None:
+        """Make it so."""
+
+    @abstractmethod
+    def mend(self, stage: Stage) -> None:
+        """Take it away, if it is still there. Only scoring does this."""
+
+
+@dataclass(frozen=True)
+class _PartFault(Fault):
+    field: str
+    value: bool
+    domain = "hardware"
+
+    def inject(self, stage: Stage) -> None:
+        stage.world.update(self.target, **{self.field: self.value})
+
+    def mend(self, stage: Stage) -> None:
+        stage.world.update(self.target, **{self.field: not self.value})
+
+
+@dataclass(frozen=True)
+class _WrongText(Fault):
+    places: list[Place]
+    values: list[str]
+
+    def inject(self, stage: Stage) -> None:
+        state = stage.world.state
+        right = self._right_value(stage, self.places[0])
+        wrong = state.dice().choice([value for value in self.values if value != right])
+        wrong = wrong.replace("{serial}", state.new_serial())
+        for place in self.places:
+            if not self._put(stage, place, wrong):
+                raise InputError(f"{place.file} no longer has the text that {self.kind} changes")
+
+    def mend(self, stage: Stage) -> None:
+        for place in self.places:
+            self._put(stage, place, self._right_value(stage, place))
+
+    def _right_value(self, stage: Stage, place: Place) -> str:
+        return settings.read(place, working_files(stage.world.state)[place.file]) or ""
+
+    def _put(self, stage: Stage, place: Place, value: str) -> bool:
+        workspace = stage.host.workspace
+        if changed := settings.write(place, workspace.read(place.file), value):
+            workspace.write(place.file, changed)
+        return changed is not None
+
+
+@dataclass(frozen=True)
+class _UserPackage(Fault):
+    source: str
+
+    def inject(self, stage: Stage) -> None:
+        files.write_text(self._package(stage) / "__init__.py", self.source)
+
+    def mend(self, stage: Stage) -> None:
+        shutil.rmtree(self._package(stage), ignore_errors=True)
+
+    def _package(self, stage: Stage) -> Path:
+        return stage.folder / HOME / USER_SITE / self.target
+
+
+_PART_FAULTS: dict[str, tuple[tuple[Kind, ...], str, bool]] = {
+    "unplugged": (PLUGGABLE, "plugged", False),
+    "broken": (REPLACEABLE, "broken", True),
+    "unpowered": (POWERED, "powered", False),
+    "latched": (("estop",), "latched", True),
+    "frozen": (("camera",), "frozen", True),
+}
+
+
+class _Edit(files.Schema):
+    kind: str
+    values: list[str]
+    targets: dict[str, list[Place]]
+
+
+class _FaultsFile(files.Versioned):
+    edits: list[_Edit] = []
+    user_packages: dict[str, str] = {}
+    needs_usb3: list[str] = []
+
+
+def catalogue(rig_name: str) -> list[Fault]:
+    """List every fault that can be injected into a rig."""
+    rig = load_rig(rig_name)
+    own = files.load(rig_folder(rig_name) / "faults.yaml", _FaultsFile)
+    return [
+        *(
+            _PartFault(kind, part, field, value)
+            for kind, (fitting, field, value) in _PART_FAULTS.items()
+            for part in rig.of_kind(*fitting)
+        ),
+        *(_PartFault("usb2_link", cable, "usb2", True) for cable in own.needs_usb3),
+        *(
+            _WrongText(edit.kind, target, places, edit.values)
+            for edit in own.edits
+            for target, places in edit.targets.items()
+        ),
+        *(_UserPackage("shadowed_package", *package) for package in own.user_packages.items()),
+    ]
+
+
+def find_fault(rig_name: str, kind: str, target: str) -> Fault:
+    """Return one fault from a rig's catalogue.
+
+    Raises:
+        InputError: The kind is unknown or does not fit the target. It lists what would do.
+    """
+    faults = catalogue(rig_name)
+    kind = choose(kind, (fault.kind for fault in faults), "kind")
+    fitting = {fault.target: fault for fault in faults if fault.kind == kind}
+    return fitting[choose(target, fitting, "target")]

@@ -1,0 +1,140 @@
+"""Loads a program's modules from its own search path, apart from the notebook's.
+
+This keeps a program on the twin's clock and off the real network. It is not a sandbox.
+"""
+
+import ast
+import builtins
+import functools
+import importlib.util
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from types import CodeType, ModuleType
+from typing import Any
+
+LOOP_HOOK = "__spend__"
+"""The builtin that is called on each turn of each loop."""
+
+_SHARED = ("spine_lab.adapters", "spine_lab.drivers", "numpy", "yaml", "PIL")
+_BEYOND_THE_TWIN = frozenset(
+    """_socket _thread asyncio concurrent ctypes ftplib http multiprocessing pty select selectors
+    signal smtplib socketserver ssl subprocess threading urllib webbrowser xmlrpc""".split()  # noqa: SIM905
+)
+
+
+def find(module: str, folders: Iterable[str | Path]) -> Path | None:
+    """Return the first file, or else plain folder, that is the module with an undotted name."""
+    places = [Path(folder, module) for folder in folders]
+    files = (file for at in places for file in (at / "__init__.py", at.with_suffix(".py")))
+    found = next((file for file in files if file.is_file()), None)
+    if found or module in sys.stdlib_module_names or module in _SHARED:
+        return found
+    return next((place for place in places if place.is_dir()), None)
+
+
+class _CountLoops(ast.NodeTransformer):
+    def _call(self, at: ast.AST) -> ast.expr:
+        return ast.copy_location(ast.Call(ast.Name(LOOP_HOOK, ast.Load()), [], []), at)
+
+    def visit_While(self, loop: ast.While | ast.For) -> ast.AST:
+        self.generic_visit(loop)
+        loop.body.insert(0, ast.copy_location(ast.Expr(self._call(loop)), loop))
+        return loop
+
+    visit_For = visit_While
+
+    def visit_comprehension(self, loop: ast.comprehension) -> ast.AST:
+        self.generic_visit(loop)
+        loop.ifs.insert(0, self._call(loop.iter))
+        return loop
+
+
+@functools.lru_cache(maxsize=256)
+def _compile(source: bytes, path: str) -> CodeType:
+    tree = ast.fix_missing_locations(_CountLoops().visit(ast.parse(source, path)))
+    code: CodeType = compile(tree, path, "exec", dont_inherit=True)
+    return code
+
+
+class Importer:
+    """The `__import__` of one program. `modules` starts with those that stand in for Python's."""
+
+    def __init__(self, modules: dict[str, Any], replaced_builtins: Mapping[str, Any]) -> None:
+        self._modules = modules
+        self._builtins = {**vars(builtins), **replaced_builtins, "__import__": self}
+
+    def __call__(
+        self,
+        name: str,
+        globals: Mapping[str, Any] | None = None,
+        locals: Mapping[str, Any] | None = None,
+        fromlist: Sequence[str] | None = (),
+        level: int = 0,
+    ) -> Any:
+        """Import a module as the `import` statement would."""
+        name = importlib.util.resolve_name("." * level + name, (globals or {}).get("__package__"))
+        top = name.partition(".")[0]
+        if top not in self._modules and not find(top, self._modules["sys"].path):
+            return self._import_shared(name, fromlist)
+        module = self._load(name)
+        for child in fromlist or ():
+            if not hasattr(module, child) and find(child, getattr(module, "__path__", ())):
+                self._load(f"{name}.{child}")
+        return module if fromlist else self._modules[top]
+
+    def run(self, name: str, path: Path) -> ModuleType:
+        """Run a file, or open a plain folder, as the module `name`."""
+        module = self._modules[name] = ModuleType(name)
+        is_package = path.is_dir() or path.name == "__init__.py"
+        package = name if is_package else name.rpartition(".")[0]
+        vars(module).update(__file__=str(path), __package__=package, __builtins__=self._builtins)
+        if is_package:
+            module.__path__ = [str(path if path.is_dir() else path.parent)]
+        try:
+            if path.is_file():
+                exec(_compile(path.read_bytes(), str(path)), vars(module))
+        except BaseException:
+            del self._modules[name]
+            raise
+        return module
+
+    def _load(self, name: str) -> Any:
+        if name in self._modules:
+            return self._modules[name]
+        parent_name, _, child = name.rpartition(".")
+        parent = self._load(parent_name) if parent_name else None
+        if name in self._modules:
+            return self._modules[name]
+        if isinstance(attribute := getattr(parent, child, None), ModuleType):
+            return attribute
+        path = find(child, getattr(parent, "__path__", ()) if parent else self._modules["sys"].path)
+        if path is None:
+            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+        module = self.run(name, path)
+        if parent:
+            setattr(parent, child, module)
+        return module
+
+    def _import_shared(self, name: str, fromlist: Sequence[str] | None) -> Any:
+        top = name.partition(".")[0]
+        if top in _BEYOND_THE_TWIN:
+            raise ImportError(f"{top} does not run on a twin's clock; use this_host() instead")
+        if top in ("argparse", "logging") and name == top:
+            return self._private_copy(name)
+        if top in sys.stdlib_module_names or name.startswith(_SHARED):
+            return builtins.__import__(name, fromlist=fromlist or ())
+        raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+
+    def _private_copy(self, name: str) -> ModuleType:
+        """Load a standard module afresh, so that it has this program's arguments and output."""
+
+        def import_for_it(wanted: str, *arguments: Any) -> Any:
+            is_ours = wanted in ("sys", "time")
+            return self._modules[wanted] if is_ours else builtins.__import__(wanted, *arguments)
+
+        spec: Any = importlib.util.find_spec(name)
+        module = self._modules[name] = ModuleType(name)
+        vars(module)["__builtins__"] = {**vars(builtins), "__import__": import_for_it}
+        exec(spec.loader.get_code(name), vars(module))
+        return module

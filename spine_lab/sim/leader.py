@@ -1,0 +1,47 @@
+"""A leader arm in the operator's hand. The hand decides where it is, so it has no dynamics."""
+
+import random
+from collections.abc import Callable, Sequence
+
+TREMOR = 0.001
+"""The most that a reading is off, in radians."""
+
+
+class Leader:
+    """Joint angles in radians, then the trigger from 0 (closed) to 1."""
+
+    def __init__(self, pose: Sequence[float], now: Callable[[], float], noise: random.Random):
+        self._now, self._noise = now, noise
+        self._start, self._travel = list(pose), [0.0] * len(pose)
+        self._from = self._until = self._pressed_until = 0.0
+
+    @property
+    def is_moving(self) -> bool:
+        """Whether a glide is still to end."""
+        return self._now() < self._until
+
+    @property
+    def button(self) -> bool:
+        """Whether the handle's button is held down."""
+        return self._now() < self._pressed_until
+
+    def pose(self, error: float = 0.0) -> list[float]:
+        """Return where it is, with `error` added to each value."""
+        now = self._now()
+        if now >= self._until:
+            share = 1.0
+        else:
+            time = max(0.0, (now - self._from) / (self._until - self._from))
+            share = time * time * (3 - 2 * time)
+        return [a + share * d + error for a, d in zip(self._start, self._travel, strict=True)]
+
+    def sense(self) -> list[float]:
+        """Return the pose as its encoders read it."""
+        return self.pose(TREMOR * (2 * self._noise.random() - 1))
+
+    def glide(self, goal: Sequence[float], seconds: float, press_first: float = 0.0) -> None:
+        """Hold the button for `press_first` seconds, then move smoothly to `goal`."""
+        self._start = self.pose()
+        self._travel = [end - start for start, end in zip(self._start, goal, strict=True)]
+        self._pressed_until = self._from = self._now() + press_first
+        self._until = self._from + seconds

@@ -1,0 +1,49 @@
+"""The simulated operator, who does what is asked and no more."""
+
+from collections.abc import Callable
+
+from spine_lab.adapters import Move, Reply, Step
+from spine_lab.engine.errors import InputError
+from spine_lab.sim import bench
+from spine_lab.sim.world import World
+
+PRESS_S, MOVE_S, RETURN_S = 1.2, 3.0, 1.0
+"""Seconds to hold the button that starts following, to make a move, and to go back to rest."""
+
+
+class SimulatedOperator:
+    """The Operator of a twin. `on_change` is called after each step."""
+
+    def __init__(self, world: World, on_change: Callable[[], None] = lambda: None) -> None:
+        self._world, self._on_change = world, on_change
+
+    def perform(self, step: Step) -> Reply:
+        """Do one step, or answer one question."""
+        try:
+            reply = bench.handle(self._world, step.verb, step.part)
+        except InputError as error:
+            return Reply(False, str(error))
+        self._on_change()
+        return reply
+
+    def confirm(self, text: str) -> bool:
+        """Agree: nobody stands in a twin's way."""
+        return True
+
+    def rest_leaders(self) -> None:
+        """Put the leaders at their start pose with the triggers open."""
+        world = self._world
+        for side, leader in world.leaders.items():
+            leader.glide([*world.rig.scene.arms[side].rest, 1.0], RETURN_S)
+        world.advance(world.now + RETURN_S + 0.2)
+
+    def begin(self, move: Move) -> None:
+        """Start to move one leader away from its start pose."""
+        rig = self._world.rig
+        steps = zip(rig.scene.arms[move.side].rest, rig.reach[move.side], strict=True)
+        goal = [*(rest + reach for rest, reach in steps), move.opening]
+        self._world.leaders[move.side].glide(goal, MOVE_S, press_first=PRESS_S)
+
+    def is_moving(self) -> bool:
+        """Say whether a move is still under way."""
+        return any(leader.is_moving for leader in self._world.leaders.values())

@@ -1,0 +1,59 @@
+"""A twin's folder, opened: its world running, with a Host and an Operator on it."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from spine_lab.engine import files
+from spine_lab.sim.host import TwinHost
+from spine_lab.sim.operator import SimulatedOperator
+from spine_lab.sim.state import WorldState
+from spine_lab.sim.world import World
+
+WORLD_FILE, HOME = ".twin/world.json", ".twin/home"
+
+
+def load_state(folder: Path) -> WorldState:
+    """Read a twin's world."""
+    return files.load_json(folder / WORLD_FILE, WorldState)
+
+
+def save_state(folder: Path, state: WorldState) -> None:
+    """Write a twin's world."""
+    files.write_text(folder / WORLD_FILE, state.model_dump_json(indent=1))
+
+
+class Stage:
+    """Use it in a `with` block, which ends every program and saves the world."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.world = World(load_state(folder))
+        self.host = TwinHost(self.world, folder / "workspace", folder / HOME)
+        self.operator = SimulatedOperator(self.world, on_change=self.save)
+
+    def __enter__(self) -> "Stage":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        try:
+            self.host.shut_down()
+            self.save()
+        finally:
+            self.world.close()
+
+    def save(self) -> None:
+        """Write the world as it is now."""
+        save_state(self.folder, self.world.snapshot())
+
+
+@contextmanager
+def rehearsal(folder: Path) -> Iterator[Stage]:
+    """Open a copy of a twin, on which nothing that happens lasts."""
+    with tempfile.TemporaryDirectory(prefix="spine-lab-") as scratch:
+        for name in (".twin", "workspace"):
+            shutil.copytree(folder / name, Path(scratch, name), ignore_dangling_symlinks=True)
+        with Stage(Path(scratch)) as stage:
+            yield stage

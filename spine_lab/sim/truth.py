@@ -1,0 +1,95 @@
+"""Whether a twin really teleoperates, judged from its physics. The debugger shares none of this."""
+
+import re
+import shlex
+from collections import deque
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import PIL.Image
+
+from spine_lab.adapters import Command, Move, Process
+from spine_lab.sim.stage import Stage
+
+JOINT_TOLERANCE, GRIPPER_TOLERANCE, LAG_S = 0.05, 0.1, 0.5
+"""A follower must be this near (radians, share of stroke) to where its leader lately was."""
+
+PICTURE_TOLERANCE = 4.0
+"""The mean difference, on a scale of 255, between a preview and the view from its place."""
+
+START_S, SETTLE_S, SAMPLE_S = 20.0, 2.0, 0.1
+
+
+def complaints(stage: Stage) -> list[str]:
+    """Run the rig's run book, and list what falls short. Use a rehearsal: this moves the arms."""
+    for part in stage.world.rig.parts.values():
+        if part.preview:
+            stage.host.workspace.locate(part.preview).unlink(missing_ok=True)
+    stage.operator.rest_leaders()
+    running: dict[str, Process] = {}
+    if problem := _start(stage, running):
+        return [problem]
+    found = [*_following(stage), *_pictures(stage)]
+    return [f"`{run}` ended" for run, p in running.items() if p.poll() is not None] + found
+
+
+def _start(stage: Stage, running: dict[str, Process]) -> str | None:
+    host, book = stage.host, stage.world.rig.run_book
+    for program in book.programs:
+        argv = tuple(shlex.split(program.run))
+        process = host.start(Command(argv, tuple(book.source), tuple(book.site)))
+        deadline = host.now() + START_S
+        while process.poll() is None and host.now() < deadline:
+            if program.ready and re.search(program.ready, process.output()):
+                break
+            host.sleep(SAMPLE_S)
+        if process.poll() != (None if program.ready else 0):
+            return f"`{program.run}` {'ended' if program.ready else 'failed'}"
+        if program.ready:
+            running[program.run] = process
+    return None
+
+
+def _following(stage: Stage) -> Iterator[str]:
+    """Move both leaders at once, each to its own pose, and compare each follower with its own."""
+    world = stage.world
+    for side, opening in zip(world.leaders, (0.3, 0.7), strict=True):
+        stage.operator.begin(Move(side, opening))
+    lately = {
+        side: deque([world.leaders[side].pose()], round(LAG_S / SAMPLE_S) + 1)
+        for side in world.leaders
+    }
+    tolerances = np.array([JOINT_TOLERANCE] * 6 + [GRIPPER_TOLERANCE])
+    strayed = set()
+    until = world.now + SETTLE_S
+    while world.now < until:
+        stage.host.sleep(SAMPLE_S)
+        if stage.operator.is_moving():
+            until = world.now + SETTLE_S
+        for side, leader in world.leaders.items():
+            lately[side].append(leader.pose())
+            arm = world.bodies.arms[side]
+            actual = np.array([*arm.joints, arm.opening])
+            nearest = actual.clip(np.min(lately[side], axis=0), np.max(lately[side], axis=0))
+            if not leader.button and (abs(actual - nearest) > tolerances).any():
+                strayed.add(side)
+    for side in sorted(strayed):
+        yield f"the {side} follower does not follow its leader"
+
+
+def _pictures(stage: Stage) -> Iterator[str]:
+    for name, part in stage.world.rig.parts.items():
+        if part.preview:
+            shown = _read_picture(stage.host.workspace.locate(part.preview))
+            view = stage.world.bodies.view(name).astype(float)
+            if shown.shape != view.shape or abs(shown - view).mean() > PICTURE_TOLERANCE:
+                yield f"{part.preview} does not show what {name} sees"
+
+
+def _read_picture(path: Path) -> np.ndarray:
+    try:
+        with PIL.Image.open(path) as picture:
+            return np.asarray(picture, float)
+    except OSError:
+        return np.empty(0)
