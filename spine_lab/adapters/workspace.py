@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from fnmatch import fnmatch
 from pathlib import Path
 
-from spine_lab.engine import files
 from spine_lab.engine.errors import InputError
+from spine_lab.engine.files import MAX_BYTES, PARTIAL, read_text, write_text
 
-_LITTER = (".git", "__pycache__", ".ipynb_checkpoints", ".DS_Store", f"*{files.PARTIAL}")
+_LITTER = (".git", "__pycache__", ".ipynb_checkpoints", ".DS_Store", f"*{PARTIAL}")
 
 
 class Workspace:
@@ -27,31 +27,37 @@ class Workspace:
 
     def read(self, path: str) -> str:
         """Return a file's text, line ends untouched."""
-        return files.read_text(self.locate(path), shown_as=path)
+        return read_text(self.locate(path), shown_as=path)
 
     def write(self, path: str, text: str) -> None:
         """Replace a file's text in one step."""
-        files.write_text(self.locate(path), text)
+        write_text(self.locate(path), text)
 
-    def digests(self, ignore: Sequence[str] = ()) -> dict[str, str]:
-        """Fingerprint every file but those in, or under, a path that matches `ignore`."""
+    def files(self, ignore: Sequence[str] = ()) -> list[str]:
+        """List every file but those in, or under, a path that matches `ignore`."""
 
         def counts(path: Path) -> bool:
             relative = path.relative_to(self.root).as_posix()
             is_litter = any(fnmatch(path.name, pattern) for pattern in _LITTER)
             return not is_litter and not any(fnmatch(relative, pattern) for pattern in ignore)
 
-        found = {}
+        found = []
         for folder, subfolders, names in os.walk(self.root):
             subfolders[:] = [name for name in subfolders if counts(Path(folder, name))]
             for path in (Path(folder, name) for name in names):
                 if counts(path) and path.is_file():
-                    found[path.relative_to(self.root).as_posix()] = _digest(path)
-        return dict(sorted(found.items()))
+                    found.append(path.relative_to(self.root).as_posix())
+        return sorted(found)
 
+    def digest(self, path: str) -> str:
+        """Fingerprint a file: a large one by its size and time, a missing one as nothing."""
+        file = self.root / path
+        if not file.is_file():
+            return ""
+        if (stat := file.stat()).st_size > MAX_BYTES:
+            return f"{stat.st_size}@{stat.st_mtime_ns}"
+        return hashlib.sha256(file.read_bytes()).hexdigest()[:16]
 
-def _digest(path: Path) -> str:
-    stat = path.stat()
-    if stat.st_size > files.MAX_BYTES:
-        return f"{stat.st_size}@{stat.st_mtime_ns}"
-    return hashlib.sha256(path.read_bytes()).hexdigest()[:16]
+    def digests(self, ignore: Sequence[str] = ()) -> dict[str, str]:
+        """Fingerprint each of the `files`."""
+        return {path: self.digest(path) for path in self.files(ignore)}

@@ -1,6 +1,9 @@
 """The errors that spine_lab raises on purpose."""
 
 from collections.abc import Iterable
+from typing import TypeVar
+
+Name = TypeVar("Name", bound=str)
 
 
 class SpineError(Exception):
@@ -15,7 +18,7 @@ class DeviceError(SpineError, OSError):
     """A device was silent, or answered with something other than what was asked for."""
 
 
-def choose(name: str, choices: Iterable[str], what: str) -> str:
+def choose(name: str, choices: Iterable[Name], what: str) -> Name:
     """Return the choice that `name` spells, in any letter case.
 
     Raises:

@@ -178,7 +178,7 @@ class Tolerances(Schema):
 
     window_s: PositiveFloat = 10.0
     joint_rad: PositiveFloat = 0.03
-    gripper: PositiveFloat = 0.05
+    gripper: PositiveFloat = 0.03
     exercised: PositiveFloat = 0.15
     """How far a leader's channel must move to count as tested."""
     lag_s: PositiveFloat = 0.3

@@ -48,8 +48,8 @@ class _PartFault(Fault):
 
 @dataclass(frozen=True)
 class _WrongText(Fault):
-    places: list[Place]
-    values: list[str]
+    places: tuple[Place, ...]
+    values: tuple[str, ...]
 
     def inject(self, stage: Stage) -> None:
         state = stage.world.state
@@ -121,7 +121,7 @@ def catalogue(rig_name: str) -> list[Fault]:
         ),
         *(_PartFault("usb2_link", cable, "usb2", True) for cable in own.needs_usb3),
         *(
-            _WrongText(edit.kind, target, places, edit.values)
+            _WrongText(edit.kind, target, tuple(places), tuple(edit.values))
             for edit in own.edits
             for target, places in edit.targets.items()
         ),

@@ -14,8 +14,8 @@ scene:
     tray: {at: [0, -0.5, 0.015], size: [0.3, 0.22, 0.03], colour: [240, 190, 40]}
   cameras:
     top_camera: {at: [0, -0.95, 0.9], toward: [0, -0.25, 0.1], up: [0, 0, 1]}
-    left_wrist_camera: {rides_on: left, at: [0, -0.07, 0.05], toward: [0, 0, 0.35], up: [0, -1, 0]}
-    right_wrist_camera: {rides_on: right, at: [0, -0.07, 0.05], toward: [0, 0, 0.35], up: [0, -1, 0]}
+    left_wrist_camera: {rides_on: left, at: [-0.07, 0, 0.05], toward: [0, 0, 0.35], up: [-1, 0, 0]}
+    right_wrist_camera: {rides_on: right, at: [-0.07, 0, 0.05], toward: [0, 0, 0.35], up: [-1, 0, 0]}
 
 reach:
   left: [0.30, -0.18, 0.24, -0.36, 0.21, 0.48]

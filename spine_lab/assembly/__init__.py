@@ -1,0 +1,1 @@
+"""Joins the debugger to what it runs on."""

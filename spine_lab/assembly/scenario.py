@@ -1,0 +1,64 @@
+"""A scenario: a rig, and the faults to inject into it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import Field, field_validator
+
+from spine_lab.engine import files
+from spine_lab.engine.data import shipped
+from spine_lab.engine.errors import InputError, choose
+from spine_lab.sim.faults import Fault, find_fault
+from spine_lab.sim.rig import rig_names
+
+
+class _Injection(files.Schema):
+    kind: str
+    target: str
+
+
+class _ScenarioFile(files.Versioned):
+    rig: str
+    description: str = ""
+    faults: list[_Injection] = Field(default=[], max_length=100)
+
+    @field_validator("rig")
+    @classmethod
+    def _known_rig(cls, name: str) -> str:
+        return choose(name, rig_names(), "rig")
+
+    @field_validator("faults", mode="before")
+    @classmethod
+    def _none_is_empty(cls, faults: object) -> object:
+        return [] if faults is None else faults
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """What is wrong with a rig. Nothing of it is stored in the twin that is made from it."""
+
+    name: str
+    rig: str
+    description: str
+    faults: tuple[Fault, ...]
+
+
+def scenario_names() -> list[str]:
+    """List the scenarios that ship with spine_lab."""
+    return sorted(path.stem for path in shipped("datasets", "scenarios").glob("*.yaml"))
+
+
+def load_scenario(source: str | Path) -> Scenario:
+    """Read a scenario, given its id or the path of a file."""
+    path = Path(source)
+    if isinstance(source, str) and not path.suffix and path.name == source and not path.is_file():
+        name = choose(source, scenario_names(), "scenario")
+        path = shipped("datasets", "scenarios", f"{name}.yaml")
+    content = files.load(path, _ScenarioFile)
+    faults = []
+    for index, injection in enumerate(content.faults):
+        try:
+            faults.append(find_fault(content.rig, injection.kind, injection.target))
+        except InputError as error:
+            raise InputError(f"{path}: faults[{index}]: {error}") from None
+    return Scenario(path.stem, content.rig, content.description, tuple(dict.fromkeys(faults)))

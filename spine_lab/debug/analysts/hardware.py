@@ -1,0 +1,36 @@
+"""Hardware visibility: a failure implicates each part behind it, and a pass clears them."""
+
+from collections.abc import Iterable
+
+from spine_lab.debug.analysts.report import Cause, Clue, Evidence, Report
+from spine_lab.debug.findings import Finding, failures, spoken
+from spine_lab.profile import Profile
+
+
+def possible_causes(profile: Profile) -> list[Cause]:
+    """Return each failure mode on each part that can have it. Its id is `mode:part`."""
+    return [
+        Cause(f"{name}:{part}", part, mode.breaks, f"the {spoken(part)} {mode.text}", mode.prior)
+        for name, mode in profile.diagnostics.failure_modes.items()
+        for part in profile.select(mode.applies_to)
+    ]
+
+
+def cleared(profile: Profile, findings: Iterable[Finding]) -> set[str]:
+    """Return the ids of the causes that would have made some check fail which passed."""
+    passes = [_reach(profile, finding) for finding in findings if finding.status == "passed"]
+    return {cause.id for cause in possible_causes(profile) if any(p.fits(cause) for p in passes)}
+
+
+def analyse(evidence: Evidence) -> Report:
+    """Report the hardware's failures, and every cause that no check has cleared."""
+    profile, findings = evidence.profile, evidence.observed.findings
+    innocent = cleared(profile, findings)
+    return Report(
+        clues=[_reach(profile, finding) for finding in failures(findings, "hardware")],
+        causes=[cause for cause in possible_causes(profile) if cause.id not in innocent],
+    )
+
+
+def _reach(profile: Profile, finding: Finding) -> Clue:
+    return Clue(finding.id, profile.support(finding.part), [finding.aspect], is_direct=True)

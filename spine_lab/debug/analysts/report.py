@@ -1,0 +1,63 @@
+"""What an analyst is given, and what it gives back."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import get_args
+
+from spine_lab.debug.edits import Edit
+from spine_lab.debug.events import Observed
+from spine_lab.debug.software import Secrets
+from spine_lab.profile import Profile
+from spine_lab.profile.schema import Aspect
+
+WORKSPACE = "workspace"
+"""The part that is blamed for a change to the software that the profile does not model."""
+
+ANY_ASPECT: tuple[Aspect, ...] = get_args(Aspect)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """All that an analyst sees. There is no Host in it, so there is nothing that it can do."""
+
+    profile: Profile
+    observed: Observed
+    software: Mapping[str, str]
+    """The text of the workspace's code and settings, by path."""
+    known_good: Mapping[str, str]
+    secrets: Secrets
+
+
+@dataclass(frozen=True)
+class Cause:
+    """Something that may be wrong: `part` has lost the aspect that it `breaks`."""
+
+    id: str
+    part: str
+    breaks: Aspect
+    text: str
+    prior: float
+    edit: Edit | None = None
+
+
+@dataclass(frozen=True)
+class Clue:
+    """A failed finding, which any cause that breaks one of `aspects` of one of `parts` explains."""
+
+    finding: str
+    parts: Collection[str]
+    aspects: Collection[Aspect]
+    is_direct: bool
+    """A direct clue has a cause of its own. Any other may only follow from another's."""
+
+    def fits(self, cause: Cause) -> bool:
+        """Say whether a cause would explain this clue."""
+        return cause.part in self.parts and cause.breaks in self.aspects
+
+
+@dataclass(frozen=True)
+class Report:
+    """One analyst's reading."""
+
+    clues: list[Clue] = field(default_factory=list)
+    causes: list[Cause] = field(default_factory=list)

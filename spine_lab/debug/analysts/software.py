@@ -1,0 +1,93 @@
+"""Software and configuration: wrong settings, hidden packages, and what else has changed."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+
+from spine_lab.debug.analysts.report import WORKSPACE, Cause, Clue, Evidence, Report
+from spine_lab.debug.edits import Edit, lines_of
+from spine_lab.debug.findings import Finding, failures
+from spine_lab.debug.known_good import reversions
+from spine_lab.debug.software import CODE
+from spine_lab.profile import settings
+
+CHANGE_PRIOR = 0.01
+"""That a change of which nothing else is known broke the rig."""
+
+
+def analyse(evidence: Evidence) -> Report:
+    """Report each failed setting or import as its own cause, and each other change as a suspect."""
+    failed = failures(evidence.observed.findings, "software")
+    return Report(
+        clues=[Clue(f.id, [f.part], [f.aspect], is_direct=True) for f in failed],
+        causes=[*(_certain_cause(evidence, finding) for finding in failed), *_changes(evidence)],
+    )
+
+
+def _certain_cause(evidence: Evidence, finding: Finding) -> Cause:
+    name = finding.id.partition(":")[2]
+    if finding.aspect == "setting":
+        text, edit = f"the setting {name} is wrong", _correct(evidence, name, finding.expected)
+    elif finding.aspect == "imports":
+        text, edit = f"{name} comes from the user site", _shut_out_user_site(evidence, name)
+    else:
+        text, edit = f"the {finding.part} has changed", None
+    return Cause(finding.id, finding.part, finding.aspect, text, 1.0, edit)
+
+
+def _correct(evidence: Evidence, name: str, value: str) -> Edit | None:
+    setting = evidence.profile.configuration.settings[name]
+    text = evidence.software.get(setting.file, "")
+    changed = settings.write(setting, text, value) if value else None
+    return Edit.between(setting.file, text, changed, evidence.secrets) if changed else None
+
+
+def _shut_out_user_site(evidence: Evidence, module: str) -> Edit | None:
+    """Leave the user's own packages alone, and have this environment ignore them."""
+    environments = evidence.profile.software.environments.values()
+    scripts = [path for each in environments if module in each.imports for path in each.source]
+    if not scripts or (text := evidence.software.get(scripts[-1])) is None:
+        return None
+    newline = "\r\n" if "\r\n" in text else "\n"
+    ended = text if text.endswith("\n") or not text else text + newline
+    changed = f"{ended}export PYTHONNOUSERSITE=1{newline}"
+    return Edit.between(scripts[-1], text, changed, evidence.secrets)
+
+
+def _changes(evidence: Evidence) -> Iterator[Cause]:
+    """Yield each difference from the known-good software, outside the profile's settings."""
+    for path, good in evidence.known_good.items():
+        text, good = evidence.software.get(path, ""), evidence.secrets.reveal(good)
+        for setting in evidence.profile.configuration.settings.values():
+            if setting.file == path and (value := settings.read(setting, text)) is not None:
+                good = settings.write(setting, good, value) or good
+        for reverted in reversions(path, text, good):
+            edit = Edit.between(path, text, reverted, evidence.secrets)
+            mark = hashlib.sha256(repr((edit.above, edit.old, edit.new)).encode()).hexdigest()[:8]
+            prior = min(0.5, CHANGE_PRIOR * _relevance(evidence, edit, text))
+            words = f"the change at line {edit.line} of {path} breaks it"
+            yield Cause(f"changed:{path}:{mark}", WORKSPACE, "runs", words, prior, edit)
+
+
+def _relevance(evidence: Evidence, edit: Edit, text: str) -> float:
+    """Weigh a change by how much the failures point at it."""
+    failed = failures(evidence.observed.findings)
+    commands = evidence.profile.pipeline.commands
+    said = " ".join(f"{finding.part} {finding.evidence}" for finding in failed)
+    printed = " ".join(
+        f"{commands[finding.part].run} {evidence.observed.outputs.get(finding.part, '')}"
+        for finding in failed
+        if finding.analyst == "terminal"
+    )
+    sections = [line for line in lines_of(text)[: edit.line] if line.startswith("[")]
+    changed = _words(" ".join([*edit.old, *edit.new, *sections[-1:]]))
+    only_adds_a_setting = not edit.new and not edit.file.endswith(CODE)
+    return (
+        (4 if edit.file in printed else 1)
+        * (1 + 2 * min(3, len(changed & _words(f"{said} {printed}"))))
+        * (0.3 if only_adds_a_setting else 1)
+    )
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[a-z]{4,}|\d{2,}", text.lower()))

@@ -1,0 +1,194 @@
+"""A case: one broken rig, from the first cycle to the incident memory."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from spine_lab.adapters import Reply, Step, Workspace
+from spine_lab.debug.casework import Casework, Examination
+from spine_lab.debug.events import EVENTS, Closed, ClosedOut, Diagnosed, Event, Observed, Opened
+from spine_lab.debug.findings import Finding, finding
+from spine_lab.debug.history import History
+from spine_lab.debug.known_good import record_known_good
+from spine_lab.debug.memory import Memory
+from spine_lab.debug.rig import Rig
+from spine_lab.debug.status import Status
+from spine_lab.engine.errors import InputError, choose
+from spine_lab.engine.journal import Journal
+from spine_lab.engine.lock import locked
+from spine_lab.profile import load_profile
+
+MAX_REPAIRS = 60
+"""How many proposals `auto` carries out before it stops."""
+
+
+def check(rig: Rig) -> Status:
+    """Run the checks that need no motion. It repairs nothing and opens no case."""
+    with rig.connect() as connection:
+        examination = Examination(rig.folder, connection)
+        observed, _ = examination.look(pinned_seal="", with_motion=False)
+        diagnosed = examination.diagnose(observed, History([observed]))
+    return Status.of(observed, diagnosed.model_copy(update={"ruled_out": []}), ready=observed.passed)
+
+
+class Case:
+    """The latest case of a rig. It keeps nothing in memory, so any process can take it up."""
+
+    def __init__(self, rig: Rig) -> None:
+        self.rig = rig
+        self._journals: dict[Path, Journal[Event]] = {}
+
+    @property
+    def journal(self) -> Journal[Event]:
+        """The journal of the latest case, or the empty one of the first."""
+        return self._journal(max(self._numbers(), default=1))
+
+    @property
+    def history(self) -> History:
+        """The events so far."""
+        return History(self.journal.events())
+
+    @property
+    def status(self) -> Status:
+        """Where the case stands."""
+        history = self.history
+        observed, latest = history.last(Observed), history.last(Observed, Diagnosed)
+        diagnosed = latest if isinstance(latest, Diagnosed) else None
+        proof = history.verified
+        if proof and (stale := self._edits_since(proof)):
+            return Status(findings=[stale], note="Run another cycle: `debug after-fix`.")
+        ended = history.last(ClosedOut)
+        proposal = None if ended else history.proposal
+        return Status.of(
+            observed, diagnosed, ready=proof is not None, closed=history.closed, next=proposal
+        )
+
+    def start(self) -> Status:
+        """Open a case, or take up the open one, and run a cycle."""
+        with self._working(may_open=True) as work:
+            work.verify()
+            return self.status
+
+    def after_fix(self, apply: bool = False) -> Status:
+        """Run a cycle on the files as they are now or, with `apply`, after the proposed edit."""
+        with self._working() as work:
+            if apply:
+                proposal = work.history.proposal
+                if proposal is None or proposal.edit is None:
+                    raise InputError(f"no edit is proposed; {self._what_is_next()}")
+                work.edit(proposal.edit, proposal.cause, proposal.is_trial)
+            work.verify()
+            return self.status
+
+    def proceed(self, *, done: bool = True, answer: str = "") -> Status:
+        """Reply to the proposal: it was done, it cannot be (or the edit is refused), or answer."""
+        with self._working() as work:
+            proposal = work.history.proposal
+            if proposal is None or (proposal.edit and done):
+                raise InputError(f"no step awaits the operator; {self._what_is_next()}")
+            if answer and proposal.answers:
+                answer = choose(answer, proposal.answers, "answer")
+            work.reply(proposal, Reply(done, work.secrets().hide(answer)))
+            return self.status
+
+    def undo(self) -> Status:
+        """Undo the latest edit that still stands. It will not be proposed again."""
+        with self._working() as work:
+            if not (standing := work.history.standing_edits()):
+                raise InputError("this case has made no edit that could be undone")
+            last = standing[-1]
+            work.edit(last.edit.inverse(), last.cause, is_trial=False, undoes=last.number)
+        return Status(note=f"Undid edit {last.number}:\n{last.edit.inverse().diff()}")
+
+    def finish(self) -> Status:
+        """Close the case, if its last cycle passed and nothing has changed since."""
+        with self._working() as work:
+            self._finish(work)
+            return self.status
+
+    def auto(self) -> Status:
+        """Make each proposed edit and ask for each step, until the case closes or cannot."""
+        with self._working(may_open=True) as work:
+            work.verify()
+            for _ in range(MAX_REPAIRS):
+                if (proposal := work.history.proposal) is None:
+                    break
+                if proposal.edit:
+                    work.edit(proposal.edit, proposal.cause, proposal.is_trial)
+                    work.verify()
+                elif proposal.verb != "edit":
+                    step = Step(proposal.verb, proposal.target, proposal.text)
+                    work.reply(proposal, work.rig.operator.perform(step))
+            self._finish(work)
+            return self.status
+
+    def closeout(self) -> Status:
+        """End the case and store it. Its fixes are remembered only if it was closed."""
+        with locked(self.rig.folder):
+            if not self.history.last(ClosedOut):
+                with self._working() as work:
+                    self._close_out(work)
+            return self.status
+
+    @contextmanager
+    def _working(self, may_open: bool = False) -> Iterator[Casework]:
+        folder = self.rig.folder
+        with self.rig.connect() as connection:
+            work = Casework(folder, connection, self.journal)
+            if may_open and work.history.closed and not work.history.last(ClosedOut):
+                self._close_out(work)
+            if not work.history.events or work.history.last(ClosedOut):
+                if not may_open:
+                    raise InputError(f"{folder}: no case is open; begin with `debug start`")
+                journal = self._journal(max(self._numbers(), default=0) + 1)
+                journal.append(Opened(rig=work.profile.identity.name))
+                work = Casework(folder, connection, journal)
+            yield work
+
+    def _finish(self, work: Casework) -> None:
+        if work.history.verified and work.history.last(Observed, Diagnosed) == work.history.verified:
+            work.settle()
+        if (proof := work.history.verified) is None:
+            return
+        observed, probe = work.look(work.history.seal, with_motion=False)
+        if stale := self._edits_since(proof):
+            observed = observed.model_copy(update={"findings": [*observed.findings, stale]})
+        if not observed.passed or probe.rebound:
+            work.record(observed, probe)
+            work.settle()
+        elif not work.history.closed:
+            record_known_good(self.rig.folder, work.workspace, work.profile)
+            work.journal.append(Closed())
+
+    def _close_out(self, work: Casework) -> None:
+        resolved = work.history.closed
+        if not resolved:
+            work.put_back_trials()
+        path = work.journal.path
+        incident = hashlib.sha256(path.read_bytes()).hexdigest()[:16]
+        fixes = list(work.history.fixes()) if resolved else None
+        Memory(self.rig.folder).store(incident, path.parent.name, fixes)
+        work.journal.append(ClosedOut(resolved=resolved))
+
+    def _edits_since(self, cycle: Observed) -> Finding | None:
+        """Return a blocker if the workspace is no longer what a cycle ran on."""
+        outputs = load_profile(self.rig.folder / "profile").software.outputs
+        now = Workspace(self.rig.folder / "workspace").digests(outputs)
+        changed = sorted({path for path, _ in now.items() ^ cycle.digests.items()})
+        stale = finding("unchanged", "workspace", "sealed", "software")
+        return stale.blocked(f"changed after the last cycle: {', '.join(changed)}") if changed else None
+
+    def _what_is_next(self) -> str:
+        if (proposal := self.history.proposal) is None:
+            return "run a cycle with `debug after-fix`, or close with `debug finish`"
+        how = "debug after-fix --apply" if proposal.edit else "debug continue --done"
+        return f"next is: {proposal.text} Then `{how}`"
+
+    def _numbers(self) -> list[int]:
+        found = (self.rig.folder / "cases").glob("*/journal.jsonl")
+        return [int(path.parent.name) for path in found if path.parent.name.isdecimal()]
+
+    def _journal(self, number: int) -> Journal[Event]:
+        path = self.rig.folder / "cases" / f"{number:03}" / "journal.jsonl"
+        return self._journals.setdefault(path, Journal(path, EVENTS))

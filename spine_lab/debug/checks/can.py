@@ -1,0 +1,73 @@
+"""CAN adapters, and the arms that can be heard through them."""
+
+from collections.abc import Iterator
+from contextlib import closing
+
+from spine_lab.adapters import Link
+from spine_lab.debug.checks.probe import Probe, match
+from spine_lab.debug.findings import Finding, finding
+from spine_lab.drivers import piper
+from spine_lab.profile.interfaces import CanAdapter, Piper
+
+LISTEN_S = 0.1
+
+
+def check_adapters(probe: Probe, parts: list[str]) -> Iterator[Finding]:
+    """Check that each adapter is in its socket, and that set-up has brought its link up."""
+    links = [link for link in probe.host.links() if link.kind == "can" and link.usb_port]
+    by_socket = {p: [k for k in links if k.usb_port == probe.bound(p, "usb_port")] for p in parts}
+    pairs = match(parts, links, by_socket)
+    for part in parts:
+        wanted = probe.device(part, CanAdapter)
+        present = finding("usb", part, "connected")
+        configured = finding("can_link", part, "configured", "readiness")
+        if (link := pairs.get(part)) is None:
+            socket = probe.bound(part, "usb_port")
+            yield present.failed(f"there is no CAN adapter at USB socket {socket}")
+            yield configured.blocked("the adapter is missing")
+            continue
+        probe.saw(part, {"usb_port": link.usb_port or ""})
+        yield present.passed(f"it is at USB socket {link.usb_port}")
+        state = f"{link.name}, " + (f"up at {link.bitrate} bit/s" if link.up else "down")
+        if (link.name, link.up, link.bitrate) == (wanted.link, True, wanted.bitrate):
+            yield configured.passed(f"its link is {state}")
+        else:
+            yield configured.failed(
+                f"its link is {state}; the pipeline's set-up must make it {wanted.link}, "
+                f"up at {wanted.bitrate} bit/s"
+            )
+
+
+def usable_link(probe: Probe, arm: str) -> Link | None:
+    """Return the link on which an arm can be heard, whatever it is called just now."""
+    adapter = probe.device(arm, Piper).adapter
+    wanted = (probe.bound(adapter, "usb_port"), True, probe.device(adapter, CanAdapter).bitrate)
+    return next((k for k in probe.host.links() if (k.usb_port, k.up, k.bitrate) == wanted), None)
+
+
+def check_arms(probe: Probe, parts: list[str]) -> Iterator[Finding]:
+    """Listen for each leader's commands and each follower's feedback."""
+    for part in parts:
+        heard = finding("can_traffic", part, "connected")
+        if (link := usable_link(probe, part)) is None:
+            yield heard.blocked("its CAN link is not up")
+            continue
+        try:
+            with closing(piper.PiperBus(probe.host, link.name)) as bus:
+                traffic = bus.listen(LISTEN_S)
+        except OSError as error:
+            yield heard.blocked(f"{link.name}: {error}")
+            continue
+        leads = probe.device(part, Piper).role == "leader"
+        own, other = (traffic.leader, traffic.follower)[:: 1 if leads else -1]
+        frames = "the leader's commands" if leads else "the follower's feedback"
+        if own is None:
+            rest = "the other arm is heard" if other else "nor anything else"
+            yield heard.failed(f"{link.name} does not carry {frames}; {rest}")
+            continue
+        probe.saw(part)
+        yield heard.passed(f"{link.name} carries {frames}")
+        if not leads:
+            alarm, status = finding("alarm", part, "alarm"), traffic.arm_status
+            judge = alarm.failed if status else alarm.passed
+            yield judge(f"its arm status is 0x{status or 0:02X}")

@@ -1,0 +1,172 @@
+"""The built-in diagnoser: from the analysts' reports to a ledger and one proposal."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from spine_lab.debug import playbook
+from spine_lab.debug.analysts.report import WORKSPACE, Cause, Clue, Report
+from spine_lab.debug.belief import posterior
+from spine_lab.debug.events import Diagnosed, Edited, Entry, Observed, Performed, Proposal, Suspect
+from spine_lab.debug.findings import spoken
+from spine_lab.debug.history import History
+from spine_lab.debug.memory import raised
+from spine_lab.profile import Profile
+
+UNKNOWN = 0.0005
+"""The prior of a cause that the profile has not thought of. A less likely one is not pursued."""
+
+MAX_ATTEMPTS = 3
+"""How often one setting is corrected, should something keep changing it back."""
+
+
+class Diagnoser:
+    """Weighs one observation. `remembered` counts the verified fixes of each cause."""
+
+    def __init__(
+        self, profile: Profile, history: History, reports: list[Report], remembered: Counter[str]
+    ) -> None:
+        self._profile, self._history = profile, history
+        self._clues = [clue for report in reports for clue in report.clues]
+        self._causes = {cause.id: cause for report in reports for cause in report.causes}
+        priors = {name: raised(c.prior, remembered[name]) for name, c in self._causes.items()}
+        self._priors = playbook.revise(profile, history, priors)
+        self._direct = [clue for clue in self._clues if clue.is_direct]
+        implicated = {name for clue in self._direct for name in self._fitting(clue)}
+        self._suspects = {clue.finding: self._suspects_of(clue, implicated) for clue in self._clues}
+        independent = [
+            suspects
+            for clue in self._clues
+            if (suspects := self._suspects[clue.finding])
+            and (clue.is_direct or implicated.isdisjoint(suspects))
+        ]
+        conflicts = list({frozenset(suspects) for suspects in independent})
+        self._belief = posterior(self._priors, sorted(conflicts, key=sorted), UNKNOWN)
+
+    def diagnose(self) -> Diagnosed:
+        """Group the failures under their causes, and choose what to do next."""
+        groups: dict[str | None, list[str]] = {}
+        for finding, suspects in self._suspects.items():
+            groups.setdefault(self._likeliest(suspects), []).append(finding)
+        ranked = sorted(self._belief, key=lambda name: -round(self._belief[name], 9))
+        proposal = self._edit(certain=True) or self._step() or self._edit(certain=False)
+        return Diagnosed(
+            ledger=[
+                Entry(cause=self._suspect(name) if name else None, findings=findings)
+                for name, findings in groups.items()
+            ],
+            suspects=[self._suspect(name) for name in ranked],
+            proposal=proposal,
+            ruled_out=[] if proposal or not self._clues else list(self._ruled_out()),
+        )
+
+    def _fitting(self, clue: Clue) -> list[str]:
+        if clue.finding in self._causes:
+            return [clue.finding]
+        return [name for name, cause in self._causes.items() if clue.fits(cause)]
+
+    def _suspects_of(self, clue: Clue, implicated: set[str]) -> list[str]:
+        """Put a symptom down to what direct evidence already implicates, where that fits."""
+        fitting = self._fitting(clue)
+        unexamined = [n for n in fitting if n not in implicated and self._is_testable(n, clue)]
+        return [name for name in fitting if name in implicated] or unexamined
+
+    def _is_testable(self, name: str, clue: Clue) -> bool:
+        """Say whether only the running pipeline can show a cause. Others have their own check."""
+        cause = self._causes[name]
+        return cause.part == WORKSPACE or (cause.breaks == "side" and "setting" not in clue.aspects)
+
+    def _likeliest(self, names: list[str]) -> str | None:
+        return max(names, key=lambda name: round(self._belief[name], 9), default=None)
+
+    def _suspect(self, name: str) -> Suspect:
+        cause, probability = self._causes[name], round(self._belief[name], 4)
+        return Suspect(id=name, part=cause.part, text=cause.text, probability=probability)
+
+    def _edit(self, certain: bool) -> Proposal | None:
+        """Correct what is known to be wrong, or take back the change that is most suspect."""
+        if self._direct and not certain:
+            return None
+        editable = [
+            name
+            for name in self._belief
+            if self._causes[name].edit
+            and (self._causes[name].part != WORKSPACE) == certain
+            and not self._is_barred(self._causes[name])
+        ]
+        if (name := self._likeliest(editable)) is None or not (edit := self._causes[name].edit):
+            return None
+        if certain:
+            observed = self._history.last(Observed)
+            why = next(f.evidence for f in observed.findings if f.id == name) if observed else ""
+            text = f"Change line {edit.line} of {edit.file}."
+        else:
+            why = (
+                f"the hardware and the settings check out, and of {len(editable)} change(s) since "
+                "the rig last worked this is the likeliest; it is put back if it proves innocent"
+            )
+            text = f"Take back the change at line {edit.line} of {edit.file}."
+        return Proposal(
+            kind="edit",
+            verb="edit",
+            target=edit.file,
+            text=text,
+            why=why,
+            cause=name,
+            edit=edit,
+            is_trial=not certain,
+        )
+
+    def _is_barred(self, cause: Cause) -> bool:
+        """Say whether an edit was refused, was undone by the user, or has not held."""
+        made = [e for e in self._history.all(Edited) if e.cause == cause.id and not e.is_trial]
+        refused = any(e.proposal.edit == cause.edit for e in self._history.all(Performed))
+        undone = any(event.edit.inverse() == cause.edit for event in made)
+        return refused or undone or len(made) >= MAX_ATTEMPTS
+
+    def _step(self) -> Proposal | None:
+        """Choose the best repair, unless a question about the same failure is worth more."""
+        spent = {
+            (event.proposal.verb, event.proposal.target)
+            for event in self._history.all(Performed)
+            if not event.done or event.proposal.kind == "question"
+        }
+        offered = [a for a in playbook.actions(self._profile) if (a.step.verb, a.step.part) not in spent]
+        chances = {name: p for name, p in self._belief.items() if self._priors[name] > UNKNOWN}
+        if (repair := playbook.best_repair(offered, chances)) is None:
+            return None
+        name = self._likeliest(sorted(repair.cures & set(chances))) or ""
+        rivals = next(suspects for suspects in self._suspects.values() if name in suspects)
+        question = playbook.better_question(offered, {n: chances[n] for n in rivals if n in chances})
+        if question:
+            why = "the answer says which of several dearer repairs to make"
+        else:
+            chance = min(1.0, playbook.chance_of(repair.cures, chances))
+            why = (
+                f"probably {self._causes[name].text}; at {chance:.0%} for about "
+                f"{repair.cost:.0f} s, no other step has a better chance for its cost"
+            )
+        action = question or repair
+        return Proposal(
+            kind="question" if question else "step",
+            verb=action.step.verb,
+            target=action.step.part,
+            text=action.step.text,
+            why=why,
+            cause=name,
+            answers=list(action.answers),
+        )
+
+    def _ruled_out(self) -> Iterator[str]:
+        observed = self._history.last(Observed)
+        findings = observed.findings if observed else []
+        failing = {finding.part for finding in findings if finding.status != "passed"}
+        if sound := [f.part for f in findings if f.part not in failing]:
+            yield f"Every check passed on: {', '.join(map(spoken, dict.fromkeys(sound)))}."
+        for event in self._history.all(Performed):
+            step = f"{event.proposal.verb} {event.proposal.target}"
+            outcome = f"Done: {step}" if event.done else f"Could not be done: {step}"
+            yield f"{outcome} ({event.answer})." if event.answer else f"{outcome}."
+        if trials := [event for event in self._history.standing_edits() if event.is_trial]:
+            yield f"Taking back {len(trials)} change(s) to the software did not help."
+        elif not any(cause.part == WORKSPACE for cause in self._causes.values()):
+            yield "The software has not changed since the rig last worked, settings apart."

@@ -1,0 +1,76 @@
+"""One change to one file: shown as a diff, made in one step, and undone by its inverse."""
+
+import os
+
+from pydantic import BaseModel
+
+from spine_lab.adapters import Workspace
+from spine_lab.debug.software import Secrets
+from spine_lab.engine.errors import InputError
+
+
+def lines_of(text: str) -> list[str]:
+    """Split a text into lines that keep their ends."""
+    *whole, last = text.split("\n")
+    return [f"{line}\n" for line in whole] + ([last] if last else [])
+
+
+def current_text(workspace: Workspace, path: str) -> str:
+    """Return a file's text. One that is missing is empty."""
+    return workspace.read(path) if workspace.locate(path).exists() else ""
+
+
+class Edit(BaseModel, frozen=True):
+    """Replaces some lines with others. Any secret in them is hidden."""
+
+    file: str
+    line: int
+    """The number of the first of them, from 1."""
+    above: str
+    """The line before them, which finds the place again if the file has shifted."""
+    old: tuple[str, ...]
+    new: tuple[str, ...]
+
+    @classmethod
+    def between(cls, file: str, before: str, after: str, secrets: Secrets) -> "Edit":
+        """Return the edit that turns one text into another."""
+        old, new = lines_of(secrets.hide(before)), lines_of(secrets.hide(after))
+        head = len(os.path.commonprefix([old, new]))
+        tail = len(os.path.commonprefix([old[head:][::-1], new[head:][::-1]]))
+        return cls(
+            file=file,
+            line=head + 1,
+            above=old[head - 1] if head else "",
+            old=tuple(old[head : len(old) - tail]),
+            new=tuple(new[head : len(new) - tail]),
+        )
+
+    def inverse(self) -> "Edit":
+        """Return the edit that undoes this one."""
+        return self.model_copy(update={"old": self.new, "new": self.old})
+
+    def diff(self) -> str:
+        """Return it as a unified diff."""
+        spans = (f"{self.line - (not lines)},{len(lines)}" for lines in (self.old, self.new))
+        body = [f"-{line}" for line in self.old] + [f"+{line}" for line in self.new]
+        header = [f"--- {self.file}", f"+++ {self.file}", "@@ -{} +{} @@".format(*spans)]
+        return "\n".join(line.rstrip("\r\n") for line in header + body)
+
+    def result(self, text: str, secrets: Secrets) -> str:
+        """Return `text` with the edit made. Every other line stays as it is, to the byte.
+
+        Raises:
+            InputError: The lines to be changed are no longer there.
+        """
+        lines, shown = lines_of(text), lines_of(secrets.hide(text))
+        size, above = len(self.old), ["", *shown]
+        places = [
+            start
+            for start in range(len(lines) - size + 1)
+            if tuple(shown[start : start + size]) == self.old
+            and (size or above[start] == self.above)
+        ]
+        if not places:
+            raise InputError(f"{self.file} has changed at line {self.line}; the edit no longer fits")
+        start = min(places, key=lambda at: (above[at] != self.above, abs(at + 1 - self.line)))
+        return "".join([*lines[:start], *map(secrets.reveal, self.new), *lines[start + size :]])

@@ -1,0 +1,137 @@
+"""The events of a case's journal. docs/cases.md describes them."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field, TypeAdapter
+
+from spine_lab.adapters.operator import Verb
+from spine_lab.debug.edits import Edit
+from spine_lab.debug.findings import Finding, Trace
+from spine_lab.profile.schema import BindingField
+
+
+class Suspect(BaseModel, frozen=True):
+    """A possible cause, and how likely it is given all that has been seen."""
+
+    id: str
+    part: str
+    text: str
+    probability: float
+
+
+class Entry(BaseModel, frozen=True):
+    """A line of the blocker ledger: failed findings, by id, under their likeliest cause."""
+
+    cause: Suspect | None
+    findings: list[str]
+
+
+class Proposal(BaseModel, frozen=True):
+    """What to do next: one edit to a file, or one step or question about a part."""
+
+    kind: Literal["edit", "step", "question"]
+    verb: Verb | Literal["edit"]
+    target: str
+    text: str
+    why: str
+    cause: str
+    """The id of the likeliest cause that it bears on."""
+    edit: Edit | None = None
+    is_trial: bool = False
+    """Whether it takes back someone's change on suspicion, to be put back if that was wrong."""
+    answers: list[str] = []
+
+
+class Opened(BaseModel, frozen=True):
+    """A case began."""
+
+    event: Literal["opened"] = "opened"
+    rig: str
+
+
+class Rebound(BaseModel, frozen=True):
+    """A part was seen somewhere new."""
+
+    event: Literal["rebound"] = "rebound"
+    part: str
+    field: BindingField
+    old: str
+    new: str
+
+
+class Observed(BaseModel, frozen=True):
+    """A verification cycle ran, or only the checks that need no motion did."""
+
+    event: Literal["observed"] = "observed"
+    is_cycle: bool
+    findings: list[Finding]
+    seal: str = ""
+    digests: dict[str, str] = {}
+    """Of the workspace's files, as they were at the start."""
+    seconds: float = 0.0
+    outputs: dict[str, str] = {}
+    traces: list[Trace] = []
+    pictures: dict[str, str] = {}
+    """By camera: a PNG, in base 64."""
+
+    @property
+    def passed(self) -> bool:
+        """Whether every check ran and passed."""
+        return all(finding.status == "passed" for finding in self.findings)
+
+
+class Diagnosed(BaseModel, frozen=True):
+    """The diagnoser read the last observation. With no proposal, `ruled_out` says why not."""
+
+    event: Literal["diagnosed"] = "diagnosed"
+    ledger: list[Entry] = []
+    suspects: list[Suspect] = []
+    proposal: Proposal | None = None
+    ruled_out: list[str] = []
+
+
+class Performed(BaseModel, frozen=True):
+    """The operator replied to a proposal."""
+
+    event: Literal["performed"] = "performed"
+    proposal: Proposal
+    done: bool
+    answer: str = ""
+
+
+class Edited(BaseModel, frozen=True):
+    """A file is about to change. `Written` follows once it has."""
+
+    event: Literal["edited"] = "edited"
+    number: int
+    edit: Edit
+    cause: str
+    before: str
+    """The file's digest beforehand."""
+    is_trial: bool = False
+    undoes: int | None = None
+    """The number of the edit that this one undoes."""
+
+
+class Written(BaseModel, frozen=True):
+    """The last edit is on disk."""
+
+    event: Literal["written"] = "written"
+
+
+class Closed(BaseModel, frozen=True):
+    """The rig was verified to teleoperate."""
+
+    event: Literal["closed"] = "closed"
+
+
+class ClosedOut(BaseModel, frozen=True):
+    """The case went into the incident memory. Nothing follows."""
+
+    event: Literal["closed_out"] = "closed_out"
+    resolved: bool
+
+
+Event = Opened | Rebound | Observed | Diagnosed | Performed | Edited | Written | Closed | ClosedOut
+
+EVENTS: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="event")])

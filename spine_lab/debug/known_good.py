@@ -1,0 +1,85 @@
+"""The software as it was when the rig last worked, and how today's differs from it."""
+
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from pathlib import Path
+
+from spine_lab.adapters import Workspace
+from spine_lab.debug.edits import lines_of
+from spine_lab.debug.software import Secrets, software_files
+from spine_lab.engine import files
+from spine_lab.profile import Profile
+from spine_lab.profile.settings import without_comments
+
+FILE = "known_good.json"
+
+_Span = tuple[int, int, int, int]
+"""Where a difference starts and stops among the lines of code: today's, then the known-good."""
+
+
+class _KnownGood(files.Stored):
+    files: dict[str, str]
+
+
+def record_known_good(rig_folder: Path, workspace: Workspace, profile: Profile) -> None:
+    """Keep a copy of the workspace's code and settings, without its secrets."""
+    secrets = Secrets(workspace, profile)
+    texts = {
+        path: secrets.hide(text, anywhere=False)
+        for path, text in software_files(workspace, profile)
+    }
+    files.write_text(rig_folder / FILE, _KnownGood(files=texts).model_dump_json(indent=1))
+
+
+def load_known_good(rig_folder: Path) -> dict[str, str]:
+    """Return the known-good text by path. A rig that has never worked has none."""
+    path = rig_folder / FILE
+    return files.load_json(path, _KnownGood).files if path.exists() else {}
+
+
+class _Code:
+    """A file's lines, and those of them that are more than comments and blanks."""
+
+    def __init__(self, path: str, text: str) -> None:
+        self.lines = lines_of(text)
+        bare = [line.rstrip() for line in lines_of(without_comments(path, text))]
+        self.numbers = [number for number, line in enumerate(bare) if line]
+        self.code = [bare[number] for number in self.numbers]
+
+
+def reversions(path: str, text: str, good: str) -> Iterator[str]:
+    """Yield `text` with one difference from `good` taken back, for each difference in turn.
+
+    Comments, blank lines and line ends are no difference, and stay as they are in `text`.
+    """
+    mark = "\ufeff" if text.startswith("\ufeff") else ""
+    newline = "\r\n" if "\r\n" in text else "\n"
+    now, then = _Code(path, text.removeprefix(mark)), _Code(path, good.removeprefix("\ufeff"))
+    for start, stop, good_start, good_stop in _differences(now.code, then.code):
+        lines = list(now.lines)
+        if (stop - start, good_stop - good_start) == (1, 1):
+            number = now.numbers[start]
+            lines[number] = then.code[good_start] + lines[number][len(now.code[start]) :]
+        else:
+            restored = then.numbers[good_start:good_stop]
+            block = then.lines[restored[0] : restored[-1] + 1] if restored else []
+            at = now.numbers[start] if stop > start else now.numbers[start - 1] + 1 if start else 0
+            for number in now.numbers[start:stop]:
+                lines[number] = ""
+            if at and not lines[at - 1].endswith("\n"):
+                lines[at - 1] += newline
+            lines[at:at] = [line.rstrip("\r\n") + newline for line in block]
+        yield mark + "".join(lines)
+
+
+def _differences(now: list[str], then: list[str]) -> Iterator[_Span]:
+    """Compare lines of code. Neighbours that each kept their name count as separate changes."""
+    for tag, a, b, c, d in SequenceMatcher(None, now, then, autojunk=False).get_opcodes():
+        if tag == "equal":
+            continue
+        names = ([line.partition("=")[0].rstrip() for line in run] for run in (now[a:b], then[c:d]))
+        for inner, e, f, g, h in SequenceMatcher(None, *names, autojunk=False).get_opcodes():
+            if inner == "equal":
+                yield from ((a + e + k, a + e + k + 1, c + g + k, c + g + k + 1) for k in range(f - e))
+            else:
+                yield a + e, a + f, c + g, c + h

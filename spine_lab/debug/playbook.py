@@ -1,0 +1,112 @@
+"""The operator's steps on each part, and what doing them has taught so far."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from spine_lab.adapters import Step
+from spine_lab.debug.analysts.hardware import cleared
+from spine_lab.debug.events import Observed, Performed
+from spine_lab.debug.findings import spoken
+from spine_lab.debug.history import History
+from spine_lab.profile import Profile
+
+INTERRUPTION_S = 30.0
+"""What it costs to ask anything at all of a person, on top of the step itself."""
+
+SLIP = 0.05
+"""The chance that a step which was reported done, or an answer, was not right."""
+
+
+@dataclass(frozen=True)
+class Action:
+    """One playbook on one part. Causes go by their ids."""
+
+    step: Step
+    cost: float
+    cures: frozenset[str]
+    answers: Mapping[str, frozenset[str]]
+
+
+def actions(profile: Profile) -> list[Action]:
+    """Return every step and question that the profile offers."""
+
+    def causes(modes: list[str], part: str) -> frozenset[str]:
+        """Aim each mode at the part, or else at what is plugged into it."""
+        behind = [name for name, other in profile.parts.items() if other.via == part]
+        found = []
+        for mode in modes:
+            prone = profile.select(profile.diagnostics.failure_modes[mode].applies_to)
+            found += [f"{mode}:{p}" for p in ([part] if part in prone else behind) if p in prone]
+        return frozenset(found)
+
+    return [
+        Action(
+            Step(playbook.verb, part, playbook.text.replace("{part}", spoken(part))),
+            playbook.seconds + INTERRUPTION_S,
+            causes(playbook.cures, part),
+            {answer: causes(modes, part) for answer, modes in playbook.answers.items()},
+        )
+        for playbook in profile.procedures.playbooks
+        for part in profile.select(playbook.applies_to)
+    ]
+
+
+def revise(profile: Profile, history: History, priors: Mapping[str, float]) -> dict[str, float]:
+    """Return the priors after the case's steps and answers.
+
+    A repair that did not help makes its causes unlikely. Once a check has cleared a cause, what
+    was tried on it is forgotten, because it can come back.
+    """
+    by_step = {(action.step.verb, action.step.part): action for action in actions(profile)}
+    revised: dict[str, float] = {}
+    for event in history.events:
+        if isinstance(event, Observed) and revised:
+            for cause in cleared(profile, event.findings):
+                revised.pop(cause, None)
+        elif isinstance(event, Performed) and event.done and event.proposal.verb != "edit":
+            if (action := by_step.get((event.proposal.verb, event.proposal.target))) is None:
+                continue
+            shown = action.answers.get(event.answer)
+            denied = frozenset().union(*action.answers.values()) if shown is not None else ()
+            for cause in (*action.cures, *denied):
+                revised[cause] = revised.get(cause, priors.get(cause, 0)) * SLIP
+            revised |= dict.fromkeys(shown or (), 0.5)
+    return {cause: revised.get(cause, prior) for cause, prior in priors.items()}
+
+
+def expected_cost(repairs: list[Action], chances: Mapping[str, float]) -> float:
+    """Return the cost of repairing in order of chance over cost until one cause is cured.
+
+    `chances` are those of causes that exclude each other. They need not sum to 1: the result
+    scales with them. The ordering is that of Heckerman, Breese and Rommelse (1995).
+    """
+    left, total = dict(chances), 0.0
+    while best := best_repair(repairs, left):
+        total += best.cost * sum(left.values())
+        left = {cause: chance for cause, chance in left.items() if cause not in best.cures}
+    return total
+
+
+def best_repair(repairs: list[Action], chances: Mapping[str, float]) -> Action | None:
+    """Return the step with the greatest chance of a cure for its cost."""
+    useful = [action for action in repairs if not action.cures.isdisjoint(chances)]
+    return max(useful, key=lambda a: chance_of(a.cures, chances) / a.cost, default=None)
+
+
+def better_question(offered: list[Action], chances: Mapping[str, float]) -> Action | None:
+    """Return the question whose answer is expected to save the most, if any pays for itself."""
+
+    def cost_with(question: Action) -> float:
+        groups = [causes for causes in question.answers.values() if causes]
+        groups.append(frozenset(chances).difference(*groups))
+        shares = ({c: p for c, p in chances.items() if c in group} for group in groups)
+        asking = question.cost * sum(chances.values())
+        return asking + sum(expected_cost(offered, share) for share in shares)
+
+    best = min((action for action in offered if action.answers), key=cost_with, default=None)
+    return best if best and cost_with(best) < expected_cost(offered, chances) else None
+
+
+def chance_of(causes: frozenset[str], chances: Mapping[str, float]) -> float:
+    """Return the summed chance of some causes."""
+    return sum(chance for cause, chance in chances.items() if cause in causes)

@@ -1,0 +1,60 @@
+"""Where a rig stands, as every command reports it."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+from spine_lab.debug.events import Diagnosed, Entry, Observed, Proposal, Suspect
+from spine_lab.debug.findings import Finding, failures
+
+
+class Status(BaseModel, frozen=True):
+    """The outcome of a check or of a case so far."""
+
+    ready: bool = False
+    """The last cycle passed, and nothing has changed since. After `check`: every check passed."""
+    closed: bool = False
+    findings: list[Finding] = []
+    ledger: list[Entry] = []
+    suspects: list[Suspect] = []
+    next: Proposal | None = None
+    ruled_out: list[str] = []
+    note: str = ""
+
+    @classmethod
+    def of(cls, observed: Observed | None, diagnosed: Diagnosed | None, **rest: Any) -> "Status":
+        """Return the status after an observation and its diagnosis."""
+        diagnosed = diagnosed or Diagnosed()
+        return cls(
+            findings=observed.findings if observed else [],
+            ledger=diagnosed.ledger,
+            suspects=diagnosed.suspects,
+            ruled_out=diagnosed.ruled_out,
+            **rest,
+        )
+
+    @property
+    def blockers(self) -> list[Finding]:
+        """The checks that failed or, if none did, those that could not run."""
+        return failures(self.findings) or [f for f in self.findings if f.status == "blocked"]
+
+    def as_json(self) -> dict[str, Any]:
+        """Return what the command line prints with --json."""
+        causes = {name: entry.cause for entry in self.ledger for name in entry.findings}
+        proposal = self.next and {
+            **self.next.model_dump(include={"kind", "verb", "target", "text", "why", "answers"}),
+            "diff": self.next.edit.diff() if self.next.edit else None,
+        }
+        return {
+            "ready": self.ready,
+            "closed": self.closed,
+            "blockers": [
+                blocker.model_dump(include={"id", "part", "status", "evidence"})
+                | {"cause": cause.text if (cause := causes.get(blocker.id)) else None}
+                for blocker in self.blockers
+            ],
+            "next": proposal,
+            "suspects": [suspect.model_dump() for suspect in self.suspects],
+            "ruled_out": self.ruled_out,
+            "note": self.note,
+        }

@@ -1,0 +1,94 @@
+"""Watches the pictures that the running pipeline shows, since it has the cameras to itself."""
+
+import io
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import pairwise
+
+import numpy as np
+import PIL.Image
+
+from spine_lab.adapters.host import Image
+from spine_lab.debug.checks.probe import Probe
+from spine_lab.debug.findings import Finding, finding
+from spine_lab.profile.interfaces import RealSense
+
+
+class Previews:
+    """When each camera's preview changed, and what it showed between the operator's turns."""
+
+    def __init__(self, probe: Probe) -> None:
+        self._probe = probe
+        self._cameras = {
+            part: device
+            for part, device in probe.profile.devices.items()
+            if isinstance(device, RealSense)
+        }
+        self._content = {part: self._read(part) for part in self._cameras}
+        self._changes = {part: [probe.host.now()] for part in self._cameras}
+        self._stills: dict[str, list[Image | None]] = {part: [] for part in self._cameras}
+        self._held: set[str] = set()
+
+    def sample(self) -> None:
+        """Note which previews have changed."""
+        for part in self._cameras:
+            if (content := self._read(part)) and content != self._content[part]:
+                self._content[part] = content
+                self._changes[part].append(self._probe.host.now())
+
+    def are_newer_than(self, time: float) -> bool:
+        """Say whether every preview has changed since `time`."""
+        return all(self._changes[p][-1] > time for p, c in self._cameras.items() if c.preview)
+
+    def take_stills(self) -> None:
+        """Keep what each preview shows now."""
+        for part, content in self._content.items():
+            still = None
+            with suppress(OSError, ValueError), PIL.Image.open(io.BytesIO(content)) as picture:
+                still = np.asarray(picture.convert("RGB"))
+            self._stills[part].append(still)
+
+    def note_holders(self, groups: set[int]) -> None:
+        """Note which cameras the pipeline, whose commands have these pids, has open now."""
+        for part in self._cameras:
+            holders = self._probe.host.holders(self._probe.bound(part, "serial"))
+            if any(holder.group in groups for holder in holders):
+                self._held.add(part)
+
+    def findings(self, until: float, followed: bool) -> Iterator[Finding]:
+        """Judge each camera over the window that ended at `until`."""
+        probe = self._probe
+        for part, camera in self._cameras.items():
+            fresh = finding("preview", part, "stream", "readiness")
+            gap = float(np.diff([*self._changes[part], until]).max())
+            last = self._stills[part][-1]
+            if not camera.preview:
+                yield fresh.blocked("the profile names no preview for it")
+            elif part not in self._held:
+                yield fresh.failed("the pipeline does not have the camera open")
+            elif gap > probe.profile.diagnostics.tolerances.stale_s or last is None:
+                yield fresh.failed(f"{camera.preview} showed no new picture for {gap:.1f} s")
+            else:
+                probe.pictures[part] = last
+                yield fresh.passed(f"{camera.preview} was never older than {gap:.1f} s")
+                if camera.rides_on:
+                    yield self._role(part, camera.rides_on, followed)
+
+    def _role(self, part: str, side: str, followed: bool) -> Finding:
+        """Check that a wrist camera's view changed most while its own arm moved."""
+        role = finding("role", part, "side", "readiness")
+        stills = [still.astype(float) for still in self._stills[part] if still is not None]
+        if not followed or len(stills) < len(self._stills[part]):
+            return role.blocked("it takes both arms moving in view to tell")
+        changes = [abs(after - before).mean() for before, after in pairwise(stills)]
+        by_side = dict(zip(self._probe.profile.components.sides, changes, strict=True))
+        own = by_side.pop(side)
+        other = max(by_side.values(), default=0.0)
+        judge = role.passed if own > 2 * other else role.failed
+        return judge(f"its view changed by {own:.0f} as the {side} arm moved, else by {other:.0f}")
+
+    def _read(self, part: str) -> bytes:
+        try:
+            return self._probe.host.workspace.locate(self._cameras[part].preview or "").read_bytes()
+        except OSError:
+            return b""

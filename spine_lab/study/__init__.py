@@ -1,0 +1,1 @@
+"""Trials of the debugger on scenarios, and their scores."""
