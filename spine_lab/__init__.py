@@ -1,1 +1,59 @@
-"""Debug two-arm robot rigs from a notebook."""
+"""Debug two-arm robot rigs from a notebook.
+
+>>> import spine_lab as sl
+>>> rig = sl.Twin("xtrainer", scenario="D-HY2")
+>>> sl.Case(rig)  # shows the operator console
+
+Each name is loaded when it is first used, so that the import itself costs nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from spine_lab.assembly.scenario import load_scenario, scenario_names
+    from spine_lab.assembly.twin import Twin
+    from spine_lab.debug import Status, check
+    from spine_lab.engine.errors import InputError, SpineError
+    from spine_lab.profile import doctor
+    from spine_lab.sim.faults import catalogue
+    from spine_lab.study.trial import trial
+    from spine_lab.ui.case import Case
+
+__all__ = [
+    "Case",
+    "InputError",
+    "SpineError",
+    "Status",
+    "Twin",
+    "catalogue",
+    "check",
+    "doctor",
+    "load_scenario",
+    "scenario_names",
+    "trial",
+]
+
+_HOMES = {
+    "Case": "ui.case",
+    "InputError": "engine.errors",
+    "SpineError": "engine.errors",
+    "Status": "debug",
+    "Twin": "assembly.twin",
+    "catalogue": "sim.faults",
+    "check": "debug",
+    "doctor": "profile",
+    "load_scenario": "assembly.scenario",
+    "scenario_names": "assembly.scenario",
+    "trial": "study.trial",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"spine_lab has no {name!r}; it has: {', '.join(__all__)}")
+    return getattr(import_module(f"spine_lab.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -17,7 +17,7 @@ from spine_lab.profile import doctor, load_profile, save_bindings
 from spine_lab.sim import bench, truth
 from spine_lab.sim.faults import Fault, find_fault
 from spine_lab.sim.physics.engine import ENGINES
-from spine_lab.sim.rig import load_rig, rig_folder
+from spine_lab.sim.rig import load_rig, rig_folder, rig_names
 from spine_lab.sim.stage import WORLD_FILE, Stage, load_state, rehearsal, save_state
 from spine_lab.sim.state import WorldState, new_state
 from spine_lab.sim.workspace import true_bindings, working_files
@@ -46,7 +46,9 @@ class Twin:
         """
         if isinstance(scenario, str | Path):
             scenario = load_scenario(scenario)
-        name = rig_folder(rig or (scenario.rig if scenario else "")).name
+        if not (rig := rig or (scenario.rig if scenario else None)):
+            raise InputError(f"name a scenario, or a rig: {', '.join(rig_names())}")
+        name = choose(rig, rig_names(), "rig")
         if scenario and scenario.rig != name:
             raise InputError(f"scenario {scenario.name} is for the {scenario.rig}, not the {name}")
         engine = choose(physics, ENGINES, "physics")
@@ -91,7 +93,7 @@ class Twin:
             return truth.complaints(stage)
 
     def inject(self, kind: str, target: str) -> None:
-        """Inject a fault. `spine_lab.faults` lists those that there are."""
+        """Inject a fault. `spine_lab.catalogue` lists those that there are."""
         fault = find_fault(self.state.rig, kind, target)
         with self.connect() as stage:
             fault.inject(stage)
@@ -137,6 +139,8 @@ def _fill(folder: Path, state: WorldState) -> None:
     workspace = Workspace(folder / "workspace")
     for path, text in working_files(state).items():
         workspace.write(path, text)
-    shutil.copytree(rig_folder(state.rig) / "profile", folder / "profile", copy_function=shutil.copyfile)
+    shutil.copytree(
+        rig_folder(state.rig) / "profile", folder / "profile", copy_function=shutil.copyfile
+    )
     doctor(folder / "profile")
     record_known_good(folder, workspace, load_profile(folder / "profile"))

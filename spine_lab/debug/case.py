@@ -29,7 +29,9 @@ def check(rig: Rig) -> Status:
         examination = Examination(rig.folder, connection)
         observed, _ = examination.look(pinned_seal="", with_motion=False)
         diagnosed = examination.diagnose(observed, History([observed]))
-    return Status.of(observed, diagnosed.model_copy(update={"ruled_out": []}), ready=observed.passed)
+    return Status.of(
+        observed, diagnosed.model_copy(update={"ruled_out": []}), ready=observed.passed
+    )
 
 
 class Case:
@@ -147,7 +149,10 @@ class Case:
             yield work
 
     def _finish(self, work: Casework) -> None:
-        if work.history.verified and work.history.last(Observed, Diagnosed) == work.history.verified:
+        if (
+            work.history.verified
+            and work.history.last(Observed, Diagnosed) == work.history.verified
+        ):
             work.settle()
         if (proof := work.history.verified) is None:
             return
@@ -177,7 +182,11 @@ class Case:
         now = Workspace(self.rig.folder / "workspace").digests(outputs)
         changed = sorted({path for path, _ in now.items() ^ cycle.digests.items()})
         stale = finding("unchanged", "workspace", "sealed", "software")
-        return stale.blocked(f"changed after the last cycle: {', '.join(changed)}") if changed else None
+        return (
+            stale.blocked(f"changed after the last cycle: {', '.join(changed)}")
+            if changed
+            else None
+        )
 
     def _what_is_next(self) -> str:
         if (proposal := self.history.proposal) is None:

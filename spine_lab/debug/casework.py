@@ -52,7 +52,7 @@ class Examination:
 
     def diagnose(self, observed: Observed, history: History) -> Diagnosed:
         """Have the analysts and the diagnoser read an observation."""
-        if not failures(observed.findings):
+        if not (observed.seal and failures(observed.findings)):
             return Diagnosed()
         evidence = Evidence(
             self.profile,

@@ -18,6 +18,9 @@ UNKNOWN = 0.0005
 MAX_ATTEMPTS = 3
 """How often one setting is corrected, should something keep changing it back."""
 
+_NO_CHECK_OF_ITS_OWN = ("runs", "follows", "side")
+"""Losses that only the running pipeline shows."""
+
 
 class Diagnoser:
     """Weighs one observation. `remembered` counts the verified fixes of each cause."""
@@ -67,20 +70,17 @@ class Diagnoser:
     def _suspects_of(self, clue: Clue, implicated: set[str]) -> list[str]:
         """Put a symptom down to what direct evidence already implicates, where that fits."""
         fitting = self._fitting(clue)
-        unexamined = [n for n in fitting if n not in implicated and self._is_testable(n, clue)]
-        return [name for name in fitting if name in implicated] or unexamined
-
-    def _is_testable(self, name: str, clue: Clue) -> bool:
-        """Say whether only the running pipeline can show a cause. Others have their own check."""
-        cause = self._causes[name]
-        return cause.part == WORKSPACE or (cause.breaks == "side" and "setting" not in clue.aspects)
+        silent = [name for name in fitting if self._causes[name].breaks in _NO_CHECK_OF_ITS_OWN]
+        return [name for name in fitting if name in implicated] or silent
 
     def _likeliest(self, names: list[str]) -> str | None:
         return max(names, key=lambda name: round(self._belief[name], 9), default=None)
 
     def _suspect(self, name: str) -> Suspect:
         cause, probability = self._causes[name], round(self._belief[name], 4)
-        return Suspect(id=name, part=cause.part, text=cause.text, probability=probability)
+        is_physical = name.partition(":")[0] in self._profile.diagnostics.failure_modes
+        part = cause.part if is_physical else WORKSPACE
+        return Suspect(id=name, part=part, text=cause.text, probability=probability)
 
     def _edit(self, certain: bool) -> Proposal | None:
         """Correct what is known to be wrong, or take back the change that is most suspect."""
@@ -130,20 +130,24 @@ class Diagnoser:
             for event in self._history.all(Performed)
             if not event.done or event.proposal.kind == "question"
         }
-        offered = [a for a in playbook.actions(self._profile) if (a.step.verb, a.step.part) not in spent]
+        offered = [
+            a for a in playbook.actions(self._profile) if (a.step.verb, a.step.part) not in spent
+        ]
         chances = {name: p for name, p in self._belief.items() if self._priors[name] > UNKNOWN}
         if (repair := playbook.best_repair(offered, chances)) is None:
             return None
         name = self._likeliest(sorted(repair.cures & set(chances))) or ""
         rivals = next(suspects for suspects in self._suspects.values() if name in suspects)
-        question = playbook.better_question(offered, {n: chances[n] for n in rivals if n in chances})
+        question = playbook.better_question(
+            offered, {n: chances[n] for n in rivals if n in chances}
+        )
         if question:
             why = "the answer says which of several dearer repairs to make"
         else:
             chance = min(1.0, playbook.chance_of(repair.cures, chances))
             why = (
-                f"probably {self._causes[name].text}; at {chance:.0%} for about "
-                f"{repair.cost:.0f} s, no other step has a better chance for its cost"
+                f"it helps if {self._causes[name].text}, and no step has a better chance for "
+                f"its cost ({chance:.0%}, about {repair.cost:.0f} s)"
             )
         action = question or repair
         return Proposal(
@@ -162,6 +166,8 @@ class Diagnoser:
         failing = {finding.part for finding in findings if finding.status != "passed"}
         if sound := [f.part for f in findings if f.part not in failing]:
             yield f"Every check passed on: {', '.join(map(spoken, dict.fromkeys(sound)))}."
+        for reason in dict.fromkeys(f.evidence for f in findings if f.status == "blocked"):
+            yield f"Not checked: {reason}."
         for event in self._history.all(Performed):
             step = f"{event.proposal.verb} {event.proposal.target}"
             outcome = f"Done: {step}" if event.done else f"Could not be done: {step}"

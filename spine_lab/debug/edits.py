@@ -1,6 +1,6 @@
 """One change to one file: shown as a diff, made in one step, and undone by its inverse."""
 
-import os
+from itertools import takewhile
 
 from pydantic import BaseModel
 
@@ -20,6 +20,11 @@ def current_text(workspace: Workspace, path: str) -> str:
     return workspace.read(path) if workspace.locate(path).exists() else ""
 
 
+def _shared(one: list[str], other: list[str]) -> int:
+    """Count the lines that two lists start with alike."""
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))))
+
+
 class Edit(BaseModel, frozen=True):
     """Replaces some lines with others. Any secret in them is hidden."""
 
@@ -35,8 +40,8 @@ class Edit(BaseModel, frozen=True):
     def between(cls, file: str, before: str, after: str, secrets: Secrets) -> "Edit":
         """Return the edit that turns one text into another."""
         old, new = lines_of(secrets.hide(before)), lines_of(secrets.hide(after))
-        head = len(os.path.commonprefix([old, new]))
-        tail = len(os.path.commonprefix([old[head:][::-1], new[head:][::-1]]))
+        head = _shared(old, new)
+        tail = _shared(old[head:][::-1], new[head:][::-1])
         return cls(
             file=file,
             line=head + 1,
@@ -71,6 +76,8 @@ class Edit(BaseModel, frozen=True):
             and (size or above[start] == self.above)
         ]
         if not places:
-            raise InputError(f"{self.file} has changed at line {self.line}; the edit no longer fits")
+            raise InputError(
+                f"{self.file} has changed at line {self.line}; the edit no longer fits"
+            )
         start = min(places, key=lambda at: (above[at] != self.above, abs(at + 1 - self.line)))
         return "".join([*lines[:start], *map(secrets.reveal, self.new), *lines[start + size :]])

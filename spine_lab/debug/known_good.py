@@ -1,6 +1,6 @@
 """The software as it was when the rig last worked, and how today's differs from it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from pathlib import Path
 
@@ -74,12 +74,21 @@ def reversions(path: str, text: str, good: str) -> Iterator[str]:
 
 def _differences(now: list[str], then: list[str]) -> Iterator[_Span]:
     """Compare lines of code. Neighbours that each kept their name count as separate changes."""
-    for tag, a, b, c, d in SequenceMatcher(None, now, then, autojunk=False).get_opcodes():
+    for tag, a, b, c, d in _compare(now, then):
         if tag == "equal":
             continue
-        names = ([line.partition("=")[0].rstrip() for line in run] for run in (now[a:b], then[c:d]))
-        for inner, e, f, g, h in SequenceMatcher(None, *names, autojunk=False).get_opcodes():
+        for inner, e, f, g, h in _compare(_names(now[a:b]), _names(then[c:d])):
             if inner == "equal":
-                yield from ((a + e + k, a + e + k + 1, c + g + k, c + g + k + 1) for k in range(f - e))
+                yield from (
+                    (a + e + k, a + e + k + 1, c + g + k, c + g + k + 1) for k in range(f - e)
+                )
             else:
                 yield a + e, a + f, c + g, c + h
+
+
+def _compare(one: list[str], other: list[str]) -> Sequence[tuple[str, int, int, int, int]]:
+    return SequenceMatcher(None, one, other, autojunk=False).get_opcodes()
+
+
+def _names(lines: list[str]) -> list[str]:
+    return [line.partition("=")[0].rstrip() for line in lines]

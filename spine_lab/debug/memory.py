@@ -34,9 +34,7 @@ class Memory:
     def __init__(self, rig_folder: Path) -> None:
         self.path = rig_folder / FILE
 
-    def store(
-        self, incident: str, case_name: str, fixes: Iterable[tuple[str, str]] | None
-    ) -> None:
+    def store(self, incident: str, case_name: str, fixes: Iterable[tuple[str, str]] | None) -> None:
         """Keep an incident once, with its (cause, repair) pairs, or None if it was not resolved."""
         with self._open() as database:
             row = (incident, case_name, fixes is not None)

@@ -1,5 +1,6 @@
 """Where a rig stands, as every command reports it."""
 
+import textwrap
 from typing import Any
 
 from pydantic import BaseModel
@@ -37,6 +38,43 @@ class Status(BaseModel, frozen=True):
     def blockers(self) -> list[Finding]:
         """The checks that failed or, if none did, those that could not run."""
         return failures(self.findings) or [f for f in self.findings if f.status == "blocked"]
+
+    @property
+    def headline(self) -> str:
+        """One sentence on where things stand."""
+        if self.closed:
+            return "Closed: the rig teleoperates."
+        if self.ready:
+            return f"Ready: all {len(self.findings)} checks passed."
+        count = len(self.blockers)
+        return f"Not ready: {count} blocker{'s' * (count > 1)}." if count else "Not verified."
+
+    def groups(self) -> list[tuple[str, list[Finding]]]:
+        """Return the ledger in words: each cause, with the blockers that it explains."""
+        causes = {name: entry.cause for entry in self.ledger for name in entry.findings}
+        grouped: dict[str, list[Finding]] = {}
+        for blocker in self.blockers:
+            if cause := causes.get(blocker.id):
+                title = f"{cause.text[0].upper()}{cause.text[1:]} ({cause.probability:.0%})"
+            else:
+                title = "Cause unknown" if blocker.id in causes else "In the way"
+            grouped.setdefault(title, []).append(blocker)
+        return list(grouped.items())
+
+    def __str__(self) -> str:
+        lines = [self.headline]
+        for title, blockers in self.groups():
+            lines += [f"  {title}", *(f"    {b.id}: {b.evidence}" for b in blockers)]
+        if self.next:
+            answers = f" ({' / '.join(self.next.answers)})" if self.next.answers else ""
+            lines += [f"Next: {self.next.text}{answers}", f"  Why: {self.next.why}."]
+            if self.next.edit:
+                lines.append(textwrap.indent(self.next.edit.diff(), "    "))
+        if self.ruled_out:
+            lines += ["Stopped: there is nothing more to try.", *(f"  {r}" for r in self.ruled_out)]
+        return "\n".join([*lines, self.note]).rstrip()
+
+    __repr__ = __str__
 
     def as_json(self) -> dict[str, Any]:
         """Return what the command line prints with --json."""

@@ -51,7 +51,7 @@ def encode_status(packet: Packet) -> bytes:
 
 def take_packets(buffer: bytearray) -> list[Packet]:
     """Remove and return the complete packets in `buffer`, skipping noise and corrupt ones."""
-    packets = []
+    packets: list[Packet] = []
     while (start := buffer.find(HEADER)) >= 0:
         del buffer[:start]
         if len(buffer) < 7:

@@ -20,7 +20,7 @@ def encode(packet: Packet) -> bytes:
 
 def take_packets(buffer: bytearray) -> list[Packet]:
     """Remove and return the complete packets in `buffer`, skipping noise and corrupt ones."""
-    packets = []
+    packets: list[Packet] = []
     while (start := buffer.find(HEADER)) >= 0:
         del buffer[:start]
         if len(buffer) < 4:

@@ -39,7 +39,7 @@ class ServoBus(ABC):
 
     @staticmethod
     @abstractmethod
-    def _encode(request: Packet) -> bytes: ...
+    def _encode(packet: Packet) -> bytes: ...
 
     @staticmethod
     @abstractmethod

@@ -2,7 +2,7 @@
 
 import shutil
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar, Literal
 
@@ -34,22 +34,26 @@ class Fault(ABC):
 
 
 @dataclass(frozen=True)
-class _PartFault(Fault):
-    field: str
-    value: bool
+class PartFault(Fault):
+    """One attribute of a part's state, set to a value."""
+
+    attribute: str = field(repr=False)
+    value: bool = field(repr=False)
     domain = "hardware"
 
     def inject(self, stage: Stage) -> None:
-        stage.world.update(self.target, **{self.field: self.value})
+        stage.world.update(self.target, **{self.attribute: self.value})
 
     def mend(self, stage: Stage) -> None:
-        stage.world.update(self.target, **{self.field: not self.value})
+        stage.world.update(self.target, **{self.attribute: not self.value})
 
 
 @dataclass(frozen=True)
-class _WrongText(Fault):
-    places: tuple[Place, ...]
-    values: tuple[str, ...]
+class WrongText(Fault):
+    """One of some values, written at some places in the workspace."""
+
+    places: tuple[Place, ...] = field(repr=False)
+    values: tuple[str, ...] = field(repr=False)
 
     def inject(self, stage: Stage) -> None:
         state = stage.world.state
@@ -75,8 +79,10 @@ class _WrongText(Fault):
 
 
 @dataclass(frozen=True)
-class _UserPackage(Fault):
-    source: str
+class UserPackage(Fault):
+    """A package installed in the user site."""
+
+    source: str = field(repr=False)
 
     def inject(self, stage: Stage) -> None:
         files.write_text(self._package(stage) / "__init__.py", self.source)
@@ -115,17 +121,17 @@ def catalogue(rig_name: str) -> list[Fault]:
     own = files.load(rig_folder(rig_name) / "faults.yaml", _FaultsFile)
     return [
         *(
-            _PartFault(kind, part, field, value)
-            for kind, (fitting, field, value) in _PART_FAULTS.items()
+            PartFault(kind, part, attribute, value)
+            for kind, (fitting, attribute, value) in _PART_FAULTS.items()
             for part in rig.of_kind(*fitting)
         ),
-        *(_PartFault("usb2_link", cable, "usb2", True) for cable in own.needs_usb3),
+        *(PartFault("usb2_link", cable, "usb2", True) for cable in own.needs_usb3),
         *(
-            _WrongText(edit.kind, target, tuple(places), tuple(edit.values))
+            WrongText(edit.kind, target, tuple(places), tuple(edit.values))
             for edit in own.edits
             for target, places in edit.targets.items()
         ),
-        *(_UserPackage("shadowed_package", *package) for package in own.user_packages.items()),
+        *(UserPackage("shadowed_package", *package) for package in own.user_packages.items()),
     ]
 
 

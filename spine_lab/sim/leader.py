@@ -10,7 +10,9 @@ TREMOR = 0.001
 class Leader:
     """Joint angles in radians, then the trigger from 0 (closed) to 1."""
 
-    def __init__(self, pose: Sequence[float], now: Callable[[], float], noise: random.Random):
+    def __init__(
+        self, pose: Sequence[float], now: Callable[[], float], noise: random.Random
+    ) -> None:
         self._now, self._noise = now, noise
         self._start, self._travel = list(pose), [0.0] * len(pose)
         self._from = self._until = self._pressed_until = 0.0

@@ -1,6 +1,6 @@
 """Readiness: what it means that a follower, a preview or a link was not as it should be."""
 
-from spine_lab.debug.analysts.report import ANY_ASPECT, WORKSPACE, Clue, Evidence, Report
+from spine_lab.debug.analysts.report import DISABLING, WORKSPACE, Clue, Evidence, Report
 from spine_lab.debug.findings import Finding, failures
 from spine_lab.profile import Profile
 
@@ -21,5 +21,4 @@ def _clue(profile: Profile, finding: Finding) -> Clue:
             parts.update(part for leader in side.leader for part in profile.support(leader))
     if finding.aspect == "configured":
         parts.update(name for name, p in profile.pipeline.commands.items() if p.stage == "set_up")
-    aspects = [aspect for aspect in ANY_ASPECT if aspect != "side"]
-    return Clue(finding.id, parts, aspects, is_direct=False)
+    return Clue(finding.id, parts, DISABLING, is_direct=False)

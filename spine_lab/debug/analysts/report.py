@@ -13,7 +13,8 @@ from spine_lab.profile.schema import Aspect
 WORKSPACE = "workspace"
 """The part that is blamed for a change to the software that the profile does not model."""
 
-ANY_ASPECT: tuple[Aspect, ...] = get_args(Aspect)
+DISABLING: tuple[Aspect, ...] = tuple(aspect for aspect in get_args(Aspect) if aspect != "side")
+"""The losses that stop something working. A part on the wrong side works."""
 
 
 @dataclass(frozen=True)

@@ -28,10 +28,8 @@ def _certain_cause(evidence: Evidence, finding: Finding) -> Cause:
     name = finding.id.partition(":")[2]
     if finding.aspect == "setting":
         text, edit = f"the setting {name} is wrong", _correct(evidence, name, finding.expected)
-    elif finding.aspect == "imports":
-        text, edit = f"{name} comes from the user site", _shut_out_user_site(evidence, name)
     else:
-        text, edit = f"the {finding.part} has changed", None
+        text, edit = f"{name} comes from the user site", _shut_out_user_site(evidence, name)
     return Cause(finding.id, finding.part, finding.aspect, text, 1.0, edit)
 
 
@@ -57,6 +55,8 @@ def _shut_out_user_site(evidence: Evidence, module: str) -> Edit | None:
 def _changes(evidence: Evidence) -> Iterator[Cause]:
     """Yield each difference from the known-good software, outside the profile's settings."""
     for path, good in evidence.known_good.items():
+        if path in evidence.observed.digests and path not in evidence.software:
+            continue  # It is there, but cannot be read as text.
         text, good = evidence.software.get(path, ""), evidence.secrets.reveal(good)
         for setting in evidence.profile.configuration.settings.values():
             if setting.file == path and (value := settings.read(setting, text)) is not None:

@@ -2,7 +2,7 @@
 
 import re
 
-from spine_lab.debug.analysts.report import ANY_ASPECT, WORKSPACE, Clue, Evidence, Report
+from spine_lab.debug.analysts.report import DISABLING, WORKSPACE, Clue, Evidence, Report
 from spine_lab.debug.findings import failures
 
 
@@ -22,5 +22,5 @@ def analyse(evidence: Evidence) -> Report:
         ]
         imported = [module for module in modules if module in output]
         parts = {finding.part, WORKSPACE, *named, *imported}
-        clues.append(Clue(finding.id, parts, ANY_ASPECT, is_direct=False))
+        clues.append(Clue(finding.id, parts, DISABLING, is_direct=False))
     return Report(clues)

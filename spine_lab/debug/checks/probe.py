@@ -44,9 +44,7 @@ class Probe:
                 self.bindings.setdefault(part, {})[name] = new
 
 
-def match(
-    parts: list[str], candidates: list[D], *clues: dict[str, list[D]]
-) -> dict[str, D]:
+def match(parts: list[str], candidates: list[D], *clues: dict[str, list[D]]) -> dict[str, D]:
     """Pair parts with devices by each clue in turn. One of each left over must be a pair too."""
     pairs: dict[str, D] = {}
     for clue in clues:

@@ -45,7 +45,7 @@ def _judge(probe: Probe, name: str, setting: Setting, result: Finding) -> Findin
     is_confirmed = setting.part in probe.seen or setting.part not in probe.profile.parts
     if setting.holds:
         right = probe.bound(setting.part, setting.holds)
-        because = "the part is seen at" if is_confirmed else "the part was last seen at"
+        because = "live, it is" if is_confirmed else "when last seen, it was"
     elif setting.same_as:
         other = probe.profile.configuration.settings[setting.same_as]
         right, because = read_setting(probe, other) or "", f"{setting.same_as} in {other.file} is"
@@ -64,7 +64,9 @@ def check_imports(probe: Probe) -> Iterator[Finding]:
     """Check that the modules which must come from an environment do."""
     profile = probe.profile
     for name, environment in profile.software.environments.items():
-        users = [c for c, program in profile.pipeline.commands.items() if program.environment == name]
+        users = [
+            c for c, program in profile.pipeline.commands.items() if program.environment == name
+        ]
         for module in environment.imports if users else ():
             result = finding("import", module, "imports", "software")
             try:

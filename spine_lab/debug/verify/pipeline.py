@@ -53,7 +53,7 @@ class Pipeline:
             process.stop()
 
     def findings(self, rig_worked: bool) -> Iterator[Finding]:
-        """Judge each command after the stop. If the rig worked, a missing ready line is no fault."""
+        """Judge each command, once stopped. If the rig worked, a missing ready line is no fault."""
         for name, program in self._programs.items():
             runs = finding("runs", name, "runs", "terminal")
             if name not in self.processes:
@@ -89,5 +89,6 @@ class Pipeline:
 
 def _last_lines(output: str) -> list[str]:
     """Return the last two things said, leaving out repeats and a traceback's frames."""
-    said = [line for line in output.splitlines() if not re.match(r"\s|Traceback|$", line)]
+    latest = output.rpartition("Traceback (most recent call last):")[2]
+    said = [line for line in latest.splitlines() if line[:1].strip()]
     return [line[:200] for line in dict.fromkeys(reversed(said))][1::-1]

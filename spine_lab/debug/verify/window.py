@@ -18,7 +18,9 @@ _OPENINGS = ((0.4, 0.7), (0.25, 0.55))
 """Where a trigger may be left. No two sides share a value, and each is far from both ends."""
 
 
-def watch(probe: Probe, operator: Operator, signals: Signals, previews: Previews) -> dict[str, Turn]:
+def watch(
+    probe: Probe, operator: Operator, signals: Signals, previews: Previews
+) -> dict[str, Turn]:
     """Have each side moved in turn while everything is measured, and return when each was."""
     host, profile = probe.host, probe.profile
     limits, sides = profile.diagnostics.tolerances, profile.components.sides

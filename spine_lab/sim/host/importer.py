@@ -33,28 +33,17 @@ def find(module: str, folders: Iterable[str | Path]) -> Path | None:
     return next((place for place in places if place.is_dir()), None)
 
 
-class _CountLoops(ast.NodeTransformer):
-    def _call(self, at: ast.AST) -> ast.expr:
-        return ast.copy_location(ast.Call(ast.Name(LOOP_HOOK, ast.Load()), [], []), at)
-
-    def visit_While(self, loop: ast.While | ast.For) -> ast.AST:
-        self.generic_visit(loop)
-        loop.body.insert(0, ast.copy_location(ast.Expr(self._call(loop)), loop))
-        return loop
-
-    visit_For = visit_While
-
-    def visit_comprehension(self, loop: ast.comprehension) -> ast.AST:
-        self.generic_visit(loop)
-        loop.ifs.insert(0, self._call(loop.iter))
-        return loop
-
-
 @functools.lru_cache(maxsize=256)
 def _compile(source: bytes, path: str) -> CodeType:
-    tree = ast.fix_missing_locations(_CountLoops().visit(ast.parse(source, path)))
-    code: CodeType = compile(tree, path, "exec", dont_inherit=True)
-    return code
+    """Compile a module so that each of its loops calls LOOP_HOOK."""
+    tree = ast.parse(source, path)
+    for node in list(ast.walk(tree)):
+        hook = ast.Call(ast.Name(LOOP_HOOK, ast.Load()), [], [])
+        if isinstance(node, ast.While | ast.For):
+            node.body.insert(0, ast.Expr(hook))
+        elif isinstance(node, ast.comprehension):
+            node.ifs.insert(0, hook)
+    return compile(ast.fix_missing_locations(tree), path, "exec", dont_inherit=True)
 
 
 class Importer:

@@ -77,7 +77,7 @@ class _Socket:
         return data[:size]
 
     def close(self) -> None:
-        for handle in filter(None, (self._listener, self._stream)):
+        if handle := self._listener or self._stream:
             handle.close()
 
     def _connected(self) -> Stream:

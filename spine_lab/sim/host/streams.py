@@ -50,7 +50,9 @@ class Handle:
 class LocalStream(Handle):
     """One end of a loopback connection."""
 
-    def __init__(self, world: World, scheduler: Scheduler, peer: "LocalStream | None" = None):
+    def __init__(
+        self, world: World, scheduler: Scheduler, peer: "LocalStream | None" = None
+    ) -> None:
         super().__init__(world, scheduler)
         self._inbox = bytearray()
         self.peer: LocalStream = peer or LocalStream(world, scheduler, self)
@@ -76,7 +78,9 @@ class LocalStream(Handle):
 class LocalListener(Handle):
     """A listening loopback port."""
 
-    def __init__(self, world: World, scheduler: Scheduler, adopt: Callable[[Handle], object]):
+    def __init__(
+        self, world: World, scheduler: Scheduler, adopt: Callable[[Handle], object]
+    ) -> None:
         super().__init__(world, scheduler)
         self.waiting: deque[LocalStream] = deque()
         self._adopt = adopt
@@ -98,7 +102,7 @@ class LocalListener(Handle):
 class ControllerStream(Handle):
     """A connection to a robot controller. A pulled cable gives silence, not an error."""
 
-    def __init__(self, world: World, scheduler: Scheduler, part: str, far_end: Connection):
+    def __init__(self, world: World, scheduler: Scheduler, part: str, far_end: Connection) -> None:
         super().__init__(world, scheduler, part)
         self._far_end = far_end
         world.connections.append(far_end)

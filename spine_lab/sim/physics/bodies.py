@@ -67,8 +67,8 @@ class Bodies:
         dark_tile = (np.abs(z) < 0.005) & ((np.floor(x / TILE) + np.floor(y / TILE)) % 2 == 0)
         light = np.where(dark_tile, 0.8, 1.0) * np.clip(1.1 - 0.2 * distances, 0.5, 1)
         light[links < 0] = 1 - 0.5 * rays[links < 0, 2]
-        pixels = np.clip(self._palette[links] * light[:, None], 0, 255)
-        return pixels.astype(np.uint8).reshape(HEIGHT, WIDTH, 3)
+        pixels: Image = np.clip(self._palette[links] * light[:, None], 0, 255).astype(np.uint8)
+        return pixels.reshape(HEIGHT, WIDTH, 3)
 
 
 class Follower:

@@ -1,0 +1,49 @@
+"""The spine-lab command. docs/command-line.md has its contract."""
+
+import json
+import sys
+from contextlib import redirect_stdout
+
+import click
+
+from spine_lab.cli import cases, trials, twins
+from spine_lab.cli.outcome import Group, Outcome
+from spine_lab.engine.errors import SpineError
+
+
+@click.group(cls=Group)
+@click.version_option(package_name="spine-lab")
+def root() -> None:
+    """Debug two-arm robot rigs, on physics twins with injectable faults."""
+
+
+for _command in (*trials.COMMANDS, twins.twin, twins.faults, *cases.COMMANDS):
+    root.add_command(_command)
+
+
+def run(arguments: list[str]) -> int:
+    """Run one command. Returns 0 if it worked, 1 if the rig is not right, 2 for bad input."""
+    as_json = "--json" in arguments
+    try:
+        with redirect_stdout(sys.stderr if as_json else sys.stdout):
+            outcome = root.main(arguments, "spine-lab", standalone_mode=False)
+    except (SpineError, click.ClickException, OSError) as error:
+        message = error.format_message() if isinstance(error, click.ClickException) else str(error)
+        if as_json:
+            click.echo(json.dumps({"error": message}))
+        else:
+            is_help = isinstance(error, click.exceptions.NoArgsIsHelpError)
+            click.echo(message if is_help else f"spine-lab: {message}", err=True)
+        return 2
+    except click.Abort:
+        click.echo("spine-lab: interrupted; the same command takes it up again", err=True)
+        return 130
+    if not isinstance(outcome, Outcome):
+        return 0
+    click.echo(json.dumps(outcome.data, indent=1) if as_json else outcome.text)
+    return 0 if outcome.is_right else 1
+
+
+def main() -> None:
+    """Run the command line that the process was started with."""
+    sys.exit(run(sys.argv[1:]))

@@ -1,0 +1,146 @@
+"""Commands that check a rig and work a case on it."""
+
+import shlex
+from pathlib import Path
+
+import click
+
+import spine_lab
+from spine_lab.assembly.twin import Twin
+from spine_lab.cli.outcome import Command, Group, Outcome, folder_argument
+from spine_lab.debug import Case, Status
+from spine_lab.debug.events import ClosedOut
+from spine_lab.engine.errors import InputError
+from spine_lab.ui import account
+
+
+def _outcome(status: Status, folder: Path, is_right: bool, lead: str = "") -> Outcome:
+    """Report a status, and the command that comes next."""
+    place = shlex.quote(str(folder))
+    if status.closed:
+        hint = f"Store the incident with: spine-lab closeout {place}"
+    elif status.ready:
+        hint = f"Close the case with: spine-lab debug finish {place}"
+    elif status.next and status.next.edit:
+        hint = f"Make this edit with: spine-lab debug after-fix {place} --apply"
+    elif status.next:
+        reply = "--answer TEXT" if status.next.answers else "--done"
+        hint = (
+            f"On a twin, do it with: spine-lab twin do {place} {status.next.verb} "
+            f"{status.next.target}\nThen: spine-lab debug continue {place} {reply}  (or --cant)"
+        )
+    else:
+        hint = f"After a repair of your own: spine-lab debug after-fix {place}"
+    return Outcome(status.as_json(), f"{lead}{status}\n\n{hint}", is_right)
+
+
+@click.command(cls=Command)
+@folder_argument
+def check(folder: Path) -> Outcome:
+    """Run the checks that need no motion."""
+    status = spine_lab.check(Twin.open(folder))
+    return Outcome(status.as_json(), str(status), status.ready)
+
+
+@click.group(cls=Group)
+def debug() -> None:
+    """Work a case until the rig teleoperates."""
+
+
+@debug.command()
+@folder_argument
+def start(folder: Path) -> Outcome:
+    """Open a case, or take up the open one, and run a cycle."""
+    status = Case(Twin.open(folder)).start()
+    return _outcome(status, folder, status.ready)
+
+
+@debug.command("after-fix")
+@folder_argument
+@click.option("--apply", is_flag=True, help="Make the proposed edit first.")
+def after_fix(folder: Path, apply: bool) -> Outcome:
+    """Run a cycle on the files as they are now."""
+    status = Case(Twin.open(folder)).after_fix(apply)
+    return _outcome(status, folder, status.ready)
+
+
+@debug.command("continue")
+@folder_argument
+@click.option("--done", is_flag=True, help="The step has been done.")
+@click.option("--cant", is_flag=True, help="It cannot be done, or the edit is refused.")
+@click.option("--answer", metavar="TEXT", default="", help="The answer to the question.")
+def proceed(folder: Path, done: bool, cant: bool, answer: str) -> Outcome:
+    """Reply to the proposed step or question."""
+    if done + cant + bool(answer) != 1:
+        raise InputError("give one of: --done, --cant, --answer TEXT")
+    status = Case(Twin.open(folder)).proceed(done=not cant, answer=answer)
+    return _outcome(status, folder, status.ready)
+
+
+@debug.command()
+@folder_argument
+def finish(folder: Path) -> Outcome:
+    """Close the case, if its last cycle passed and nothing has changed since."""
+    status = Case(Twin.open(folder)).finish()
+    return _outcome(status, folder, status.closed)
+
+
+@debug.command()
+@folder_argument
+def auto(folder: Path) -> Outcome:
+    """Repair without asking, until the case closes or nothing is left to try."""
+    case = Case(Twin.open(folder))
+    status = case.auto()
+    return _outcome(status, folder, status.closed, lead=f"{account.as_text(case.history)}\n")
+
+
+@debug.command()
+@folder_argument
+def undo(folder: Path) -> Outcome:
+    """Undo the latest edit."""
+    return _outcome(Case(Twin.open(folder)).undo(), folder, True)
+
+
+@debug.command()
+@folder_argument
+def status(folder: Path) -> Outcome:
+    """Show where the case stands, and run nothing."""
+    standing = Case(Twin.open(folder)).status
+    return _outcome(standing, folder, standing.ready)
+
+
+@click.command(cls=Command)
+@folder_argument
+def closeout(folder: Path) -> Outcome:
+    """End the case, and store it in the incident memory."""
+    case = Case(Twin.open(folder))
+    data = case.closeout().as_json()
+    resolved = bool((ended := case.history.last(ClosedOut)) and ended.resolved)
+    text = "resolved, with its fixes" if resolved else "unresolved; no fix is remembered"
+    return Outcome(data | {"resolved": resolved}, f"Stored the incident as {text}.", resolved)
+
+
+@click.command(cls=Command)
+@folder_argument
+@click.option("--out", type=click.Path(path_type=Path), help="By default, beside the journal.")
+def report(folder: Path, out: Path | None) -> Outcome:
+    """Write the latest case as one HTML file."""
+    path = spine_lab.Case(Twin.open(folder)).report(out)
+    return Outcome({"report": str(path)}, f"Wrote {path}")
+
+
+@click.group(cls=Group)
+def profile() -> None:
+    """Work on what the debugger knows about a rig."""
+
+
+@profile.command()
+@folder_argument
+def doctor(folder: Path) -> Outcome:
+    """Validate the profile of a rig folder, or a profile folder, and seal it."""
+    problems = spine_lab.doctor(folder / "profile" if (folder / "profile").is_dir() else folder)
+    text = "\n".join(problems) or "The profile is sound, and sealed."
+    return Outcome({"problems": problems}, text, not problems)
+
+
+COMMANDS = (check, debug, closeout, report, profile)

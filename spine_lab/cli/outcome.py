@@ -1,0 +1,53 @@
+"""What every command returns, and the options that every command takes."""
+
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from spine_lab.sim.physics.engine import ENGINES
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A result, as JSON and as text. `is_right` decides between exit codes 0 and 1."""
+
+    data: Any
+    text: str
+    is_right: bool = True
+
+
+class Command(click.Command):
+    """A command that takes --json and --yes."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        flag = partial(click.Option, is_flag=True, expose_value=False)
+        self.params += [
+            flag(["--json"], help="Print one JSON value and nothing else."),
+            flag(["--yes"], help="Give the safety confirmations. A twin needs none."),
+        ]
+
+
+class Group(Command, click.Group):
+    """A group of such commands, listed in the order in which they are used."""
+
+    command_class = Command
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        """Return the names as they were added."""
+        return list(self.commands)
+
+
+folder_argument = click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+physics_option = click.option(
+    "--physics",
+    type=click.Choice(ENGINES, case_sensitive=False),
+    default="mujoco",
+    show_default=True,
+)
+seed_option = click.option(
+    "--seed", default=0, show_default=True, help="Varies serials, ports, wrong values and noise."
+)

@@ -1,0 +1,74 @@
+"""Commands that make a twin, break it and handle its parts."""
+
+from pathlib import Path
+
+import click
+
+from spine_lab.assembly.twin import Twin
+from spine_lab.cli.outcome import (
+    Command,
+    Group,
+    Outcome,
+    folder_argument,
+    physics_option,
+    seed_option,
+)
+from spine_lab.sim.faults import catalogue
+from spine_lab.sim.rig import rig_names
+
+
+@click.command(cls=Command)
+@click.argument("rig")
+def faults(rig: str) -> Outcome:
+    """List every fault that can be injected into RIG."""
+    rows = [{"kind": f.kind, "target": f.target, "class": f.domain} for f in catalogue(rig)]
+    return Outcome(rows, "\n".join("{class:10}{kind:22}{target}".format_map(row) for row in rows))
+
+
+@click.group(cls=Group)
+def twin() -> None:
+    """Make a simulated rig, break it, and handle its parts."""
+
+
+@twin.command()
+@folder_argument
+@click.option("--rig", help=f"One of: {', '.join(rig_names())}.")
+@click.option("--scenario", help="An id or a file, whose faults are injected.")
+@physics_option
+@seed_option
+def new(folder: Path, rig: str | None, scenario: str | None, physics: str, seed: int) -> Outcome:
+    """Make a rig folder."""
+    made = Twin(rig, scenario=scenario, physics=physics, seed=seed, folder=folder)
+    text = f"Made a twin of the {made.state.rig} in {folder}. Next: spine-lab debug start {folder}"
+    return Outcome({"folder": str(folder), "rig": made.state.rig}, text)
+
+
+@twin.command()
+@folder_argument
+@click.argument("kind")
+@click.argument("target")
+def inject(folder: Path, kind: str, target: str) -> Outcome:
+    """Inject a fault, as `spine-lab faults` lists it."""
+    Twin.open(folder).inject(kind, target)
+    return Outcome({"kind": kind, "target": target}, f"Injected: {kind} {target}.")
+
+
+@twin.command()
+@folder_argument
+@click.argument("verb")
+@click.argument("part")
+def do(folder: Path, verb: str, part: str) -> Outcome:
+    """Do one thing to one part, as an operator would."""
+    reply = Twin.open(folder).do(verb, part)
+    return Outcome(
+        {"done": reply.done, "answer": reply.answer}, reply.answer or "Done.", reply.done
+    )
+
+
+@twin.command()
+@folder_argument
+def status(folder: Path) -> Outcome:
+    """Say whether the twin really teleoperates, judged from its physics."""
+    complaints = Twin.open(folder).complaints()
+    text = f"Not healthy: {'; '.join(complaints)}." if complaints else "Healthy."
+    return Outcome({"healthy": not complaints, "complaints": complaints}, text, not complaints)

@@ -1,0 +1,1 @@
+"""What people see: the operator console, reports, and accounts in the terminal."""

@@ -1,0 +1,69 @@
+"""A case's journal, told in order."""
+
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from spine_lab.debug import Status, events
+from spine_lab.debug.findings import spoken
+from spine_lab.debug.history import History
+
+
+@dataclass(frozen=True)
+class Passage:
+    """One thing that happened, with the diagnosis or the diff that goes with it."""
+
+    title: str
+    status: Status | None = None
+    why: str = ""
+    diff: str = ""
+
+
+def passages(history: History, since: int = 0) -> Iterator[Passage]:
+    """Tell the events from index `since` on."""
+    for index, event in enumerate(history.events):
+        if index >= since and (passage := _tell(event, History(history.events[:index]), history)):
+            yield passage
+
+
+def as_text(history: History, since: int = 0) -> str:
+    """Return the account for a terminal."""
+    lines = []
+    for passage in passages(history, since):
+        lines.append(passage.title)
+        for cause, blockers in passage.status.groups() if passage.status else ():
+            lines += [f"    {cause}", *(f"      {b.id}: {b.evidence}" for b in blockers)]
+        lines += [f"    Why: {passage.why}."] * bool(passage.why)
+        lines += [textwrap.indent(passage.diff, "    ")] * bool(passage.diff)
+        lines.append("")
+    return "\n".join(lines)
+
+
+def _tell(event: events.Event, before: History, whole: History) -> Passage | None:
+    match event:
+        case events.Opened():
+            return Passage(f"Opened a case on the {event.rig}.")
+        case events.Rebound():
+            was = f", not {event.old}" if event.old else ""
+            return Passage(f"The {spoken(event.part)}'s {event.field} is now {event.new}{was}.")
+        case events.Observed():
+            following = whole.events[len(before.events) + 1 :][:1]
+            diagnosed = History(following).last(events.Diagnosed)
+            status = Status.of(event, diagnosed, ready=event.passed)
+            name = f"Cycle {len(before.cycles) + 1}" if event.is_cycle else "Checks without motion"
+            return Passage(f"{name}. {status.headline}", status)
+        case events.Performed():
+            outcome = event.answer or "Done."
+            if not event.done:
+                outcome = f"Not done{': ' * bool(event.answer)}{event.answer}."
+            return Passage(f"Operator: {event.proposal.text} {outcome}", why=event.proposal.why)
+        case events.Edited():
+            undoes = f", which undoes edit {event.undoes}" if event.undoes else ""
+            why = before.proposal.why if before.proposal and not event.undoes else ""
+            title = f"Edit {event.number}, to {event.edit.file}{undoes}."
+            return Passage(title, why=why, diff=event.edit.diff())
+        case events.Closed():
+            return Passage("Closed the case.")
+        case events.ClosedOut():
+            return Passage(f"Stored the incident as {'un' * (not event.resolved)}resolved.")
+    return None

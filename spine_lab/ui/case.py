@@ -1,0 +1,42 @@
+"""A case that shows itself."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from spine_lab import debug
+from spine_lab.engine import files
+from spine_lab.engine.errors import InputError
+from spine_lab.ui import views
+
+if TYPE_CHECKING:
+    from spine_lab.ui.console import Console
+
+
+class Case(debug.Case):
+    """The latest case of a rig. As the last line of a notebook cell, it is the operator console."""
+
+    def __repr__(self) -> str:
+        return str(self.status)
+
+    @cached_property
+    def console(self) -> "Console":
+        """The operator console."""
+        from spine_lab.ui.console import Console
+
+        return Console(self)
+
+    def report(self, path: str | Path | None = None) -> Path:
+        """Write the case as one HTML file, by default beside its journal, and return its path."""
+        if not self.history.events:
+            raise InputError(f"{self.rig.folder}: there is no case to report; start one first")
+        file = Path(path) if path else self.journal.path.with_name("report.html")
+        try:
+            files.write_text(file, views.report(self))
+        except OSError as error:
+            raise InputError(f"{file}: {error.strerror}") from None
+        return file
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        self.console.refresh()
+        return {**self.console.widget._repr_mimebundle_(**options), "text/plain": repr(self)}
