@@ -3,7 +3,7 @@
 Times are in seconds. A device or network failure is an OSError with the system's own wording.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Literal, Protocol
@@ -206,8 +206,8 @@ class Host(Protocol):
     def open_serial(self, path: str, baud: int) -> Stream:
         """Open a serial port, which nobody else can then open."""
 
-    def open_can(self, name: str) -> CanBus:
-        """Open a socket on a CAN link that is up."""
+    def open_can(self, name: str, only: Collection[int] | None = None) -> CanBus:
+        """Open a socket on a CAN link that is up, perhaps with a filter on identifiers."""
 
     def open_camera(self, serial: str, fps: int) -> CameraStream:
         """Start a camera, which nobody else can then start."""

@@ -52,12 +52,10 @@ def take_feedback(buffer: bytearray) -> Feedback | None:
         del buffer[:-PACKET_SIZE]
         return None
     start -= MAGIC_AT
-    feedback = Feedback(
-        mode=buffer[start + MODE_AT],
-        alarm=bool(buffer[start + ALARM_AT]),
-        joints=tuple(map(math.radians, struct.unpack_from("<6d", buffer, start + JOINTS_AT))),
-        position=tuple(mm / 1000 for mm in struct.unpack_from("<3d", buffer, start + POSE_AT)),
-    )
+    joints = tuple(map(math.radians, struct.unpack_from("<6d", buffer, start + JOINTS_AT)))
+    x, y, z = struct.unpack_from("<3d", buffer, start + POSE_AT)
+    mode, alarm = buffer[start + MODE_AT], bool(buffer[start + ALARM_AT])
+    feedback = Feedback(mode, alarm, joints, (x / 1000, y / 1000, z / 1000))
     del buffer[: start + PACKET_SIZE]
     return feedback
 
@@ -107,14 +105,6 @@ class CommandPort:
                     return int(error), values.decode("ascii", "replace")
         raise TimeoutError("timed out")
 
-    def joints(self) -> list[float]:
-        """Return the joint angles in radians."""
-        _, values = self.ask("GetAngle()")
-        try:
-            return [math.radians(float(value)) for value in values.split(",")]
-        except ValueError:
-            raise DeviceError(f"GetAngle() answered {values!r}") from None
-
     def alarms(self) -> list[int]:
         """Return the ids of the controller's and the servos' alarms."""
         return [int(number) for number in re.findall(r"-?\d+", self.ask("GetErrorID()")[1])]
@@ -151,4 +141,4 @@ def firmware_version(host: Host, address: str) -> tuple[int, ...]:
 
 
 def _degrees(joints: Sequence[float]) -> str:
-    return ",".join([f"{math.degrees(angle):f}" for angle in joints])
+    return "{:f},{:f},{:f},{:f},{:f},{:f}".format(*map(math.degrees, joints))

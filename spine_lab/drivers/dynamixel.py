@@ -1,5 +1,6 @@
 """Dynamixel Protocol 2.0, with the X-series register table."""
 
+import functools
 from collections.abc import Sequence
 
 from spine_lab.drivers.exchange import chunks
@@ -37,6 +38,7 @@ def crc(data: bytes) -> bytes:
     return value.to_bytes(2, "little")
 
 
+@functools.lru_cache(maxsize=4096)
 def encode(packet: Packet) -> bytes:
     """Return the bytes of a request."""
     body = (bytes([packet.code]) + packet.data).replace(_MARK, _STUFFED)
@@ -44,30 +46,35 @@ def encode(packet: Packet) -> bytes:
     return framed + crc(framed)
 
 
+@functools.lru_cache(maxsize=4096)
 def encode_status(packet: Packet) -> bytes:
     """Return the bytes of a status."""
     return encode(Packet(packet.servo, STATUS, bytes([packet.code]) + packet.data))
 
 
+@functools.lru_cache(maxsize=4096)
+def _decode(framed: bytes) -> Packet | None:
+    if len(framed) < 10 or crc(framed[:-2]) != framed[-2:]:
+        return None
+    body = framed[7:-2].replace(_STUFFED, _MARK)
+    if body[0] == STATUS:
+        return Packet(framed[4], body[1], body[2:]) if len(body) > 1 else None
+    return Packet(framed[4], body[0], body[1:])
+
+
 def take_packets(buffer: bytearray) -> list[Packet]:
     """Remove and return the complete packets in `buffer`, skipping noise and corrupt ones."""
-    packets: list[Packet] = []
-    while (start := buffer.find(HEADER)) >= 0:
-        del buffer[:start]
-        if len(buffer) < 7:
-            return packets
-        length = buffer[5] | buffer[6] << 8
-        plausible = 3 <= length <= MAX_LENGTH
-        framed = bytes(buffer[: 7 + length])
-        if plausible and len(framed) < 7 + length and HEADER not in framed[7:]:
-            return packets
-        if plausible and len(framed) == 7 + length and crc(framed[:-2]) == framed[-2:]:
-            body = framed[7:-2].replace(_STUFFED, _MARK)
-            packets.append(Packet(framed[4], body[0], body[1:]))
-            del buffer[: len(framed)]
-        else:
-            del buffer[:1]
-    del buffer[: 1 - len(HEADER)]
+    packets, data, at = [], bytes(buffer), 0
+    while (start := data.find(HEADER, at)) >= 0:
+        size = 7 + int.from_bytes(data[start + 5 : start + 7], "little")
+        is_unfinished = len(data) - start < size <= MAX_LENGTH
+        if is_unfinished and data.find(HEADER, start + 1) < 0:
+            break
+        packet = None if is_unfinished else _decode(data[start : start + size])
+        at = start + (size if packet else 1)
+        if packet:
+            packets.append(packet)
+    del buffer[: start if start >= 0 else max(at, len(data) + 1 - len(HEADER))]
     return packets
 
 
@@ -77,13 +84,7 @@ class DynamixelBus(ServoBus):
     ADDRESS_BYTES = 2
     TORQUE_ENABLE = TORQUE_ENABLE
     _encode = staticmethod(encode)
-
-    @staticmethod
-    def _take_statuses(buffer: bytearray) -> list[Packet]:
-        found = take_packets(buffer)
-        return [
-            Packet(p.servo, p.data[0], p.data[1:]) for p in found if p.code == STATUS and p.data
-        ]
+    _take_statuses = staticmethod(take_packets)
 
     def positions(self, servos: Sequence[int]) -> dict[int, int]:
         """Return the position, in ticks, of each servo that answers."""

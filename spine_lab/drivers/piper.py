@@ -59,7 +59,7 @@ class PiperBus:
 
     def __init__(self, host: Host, link: str) -> None:
         self._host = host
-        self._bus = host.open_can(link)
+        self._bus = host.open_can(link, only=(STATUS, *FEEDBACK, *COMMAND))
 
     def listen(self, seconds: float) -> Traffic:
         """Wait `seconds`, and return the newest of what came since the last call."""

@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-import PIL.Image
-
 from spine_lab.adapters import Frame, Host
 from spine_lab.engine.errors import DeviceError
 
@@ -30,5 +28,6 @@ def save_preview(frame: Frame, path: Path) -> None:
     """Write a frame as a PPM file, in one step so that a viewer never meets half of one."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_suffix(".partial")
-    PIL.Image.fromarray(frame.pixels()).save(partial, "PPM")
+    pixels = frame.pixels()
+    partial.write_bytes(b"P6\n%d %d\n255\n" % pixels.shape[1::-1] + pixels.tobytes())
     partial.replace(path)

@@ -1,7 +1,7 @@
 """What Dynamixel and Feetech buses share: numbered servos, each with a table of registers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import ClassVar, NamedTuple
 
 from spine_lab.adapters import Host
@@ -28,6 +28,8 @@ class ServoBus(ABC):
 
     ADDRESS_BYTES: ClassVar[int]
     TORQUE_ENABLE: ClassVar[int]
+    _encode: Callable[[Packet], bytes]
+    _take_statuses: Callable[[bytearray], list[Packet]]
 
     def __init__(self, host: Host, path: str, baud: int) -> None:
         self._host = host
@@ -36,14 +38,6 @@ class ServoBus(ABC):
     @abstractmethod
     def positions(self, servos: Sequence[int]) -> dict[int, int]:
         """Return the position, in ticks, of each servo that answers."""
-
-    @staticmethod
-    @abstractmethod
-    def _encode(packet: Packet) -> bytes: ...
-
-    @staticmethod
-    @abstractmethod
-    def _take_statuses(buffer: bytearray) -> list[Packet]: ...
 
     def ping(self, servo: int) -> int | None:
         """Return a servo's error byte, which is 0 when all is well, or None if it is silent."""
@@ -93,7 +87,9 @@ class ServoBus(ABC):
         statuses: dict[int, Packet] = {}
         for chunk in chunks(self._host, self._stream, REPLY_TIMEOUT):
             buffer += chunk
-            statuses |= {s.servo: s for s in self._take_statuses(buffer) if s.servo in expected}
+            for status in self._take_statuses(buffer):
+                if status.servo in expected and status != request:  # Some adapters echo.
+                    statuses[status.servo] = status
             if len(statuses) == len(expected):
                 break
         return statuses

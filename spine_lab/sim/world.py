@@ -29,7 +29,7 @@ class World:
         self.state = state
         self.rig = rig = load_rig(state.rig)
         self.tick_s = rig.scene.tick_s
-        self.now = state.ticks * self.tick_s
+        self.ticks, self.now = state.ticks, state.ticks * self.tick_s
         self.bodies = Bodies(rig.scene, state.physics)
         if state.followers:
             self.bodies.place(state.followers, [0.0] * len(state.followers))
@@ -59,14 +59,13 @@ class World:
 
     def advance(self, until: float) -> None:
         """Run the devices and the physics up to a time, in seconds."""
-        state = self.state
-        while (due := (state.ticks + 1) * self.tick_s) <= until:
-            state.ticks += 1
+        while (due := (self.ticks + 1) * self.tick_s) <= until:
+            self.ticks += 1
             self.now = due
             for controller in self.controllers.values():
                 controller.tick()
             for bus in self.buses.values():
-                bus.tick(state.ticks)
+                bus.tick(self.ticks)
             self.bodies.step()
             for connection in self.connections:
                 connection.tick(due)
@@ -87,6 +86,7 @@ class World:
     def snapshot(self) -> WorldState:
         """Return a copy of the state, with the arms where they are now."""
         self.state.leaders = {side: leader.pose() for side, leader in self.leaders.items()}
+        self.state.ticks = self.ticks
         self.state.followers = list(self.bodies.positions)
         return self.state.model_copy(deep=True)
 

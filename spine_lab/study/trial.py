@@ -31,6 +31,7 @@ class Trial:
     simulated_s: float
     """Time stepped in physics. It leaves out all that a person would take."""
     compute_s: float
+    """Wall time of the same span: the case, without making the twin or scoring it."""
 
 
 def trial(
@@ -40,11 +41,10 @@ def trial(
     folder: str | Path | None = None,
 ) -> Trial:
     """Debug a scenario on a new twin, which is thrown away unless it is given a `folder`."""
-    started = time.perf_counter()
     scenario = scenario if isinstance(scenario, Scenario) else load_scenario(scenario)
     with tempfile.TemporaryDirectory(prefix="spine-lab-") as scratch:
         twin = Twin(scenario=scenario, physics=physics, seed=seed, folder=folder or scratch)
-        case = Case(twin)
+        case, started = Case(twin), time.perf_counter()
         closed = case.auto().closed
         compute_s = time.perf_counter() - started
         history, healthy = case.history, twin.healthy

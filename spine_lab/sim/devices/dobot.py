@@ -1,6 +1,7 @@
 """A Dobot Nova 2 controller on V3 firmware."""
 
 import math
+import operator
 import struct
 from collections.abc import Sequence
 from typing import Any
@@ -12,6 +13,13 @@ from spine_lab.sim.physics.bodies import Follower
 FIRMWARE = "3.5.8.1"
 ESTOP_PRESSED, SOFTWARE_ESTOP, FIRST_LIMIT_ALARM = 116, 49154, 64
 NOVA_2 = 101
+
+_FLAGS = {
+    Mode.IDLE: (True, False, False),
+    Mode.RUNNING: (True, True, False),
+    Mode.ALARM: (False, False, True),
+}
+"""Enabled, running, and in alarm."""
 
 _ARRIVED = 0.002
 _EPOCH_MS = 1_767_225_600_000
@@ -32,6 +40,7 @@ class Controller:
         self._pressed = False
         self._goal: list[float] | None = None
         self._step = 0.0
+        self._packet = -1.0, b""
 
     @property
     def alarms(self) -> list[int]:
@@ -85,7 +94,7 @@ class Controller:
         if seconds is None:
             speed *= self.speed_factor * self.joint_speed
         else:
-            farthest = max(abs(a - b) for a, b in zip(joints, self.arm.setpoint, strict=True))
+            farthest = max(map(abs, map(operator.sub, joints, self.arm.setpoint)))
             speed = min(speed, farthest / seconds)
         self._goal, self._step = list(joints), speed * self._tick_s
         return True
@@ -103,9 +112,14 @@ class Controller:
         return [x * 1000, y * 1000, z * 1000, *map(math.degrees, angles)]
 
     def feedback(self, now: float) -> bytes:
-        """Return the packet that port 30004 pushes."""
+        """Return the packet that port 30004 pushes, which is the same for every client."""
+        if self._packet[0] != now:
+            self._packet = now, self._encode(now)
+        return self._packet[1]
+
+    def _encode(self, now: float) -> bytes:
         arm, mode = self.arm, self.mode
-        enabled = mode in (Mode.IDLE, Mode.RUNNING)
+        enabled, running, alarm = _FLAGS.get(mode, (False, False, False))
         return _PACKET.pack(
             dobot.PACKET_SIZE,
             self.outputs,
@@ -118,8 +132,8 @@ class Controller:
             0b111111 * enabled,
             enabled,
             False,
-            mode == Mode.RUNNING,
-            mode == Mode.ALARM,
+            running,
+            alarm,
             NOVA_2,
             *arm.torques,
         )

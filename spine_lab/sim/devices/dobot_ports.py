@@ -16,6 +16,7 @@ BACKLOG = 65_536
 FAILED, UNKNOWN, ARGUMENT_COUNT, ARGUMENT_TYPE, ARGUMENT_RANGE = -1, -10000, -20000, -30000, -40000
 
 _REQUEST = re.compile(r"\s*(\w*)\s*\((.*)\)", re.DOTALL)
+_DECORATION = re.compile(r"[a-z_]+=|[{}]")
 _Answer = tuple[int, str]
 
 
@@ -69,7 +70,7 @@ class _Commands(Connection):
     def tick(self, now: float) -> None:
         while self._queue:
             match = _REQUEST.fullmatch(self._queue[0])
-            name, listed = (match[1].lower(), match[2]) if match else ("", "")
+            name, listed = (match[1].lower(), _DECORATION.sub("", match[2])) if match else ("", "")
             if self._must_wait(name):
                 return
             request = self._queue.popleft()
@@ -78,14 +79,13 @@ class _Commands(Connection):
                 del self.outbox[:-BACKLOG]
 
     def _answer(self, name: str, arguments: list[str]) -> _Answer | None:
-        numbers = []
-        for place, argument in enumerate(arguments, start=1):
-            try:
-                numbers.append(float(argument.rpartition("=")[2].strip(" {}")))
-            except ValueError:
-                return ARGUMENT_TYPE - place, ""
-            if not math.isfinite(numbers[-1]):
-                return ARGUMENT_RANGE - place, ""
+        numbers: list[float] = []
+        try:
+            numbers.extend(map(float, arguments))
+        except ValueError:
+            return ARGUMENT_TYPE - len(numbers) - 1, ""
+        if not math.isfinite(sum(numbers)):
+            return ARGUMENT_RANGE - 1, ""
         return self._run(name, numbers)
 
     def _must_wait(self, name: str) -> bool:

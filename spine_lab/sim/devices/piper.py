@@ -3,6 +3,7 @@
 import math
 import struct
 from collections import deque
+from collections.abc import Collection
 from typing import Any
 
 from spine_lab.adapters import CanFrame
@@ -23,17 +24,22 @@ FIRMWARE = (
 )
 
 _GRIPPER, _FAST, _SLOW = struct.Struct(">ihBx"), struct.Struct(">hhi"), struct.Struct(">HhbBH")
+_STATUS = struct.Struct(">BBBxB3x")
+_ANY = frozenset(range(0x800))
+_TELEMETRY = {*range(piper.END_POSE, piper.END_POSE + 3), *range(piper.FAST, piper.SLOW + 6)}
 _MILLIAMPS_PER_NEWTON_METRE = [1000 / 1.18125] * 3 + [1000 / 0.95844] * 3
 _FOLLOW_ME = (piper.MODE, bytes([1, 1, 100, piper.HIGH_FOLLOW, 0, 0, 0, 0]))
 
 
-def _pose_frames(identifiers: tuple[int, ...], pose: list[float], flags: int) -> list[CanFrame]:
-    a, b, c, d, e, f = [round(angle * PER_RADIAN) for angle in pose[:6]]
+def _pose_frames(
+    identifiers: tuple[int, ...], joints: list[float], opening: float, flags: int
+) -> list[CanFrame]:
+    a, b, c, d, e, f = joints
     return [
-        (identifiers[0], PAIR.pack(a, b)),
-        (identifiers[1], PAIR.pack(c, d)),
-        (identifiers[2], PAIR.pack(e, f)),
-        (identifiers[3], _GRIPPER.pack(round(pose[6] * STROKE * PER_METRE), 1000, flags)),
+        (identifiers[0], PAIR.pack(int(a * PER_RADIAN), int(b * PER_RADIAN))),
+        (identifiers[1], PAIR.pack(int(c * PER_RADIAN), int(d * PER_RADIAN))),
+        (identifiers[2], PAIR.pack(int(e * PER_RADIAN), int(f * PER_RADIAN))),
+        (identifiers[3], _GRIPPER.pack(int(opening * STROKE * PER_METRE), 1000, flags)),
     ]
 
 
@@ -85,32 +91,31 @@ class FollowerArm:
         """Run one control period."""
         self._arm.approach(self._goal, self._step)
 
-    def feedback(self, with_slow: bool) -> list[CanFrame]:
-        """Return the frames of one 200 Hz period, and perhaps those that come at 40 Hz."""
+    def feedback(self) -> list[CanFrame]:
+        """Return the status, the joints and the gripper, which come at 200 Hz."""
         arm, memory = self._arm, self._memory
-        flags = piper.ENABLED_FLAG if memory.get("enabled") else 0
         status = piper.STOPPED if memory.get("stopped") else piper.NORMAL
-        mode, move_mode = memory.get("mode", 0), memory.get("move_mode", 0)
-        under_way = arm.setpoint != self._goal
-        joints = arm.joints
-        x, y, z, roll, pitch, yaw = arm.tool_pose()
-        frames = [
-            (piper.STATUS, bytes([mode, status, move_mode, 0, under_way, 0, 0, 0])),
-            (piper.END_POSE, PAIR.pack(round(x * PER_METRE), round(y * PER_METRE))),
-            (piper.END_POSE + 1, PAIR.pack(round(z * PER_METRE), round(roll * PER_RADIAN))),
-            (piper.END_POSE + 2, PAIR.pack(round(pitch * PER_RADIAN), round(yaw * PER_RADIAN))),
-            *_pose_frames(piper.FEEDBACK, [*joints, arm.opening], flags),
-        ]
-        motors = zip(arm.speeds, arm.torques, _MILLIAMPS_PER_NEWTON_METRE, joints, strict=True)
+        modes = memory.get("mode", 0), status, memory.get("move_mode", 0)
+        frames = _pose_frames(piper.FEEDBACK, arm.joints, arm.opening, self._flags)
+        return [(piper.STATUS, _STATUS.pack(*modes, arm.setpoint != self._goal)), *frames]
+
+    def telemetry(self, with_drivers: bool) -> list[CanFrame]:
+        """Return the end pose and the motors, which come at 200 Hz, and the drivers, at 40 Hz."""
+        arm = self._arm
+        x, y, z, *angles = arm.tool_pose()
+        pose = [round(v * PER_METRE) for v in (x, y, z)] + [round(v * PER_RADIAN) for v in angles]
+        frames = [(piper.END_POSE + i, PAIR.pack(*pose[2 * i : 2 * i + 2])) for i in range(3)]
+        motors = zip(arm.speeds, arm.torques, _MILLIAMPS_PER_NEWTON_METRE, arm.joints, strict=True)
         for motor, (speed, torque, scale, angle) in enumerate(motors, start=piper.FAST):
-            speed = -32 if speed < -32 else 32 if speed > 32 else speed
-            frames.append(
-                (motor, _FAST.pack(int(speed * 1000), int(torque * scale), int(angle * 1000)))
-            )
-        if with_slow:
-            driver = _SLOW.pack(240, 35, 30, flags, 0)
-            frames += [(piper.SLOW + index, driver) for index in range(6)]
+            values = min(max(speed, -32), 32) * 1000, torque * scale, angle * 1000
+            frames.append((motor, _FAST.pack(*map(round, values))))
+        if with_drivers:
+            frames += [(piper.SLOW + i, _SLOW.pack(240, 35, 30, self._flags, 0)) for i in range(6)]
         return frames
+
+    @property
+    def _flags(self) -> int:
+        return piper.ENABLED_FLAG if self._memory.get("enabled") else 0
 
     def _aim(self, pair: int, first: int, second: int) -> None:
         if pair == 3:
@@ -128,33 +133,62 @@ class FollowerArm:
         return piper.LIMITS, struct.pack(">BhhHx", joint, high, low, speed)
 
 
+class Tap:
+    """What one of the host's sockets has yet to read, after its filter."""
+
+    def __init__(self, only: Collection[int] | None) -> None:
+        self.accepts = _ANY if only is None else frozenset(only)
+        self.inbox: deque[CanFrame] = deque(maxlen=BACKLOG)
+
+
 class PiperPair:
-    """One bus. The leader commands the follower directly, whether or not a host listens."""
+    """One bus. The leader commands the follower directly, whether or not a host listens.
+
+    Frames that no socket would accept are not encoded.
+    """
 
     def __init__(self, leader: Leader, follower: FollowerArm) -> None:
         self.follower = follower
         self.leader_attached = self.follower_attached = True
-        self.sockets: list[deque[CanFrame]] = []
-        """What each of the host's open sockets has yet to read."""
         self._leader = leader
+        self._taps: list[Tap] = []
+        self._wants_telemetry = False
 
-    def send(self, frame: CanFrame) -> None:
-        """Take a frame from the host."""
+    def attach(self, tap: Tap) -> None:
+        """Start to fill a socket."""
+        self._listen([*self._taps, tap])
+
+    def detach(self, tap: Tap) -> None:
+        """Stop filling a socket."""
+        self._listen([other for other in self._taps if other is not tap])
+
+    def send(self, frame: CanFrame, sender: Tap) -> None:
+        """Take a frame from one of the host's sockets. The others hear it too."""
+        _deliver([frame], [tap for tap in self._taps if tap is not sender])
         if self.follower_attached:
-            self._deliver(self.follower.receive(frame))
+            _deliver(self.follower.receive(frame), self._taps)
 
     def tick(self, number: int) -> None:
         """Run one 5 ms period. The leader, whose rate is not published, sends in every other."""
+        frames: list[CanFrame] = []
         if self.leader_attached and number % 2 == 0:
-            commands = [_FOLLOW_ME, *_pose_frames(piper.COMMAND, self._leader.sense(), 1)]
-            self._deliver(commands)
-            if self.follower_attached:
-                for frame in commands:
-                    self.follower.receive(frame)
+            *joints, opening = self._leader.sense()
+            frames = [_FOLLOW_ME, *_pose_frames(piper.COMMAND, joints, opening, 1)]
+            for frame in frames if self.follower_attached else ():
+                self.follower.receive(frame)
         self.follower.tick()
-        if self.follower_attached and self.sockets:
-            self._deliver(self.follower.feedback(with_slow=number % 5 == 0))
+        if self.follower_attached and self._taps:
+            frames += self.follower.feedback()
+            if self._wants_telemetry:
+                frames += self.follower.telemetry(with_drivers=number % 5 == 0)
+        _deliver(frames, self._taps)
 
-    def _deliver(self, frames: list[CanFrame]) -> None:
-        for socket in self.sockets:
-            socket.extend(frames)
+    def _listen(self, taps: list[Tap]) -> None:
+        self._taps = taps
+        self._wants_telemetry = any(tap.accepts & _TELEMETRY for tap in taps)
+
+
+def _deliver(frames: list[CanFrame], taps: list[Tap]) -> None:
+    for tap in taps:
+        accepts = tap.accepts
+        tap.inbox.extend([frame for frame in frames if frame[0] in accepts])

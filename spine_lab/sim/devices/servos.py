@@ -1,6 +1,8 @@
 """Chains of Dynamixel and Feetech servos: register tables behind one serial line."""
 
+import struct
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any, ClassVar
 
 from spine_lab.drivers import dynamixel, feetech, servo_bus
@@ -12,6 +14,8 @@ from spine_lab.sim.rig import Part
 
 _CHANNELS = (*ARM_JOINTS, GRIPPER)
 _TABLE_SIZE = 256
+_POSITIONS = struct.Struct("<i4xi")
+"""A Dynamixel's present position and its position trajectory, which the X-Trainer reads."""
 
 
 class ServoChain(ABC):
@@ -21,6 +25,8 @@ class ServoChain(ABC):
     ID: ClassVar[int]
     BAD_INSTRUCTION: ClassVar[int]
     BAD_ADDRESS: ClassVar[int]
+    _take_requests: Callable[[bytearray], list[Packet]]
+    _encode: Callable[[Packet], bytes]
 
     def __init__(self, part: Part, arm: Leader | Follower, memory: dict[str, Any]) -> None:
         self._part, self._arm, self._memory = part, arm, memory
@@ -33,6 +39,10 @@ class ServoChain(ABC):
             channel: bytearray.fromhex(self._memory.get(channel, "")) or self._new_table(servo)
             for channel, servo in self._part.servos.items()
         }
+        self._index()
+
+    def _index(self) -> None:
+        self._by_id = {table[self.ID]: channel for channel, table in self._tables.items()}
 
     def receive(self, data: bytes, baud: int) -> bytes:
         """Take bytes that were sent at `baud`, and return the servos' answers."""
@@ -45,12 +55,6 @@ class ServoChain(ABC):
     def _new_table(self, servo: Servo) -> bytearray: ...
 
     @abstractmethod
-    def _take_requests(self, buffer: bytearray) -> list[Packet]: ...
-
-    @abstractmethod
-    def _encode(self, status: Packet) -> bytes: ...
-
-    @abstractmethod
     def _show_position(self, table: bytearray, ticks: int) -> None: ...
 
     def _identity(self, table: bytearray) -> bytes:
@@ -60,12 +64,11 @@ class ServoChain(ABC):
         return False
 
     def _obey(self, request: Packet) -> bytes:
-        size = self.ADDRESS_BYTES
-        by_id = {table[self.ID]: channel for channel, table in self._tables.items()}
+        size, by_id = self.ADDRESS_BYTES, self._by_id
         address = int.from_bytes(request.data[:size], "little")
         count = int.from_bytes(request.data[size : 2 * size], "little")
         rest = request.data[2 * size :]
-        addressed = [i for i in by_id if request.servo in (i, BROADCAST)]
+        addressed = by_id.keys() if request.servo == BROADCAST else by_id.keys() & {request.servo}
         match request.code:
             case servo_bus.PING:
                 answers = [Packet(i, 0, self._identity(self._tables[by_id[i]])) for i in addressed]
@@ -87,7 +90,7 @@ class ServoChain(ABC):
                 answers = [Packet(i, 0, b"") for i in addressed]
             case _:
                 answers = [Packet(i, self.BAD_INSTRUCTION, b"") for i in addressed]
-        return b"".join([self._encode(answer) for answer in answers])
+        return b"".join(map(self._encode, answers))
 
     def _measure(self) -> None:
         arm = self._arm
@@ -108,6 +111,8 @@ class ServoChain(ABC):
             return Packet(servo, self.BAD_ADDRESS, b"")
         table[address : address + len(data)] = data
         self._memory[channel] = table.hex()
+        if address <= self.ID:
+            self._index()
         return Packet(servo, 0, b"")
 
 
@@ -115,6 +120,8 @@ class DynamixelChain(ServoChain):
     """XL330 servos in a leader arm, with the handle's buttons on the same line."""
 
     ADDRESS_BYTES, ID, BAD_INSTRUCTION, BAD_ADDRESS = 2, dynamixel.ID, 2, 7
+    _take_requests = staticmethod(dynamixel.take_packets)
+    _encode = staticmethod(dynamixel.encode_status)
 
     def receive(self, data: bytes, baud: int) -> bytes:
         """Take bytes that were sent at `baud`, and return the servos' or the handle's answer."""
@@ -130,16 +137,8 @@ class DynamixelChain(ServoChain):
         table[dynamixel.BAUD], table[dynamixel.VOLTAGE] = dynamixel.BAUD_CODES[self._part.baud], 50
         return table
 
-    def _take_requests(self, buffer: bytearray) -> list[Packet]:
-        return dynamixel.take_packets(buffer)
-
-    def _encode(self, status: Packet) -> bytes:
-        return dynamixel.encode_status(status)
-
     def _show_position(self, table: bytearray, ticks: int) -> None:
-        raw = ticks.to_bytes(4, "little", signed=True)
-        table[dynamixel.PRESENT_POSITION : dynamixel.PRESENT_POSITION + 4] = raw
-        table[dynamixel.POSITION_TRAJECTORY : dynamixel.POSITION_TRAJECTORY + 4] = raw
+        _POSITIONS.pack_into(table, dynamixel.PRESENT_POSITION, ticks, ticks)
 
     def _identity(self, table: bytearray) -> bytes:
         return bytes([*table[dynamixel.MODEL : dynamixel.MODEL + 2], table[dynamixel.FIRMWARE]])
@@ -152,6 +151,8 @@ class FeetechChain(ServoChain):
     """STS servos. One on a follower's gripper channel drives its fingers."""
 
     ADDRESS_BYTES, ID, BAD_INSTRUCTION, BAD_ADDRESS = 1, feetech.ID, 0, 0
+    _take_requests = staticmethod(feetech.take_packets)
+    _encode = staticmethod(feetech.encode)
 
     def _new_table(self, servo: Servo) -> bytearray:
         table = bytearray(_TABLE_SIZE)
@@ -159,12 +160,6 @@ class FeetechChain(ServoChain):
         table[feetech.ID], table[feetech.VOLTAGE] = servo.id, 120
         table[feetech.BAUD] = feetech.BAUD_CODES[self._part.baud]
         return table
-
-    def _take_requests(self, buffer: bytearray) -> list[Packet]:
-        return feetech.take_packets(buffer)
-
-    def _encode(self, status: Packet) -> bytes:
-        return feetech.encode(status)
 
     def _show_position(self, table: bytearray, ticks: int) -> None:
         raw = feetech.to_word(ticks).to_bytes(2, "little")

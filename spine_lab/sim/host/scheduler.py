@@ -20,6 +20,8 @@ class Task:
     def __init__(self, thread: greenlet, deadline: float) -> None:
         self.thread, self.deadline = thread, deadline
         self.ready: Callable[[], object] = _never
+        self.needs_ticks = False
+        """Whether it waits for a device, and not only for the clock or another task."""
         self.busy_s = 0.0
         self.killed = False
 
@@ -50,8 +52,13 @@ class Scheduler:
             finally:
                 self.current = caller
 
-    def wait(self, timeout: float, ready: Callable[[], object] = _never) -> bool:
-        """Block until `ready()` or for `timeout` seconds, and say whether it is ready."""
+    def wait(
+        self, timeout: float, ready: Callable[[], object] = _never, local: bool = False
+    ) -> bool:
+        """Block until `ready()` or for `timeout` seconds, and say whether it is ready.
+
+        `local` promises that only another task can make it ready.
+        """
         if ready():
             return True
         if timeout <= 0:
@@ -64,6 +71,7 @@ class Scheduler:
             raise GreenletExit
         else:
             task.deadline, task.ready = deadline, ready
+            task.needs_ticks = ready is not _never and not local
             task.busy_s = max(0.0, task.busy_s - timeout) if ready is _never else task.busy_s
             self._hub.switch()
         return bool(ready())
@@ -82,25 +90,26 @@ class Scheduler:
             soonest = self._take_turns()
             if world.now >= deadline or ready():
                 return
-            world.advance(min(deadline, soonest, (world.state.ticks + 1) * world.tick_s))
+            if ready is not _never:
+                soonest = min(soonest, (world.ticks + 1) * world.tick_s)
+            world.advance(min(deadline, soonest))
 
     def _take_turns(self) -> float:
-        """Run tasks until none can go on, and return when the first of them is next due."""
-        now = self._world.now
+        """Run tasks until none can go on, and return when to look at them again."""
+        now, next_tick = self._world.now, (self._world.ticks + 1) * self._world.tick_s
         while True:
             soonest = float("inf")
             for task in self._tasks:
                 if task.killed or task.thread.dead:
                     self._tasks.remove(task)
                     break
-                if task.deadline <= now or task.ready():
+                if task.deadline <= now or (task.ready is not _never and task.ready()):
                     self.current = task
                     try:
                         task.thread.switch()
                     finally:
                         self.current = None
                     break
-                if task.deadline < soonest:
-                    soonest = task.deadline
+                soonest = min(soonest, task.deadline, next_tick if task.needs_ticks else soonest)
             else:
                 return soonest

@@ -3,13 +3,13 @@
 import errno
 import os
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from spine_lab.adapters import CanFrame, Frame
 from spine_lab.drivers import piper
 from spine_lab.engine.errors import DeviceError
 from spine_lab.sim.devices.dobot_ports import BACKLOG, Connection
-from spine_lab.sim.devices.piper import BACKLOG as CAN_BACKLOG
+from spine_lab.sim.devices.piper import Tap
 from spine_lab.sim.host.scheduler import Scheduler
 from spine_lab.sim.world import World
 
@@ -40,7 +40,7 @@ class Handle:
         self.closed = True
 
     def _drain(self, inbox: bytearray, timeout: float) -> bytes:
-        if not inbox:
+        if not inbox and timeout:
             self._scheduler.wait(timeout, inbox.__len__)
         data = bytes(inbox)
         inbox.clear()
@@ -69,7 +69,7 @@ class LocalStream(Handle):
 
     def read(self, timeout: float) -> bytes:
         """Return what has arrived, or nothing after `timeout`."""
-        self._scheduler.wait(timeout, lambda: self._inbox or self.peer.closed)
+        self._scheduler.wait(timeout, lambda: self._inbox or self.peer.closed, local=True)
         if not self._inbox and self.peer.closed:
             raise os_error(errno.ECONNRESET)
         return self._drain(self._inbox, 0)
@@ -87,7 +87,7 @@ class LocalListener(Handle):
 
     def accept(self, timeout: float) -> LocalStream | None:
         """Return the next connection, or None after `timeout`."""
-        if not self._scheduler.wait(timeout, self.waiting.__len__):
+        if not self._scheduler.wait(timeout, self.waiting.__len__, local=True):
             return None
         self._adopt(self.waiting[0])
         return self.waiting.popleft()
@@ -151,13 +151,15 @@ class SerialStream(Handle):
 class CanSocket(Handle):
     """A socket on a CAN link. At the wrong bit rate it hears nothing and is not heard."""
 
-    def __init__(self, world: World, scheduler: Scheduler, part: str) -> None:
+    def __init__(
+        self, world: World, scheduler: Scheduler, part: str, only: Collection[int] | None
+    ) -> None:
         super().__init__(world, scheduler, part)
         self._bus = world.buses[world.rig.parts[part].side]
-        self._inbox: deque[CanFrame] = deque(maxlen=CAN_BACKLOG)
+        self._tap = Tap(only)
         self._in_tune = world.state.parts[part].bitrate == piper.BITRATE
         if self._in_tune:
-            self._bus.sockets.append(self._inbox)
+            self._bus.attach(self._tap)
 
     def send(self, frame: CanFrame) -> None:
         """Put a frame on the bus. It fails if no arm is there to acknowledge it."""
@@ -167,24 +169,21 @@ class CanSocket(Handle):
             raise os_error(errno.ENETDOWN)
         if not (self._in_tune and (bus.leader_attached or bus.follower_attached)):
             raise os_error(errno.ENOBUFS)
-        for socket in bus.sockets:
-            if socket is not self._inbox:
-                socket.append(frame)
-        bus.send(frame)
+        bus.send(frame, self._tap)
 
     def receive(self, timeout: float) -> list[CanFrame]:
         """Return the frames that have arrived, or none after `timeout`."""
         if self.is_dead:
             raise os_error(errno.ENETDOWN)
-        self._scheduler.wait(timeout, self._inbox.__len__)
-        frames = list(self._inbox)
-        self._inbox.clear()
+        self._scheduler.wait(timeout, self._tap.inbox.__len__)
+        frames = list(self._tap.inbox)
+        self._tap.inbox.clear()
         return frames
 
     def close(self) -> None:
         """Release the socket."""
         super().close()
-        self._bus.sockets[:] = [other for other in self._bus.sockets if other is not self._inbox]
+        self._bus.detach(self._tap)
 
 
 class CameraFeed(Handle):
@@ -196,15 +195,13 @@ class CameraFeed(Handle):
 
     def next_frame(self, timeout: float) -> Frame | None:
         """Return the newest frame not yet returned, or None after `timeout`."""
-        arrived = self._scheduler.wait(timeout, lambda: self._newest() > self._returned)
+        due = self._started + (self._returned + 1.001) / self._fps
+        is_frozen = self._world.state.parts[self.part].frozen
+        self._scheduler.wait(timeout if is_frozen else min(timeout, due - self._world.now))
         if self.is_dead:
             raise DeviceError("Device disconnected. Failed to reconnect: No device connected")
-        if not arrived:
+        newest = int((self._world.now - self._started) * self._fps)
+        if is_frozen or newest == self._returned:
             return None
-        self._returned = self._newest()
+        self._returned = newest
         return Frame(self._returned, lambda: self._world.photograph(self.part))
-
-    def _newest(self) -> int:
-        if self._world.state.parts[self.part].frozen:
-            return 0
-        return int((self._world.now - self._started) * self._fps)

@@ -2,6 +2,7 @@
 
 import errno
 import ipaddress
+from collections.abc import Collection
 from pathlib import Path
 from typing import TypeVar
 
@@ -170,12 +171,12 @@ class TwinHost:
         self._exclusive[path] = stream
         return self._adopt(stream)
 
-    def open_can(self, name: str) -> streams.CanSocket:
+    def open_can(self, name: str, only: Collection[int] | None = None) -> streams.CanSocket:
         """Open a socket on a CAN link that is up."""
         part = self._named("can_adapter", name, os_error(errno.ENODEV))
         if self._world.state.parts[part].bitrate is None:
             raise os_error(errno.ENETDOWN)
-        return self._adopt(streams.CanSocket(self._world, self._scheduler, part))
+        return self._adopt(streams.CanSocket(self._world, self._scheduler, part, only))
 
     def open_camera(self, serial: str, fps: int) -> streams.CameraFeed:
         """Start a camera."""

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from spine_lab.adapters.host import Image
-from spine_lab.sim.physics.engine import EngineName, start_engine
-from spine_lab.sim.physics.model import Mount, Scene, Vector, roll_pitch_yaw
+from spine_lab.sim.physics.engine import Array, EngineName, start_engine
+from spine_lab.sim.physics.model import Mount, Scene, Vector, Viewpoint, roll_pitch_yaw
 from spine_lab.sim.physics.urdf import describe
 
 WIDTH, HEIGHT = 48, 36
@@ -16,6 +16,19 @@ TILE = 0.12
 """The side, in metres, of the squares on everything at table height."""
 
 _BACKDROP = (120, 130, 145)
+
+
+def _rays(point: Viewpoint) -> Array:
+    """Return a unit vector for each pixel, row by row, in the frame that a camera is fixed to."""
+    ahead = np.subtract(point.toward, point.at)
+    right = np.cross(ahead, point.up)
+    axes = np.array([right, np.cross(ahead, right), ahead])
+    across, down = np.meshgrid(np.linspace(-1, 1, WIDTH), np.linspace(-1, 1, HEIGHT))
+    depth = np.full(across.size, 1 / math.tan(FIELD_OF_VIEW / 2))
+    pixels = np.column_stack([across.ravel(), down.ravel() * HEIGHT / WIDTH, depth])
+    rays = pixels @ (axes / np.linalg.norm(axes, axis=1, keepdims=True))
+    unit: Array = rays / np.linalg.norm(rays, axis=1, keepdims=True)
+    return unit
 
 
 class Bodies:
@@ -33,10 +46,7 @@ class Bodies:
         self.place(self.targets, [0.0] * len(self.targets))
         colours = [rig.colours.get(link, _BACKDROP) for link in self.engine.links]
         self._palette = np.array([*colours, _BACKDROP], float)
-        across, down = np.meshgrid(np.linspace(-1, 1, WIDTH), np.linspace(-1, 1, HEIGHT))
-        ahead = np.full(across.size, 1 / math.tan(FIELD_OF_VIEW / 2))
-        rays = np.column_stack([across.ravel(), down.ravel() * HEIGHT / WIDTH, ahead])
-        self._rays = rays / np.linalg.norm(rays, axis=1, keepdims=True)
+        self._rays = {name: _rays(point) for name, point in scene.cameras.items()}
 
     def place(self, positions: Sequence[float], velocities: Sequence[float]) -> None:
         """Set the state, with the servos holding it."""
@@ -52,19 +62,16 @@ class Bodies:
     def view(self, camera: str) -> Image:
         """Draw what a camera sees, with one ray for each pixel."""
         point = self.scene.cameras[camera]
-        ahead = np.subtract(point.toward, point.at)
-        right = np.cross(ahead, point.up)
-        axes = np.array([right, np.cross(ahead, right), ahead])
-        axes /= np.linalg.norm(axes, axis=1, keepdims=True)
-        origin = np.array(point.at)
+        origin, rays = np.array(point.at), self._rays[camera]
         if point.rides_on:
             position, rotation = self.engine.pose(f"{point.rides_on}/flange")
             flange = np.reshape(rotation, (3, 3))
-            origin, axes = position + flange @ origin, axes @ flange.T
-        rays = self._rays @ axes
+            origin, rays = position + flange @ origin, rays @ flange.T
         links, distances = self.engine.cast(origin, rays)
         x, y, z = (origin + rays * distances[:, None]).T
-        dark_tile = (np.abs(z) < 0.005) & ((np.floor(x / TILE) + np.floor(y / TILE)) % 2 == 0)
+        dark_tile = (np.abs(z) < 0.005) & (
+            (np.floor(x / TILE) + np.floor(y / TILE)).astype(int) & 1 == 0
+        )
         light = np.where(dark_tile, 0.8, 1.0) * np.clip(1.1 - 0.2 * distances, 0.5, 1)
         light[links < 0] = 1 - 0.5 * rays[links < 0, 2]
         pixels: Image = np.clip(self._palette[links] * light[:, None], 0, 255).astype(np.uint8)

@@ -18,7 +18,8 @@ class MujocoEngine:
         spec.compiler.fusestatic = False
         spec.option.timestep = tick_s
         spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
-        spec.option.disableflags |= mujoco.mjtDisableBit.mjDSBL_CONTACT
+        unused = mujoco.mjtDisableBit.mjDSBL_CONTACT, mujoco.mjtDisableBit.mjDSBL_ISLAND
+        spec.option.disableflags |= sum(map(int, unused))
         for servo in rig.servos:
             actuator = spec.add_actuator(target=servo.joint, trntype=mujoco.mjtTrn.mjTRN_JOINT)
             actuator.set_to_position(kp=servo.stiffness, kv=servo.stiffness * LAG_S)

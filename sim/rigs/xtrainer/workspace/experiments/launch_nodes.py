@@ -3,6 +3,7 @@
 from spine_lab.adapters import this_host
 from xtrainer import rpc
 from xtrainer.follower import Follower
+from xtrainer.guards import guard
 from xtrainer.settings import load_settings
 
 SERVER_HOST = "127.0.0.1"
@@ -19,6 +20,7 @@ class RobotServer:
 
     def __init__(self, followers: dict[str, Follower]) -> None:
         self._followers = followers
+        self._following: set[str] = set()
 
     def firmware(self) -> dict[str, tuple[int, ...]]:
         """Return each controller's version."""
@@ -28,11 +30,14 @@ class RobotServer:
         """Take one arm to its start pose."""
         self._followers[side].home(joints)
 
-    def step(self, poses: dict[str, list[float]]) -> dict[str, dict[str, list[float]]]:
-        """Send the poses on, and return where both arms are."""
-        for side, pose in poses.items():
-            self._followers[side].follow(pose)
-        return {side: follower.observe() for side, follower in self._followers.items()}
+    def step(self, poses: dict[str, list[float]]) -> None:
+        """Send each pose on to its arm, if that is safe. An arm with no pose stays put."""
+        for side, follower in self._followers.items():
+            arm = follower.watch()
+            if side in poses:
+                guard(side, poses[side], arm, starting=side not in self._following)
+                follower.follow(poses[side])
+        self._following = set(poses)
 
 
 def main() -> None:

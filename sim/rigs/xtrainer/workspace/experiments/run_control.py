@@ -5,7 +5,6 @@ import sys
 from spine_lab.adapters import Host, this_host
 from xtrainer import rpc
 from xtrainer.cameras import Cameras
-from xtrainer.guards import guard
 from xtrainer.leader import Leader
 from xtrainer.settings import SIDES, load_settings
 
@@ -26,19 +25,11 @@ def check_firmware(server: rpc.Line) -> None:
 
 def teleoperate(host: Host, server: rpc.Line, leaders: dict[str, Leader], cameras: Cameras) -> None:
     """Run the control loop until stopped."""
-    observed = server.call("step", {})
-    poses: dict[str, list[float]] = {}
     while True:
         started = host.now()
         cameras.read()
-        for side, leader in leaders.items():
-            pose = leader.read()
-            if leader.wants_following:
-                guard(side, pose, observed[side], starting=side not in poses)
-                poses[side] = pose
-            else:
-                poses.pop(side, None)
-        observed = server.call("step", poses)
+        poses = {side: leader.read() for side, leader in leaders.items()}
+        server.call("step", {side: poses[side] for side in poses if leaders[side].wants_following})
         host.sleep(max(0.0, started + 1 / RATE_HZ - host.now()))
 
 

@@ -47,15 +47,11 @@ class Follower:
         self._gripper = Gripper(host, gripper)
         self._gripper.move(1.0)
         self._feedback = dobot.FeedbackPort(host, address)
-        self._watch()
+        self.watch()
 
     def firmware(self) -> tuple[int, ...]:
         """Return the controller's version."""
         return dobot.firmware_version(self._host, self._address)
-
-    def observe(self) -> dict[str, list[float]]:
-        """Return the joint angles in radians, and the tool's position in metres."""
-        return {"joints": self._dashboard.joints(), "tool": list(self._watch().position)}
 
     def home(self, joints: list[float]) -> None:
         """Go slowly to a pose, and return on arrival."""
@@ -66,7 +62,8 @@ class Follower:
         self._motion.servo_to(pose[:6], 0.03)
         self._gripper.move(pose[6])
 
-    def _watch(self) -> dobot.Feedback:
+    def watch(self) -> dobot.Feedback:
+        """Return where the arm is. An alarm ends the program."""
         feedback = self._feedback.latest(dobot.TIMEOUT)
         if feedback is None:
             raise TimeoutError("timed out")

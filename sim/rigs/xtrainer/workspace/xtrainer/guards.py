@@ -1,6 +1,9 @@
 """The limits that stop teleoperation before an arm does harm."""
 
+import operator
 import sys
+
+from spine_lab.drivers.dobot import Feedback
 
 MAX_START_GAP, MAX_STEP = 0.6, 0.9
 """Radians between a leader and its follower: when following starts, and at any time after."""
@@ -12,11 +15,11 @@ SAFE_ZONES = {
 """The tool's x, y and z, in metres from the base."""
 
 
-def guard(side: str, pose: list[float], observed: dict[str, list[float]], starting: bool) -> None:
+def guard(side: str, pose: list[float], arm: Feedback, starting: bool) -> None:
     """End the program if it is not safe to send `pose` to a follower."""
-    gap = max([abs(a - b) for a, b in zip(pose, observed["joints"], strict=False)])
+    gap = max(map(abs, map(operator.sub, pose, arm.joints)))
     if gap > (MAX_START_GAP if starting else MAX_STEP):
         sys.exit("Servo action dev is too big")
-    for value, (low, high) in zip(observed["tool"], SAFE_ZONES[side], strict=True):
+    for value, (low, high) in zip(arm.position, SAFE_ZONES[side], strict=True):
         if not low <= value <= high:
             sys.exit(f"[Warn]:The {side} arm is out of the safe zone!")

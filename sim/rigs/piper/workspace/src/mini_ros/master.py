@@ -6,7 +6,7 @@ from typing import Any
 from spine_lab.adapters import Stream, this_host
 
 PORT = 11311
-RATE_HZ = 25
+RATE_HZ = 20
 
 
 def attend(client: Stream, unread: bytes, topics: dict[str, Any]) -> bytes:

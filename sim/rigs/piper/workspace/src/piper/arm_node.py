@@ -4,7 +4,7 @@ from mini_ros.node import Node
 from spine_lab.adapters import Host
 from spine_lab.drivers.piper import BITRATE, PiperBus, Pose
 
-RATE_HZ = 25
+RATE_HZ = 10
 
 
 def connect(host: Host, name: str) -> PiperBus:
