@@ -51,7 +51,7 @@ class Diagnoser:
         for finding, suspects in self._suspects.items():
             groups.setdefault(self._likeliest(suspects), []).append(finding)
         ranked = sorted(self._belief, key=lambda name: -round(self._belief[name], 9))
-        proposal = self._edit(certain=True) or self._step() or self._edit(certain=False)
+        proposal = self._edit(certain=True) or self._edit(certain=False) or self._step()
         return Diagnosed(
             ledger=[
                 Entry(cause=self._suspect(name) if name else None, findings=findings)

@@ -24,10 +24,7 @@ class _KnownGood(files.Stored):
 def record_known_good(rig_folder: Path, workspace: Workspace, profile: Profile) -> None:
     """Keep a copy of the workspace's code and settings, without its secrets."""
     secrets = Secrets(workspace, profile)
-    texts = {
-        path: secrets.hide(text, anywhere=False)
-        for path, text in software_files(workspace, profile)
-    }
+    texts = {path: secrets.hide(text) for path, text in software_files(workspace, profile)}
     files.write_text(rig_folder / FILE, _KnownGood(files=texts).model_dump_json(indent=1))
 
 

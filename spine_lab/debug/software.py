@@ -39,10 +39,10 @@ class Secrets:
             for number, secret in enumerate(values):
                 self._found[f"<hidden {key}{f' {number + 1}' if number else ''}>"] = key, secret
 
-    def hide(self, text: str, *, anywhere: bool = True) -> str:
-        """Replace each secret, wherever it stands or only where it follows its key."""
+    def hide(self, text: str) -> str:
+        """Replace each secret with its placeholder."""
         for placeholder, (key, value) in sorted(self._found.items(), key=lambda i: -len(i[1][1])):
-            bare = anywhere and len(value) >= _SHORTEST
+            bare = len(value) >= _SHORTEST
             before = r"(?<!\w)" if bare else rf"(?i:{re.escape(key)})[^\w\n]*?"
             text = re.sub(rf"({before}){re.escape(value)}(?!\w)", rf"\g<1>{placeholder}", text)
         return text

@@ -10,6 +10,7 @@ import numpy as np
 import PIL.Image
 
 from spine_lab.adapters import Command, Move, Process
+from spine_lab.sim.operator import PRESS_S
 from spine_lab.sim.stage import Stage
 
 JOINT_TOLERANCE, GRIPPER_TOLERANCE, LAG_S = 0.05, 0.1, 0.5
@@ -30,6 +31,7 @@ def complaints(stage: Stage) -> list[str]:
     running: dict[str, Process] = {}
     if problem := _start(stage, running):
         return [problem]
+    stage.host.sleep(SETTLE_S)
     found = [*_following(stage), *_pictures(stage)]
     return [f"`{run}` ended" for run, p in running.items() if p.poll() is not None] + found
 
@@ -62,6 +64,7 @@ def _following(stage: Stage) -> Iterator[str]:
     }
     tolerances = np.array([JOINT_TOLERANCE] * 6 + [GRIPPER_TOLERANCE])
     strayed = set()
+    caught_up = world.now + PRESS_S + LAG_S
     until = world.now + SETTLE_S
     while world.now < until:
         stage.host.sleep(SAMPLE_S)
@@ -72,7 +75,7 @@ def _following(stage: Stage) -> Iterator[str]:
             arm = world.bodies.arms[side]
             actual = np.array([*arm.joints, arm.opening])
             nearest = actual.clip(np.min(lately[side], axis=0), np.max(lately[side], axis=0))
-            if not leader.button and (abs(actual - nearest) > tolerances).any():
+            if world.now > caught_up and (abs(actual - nearest) > tolerances).any():
                 strayed.add(side)
     for side in sorted(strayed):
         yield f"the {side} follower does not follow its leader"

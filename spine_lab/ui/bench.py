@@ -17,7 +17,7 @@ class Bench:
 
     def __init__(self, twin: Twin, run: Callable[[Work], None]) -> None:
         self._twin, self._rig = twin, load_rig(twin.state.rig)
-        self._suggested: str | None = None
+        self._asked: tuple[str, str] | None = None
         self.part = widgets.Dropdown(
             options=[(spoken(name), name) for name in self._rig.parts],
             description="Bench",
@@ -37,17 +37,23 @@ class Bench:
         self.part.observe(lambda _: self._offer(), "value")
         self._offer()
 
-    def refresh(self, suggested: str | None) -> None:
-        """Turn to the part that the next step is about, when that is a new one."""
-        if suggested != self._suggested and suggested in self._rig.parts:
-            self.part.value = suggested
-        self._suggested = suggested
+    def refresh(self, asked: tuple[str, str] | None) -> None:
+        """Turn to the verb and the part that the case asks for, when that is something new."""
+        if asked != self._asked:
+            self._asked = asked
+            if asked and asked[1] in self._rig.parts:
+                self.part.value = asked[1]
+            self._offer()
 
     def _offer(self) -> None:
         part = self.part.value
         self.verbs.offer(
             [
-                Choice(verb.replace("_", " ").capitalize(), partial(self._do, verb, part))
+                Choice(
+                    verb.replace("_", " ").capitalize(),
+                    partial(self._do, verb, part),
+                    is_main=(verb, part) == self._asked,
+                )
                 for verb in verbs_for(self._rig, part)
             ]
         )

@@ -60,7 +60,7 @@ class Console:
         self.commands.offer(self._commands(status))
         self.replies.offer(self._replies(status.next) if status.next else [])
         if self.bench:
-            self.bench.refresh(status.next.target if status.next else None)
+            self.bench.refresh((status.next.verb, status.next.target) if status.next else None)
 
     def wait(self) -> None:
         """Return once the last button's work is done."""
@@ -73,7 +73,8 @@ class Console:
         if not history.events or history.last(ClosedOut):
             return [Choice("Start", case.start, is_main=True), automatic]
         if status.closed:
-            return [Choice("Store the incident", case.closeout, is_main=True)]
+            store = Choice("Store the incident", case.closeout, is_main=True)
+            return [store, Choice("Run a cycle", case.start)]
         return [
             *[Choice("Finish", case.finish, is_main=True)] * status.ready,
             Choice("Run a cycle", case.after_fix, is_main=not (status.ready or status.next)),

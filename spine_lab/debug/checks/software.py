@@ -35,7 +35,9 @@ def _judge(probe: Probe, name: str, setting: Setting, result: Finding) -> Findin
     value = settings.read(setting, text)
     label = f"[{setting.section}] {setting.key}" if setting.key else name
     if settings.write(setting, text, "") is None:
-        return result.blocked(f"{label} is not in {setting.file}, where the profile looks for it")
+        return result.blocked(
+            f"{label} is not in {setting.file}; restore it, or tell the profile where"
+        )
     said = f"{label} in {setting.file} is {value or 'missing'}"
     if setting.names_a_file:
         if _is_a_file(probe, value):

@@ -4,7 +4,7 @@ teleoperate: Take hold of the {side} leader.
 playbooks:
   - verb: reseat
     applies_to: [can_adapter, can_wire, usb_cable]
-    text: Unplug the {part} at both ends, then push it firmly home.
+    text: Reseat the {part}. Pull it out at both ends, and push it firmly home.
     seconds: 20
     cures: [unplugged, frozen]
   - verb: replace
@@ -19,7 +19,7 @@ playbooks:
     cures: [dead_unit, unplugged, frozen]
   - verb: swap
     applies_to: [left_wrist_camera]
-    text: Trade the two wrist cameras, so that each is on the other arm.
+    text: Swap the two wrist cameras, so that each is on the other arm.
     seconds: 240
     cures: [crossed]
   - verb: inspect
@@ -29,7 +29,7 @@ playbooks:
     answers: {dark: [unpowered], lit: []}
   - verb: power_on
     applies_to: [arm]
-    text: Put the {part} near its start pose, check its power lead, and switch it on.
+    text: Power on the {part}. Put it near its start pose, check its lead, and switch it on.
     seconds: 45
     cures: [unpowered]
   - verb: power_cycle

@@ -4,7 +4,7 @@ teleoperate: Hold button A on the {side} leader for over a second.
 playbooks:
   - verb: reseat
     applies_to: [ethernet_cable, usb_cable, servo_wire]
-    text: Unplug the {part} at both ends, then push it firmly home.
+    text: Reseat the {part}. Pull it out at both ends, and push it firmly home.
     seconds: 20
     cures: [unplugged, frozen, slow_link]
   - verb: replace
@@ -19,7 +19,7 @@ playbooks:
     cures: [dead_unit, frozen]
   - verb: swap
     applies_to: [left_wrist_camera]
-    text: Trade the two wrist cameras, so that each is on the other arm.
+    text: Swap the two wrist cameras, so that each is on the other arm.
     seconds: 240
     cures: [crossed]
   - verb: inspect
@@ -29,12 +29,12 @@ playbooks:
     answers: {dark: [unpowered], lit: []}
   - verb: power_on
     applies_to: [switch, arm, gripper]
-    text: Check the power lead of the {part}, switch it on, and wait for its light.
+    text: Power on the {part}. Check its lead, switch it on, and wait for its light.
     seconds: 45
     cures: [unpowered]
   - verb: release
     applies_to: [estop]
-    text: Make sure that the arms are clear, then twist the emergency stop until it pops up.
+    text: Release the emergency stop. Make sure that the arms are clear, then twist it until it pops up.
     seconds: 15
     cures: [latched]
   - verb: power_cycle

@@ -1,0 +1,44 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+
+.PHONY: setup demo lab test test-system lint figures
+
+setup: .venv/.installed
+
+demo: setup
+	$(BIN)/spine-lab demo
+
+lab: setup
+	$(BIN)/jupyter lab notebooks/01-debug-a-rig.ipynb
+
+test: .venv/.tools
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
+
+# Needs Chromium on the PATH.
+test-system: .venv/.tools
+	$(BIN)/pytest -q -m system
+
+lint: .venv/.tools
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+figures: .venv/.tools
+	$(BIN)/python benchmarks/scenarios.py
+	$(BIN)/python benchmarks/faults.py
+	$(BIN)/python benchmarks/twin_speed.py
+	$(BIN)/python benchmarks/import_time.py
+
+.venv/.installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "spine_lab needs Python 3.11 or later; try: make PYTHON=python3.11")'
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(INSTALL) -e .
+	@$(INSTALL) --only-binary :all: pybullet 2>/dev/null || \
+		echo "PyBullet has no wheel for this Python, so twins run on MuJoCo only. 'make test' compiles it."
+	touch $@
+
+.venv/.tools: .venv/.installed
+	$(INSTALL) -e '.[test,lint]'
+	touch $@

@@ -1,0 +1,5 @@
+"""Lets `python -m spine_lab` stand for `spine-lab`."""
+
+from spine_lab.cli import main
+
+main()

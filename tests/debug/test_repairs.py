@@ -1,0 +1,144 @@
+"""What the debugger does about faults that no scenario contains."""
+
+import pytest
+
+import spine_lab as sl
+from spine_lab.debug.events import Edited, Performed, Rebound
+from spine_lab.profile import load_bindings
+
+INI, LAUNCHER = "dobot_settings.ini", "experiments/launch_nodes.py"
+
+
+def text_of(twin, path):
+    return (twin.folder / "workspace" / path).read_bytes().decode()
+
+
+def steps(case):
+    return [f"{e.proposal.verb} {e.proposal.target}" for e in case.history.all(Performed)]
+
+
+@pytest.mark.parametrize("rig", ["xtrainer", "piper"])
+def test_a_healthy_rig_closes_untouched_after_a_full_window(make_twin, rig):
+    case = sl.Case(make_twin(rig))
+    assert case.auto().closed
+    assert (case.history.all(Edited), steps(case)) == ([], [])
+    (cycle,) = case.history.cycles
+    assert len(cycle.traces) == 2 * 7
+    assert all(trace.follower[-1][0] >= 10 for trace in cycle.traces)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "wrong"),
+    [
+        (r"baud_rate = \d+", "baud_rate = 57600"),
+        (r"^port = \S+", "port = /dev/ttyUSB9"),
+        (r"^id = 22", "id = 21"),
+        (r"joint_ids = 1, 2", "joint_ids = 2, 1"),
+        (r"append_id = 3", "append_id = 9"),
+        (r"joint_offsets = 4\.7124", "joint_offsets = 4.8124"),
+        (r"pos = 2048, 3055", "pos = 2048, 2800"),
+    ],
+)
+def test_a_hand_edit_is_repaired_and_the_users_own_survive(make_twin, rewrite, pattern, wrong):
+    twin = make_twin()
+    rewrite(twin, INI, r"(?s)\A(.*)", r"# Lab 4\n\1\n[TASK_NAME]\ntask_name = fold\n")
+    rewrite(twin, INI, r"(baud_rate = \d+)\nusing_sensor = 0", r"\1  ; fast\nusing_sensor = 1")
+    mine = rewrite(twin, INI, r"(?s).+", lambda all: "\ufeff" + all[0].replace("\n", "\r\n"))
+    rewrite(twin, INI, pattern, wrong)
+    case = sl.Case(twin)
+    assert case.auto().closed
+    assert text_of(twin, INI) == mine
+    assert (len(case.history.standing_edits()), steps(case)) == (1, [])
+
+
+def test_an_innocent_change_that_looks_guiltier_is_put_back(make_twin, rewrite):
+    twin = make_twin()
+    mine = rewrite(twin, LAUNCHER, "Connecting to the", "Feetech: Failed torque mode? Trying the")
+    rewrite(twin, "xtrainer/follower.py", r"1_000_000", "9600")
+    rewrite(twin, "xtrainer/follower.py", r"pose\[6\]", "1.0")
+    case = sl.Case(twin)
+    assert case.auto().closed
+    assert any(event.undoes for event in case.history.all(Edited))
+    assert text_of(twin, LAUNCHER) == mine
+    assert len(case.history.standing_edits()) == 2
+
+
+def test_it_says_what_it_ruled_out_and_leaves_the_files_as_it_found_them(make_twin, rewrite):
+    twin = make_twin()
+    mine = rewrite(twin, LAUNCHER, "Connecting to", "Calling")
+    (twin.folder / "workspace/experiments/json.py").write_text("raise SystemExit('not json')")
+    status = sl.Case(twin).auto()
+    assert (status.closed, status.next) == (False, None)
+    assert "Every check passed on: network switch" in status.ruled_out[0]
+    assert "Taking back 1 change(s) to the software did not help." in status.ruled_out
+    assert text_of(twin, LAUNCHER) == mine
+
+
+def test_it_stops_when_the_part_that_it_needs_has_no_spare(make_twin):
+    twin = make_twin()
+    while twin.do("replace", "left_leader_adapter").done:
+        pass
+    twin.inject("broken", "left_leader_adapter")
+    case = sl.Case(twin)
+    status = case.auto()
+    assert not status.closed
+    assert steps(case)[-1] == "replace left_leader_adapter"
+    assert any("no spare serial adapter" in line for line in status.ruled_out)
+
+
+def test_a_new_cameras_serial_comes_from_live_evidence_and_is_journalled(make_twin):
+    twin = make_twin()
+    twin.do("replace", "top_camera")
+    twin.do("replace", "left_wrist_camera")
+    stored, new = load_bindings(twin.folder), twin.state.parts["top_camera"].serial
+    assert not sl.check(twin).ready
+    assert load_bindings(twin.folder) == stored
+    case = sl.Case(twin)
+    assert case.auto().closed
+    assert f"top = {new}\n" in text_of(twin, INI)
+    assert load_bindings(twin.folder)["top_camera"]["serial"] == new
+    assert {e.part for e in case.history.all(Rebound)} == {"top_camera", "left_wrist_camera"}
+
+
+def test_ports_that_trade_numbers_are_told_apart_by_who_answers(make_twin):
+    twin = make_twin()
+    cables = sorted(
+        ("left_leader", "right_gripper"), key=lambda p: twin.state.parts[f"{p}_adapter"].node
+    )
+    for verb, order in (("unplug", cables), ("plug", cables[::-1])):
+        for part in order:
+            twin.do(verb, f"{part}_cable")
+    assert not twin.healthy
+    assert sl.Case(twin).auto().closed
+    assert twin.healthy
+
+
+def test_wrist_cameras_on_the_wrong_arms_are_found_by_what_they_see(make_twin):
+    twin = make_twin("piper")
+    twin.do("swap", "left_wrist_camera")
+    case = sl.Case(twin)
+    assert case.auto().closed
+    assert steps(case) == ["swap left_wrist_camera"]
+    assert twin.healthy
+
+
+def test_symptoms_are_grouped_under_their_cause(make_twin):
+    status = sl.Case(make_twin("xtrainer", "latched estop", "frozen top_camera")).start()
+    assert {entry.cause.id: entry.findings for entry in status.ledger} == {
+        "latched:estop": ["estop:left_follower", "estop:right_follower", "runs:robot_server"],
+        "frozen:top_camera": ["frames:top_camera"],
+    }
+
+
+def test_no_file_that_a_case_writes_holds_the_password(make_twin, rewrite):
+    twin = make_twin()
+    rewrite(twin, INI, "passcode = .*", "passcode: hunter-two")
+    rewrite(twin, INI, "passcode: ", "passcode ")
+    rewrite(twin, LAUNCHER, "^SERVER_HOST", "print('sudo hunter-two')\nSERVER_HOST")
+    case = sl.Case(twin)
+    assert case.auto().closed
+    case.closeout()
+    case.report()
+    assert "passcode = hunter-two\n" in text_of(twin, INI)
+    outside = [p for p in twin.folder.rglob("*") if p.is_file() and "workspace" not in p.parts]
+    assert [path.name for path in outside if b"hunter-two" in path.read_bytes()] == []

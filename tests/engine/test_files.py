@@ -1,0 +1,62 @@
+from typing import Literal
+
+import pytest
+
+from spine_lab.engine import files
+from spine_lab.engine.errors import InputError
+
+
+class Sample(files.Versioned):
+    serial: str
+    side: Literal["left", "right"] = "left"
+
+
+def load(tmp_path, content):
+    path = tmp_path / "sample.yaml"
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return files.load(path, Sample)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "serial: 0123\nside: right\n",
+        "\ufeffserial: 0123\r\nside: right\r\n",
+        "---\n# mine\nSerial: '0123'  \nSIDE: Right",
+        '{"serial": "0123", "side": "right"}',
+    ],
+)
+def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, text):
+    assert load(tmp_path, text) == Sample(serial="0123", side="right")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("serail: 1", "unknown field 'serail'; choose from: format, serial, side"),
+        ("serial: 1\nside: up", "side: Input should be 'left' or 'right', not 'up'"),
+        ("side: left", "serial: Field required"),
+        ("serial: 1\nserial: 2", "line 2: not valid YAML: 'serial' is given twice"),
+        ("serial: [1", "not valid YAML"),
+        ("", "expected a mapping with the fields: format, serial, side"),
+        ("format: 2\nserial: 1", "format 2 is unknown"),
+        ("serial: 1".encode("utf-16"), "not UTF-8"),
+        ("#" * (files.MAX_BYTES + 1), "larger than the limit"),
+        ("[" * 5000, "not valid YAML"),
+    ],
+    ids=range(10),
+)
+def test_a_bad_file_gives_one_message_that_names_it(tmp_path, content, message):
+    with pytest.raises(InputError, match=r"sample\.yaml") as error:
+        load(tmp_path, content)
+    assert message in str(error.value)
+    assert "\n" not in str(error.value)
+
+
+def test_writing_keeps_the_mode(tmp_path):
+    path = tmp_path / "run.sh"
+    path.write_text("old")
+    path.chmod(0o750)
+    files.write_text(path, "new\r\n")
+    assert (path.read_bytes(), path.stat().st_mode & 0o777) == (b"new\r\n", 0o750)
+    assert list(tmp_path.iterdir()) == [path]

@@ -1,0 +1,53 @@
+import spine_lab as sl
+
+
+def click(console, row, label):
+    row.buttons[label].click()
+    console.wait()
+
+
+def shown(console):
+    boxes = [console.widget]
+    for box in boxes:
+        boxes += getattr(box, "children", ())
+    return "".join(box.value for box in boxes if type(box).__name__ == "HTML")
+
+
+def test_the_buttons_take_a_case_from_start_to_the_incident_memory(make_twin):
+    case = sl.Case(make_twin(scenario="D-HY2"))
+    console = case.console
+    click(console, console.commands, "Start")
+    assert console.bench.part.value == "control_cable"
+    assert 'class="suspect"' in shown(console)
+    click(console, console.bench.verbs, "Inspect")
+    assert "Inspect the control cable: loose." in shown(console)
+    click(console, console.bench.verbs, "Reseat")
+    for label in ("Done", "Approve", "Approve"):
+        click(console, console.replies, label)
+    assert "<polyline" in shown(console)
+    assert shown(console).count("data:image/png") == 3
+    for label in ("Finish", "Store the incident"):
+        click(console, console.commands, label)
+    assert case.status.closed
+    assert "Start" in console.commands.buttons
+
+
+def test_an_error_is_shown_and_the_buttons_come_back(make_twin):
+    twin = make_twin()
+    console = sl.Case(twin).console
+    (twin.folder / "profile/safety.yaml").write_text("nonsense")
+    click(console, console.commands, "Start")
+    assert "safety.yaml: expected a mapping" in shown(console)
+    assert not console.commands.buttons["Start"].disabled
+
+
+def test_what_a_program_prints_stays_text(make_twin, rewrite):
+    twin = make_twin()
+    markup = "<script>alert(1)</script>"
+    rewrite(twin, "experiments/launch_nodes.py", "^SERVER_HOST", f"exit('{markup}')\nSERVER_HOST")
+    case = sl.Case(twin)
+    case.start()
+    for html in (shown(case.console), case.report().read_text()):
+        assert "&lt;script&gt;" in html
+        assert "<script" not in html
+        assert "http" not in html
