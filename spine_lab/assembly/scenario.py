@@ -27,11 +27,6 @@ class _ScenarioFile(files.Versioned):
     def _known_rig(cls, name: str) -> str:
         return choose(name, rig_names(), "rig")
 
-    @field_validator("faults", mode="before")
-    @classmethod
-    def _none_is_empty(cls, faults: object) -> object:
-        return [] if faults is None else faults
-
 
 @dataclass(frozen=True)
 class Scenario:

@@ -1,5 +1,6 @@
 """One change to one file: shown as a diff, made in one step, and undone by its inverse."""
 
+import io
 from itertools import takewhile
 
 from pydantic import BaseModel
@@ -11,8 +12,7 @@ from spine_lab.engine.errors import InputError
 
 def lines_of(text: str) -> list[str]:
     """Split a text into lines that keep their ends."""
-    *whole, last = text.split("\n")
-    return [f"{line}\n" for line in whole] + ([last] if last else [])
+    return io.StringIO(text, newline="").readlines()
 
 
 def current_text(workspace: Workspace, path: str) -> str:

@@ -9,7 +9,7 @@ from spine_lab.debug.edits import lines_of
 from spine_lab.debug.software import Secrets, software_files
 from spine_lab.engine import files
 from spine_lab.profile import Profile
-from spine_lab.profile.settings import without_comments
+from spine_lab.profile.settings import line_end, without_comments
 
 FILE = "known_good.json"
 
@@ -50,7 +50,7 @@ def reversions(path: str, text: str, good: str) -> Iterator[str]:
     Comments, blank lines and line ends are no difference, and stay as they are in `text`.
     """
     mark = "\ufeff" if text.startswith("\ufeff") else ""
-    newline = "\r\n" if "\r\n" in text else "\n"
+    newline = line_end(text)
     now, then = _Code(path, text.removeprefix(mark)), _Code(path, good.removeprefix("\ufeff"))
     for start, stop, good_start, good_stop in _differences(now.code, then.code):
         lines = list(now.lines)
@@ -63,7 +63,7 @@ def reversions(path: str, text: str, good: str) -> Iterator[str]:
             at = now.numbers[start] if stop > start else now.numbers[start - 1] + 1 if start else 0
             for number in now.numbers[start:stop]:
                 lines[number] = ""
-            if at and not lines[at - 1].endswith("\n"):
+            if at and not lines[at - 1].endswith(("\r", "\n")):
                 lines[at - 1] += newline
             lines[at:at] = [line.rstrip("\r\n") + newline for line in block]
         yield mark + "".join(lines)

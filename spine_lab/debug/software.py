@@ -31,7 +31,11 @@ class Secrets:
     def __init__(self, workspace: Workspace, profile: Profile) -> None:
         self._found: dict[str, tuple[str, str]] = {}
         keys = profile.configuration.secrets
-        texts = [text for _, text in software_files(workspace, profile)] if keys else []
+        texts = (
+            [text.replace("\r", "\n") for _, text in software_files(workspace, profile)]
+            if keys
+            else []
+        )
         for key in keys:
             line = rf"(?im)^[^\w\n]*(?:export )?{re.escape(key)}\b[\"' \t]*[=:]?[\"' \t]*"
             value = r"(\S.*?)[\"',]*(?:[ \t]+[#;].*)?[ \t\r]*$"

@@ -37,7 +37,7 @@ class Schema(BaseModel):
                 raise InputError(f"field {name!r} is given twice")
             is_choice = get_origin(cls.model_fields[name].annotation) is Literal
             tidy[name] = value.lower() if is_choice and isinstance(value, str) else value
-        return tidy
+        return {name: value for name, value in tidy.items() if value is not None}
 
 
 class Stored(BaseModel):

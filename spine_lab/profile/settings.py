@@ -14,14 +14,22 @@ _COMMENTS = {
 _SECTION = re.compile(r"^[ \t]*\[([^\]\r\n]+)\][^\n]*\n?", re.MULTILINE)
 
 
+def line_end(text: str) -> str:
+    """Return what a text's first line ends with."""
+    return found[0] if (found := re.search(r"\r\n?|\n", text)) else "\n"
+
+
 def without_comments(path: str, text: str) -> str:
-    """Blank out comments and any byte-order mark, keeping every other character in its place."""
+    """Blank out comments and any byte-order mark, keeping every other character in its place.
+
+    A carriage return that ends a line by itself becomes a line feed.
+    """
 
     def blank(match: re.Match[str]) -> str:
         return match[0] if match.lastgroup == "text" else re.sub(r"[^\r\n]", " ", match[0])
 
     pattern = _COMMENTS.get(PurePosixPath(path).suffix.lower(), _HASH_COMMENT)
-    return re.sub(pattern, blank, text).replace("\ufeff", " ")
+    return re.sub(pattern, blank, re.sub(r"\r(?!\n)", "\n", text)).replace("\ufeff", " ")
 
 
 def find(setting: Place, text: str) -> slice | None:
@@ -52,8 +60,8 @@ def write(setting: Place, text: str, value: str) -> str | None:
     if span := find(setting, text):
         return text[: span.start] + value + text[span.stop :]
     if body := _section(setting, without_comments(setting.file, text)):
-        newline = "\r\n" if "\r\n" in text else "\n"
-        head = text[: body.start] if text[: body.start].endswith("\n") else text + newline
+        newline = line_end(text)
+        head = text[: body.start] if text[body.start - 1] in "\r\n" else text + newline
         return f"{head}{setting.key} = {value}{newline}{text[body.start :]}"
     return None
 

@@ -16,6 +16,7 @@ PORT = Place(file="a.ini", section="B", key="port")
             "[B]\r\nid = 1\r\n[C]\r\nport = 1\r\n",
             "[B]\r\nport = 2\r\nid = 1\r\n[C]\r\nport = 1\r\n",
         ),
+        ("[A]\rport = 1\r[B]\rport = 1\rid = 1\r", "[A]\rport = 1\r[B]\rport = 2\rid = 1\r"),
         ("[B]", "[B]\nport = 2\n"),
         ("[A]\nport = 1\n", None),
     ],

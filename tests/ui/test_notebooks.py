@@ -70,6 +70,7 @@ def test_clicking_through_the_first_notebook_closes_its_case(lab, tmp_path):
 
     lab.goto("/lab/tree/01-debug-a-rig.ipynb?token=test")
     lab.get_by_text("| Idle").wait_for()
+    lab.get_by_role("button", name="No", exact=True).click()  # To Jupyter's offer of news.
     lab.get_by_role("heading", name="Debug a broken rig").click()
     for _ in range(4):
         lab.keyboard.press("Shift+Enter")

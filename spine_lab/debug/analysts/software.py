@@ -46,8 +46,8 @@ def _shut_out_user_site(evidence: Evidence, module: str) -> Edit | None:
     scripts = [path for each in environments if module in each.imports for path in each.source]
     if not scripts or (text := evidence.software.get(scripts[-1])) is None:
         return None
-    newline = "\r\n" if "\r\n" in text else "\n"
-    ended = text if text.endswith("\n") or not text else text + newline
+    newline = settings.line_end(text)
+    ended = text if text.endswith(newline) or not text else text + newline
     changed = f"{ended}export PYTHONNOUSERSITE=1{newline}"
     return Edit.between(scripts[-1], text, changed, evidence.secrets)
 
