@@ -14,6 +14,7 @@ from collections.abc import Callable
 
 from spine_lab import Twin
 from spine_lab.adapters import Move
+from spine_lab.debug.checks.probe import Probe
 from spine_lab.debug.verify.pipeline import Pipeline
 from spine_lab.profile import load_profile
 from spine_lab.sim.physics.bodies import Bodies
@@ -51,7 +52,10 @@ def measure(rig: str, physics: EngineName) -> tuple[float, float]:
     with tempfile.TemporaryDirectory() as folder:
         twin = Twin(rig, physics=physics, folder=folder)
         profile = load_profile(twin.folder / "profile")
-        with twin.connect() as stage, Pipeline(stage.host, profile) as pipeline:
+        with (
+            twin.stage() as stage,
+            Pipeline(Probe(stage.host, profile, {}, {}), stage.operator) as pipeline,
+        ):
             pipeline.start("set_up", "bring_up", "teleoperation")
             for side in stage.world.leaders:
                 stage.operator.begin(Move(side, 0.5))

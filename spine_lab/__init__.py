@@ -11,6 +11,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from spine_lab.assembly.adoption import adopt
+    from spine_lab.assembly.rig import Rig
     from spine_lab.assembly.scenario import load_scenario, scenario_names
     from spine_lab.assembly.twin import Twin
     from spine_lab.debug import Status, check
@@ -23,9 +25,11 @@ if TYPE_CHECKING:
 __all__ = [
     "Case",
     "InputError",
+    "Rig",
     "SpineError",
     "Status",
     "Twin",
+    "adopt",
     "catalogue",
     "check",
     "doctor",
@@ -37,9 +41,11 @@ __all__ = [
 _HOMES = {
     "Case": "ui.case",
     "InputError": "engine.errors",
+    "Rig": "assembly.rig",
     "SpineError": "engine.errors",
     "Status": "debug",
     "Twin": "assembly.twin",
+    "adopt": "assembly.adoption",
     "catalogue": "sim.faults",
     "check": "debug",
     "doctor": "profile",

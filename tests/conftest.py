@@ -1,7 +1,10 @@
 import ipaddress
+import json
 import os
 import re
+import subprocess
 import sys
+import time
 
 import pytest
 from hypothesis import settings
@@ -52,3 +55,33 @@ def rewrite():
         return after
 
     return edit
+
+
+@pytest.fixture
+def serve():
+    """Run `twin serve` on a twin until the test ends, and return its endpoints."""
+    servers = []
+
+    def start(twin, *options, inside=()):
+        command = [*inside, sys.executable, "-m", "spine_lab", "twin", "serve", twin.folder]
+        servers.append(subprocess.Popen([*command, *options, "--json"], stdout=subprocess.PIPE))
+        return json.loads(servers[-1].stdout.readline())["endpoints"]
+
+    yield start
+    for server in servers:
+        server.terminate()
+        assert server.communicate(timeout=30)[0] == b""
+        assert server.returncode == 0
+
+
+@pytest.fixture
+def eventually():
+    """Wait for something that happens in real time."""
+
+    def wait(condition, seconds=30):
+        deadline = time.monotonic() + seconds
+        while not condition():
+            assert time.monotonic() < deadline, "it never happened"
+            time.sleep(0.02)
+
+    return wait

@@ -1,6 +1,7 @@
 """Host: all that the debugger, or a program in the workspace, can do to a rig.
 
 Times are in seconds. A device or network failure is an OSError with the system's own wording.
+What the computer itself lacks is a HostError.
 """
 
 from collections.abc import Callable, Collection
@@ -30,6 +31,10 @@ class Command:
     """Shell files whose exported variables it gets."""
     site: tuple[str, ...] = ()
     """Its environment's package folders, which Python searches after the user site."""
+    interpreter: str | None = None
+    """What `python` stands for."""
+    conda: str | None = None
+    """A conda environment, by name or path, that is activated before anything is sourced."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +57,7 @@ class Link:
     """With prefix length, as in 192.168.5.10/24."""
     bitrate: int | None = None
     usb_port: str | None = None
+    bus_off: bool = False
 
 
 @dataclass(frozen=True)
@@ -182,6 +188,9 @@ class Host(Protocol):
     def links(self) -> list[Link]:
         """List the network and CAN interfaces."""
 
+    def route(self, address: str) -> str | None:
+        """Name the interface on which an address is a neighbour. It sends nothing."""
+
     def configure_can(self, name: str, *, bitrate: int, rename: str) -> None:
         """Take a CAN link down, set its bit rate and name, and bring it up."""
 
@@ -196,6 +205,9 @@ class Host(Protocol):
 
     def holders(self, device: str) -> list[Holder]:
         """List the processes that hold a serial port (by path) or a camera (by serial)."""
+
+    def end(self, holder: Holder) -> None:
+        """End a process that something else started. Ask the operator first."""
 
     def connect(self, address: str, port: int, timeout: float) -> Stream:
         """Open a TCP connection."""

@@ -1,5 +1,6 @@
 """Operator: the person at the rig, who does what software cannot."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol, get_args
 
@@ -27,6 +28,7 @@ class Step:
     part: str
     text: str = ""
     """The instruction in words, for a person."""
+    answers: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -50,17 +52,23 @@ class Move:
 class Operator(Protocol):
     """A person, or a stand-in for one."""
 
-    def perform(self, step: Step) -> Reply:
-        """Do one step, or answer one question."""
+    def perform(self, step: Step) -> Reply | None:
+        """Do one step, or answer one question. None means that nobody is there to ask."""
 
     def confirm(self, text: str) -> bool:
-        """Say whether it is safe to go on."""
+        """Say whether to go on. This may have been agreed beforehand."""
+
+    def permit(self, text: str) -> bool:
+        """Allow one particular thing, which cannot have been agreed beforehand."""
 
     def rest_leaders(self) -> None:
         """Put the leaders at their start pose with the triggers open, and return when they are."""
 
     def begin(self, move: Move) -> None:
         """Start a move and return at once, so that it can be measured as it happens."""
+
+    def show_progress(self, moved: Sequence[str], waiting: Sequence[str]) -> None:
+        """Learn which of the channels that can be watched have moved enough, and which not yet."""
 
     def is_moving(self) -> bool:
         """Say whether the move is still under way."""

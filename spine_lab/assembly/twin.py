@@ -2,23 +2,27 @@
 
 import itertools
 import shutil
-import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
 from pathlib import Path
-from typing import Self
+from typing import Self, cast
 
 from spine_lab.adapters import Reply, Workspace
+from spine_lab.adapters.connection import Connection
 from spine_lab.assembly.scenario import Scenario, load_scenario
 from spine_lab.debug.known_good import record_known_good
 from spine_lab.engine.errors import InputError, choose
+from spine_lab.engine.folders import new_folder
 from spine_lab.engine.lock import locked
 from spine_lab.profile import doctor, load_profile, save_bindings
 from spine_lab.sim import bench, truth
 from spine_lab.sim.faults import Fault, find_fault
+from spine_lab.sim.layout import WORLD_FILE
 from spine_lab.sim.physics.engine import ENGINES
 from spine_lab.sim.rig import load_rig, rig_folder, rig_names
-from spine_lab.sim.stage import WORLD_FILE, Stage, load_state, rehearsal, save_state
+from spine_lab.sim.served.control import Remote
+from spine_lab.sim.stage import Stage, load_state, rehearsal, save_state
 from spine_lab.sim.state import WorldState, new_state
 from spine_lab.sim.workspace import true_bindings, working_files
 
@@ -54,7 +58,11 @@ class Twin:
         engine = choose(physics, ENGINES, "physics")
         numbered = (Path("rigs", f"{name}-{number}") for number in itertools.count(1))
         self.folder = Path(folder or next(path for path in numbered if not path.exists())).resolve()
-        _create(self.folder, new_state(name, engine, seed), scenario.faults if scenario else ())
+        with new_folder(self.folder) as draft:
+            _fill(draft, new_state(name, engine, seed))
+            with Stage(draft) as stage:
+                for fault in scenario.faults if scenario else ():
+                    fault.inject(stage)
 
     @classmethod
     def open(cls, folder: str | Path) -> Self:
@@ -95,40 +103,70 @@ class Twin:
     def inject(self, kind: str, target: str) -> None:
         """Inject a fault. `spine_lab.catalogue` lists those that there are."""
         fault = find_fault(self.state.rig, kind, target)
-        with self.connect() as stage:
+        with self._served() as remote:
+            if remote:
+                remote.call("inject", kind, target)
+                return
+        with self.stage() as stage:
             fault.inject(stage)
 
     def do(self, verb: str, part: str) -> Reply:
         """Do one thing to one part, as an operator would."""
-        with self.connect() as stage:
+        with self._served() as remote:
+            if remote:
+                return cast(Reply, remote.call("do", verb, part))
+        with self.stage() as stage:
             return bench.handle(stage.world, verb, part)
 
     @contextmanager
-    def connect(self) -> Iterator[Stage]:
-        """Run its world, with a Host and a simulated operator, while no other command can."""
-        with locked(self.folder), Stage(self.folder) as stage:
+    def stage(self, workspace: Path | None = None) -> Iterator[Stage]:
+        """Run its world in this process, while no other command can."""
+        with self._unserved(), Stage(self.folder, workspace) as stage:
             yield stage
 
+    @contextmanager
+    def connect(self, workspace: Path | None = None) -> Iterator[Connection]:
+        """Open it for the debugger: in this process or, if it is served, with real processes."""
+        with locked(self.folder), self._served() as remote:
+            if remote is None:
+                with self.stage(workspace) as stage:
+                    yield Connection(stage.host, stage.operator)
+                return
+            from spine_lab.assembly.served import RemoteOperator, served_host
 
-def _create(folder: Path, state: WorldState, faults: Iterable[Fault]) -> None:
-    """Build the folder beside its place, so that it appears whole or not at all."""
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise InputError(f"{folder}: already exists and is not an empty folder")
-    try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".new-", dir=folder.parent) as scratch:
-            draft = Path(scratch, "rig")
-            _fill(draft, state)
-            with Stage(draft) as stage:
-                for fault in faults:
-                    fault.inject(stage)
-            if not folder.exists():
-                draft.rename(folder)
-            else:  # A shell may be standing in it. The world goes last, as it marks a twin.
-                for entry in sorted(draft.iterdir(), reverse=True):
-                    entry.rename(folder / entry.name)
-    except OSError as error:
-        raise InputError(f"{folder}: {error.strerror}") from None
+            with served_host(self.folder, remote, workspace or self.folder / "workspace") as host:
+                yield Connection(host, RemoteOperator(remote))
+
+    def serve(
+        self,
+        on_ready: Callable[[dict[str, str]], None],
+        vendor_ports: bool = False,
+        cable: str | None = None,
+    ) -> None:
+        """Serve its devices in real time until interrupted. `on_ready` gets the endpoints."""
+        if sys.platform != "linux":
+            raise InputError("serving a twin needs Linux")
+        from spine_lab.sim.served.server import Server
+
+        with ExitStack() as stack:
+            with self._unserved():
+                server = Server(stack.enter_context(Stage(self.folder)), stack, vendor_ports, cable)
+            stack.callback(server.stage.save)
+            on_ready(server.endpoints)
+            server.run()
+
+    @contextmanager
+    def _unserved(self) -> Iterator[None]:
+        with locked(self.folder), self._served() as remote:
+            if remote:
+                raise InputError(f"{self.folder}: this twin is being served by another command")
+            yield
+
+    def _served(self) -> AbstractContextManager[Remote | None]:
+        try:
+            return closing(Remote(self.folder))
+        except OSError:
+            return nullcontext()
 
 
 def _fill(folder: Path, state: WorldState) -> None:

@@ -6,7 +6,7 @@ from contextlib import redirect_stdout
 
 import click
 
-from spine_lab.cli import cases, trials, twins
+from spine_lab.cli import cases, rigs, trials, twins
 from spine_lab.cli.outcome import Group, Outcome
 from spine_lab.engine.errors import SpineError
 
@@ -14,10 +14,10 @@ from spine_lab.engine.errors import SpineError
 @click.group(cls=Group)
 @click.version_option(package_name="spine-lab")
 def root() -> None:
-    """Debug two-arm robot rigs, on physics twins with injectable faults."""
+    """Debug two-arm robot rigs, real or simulated."""
 
 
-for _command in (*trials.COMMANDS, twins.twin, twins.faults, *cases.COMMANDS):
+for _command in (*trials.COMMANDS, twins.twin, twins.faults, rigs.rig, *cases.COMMANDS):
     root.add_command(_command)
 
 

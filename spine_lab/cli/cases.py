@@ -6,11 +6,11 @@ from pathlib import Path
 import click
 
 import spine_lab
-from spine_lab.assembly.twin import Twin
-from spine_lab.cli.outcome import Command, Group, Outcome, folder_argument
+from spine_lab.cli.outcome import Command, Group, Outcome, folder_argument, rig_in
 from spine_lab.debug import Case, Status
 from spine_lab.debug.events import ClosedOut
 from spine_lab.engine.errors import InputError
+from spine_lab.sim.layout import WORLD_FILE
 from spine_lab.ui import account
 
 
@@ -25,10 +25,9 @@ def _outcome(status: Status, folder: Path, is_right: bool, lead: str = "") -> Ou
         hint = f"Make this edit with: spine-lab debug after-fix {place} --apply"
     elif status.next:
         reply = "--answer TEXT" if status.next.answers else "--done"
-        hint = (
-            f"On a twin, do it with: spine-lab twin do {place} {status.next.verb} "
-            f"{status.next.target}\nThen: spine-lab debug continue {place} {reply}  (or --cant)"
-        )
+        by_twin = f"Do it with: spine-lab twin do {place} {status.next.verb} {status.next.target}\n"
+        hint = by_twin * (folder / WORLD_FILE).exists()
+        hint += f"Then: spine-lab debug continue {place} {reply}  (or --cant)"
     else:
         hint = f"After a repair of your own: spine-lab debug after-fix {place}"
     return Outcome(status.as_json(), f"{lead}{status}\n\n{hint}", is_right)
@@ -38,7 +37,7 @@ def _outcome(status: Status, folder: Path, is_right: bool, lead: str = "") -> Ou
 @folder_argument
 def check(folder: Path) -> Outcome:
     """Run the checks that need no motion."""
-    status = spine_lab.check(Twin.open(folder))
+    status = spine_lab.check(rig_in(folder))
     return Outcome(status.as_json(), str(status), status.ready)
 
 
@@ -51,7 +50,7 @@ def debug() -> None:
 @folder_argument
 def start(folder: Path) -> Outcome:
     """Open a case, or take up the open one, and run a cycle."""
-    status = Case(Twin.open(folder)).start()
+    status = Case(rig_in(folder)).start()
     return _outcome(status, folder, status.ready)
 
 
@@ -60,7 +59,7 @@ def start(folder: Path) -> Outcome:
 @click.option("--apply", is_flag=True, help="Make the proposed edit first.")
 def after_fix(folder: Path, apply: bool) -> Outcome:
     """Run a cycle on the files as they are now."""
-    status = Case(Twin.open(folder)).after_fix(apply)
+    status = Case(rig_in(folder)).after_fix(apply)
     return _outcome(status, folder, status.ready)
 
 
@@ -73,7 +72,7 @@ def proceed(folder: Path, done: bool, cant: bool, answer: str) -> Outcome:
     """Reply to the proposed step or question."""
     if done + cant + bool(answer) != 1:
         raise InputError("give one of: --done, --cant, --answer TEXT")
-    status = Case(Twin.open(folder)).proceed(done=not cant, answer=answer)
+    status = Case(rig_in(folder)).proceed(done=not cant, answer=answer)
     return _outcome(status, folder, status.ready)
 
 
@@ -81,15 +80,15 @@ def proceed(folder: Path, done: bool, cant: bool, answer: str) -> Outcome:
 @folder_argument
 def finish(folder: Path) -> Outcome:
     """Close the case, if its last cycle passed and nothing has changed since."""
-    status = Case(Twin.open(folder)).finish()
+    status = Case(rig_in(folder)).finish()
     return _outcome(status, folder, status.closed)
 
 
 @debug.command()
 @folder_argument
 def auto(folder: Path) -> Outcome:
-    """Repair without asking, until the case closes or nothing is left to try."""
-    case = Case(Twin.open(folder))
+    """Carry out each proposal, until the case closes or nothing is left to try."""
+    case = Case(rig_in(folder))
     status = case.auto()
     return _outcome(status, folder, status.closed, lead=f"{account.as_text(case.history)}\n")
 
@@ -98,14 +97,14 @@ def auto(folder: Path) -> Outcome:
 @folder_argument
 def undo(folder: Path) -> Outcome:
     """Undo the latest edit."""
-    return _outcome(Case(Twin.open(folder)).undo(), folder, True)
+    return _outcome(Case(rig_in(folder)).undo(), folder, True)
 
 
 @debug.command()
 @folder_argument
 def status(folder: Path) -> Outcome:
     """Show where the case stands, and run nothing."""
-    standing = Case(Twin.open(folder)).status
+    standing = Case(rig_in(folder)).status
     return _outcome(standing, folder, standing.ready)
 
 
@@ -113,7 +112,7 @@ def status(folder: Path) -> Outcome:
 @folder_argument
 def closeout(folder: Path) -> Outcome:
     """End the case, and store it in the incident memory."""
-    case = Case(Twin.open(folder))
+    case = Case(rig_in(folder))
     data = case.closeout().as_json()
     resolved = bool((ended := case.history.last(ClosedOut)) and ended.resolved)
     text = "resolved, with its fixes" if resolved else "unresolved; no fix is remembered"
@@ -125,7 +124,7 @@ def closeout(folder: Path) -> Outcome:
 @click.option("--out", type=click.Path(path_type=Path), help="By default, beside the journal.")
 def report(folder: Path, out: Path | None) -> Outcome:
     """Write the latest case as one HTML file."""
-    path = spine_lab.Case(Twin.open(folder)).report(out)
+    path = spine_lab.Case(rig_in(folder)).report(out)
     return Outcome({"report": str(path)}, f"Wrote {path}")
 
 

@@ -7,6 +7,8 @@ from typing import Any
 
 import click
 
+from spine_lab.assembly.rig import Rig, open_rig
+from spine_lab.assembly.twin import Twin
 from spine_lab.sim.physics.engine import ENGINES
 
 
@@ -19,6 +21,15 @@ class Outcome:
     is_right: bool = True
 
 
+def _note_yes(context: click.Context, option: click.Parameter, given: bool) -> None:
+    context.meta["yes"] = given or context.meta.get("yes", False)
+
+
+def rig_in(folder: Path) -> Twin | Rig:
+    """Take up the rig that a command is for."""
+    return open_rig(folder, yes=click.get_current_context().meta["yes"])
+
+
 class Command(click.Command):
     """A command that takes --json and --yes."""
 
@@ -27,7 +38,7 @@ class Command(click.Command):
         flag = partial(click.Option, is_flag=True, expose_value=False)
         self.params += [
             flag(["--json"], help="Print one JSON value and nothing else."),
-            flag(["--yes"], help="Give the safety confirmations. A twin needs none."),
+            flag(["--yes"], help="Confirm motion and edits beforehand.", callback=_note_yes),
         ]
 
 

@@ -1,5 +1,9 @@
 """Commands that make a twin, break it and handle its parts."""
 
+import json
+import signal
+import sys
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -72,3 +76,21 @@ def status(folder: Path) -> Outcome:
     complaints = Twin.open(folder).complaints()
     text = f"Not healthy: {'; '.join(complaints)}." if complaints else "Healthy."
     return Outcome({"healthy": not complaints, "complaints": complaints}, text, not complaints)
+
+
+@twin.command()
+@folder_argument
+@click.option(
+    "--vendor-ports", is_flag=True, help="Give controllers their usual ports, at 127.0.5.N."
+)
+@click.option("--cable", metavar="VETH", help="Give them their usual addresses too, on this veth.")
+def serve(folder: Path, vendor_ports: bool, cable: str | None) -> None:
+    """Serve the twin's devices in real time, until stopped."""
+
+    def announce(endpoints: dict[str, str]) -> None:
+        print(json.dumps({"endpoints": endpoints}), file=sys.__stdout__, flush=True)
+
+    for stop in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(stop, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        Twin.open(folder).serve(announce, vendor_ports, cable)

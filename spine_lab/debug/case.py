@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from spine_lab.adapters import Reply, Step, Workspace
+from spine_lab.adapters import Reply, Workspace
+from spine_lab.adapters.connection import Connectable
 from spine_lab.debug.casework import Casework, Examination
 from spine_lab.debug.events import EVENTS, Closed, ClosedOut, Diagnosed, Event, Observed, Opened
 from spine_lab.debug.findings import Finding, finding
 from spine_lab.debug.history import History
 from spine_lab.debug.known_good import record_known_good
 from spine_lab.debug.memory import Memory
-from spine_lab.debug.rig import Rig
 from spine_lab.debug.status import Status
 from spine_lab.engine.errors import InputError, choose
 from spine_lab.engine.journal import Journal
@@ -23,7 +23,7 @@ MAX_REPAIRS = 60
 """How many proposals `auto` carries out before it stops."""
 
 
-def check(rig: Rig) -> Status:
+def check(rig: Connectable) -> Status:
     """Run the checks that need no motion. It repairs nothing and opens no case."""
     with rig.connect() as connection:
         examination = Examination(rig.folder, connection)
@@ -37,7 +37,7 @@ def check(rig: Rig) -> Status:
 class Case:
     """The latest case of a rig. It keeps nothing in memory, so any process can take it up."""
 
-    def __init__(self, rig: Rig) -> None:
+    def __init__(self, rig: Connectable) -> None:
         self.rig = rig
         self._journals: dict[Path, Journal[Event]] = {}
 
@@ -110,18 +110,15 @@ class Case:
             return self.status
 
     def auto(self) -> Status:
-        """Make each proposed edit and ask for each step, until the case closes or cannot."""
+        """Carry out each proposal, until the case closes or cannot.
+
+        The operator approves each edit and does each step. A twin's always does.
+        """
         with self._working(may_open=True) as work:
             work.verify()
             for _ in range(MAX_REPAIRS):
-                if (proposal := work.history.proposal) is None:
+                if not ((proposal := work.history.proposal) and work.carry_out(proposal)):
                     break
-                if proposal.edit:
-                    work.edit(proposal.edit, proposal.cause, proposal.is_trial)
-                    work.verify()
-                elif proposal.verb != "edit":
-                    step = Step(proposal.verb, proposal.target, proposal.text)
-                    work.reply(proposal, work.rig.operator.perform(step))
             self._finish(work)
             return self.status
 

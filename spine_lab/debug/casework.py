@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from spine_lab.adapters import Reply
+from spine_lab.adapters import Reply, Step
+from spine_lab.adapters.connection import Connection
 from spine_lab.debug.analysts import analyse
 from spine_lab.debug.analysts.report import Evidence
 from spine_lab.debug.checks.probe import Probe
@@ -13,7 +14,6 @@ from spine_lab.debug.findings import failures, finding
 from spine_lab.debug.history import History
 from spine_lab.debug.known_good import load_known_good
 from spine_lab.debug.memory import Memory
-from spine_lab.debug.rig import Connection
 from spine_lab.debug.software import Secrets, software_files
 from spine_lab.debug.verify import observe
 from spine_lab.engine.errors import InputError
@@ -106,6 +106,19 @@ class Casework(Examination):
             save_bindings(self.folder, probe.bindings)
         self.journal.append(observed)
 
+    def carry_out(self, proposal: Proposal) -> bool:
+        """Put a proposal to the operator and act on it, or say that it still stands."""
+        if proposal.edit and self._approves(f"{proposal.text} Why: {proposal.why}.", proposal.edit):
+            self.edit(proposal.edit, proposal.cause, proposal.is_trial)
+            self.verify()
+            return True
+        if proposal.verb == "edit":
+            return False
+        step = Step(proposal.verb, proposal.target, proposal.text, tuple(proposal.answers))
+        if reply := self.rig.operator.perform(step):
+            self.reply(proposal, reply)
+        return reply is not None
+
     def reply(self, proposal: Proposal, reply: Reply) -> None:
         """Take the operator's reply. Only a step that was done can have changed the rig."""
         self.journal.append(Performed(proposal=proposal, done=reply.done, answer=reply.answer))
@@ -132,8 +145,8 @@ class Casework(Examination):
     def put_back_trials(self) -> None:
         """Restore every change that was taken back on suspicion."""
         for trial in reversed(self.history.standing_edits()):
-            if trial.is_trial and self._fits(trial.edit.inverse()):
-                self.edit(trial.edit.inverse(), trial.cause, is_trial=True, undoes=trial.number)
+            if trial.is_trial:
+                self._reverse(trial)
 
     def _cycle(self) -> None:
         self.record(*self.look(self.history.seal, with_motion=True))
@@ -153,24 +166,29 @@ class Casework(Examination):
             for trial in history.standing_edits():
                 before, after = history.around(trial)
                 mattered = before and not after
-                if trial.is_trial and not mattered and self._fits(trial.edit.inverse()):
-                    self.edit(trial.edit.inverse(), trial.cause, is_trial=True, undoes=trial.number)
+                if trial.is_trial and not mattered and self._reverse(trial):
                     return True
             return False
         change = history.last(Edited, Performed)
         if isinstance(change, Edited) and change.is_trial and change.undoes:
             before, _ = history.around(change)
-            if not before and self._fits(change.edit.inverse()):
-                self.edit(change.edit.inverse(), change.cause, is_trial=True)
-                return True
+            return not before and self._reverse(change)
         return False
 
     def _result(self, edit: Edit) -> str:
         return edit.result(current_text(self.workspace, edit.file), self.secrets())
 
-    def _fits(self, edit: Edit) -> bool:
+    def _reverse(self, trial: Edited) -> bool:
+        """Put a change back, or take it back once more, if that still fits and is approved."""
+        edit, undoes = trial.edit.inverse(), None if trial.undoes else trial.number
         try:
             self._result(edit)
         except InputError:
             return False
-        return True
+        text = "Put back a change that may be innocent." if undoes else "That change did break it."
+        if is_approved := self._approves(text, edit):
+            self.edit(edit, trial.cause, is_trial=True, undoes=undoes)
+        return is_approved
+
+    def _approves(self, text: str, edit: Edit) -> bool:
+        return self.rig.operator.confirm(f"{text}\n\n{edit.diff()}\n\nMake this edit?")

@@ -175,4 +175,4 @@ class Diagnoser:
         if trials := [event for event in self._history.standing_edits() if event.is_trial]:
             yield f"Taking back {len(trials)} change(s) to the software did not help."
         elif not any(cause.part == WORKSPACE for cause in self._causes.values()):
-            yield "The software has not changed since the rig last worked, settings apart."
+            yield "No change to the software is on record that could be taken back."

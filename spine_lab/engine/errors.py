@@ -18,6 +18,10 @@ class DeviceError(SpineError, OSError):
     """A device was silent, or answered with something other than what was asked for."""
 
 
+class HostError(SpineError, OSError):
+    """The computer lacks a library, a driver or a privilege. The message gives the cure."""
+
+
 def choose(name: str, choices: Iterable[Name], what: str) -> Name:
     """Return the choice that `name` spells, in any letter case.
 

@@ -23,6 +23,8 @@ CHECK_FOR_DRIVER = {
     "realsense": "camera",
 }
 
+_AS_ROOT = {"sudo", "su", "pkexec", "doas"}
+
 Problem = tuple[str, str]
 """Where it is, as `file: field`, and what is wrong."""
 
@@ -165,10 +167,15 @@ def _pipeline(profile: Profile) -> Iterator[Problem]:
         yield from _among(f"{where}.after", program.after, earlier, "earlier command")
         yield from _among(f"{where}.environment", [program.environment], environments, "name")
         try:
-            if not shlex.split(program.run):
+            if not (words := shlex.split(program.run)):
                 yield f"{where}.run", "the command is empty"
+            if {Path(word).name for word in words} & _AS_ROOT and not program.operator_run:
+                yield f"{where}.run", "a command that needs root must be marked operator_run"
         except ValueError as error:
             yield f"{where}.run", str(error)
+    yield from _among("software.yaml: ros1", [profile.software.ros1], environments, "environment")
+    if profile.topics and not profile.software.ros1:
+        yield "software.yaml: ros1", "name the environment in which the topics can be read"
     if not any(program.stage == "teleoperation" for program in commands.values()):
         yield "pipeline.yaml: commands", "no command has the stage teleoperation"
     try:

@@ -1,6 +1,6 @@
 """interfaces.yaml: how the host reaches each device, and so where each signal comes from."""
 
-from ipaddress import IPv4Network
+from ipaddress import IPv4Address, IPv4Network
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, PositiveInt
@@ -24,6 +24,8 @@ class Dobot(Schema):
     """A Dobot controller, bound to an `address`. Its feedback port is tapped live."""
 
     driver: Literal["dobot"]
+    factory_address: IPv4Address | None = None
+    """Where to look for one that has never been seen."""
 
 
 class Servo(Schema):
@@ -57,6 +59,8 @@ class Piper(Schema):
     driver: Literal["piper"]
     role: Literal["leader", "follower"]
     adapter: str
+    topic: str | None = None
+    """A ROS 1 topic of JointState, on which the running pipeline must publish it."""
 
 
 class RealSense(Schema):
@@ -69,6 +73,8 @@ class RealSense(Schema):
     """The side whose follower carries it."""
     preview: str | None = None
     """An image file in the workspace that the running pipeline keeps fresh."""
+    topic: str | None = None
+    """A ROS 1 topic of Image, on which it is measured while ROS holds it."""
 
 
 def _lower_driver(data: Any) -> Any:

@@ -10,7 +10,7 @@ from spine_lab.adapters import Command
 from spine_lab.engine import files
 from spine_lab.engine.errors import InputError
 from spine_lab.profile import schema
-from spine_lab.profile.interfaces import Interface, Interfaces
+from spine_lab.profile.interfaces import Interface, Interfaces, Piper, RealSense
 
 MANIFEST = "manifest.yaml"
 
@@ -83,10 +83,21 @@ class Profile:
     def command(self, name: str) -> Command:
         """Return one of the pipeline's commands, ready for a Host."""
         program = self.pipeline.commands[name]
-        environment = self.software.environments.get(program.environment or "", _BARE)
-        return Command(
-            tuple(shlex.split(program.run)), tuple(environment.source), tuple(environment.site)
-        )
+        return self.command_in(program.environment, *shlex.split(program.run))
+
+    def command_in(self, environment: str | None, *argv: str) -> Command:
+        """Return any command, to be run in one of the profile's environments."""
+        found = self.software.environments.get(environment or "", _BARE)
+        return Command(argv, tuple(found.source), tuple(found.site), found.interpreter, found.conda)
+
+    @property
+    def topics(self) -> dict[str, str]:
+        """The ROS 1 topic of each part that has one."""
+        return {
+            part: device.topic
+            for part, device in self.devices.items()
+            if isinstance(device, Piper | RealSense) and device.topic
+        }
 
 
 _BARE = schema.Environment()

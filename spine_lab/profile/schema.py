@@ -33,6 +33,7 @@ Aspect = Literal[
     "runs",
     "setting",
     "imports",
+    "usable",
     "sealed",
 ]
 """What a check can find right or wrong about a part, and what a failure mode can break."""
@@ -72,6 +73,8 @@ class Components(Versioned):
 class Environment(Schema):
     """Where commands run, and which modules must come from there."""
 
+    interpreter: str | None = None
+    conda: str | None = None
     source: list[str] = []
     site: list[str] = []
     imports: list[str] = []
@@ -82,6 +85,8 @@ class Software(Versioned):
 
     environments: dict[str, Environment] = {}
     outputs: list[str] = []
+    ros1: str | None = None
+    """The environment in which ROS 1 topics can be read."""
 
 
 class Place(Schema):
@@ -204,6 +209,16 @@ class Program(Schema):
     ready: Regex | None = None
     """Output that lets the next command start. It never counts as success."""
     timeout_s: PositiveFloat = 20.0
+    operator_run: bool = False
+    """The operator runs it, when its `effect` is missing, and it is never stopped."""
+    effect: str | None = None
+
+    @model_validator(mode="after")
+    def _has_its_effect(self) -> "Program":
+        is_known = re.fullmatch(r"can_links|port [1-9]\d{0,3}|port [1-5]\d{4}", self.effect or "")
+        if self.operator_run != bool(is_known) or (self.effect and not is_known):
+            raise ValueError("operator_run goes with an effect: `can_links`, or `port NUMBER`")
+        return self
 
 
 class Pipeline(Versioned):

@@ -10,9 +10,9 @@ from spine_lab.engine import files
 from spine_lab.engine.errors import InputError, choose
 from spine_lab.profile import settings
 from spine_lab.profile.schema import Place
-from spine_lab.sim.host.environment import USER_SITE
+from spine_lab.sim.layout import HOME, USER_SITE
 from spine_lab.sim.rig import PLUGGABLE, POWERED, REPLACEABLE, Kind, load_rig, rig_folder
-from spine_lab.sim.stage import HOME, Stage
+from spine_lab.sim.stage import Stage
 from spine_lab.sim.workspace import working_files
 
 

@@ -1,6 +1,6 @@
 """The simulated operator, who does what is asked and no more."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from spine_lab.adapters import Move, Reply, Step
 from spine_lab.engine.errors import InputError
@@ -29,6 +29,13 @@ class SimulatedOperator:
     def confirm(self, text: str) -> bool:
         """Agree: nobody stands in a twin's way."""
         return True
+
+    def permit(self, text: str) -> bool:
+        """Agree."""
+        return True
+
+    def show_progress(self, moved: Sequence[str], waiting: Sequence[str]) -> None:
+        """Pay no attention: the move is the same every time."""
 
     def rest_leaders(self) -> None:
         """Put the leaders at their start pose with the triggers open."""

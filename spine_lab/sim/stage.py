@@ -8,11 +8,10 @@ from pathlib import Path
 
 from spine_lab.engine import files
 from spine_lab.sim.host import TwinHost
+from spine_lab.sim.layout import HOME, WORLD_FILE
 from spine_lab.sim.operator import SimulatedOperator
 from spine_lab.sim.state import WorldState
 from spine_lab.sim.world import World
-
-WORLD_FILE, HOME = ".twin/world.json", ".twin/home"
 
 
 def load_state(folder: Path) -> WorldState:
@@ -28,10 +27,10 @@ def save_state(folder: Path, state: WorldState) -> None:
 class Stage:
     """Use it in a `with` block, which ends every program and saves the world."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, workspace: Path | None = None) -> None:
         self.folder = folder
         self.world = World(load_state(folder))
-        self.host = TwinHost(self.world, folder / "workspace", folder / HOME)
+        self.host = TwinHost(self.world, workspace or folder / "workspace", folder / HOME)
         self.operator = SimulatedOperator(self.world, on_change=self.save)
 
     def __enter__(self) -> "Stage":

@@ -1,11 +1,13 @@
 """The operator console. It draws the journal, and each button is one method of the case."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 
 import ipywidgets as widgets
 
+from spine_lab.assembly.rig import Rig
 from spine_lab.assembly.twin import Twin
 from spine_lab.debug import Case, Status
 from spine_lab.debug.events import ClosedOut, Proposal
@@ -13,6 +15,7 @@ from spine_lab.engine.errors import SpineError
 from spine_lab.profile import load_profile
 from spine_lab.ui.bench import Bench
 from spine_lab.ui.controls import ButtonRow, Choice
+from spine_lab.ui.dialogue import WidgetDialogue
 from spine_lab.ui.views import panels, piece
 
 
@@ -29,6 +32,7 @@ class Console:
         )
         self.commands, self.replies = ButtonRow(self._run), ButtonRow(self._run)
         self.bench = Bench(case.rig, self._run) if isinstance(case.rig, Twin) else None
+        self.dialogue = WidgetDialogue()
         titles = list(panels(case))
         self._tabs = widgets.Tab([widgets.HTML() for _ in titles], titles=titles)
         self.widget = widgets.VBox(
@@ -40,6 +44,7 @@ class Console:
                 self.replies.widget,
                 *([self.bench.widget] if self.bench else []),
                 self._message,
+                self.dialogue.widget,
                 self._ledger,
                 self._tabs,
             ],
@@ -105,7 +110,8 @@ class Console:
     def _work(self, work: Callable[[], object]) -> None:
         message = piece("message", "Something went wrong; the kernel's log has it.", True)
         try:
-            outcome = work()
+            with self._talking():
+                outcome = work()
             message = piece("message", outcome if isinstance(outcome, str) else "")
             self.refresh()
         except SpineError as error:
@@ -113,6 +119,20 @@ class Console:
         finally:
             self._message.value = message
             self._set_busy(False)
+
+    @contextmanager
+    def _talking(self) -> Iterator[None]:
+        """Have a real rig put its questions here, and not to the notebook's input box."""
+        rig = self._case.rig
+        if not isinstance(rig, Rig):
+            yield
+            return
+        usual, rig.dialogue = rig.dialogue, self.dialogue
+        try:
+            yield
+        finally:
+            rig.dialogue = usual
+            self.dialogue.clear()
 
     def _set_busy(self, busy: bool) -> None:
         self._busy = busy

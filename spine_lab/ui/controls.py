@@ -20,7 +20,7 @@ class Choice:
 class ButtonRow:
     """Hands the work of a clicked button to `run`."""
 
-    def __init__(self, run: Callable[[Work], None]) -> None:
+    def __init__(self, run: Callable[[Work], object]) -> None:
         self._run = run
         self._disabled = False
         self.widget = widgets.HBox(layout={"flex_flow": "row wrap"})

@@ -4,7 +4,7 @@ from spine_lab.engine.errors import InputError
 
 
 def serials(twin):
-    with twin.connect() as stage:
+    with twin.stage() as stage:
         return {camera.serial for camera in stage.host.cameras()}
 
 
@@ -29,7 +29,7 @@ def test_each_spare_camera_has_a_new_serial_and_they_run_out(make_twin):
 def test_a_replugged_can_adapter_must_be_set_up_again(make_twin):
     twin = make_twin("piper")
     twin.do("reseat", "left_can_adapter")
-    with twin.connect() as stage:
+    with twin.stage() as stage:
         links = {link.name: link.up for link in stage.host.links() if link.kind == "can"}
     assert links == {"can0": False, "can_right": True}
 

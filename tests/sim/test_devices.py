@@ -19,13 +19,13 @@ LEFT = "192.168.5.1"
 
 @pytest.fixture
 def xtrainer(make_twin):
-    with make_twin("xtrainer").connect() as stage:
+    with make_twin("xtrainer").stage() as stage:
         yield stage
 
 
 @pytest.fixture
 def piper(make_twin):
-    with make_twin("piper").connect() as stage:
+    with make_twin("piper").stage() as stage:
         yield stage
 
 

@@ -29,7 +29,7 @@ def test_a_fault_makes_the_twin_unhealthy_until_it_is_mended(make_twin, rig, kin
     ],
 )
 def test_the_stack_fails_in_the_vendors_words(make_twin, fault, text):
-    with make_twin("xtrainer", fault).connect() as stage:
+    with make_twin("xtrainer", fault).stage() as stage:
         processes = []
         for script in ("experiments/launch_nodes.py", "experiments/run_control.py"):
             processes.append(stage.host.start(Command(("python", script), ("setup.env",))))

@@ -11,7 +11,7 @@ from spine_lab.adapters import Command
 
 @pytest.fixture
 def stage(make_twin):
-    with make_twin("xtrainer").connect() as opened:
+    with make_twin("xtrainer").stage() as opened:
         yield opened
 
 

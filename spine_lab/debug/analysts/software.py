@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from spine_lab.debug.analysts.report import WORKSPACE, Cause, Clue, Evidence, Report
 from spine_lab.debug.edits import Edit, lines_of
-from spine_lab.debug.findings import Finding, failures
+from spine_lab.debug.findings import Finding, failures, spoken
 from spine_lab.debug.known_good import reversions
 from spine_lab.debug.software import CODE
 from spine_lab.profile import settings
@@ -16,7 +16,7 @@ CHANGE_PRIOR = 0.01
 
 
 def analyse(evidence: Evidence) -> Report:
-    """Report each failed setting or import as its own cause, and each other change as a suspect."""
+    """Report each failure as its own cause, and each other change as a suspect."""
     failed = failures(evidence.observed.findings, "software")
     return Report(
         clues=[Clue(f.id, [f.part], [f.aspect], is_direct=True) for f in failed],
@@ -28,8 +28,10 @@ def _certain_cause(evidence: Evidence, finding: Finding) -> Cause:
     name = finding.id.partition(":")[2]
     if finding.aspect == "setting":
         text, edit = f"the setting {name} is wrong", _correct(evidence, name, finding.expected)
-    else:
+    elif finding.aspect == "imports":
         text, edit = f"{name} comes from the user site", _shut_out_user_site(evidence, name)
+    else:
+        text, edit = f"this computer cannot use the {spoken(name)}", None
     return Cause(finding.id, finding.part, finding.aspect, text, 1.0, edit)
 
 
@@ -43,9 +45,10 @@ def _correct(evidence: Evidence, name: str, value: str) -> Edit | None:
 def _shut_out_user_site(evidence: Evidence, module: str) -> Edit | None:
     """Leave the user's own packages alone, and have this environment ignore them."""
     environments = evidence.profile.software.environments.values()
-    scripts = [path for each in environments if module in each.imports for path in each.source]
-    if not scripts or (text := evidence.software.get(scripts[-1])) is None:
+    sourced = [path for each in environments if module in each.imports for path in each.source]
+    if not (scripts := [path for path in sourced if path in evidence.software]):
         return None
+    text = evidence.software[scripts[-1]]
     newline = settings.line_end(text)
     ended = text if text.endswith(newline) or not text else text + newline
     changed = f"{ended}export PYTHONNOUSERSITE=1{newline}"

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from spine_lab.debug.checks import cameras, can, network, servos, software
+from spine_lab.debug.checks.access import unusable
 from spine_lab.debug.checks.probe import Probe
 from spine_lab.debug.findings import Finding
 
@@ -23,5 +24,8 @@ def survey(probe: Probe) -> list[Finding]:
     for kind, run in _KINDS.items():
         checks = probe.profile.diagnostics.checks
         if parts := [part for check in checks if check.kind == kind for part in check.parts]:
-            findings += run(probe, list(dict.fromkeys(parts)))
+            try:
+                findings.extend(run(probe, list(dict.fromkeys(parts))))
+            except OSError as error:
+                findings.append(unusable(parts[0], str(error)))
     return [*findings, *software.check_settings(probe), *software.check_imports(probe)]

@@ -4,9 +4,12 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from spine_lab.adapters import Link
+from spine_lab.debug.checks.access import at_socket, is_on_usb, unusable
 from spine_lab.debug.checks.probe import Probe, match
+from spine_lab.debug.checks.software import guesses
 from spine_lab.debug.findings import Finding, finding
 from spine_lab.drivers import piper
+from spine_lab.engine.errors import HostError
 from spine_lab.profile.interfaces import CanAdapter, Piper
 
 LISTEN_S = 0.1
@@ -16,20 +19,29 @@ def check_adapters(probe: Probe, parts: list[str]) -> Iterator[Finding]:
     """Check that each adapter is in its socket, and that set-up has brought its link up."""
     links = [link for link in probe.host.links() if link.kind == "can" and link.usb_port]
     by_socket = {p: [k for k in links if k.usb_port == probe.bound(p, "usb_port")] for p in parts}
-    pairs = match(parts, links, by_socket)
+    by_setting = {
+        p: [k for k in links if k.usb_port in guesses(probe, p, "usb_port")] for p in parts
+    }
+    pairs = match(parts, links, by_socket, by_setting)
     for part in parts:
         wanted = probe.device(part, CanAdapter)
         present = finding("usb", part, "connected")
         configured = finding("can_link", part, "configured", "readiness")
         if (link := pairs.get(part)) is None:
             socket = probe.bound(part, "usb_port")
-            yield present.failed(f"there is no CAN adapter at USB socket {socket}")
+            if is_on_usb(probe, part):
+                cure = "its driver may be missing: sudo modprobe gs_usb"
+                yield unusable(part, f"it is at USB socket {socket}, but has no link; {cure}")
+            else:
+                yield present.failed(f"there is no CAN adapter for it{at_socket(socket)}")
             yield configured.blocked("the adapter is missing")
             continue
         probe.saw(part, {"usb_port": link.usb_port or ""})
         yield present.passed(f"it is at USB socket {link.usb_port}")
         state = f"{link.name}, " + (f"up at {link.bitrate} bit/s" if link.up else "down")
-        if (link.name, link.up, link.bitrate) == (wanted.link, True, wanted.bitrate):
+        state += ", in bus-off" * link.bus_off
+        is_right = (link.name, link.up, link.bitrate) == (wanted.link, True, wanted.bitrate)
+        if is_right and not link.bus_off:
             yield configured.passed(f"its link is {state}")
         else:
             yield configured.failed(
@@ -41,8 +53,9 @@ def check_adapters(probe: Probe, parts: list[str]) -> Iterator[Finding]:
 def usable_link(probe: Probe, arm: str) -> Link | None:
     """Return the link on which an arm can be heard, whatever it is called just now."""
     adapter = probe.device(arm, Piper).adapter
-    wanted = (probe.bound(adapter, "usb_port"), True, probe.device(adapter, CanAdapter).bitrate)
-    return next((k for k in probe.host.links() if (k.usb_port, k.up, k.bitrate) == wanted), None)
+    wanted = (probe.bound(adapter, "usb_port"), probe.device(adapter, CanAdapter).bitrate)
+    links = (link for link in probe.host.links() if link.up and not link.bus_off)
+    return next((link for link in links if (link.usb_port, link.bitrate) == wanted), None)
 
 
 def check_arms(probe: Probe, parts: list[str]) -> Iterator[Finding]:
@@ -55,6 +68,8 @@ def check_arms(probe: Probe, parts: list[str]) -> Iterator[Finding]:
         try:
             with closing(piper.PiperBus(probe.host, link.name)) as bus:
                 traffic = bus.listen(LISTEN_S)
+        except HostError:
+            raise
         except OSError as error:
             yield heard.blocked(f"{link.name}: {error}")
             continue

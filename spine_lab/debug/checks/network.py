@@ -1,14 +1,15 @@
 """The wired network, and the robot controllers on it."""
 
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from ipaddress import IPv4Address, ip_interface
 
+from spine_lab.debug.checks.access import unusable
 from spine_lab.debug.checks.probe import Probe
-from spine_lab.debug.checks.software import read_setting
+from spine_lab.debug.checks.software import values_named
 from spine_lab.debug.findings import Finding, finding
 from spine_lab.drivers import dobot
-from spine_lab.profile.interfaces import Ethernet
+from spine_lab.profile.interfaces import Dobot, Ethernet
 
 TIMEOUT = 1.0
 
@@ -17,7 +18,6 @@ def check_ethernet(probe: Probe, parts: list[str]) -> Iterator[Finding]:
     """Check that the host has an address on the rig's subnet, and a carrier there."""
     for part in parts:
         subnet = probe.device(part, Ethernet).subnet
-        address = finding("subnet", part, "configured")
         carrier = finding("carrier", part, "connected")
         links = [
             link
@@ -25,15 +25,23 @@ def check_ethernet(probe: Probe, parts: list[str]) -> Iterator[Finding]:
             if link.up and any(ip_interface(own).ip in subnet for own in link.addresses)
         ]
         if not links:
-            yield address.failed(f"no interface that is up has an address in {subnet}")
+            cure = f"sudo ip address add {subnet[-2]}/{subnet.prefixlen}"
+            yield unusable(
+                part,
+                f"no interface that is up has an address in {subnet}; for the one that leads to "
+                f"the rig, run: {cure} dev NAME && sudo ip link set NAME up",
+            )
             yield carrier.blocked("the host is not on the rig's subnet")
             continue
-        yield address.passed(f"{links[0].name} has {', '.join(links[0].addresses)}")
-        if any(link.carrier for link in links):
-            probe.saw(part)
-            yield carrier.passed(f"{links[0].name} has a carrier")
-        else:
+        if not (live := [link.name for link in links if link.carrier]):
             yield carrier.failed(f"{links[0].name} is up but has no carrier")
+            continue
+        yield carrier.passed(f"{live[0]} has a carrier, and an address in {subnet}")
+        if (used := probe.host.route(str(next(subnet.hosts())))) in (*live, "lo"):
+            probe.saw(part)
+        else:
+            cure = f"sudo ip route replace {subnet} dev {live[0]}"
+            yield unusable(part, f"{subnet} is routed through {used or 'a gateway'}; run: {cure}")
 
 
 def check_controllers(probe: Probe, parts: list[str]) -> Iterator[Finding]:
@@ -62,18 +70,22 @@ def check_controllers(probe: Probe, parts: list[str]) -> Iterator[Finding]:
 
 def _addresses(probe: Probe, part: str, networks: list[str]) -> list[str]:
     """Return where a controller was, then any free address on its subnet that a setting names."""
-    taken = {fields.get("address") for fields in probe.bindings.values()}
+    taken = {
+        _expected_at(probe, name)
+        for name, d in probe.profile.devices.items()
+        if isinstance(d, Dobot)
+    }
     subnets = [probe.device(network, Ethernet).subnet for network in networks]
-    found = [probe.bound(part, "address")]
-    for setting in probe.profile.configuration.settings.values():
-        if (setting.part, setting.holds) == (part, "address"):
-            try:
-                named = IPv4Address(read_setting(probe, setting))
-            except ValueError:
-                continue
-            if str(named) not in taken and any(named in subnet for subnet in subnets):
-                found.append(str(named))
+    found = [_expected_at(probe, part)]
+    for named in values_named(probe, part, "address"):
+        with suppress(ValueError):
+            if named not in taken and any(IPv4Address(named) in subnet for subnet in subnets):
+                found.append(named)
     return [address for address in found if address]
+
+
+def _expected_at(probe: Probe, part: str) -> str:
+    return probe.bound(part, "address") or str(probe.device(part, Dobot).factory_address or "")
 
 
 def _alarms(probe: Probe, address: str) -> list[int]:

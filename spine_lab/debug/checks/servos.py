@@ -4,11 +4,15 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from spine_lab.adapters import Host, SerialPort
+from spine_lab.debug.checks.access import at_socket, held_by, is_on_usb, unusable
 from spine_lab.debug.checks.probe import Probe
 from spine_lab.debug.findings import Finding, finding
 from spine_lab.drivers.dynamixel import DynamixelBus
 from spine_lab.drivers.feetech import FeetechBus
+from spine_lab.engine.errors import HostError
 from spine_lab.profile.interfaces import ServoChain
+
+_NO_DRIVER = "but has no serial port; brltty may have claimed it: sudo apt remove brltty"
 
 
 def read_chain(host: Host, chain: ServoChain, port: str, baud: int) -> dict[str, float]:
@@ -42,13 +46,20 @@ def check_chains(probe: Probe, parts: list[str]) -> Iterator[Finding]:
         socket = probe.bound(chain.adapter, "usb_port")
         own = next((port for port in free if port.usb_port == socket), None)
         if part in lost and own is None and len(free) < len(lost):
-            yield adapter.failed(f"there is no serial adapter at USB socket {socket}")
-            yield servos.blocked("its adapter is missing")
+            if is_on_usb(probe, chain.adapter):
+                yield unusable(chain.adapter, f"it is at USB socket {socket}, {_NO_DRIVER}")
+            else:
+                yield adapter.failed(f"there is no serial adapter for it{at_socket(socket)}")
+            yield servos.blocked("its serial port is missing")
             continue
         yield adapter.passed("its serial port is there")
         where = f"{probe.bound(part, 'port')} at {probe.bound(part, 'baud')} baud"
         silent = [s.id for name, s in chain.servos.items() if name not in answering.get(part, ())]
-        if part in lost:
+        if part in lost and (
+            holders := [h for p in ([own] if own else free) for h in probe.host.holders(p.path)]
+        ):
+            yield unusable(part, f"its port is busy: {held_by(holders[0])}")
+        elif part in lost:
             error = errors.get(own.path) if own else None
             yield servos.failed(error or f"none of servos {silent} answers, on any port")
         elif silent:
@@ -66,6 +77,8 @@ def _locate(
         for baud in bauds:
             try:
                 channels = read_chain(probe.host, chain, port.path, baud)
+            except HostError:
+                raise
             except OSError as error:
                 errors[port.path] = str(error)
                 break

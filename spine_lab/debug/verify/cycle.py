@@ -2,12 +2,14 @@
 
 import base64
 import io
+from contextlib import ExitStack, closing
 
 import PIL.Image
 
 from spine_lab.adapters import Operator
 from spine_lab.adapters.host import Image
-from spine_lab.debug.checks import survey
+from spine_lab.debug.checks import ros, survey
+from spine_lab.debug.checks.access import offer_to_free, unusable
 from spine_lab.debug.checks.probe import Probe
 from spine_lab.debug.events import Observed
 from spine_lab.debug.findings import Finding, Trace, finding
@@ -17,6 +19,7 @@ from spine_lab.debug.verify.pipeline import Pipeline
 from spine_lab.debug.verify.previews import Previews
 from spine_lab.debug.verify.signals import Signals
 from spine_lab.debug.verify.window import watch
+from spine_lab.engine.errors import HostError
 
 KEPT_OUTPUT = 4000
 """Characters, of each command."""
@@ -29,17 +32,19 @@ def observe(probe: Probe, operator: Operator | None, seal: str) -> Observed:
     host, profile = probe.host, probe.profile
     started, digests = host.now(), host.workspace.digests(profile.software.outputs)
     traces: list[Trace] = []
-    with Pipeline(host, profile) as pipeline:
-        if operator is None:
-            findings = survey(probe)
-        elif not operator.confirm(profile.safety.before_motion):
-            findings = [*survey(probe), *_untested(probe, "the operator did not allow motion")]
-        else:
+    outputs: dict[str, str] = {}
+    if operator is None:
+        findings = survey(probe)
+    elif not operator.confirm(profile.safety.before_motion):
+        findings = [*survey(probe), *_untested(probe, "the operator did not allow motion")]
+    else:
+        offer_to_free(probe, operator)
+        with Pipeline(probe, operator) as pipeline:
             pipeline.start("set_up")
             findings = survey(probe)
             measured, traces = _teleoperate(probe, operator, pipeline)
-            worked = all(finding.status == "passed" for finding in measured)
-            findings += [*pipeline.findings(worked), *measured]
+        worked = all(finding.status == "passed" for finding in measured)
+        findings, outputs = [*findings, *pipeline.findings(worked), *measured], pipeline.outputs
     hide = Secrets(host.workspace, profile).hide
     return Observed(
         is_cycle=operator is not None,
@@ -47,7 +52,7 @@ def observe(probe: Probe, operator: Operator | None, seal: str) -> Observed:
         seal=seal,
         digests=digests,
         seconds=round(host.now() - started, 2),
-        outputs={name: hide(text)[-KEPT_OUTPUT:] for name, text in pipeline.outputs.items()},
+        outputs={name: hide(text)[-KEPT_OUTPUT:] for name, text in outputs.items()},
         traces=traces,
         pictures={part: _png(picture) for part, picture in probe.pictures.items()},
     )
@@ -61,12 +66,17 @@ def _teleoperate(
     signals.read_held()
     pipeline.start("bring_up", "teleoperation")
     if not pipeline.is_teleoperating:
-        pipeline.stop()
         return _untested(probe, "the pipeline did not come up"), []
-    since, previews = probe.host.now(), Previews(probe)
-    turns = watch(probe, operator, signals, previews)
-    until = probe.host.now()
-    previews.note_holders({process.pid for process in pipeline.processes.values()})
+    with ExitStack() as stack:
+        try:
+            topics = list(probe.profile.topics)
+            tap = stack.enter_context(closing(ros.open_tap(probe, topics))) if topics else None
+        except HostError as error:
+            return [unusable("ros", str(error)), *_untested(probe, "ROS cannot be watched")], []
+        since, previews = probe.host.now(), Previews(probe, tap)
+        turns = watch(probe, operator, signals, previews)
+        until = probe.host.now()
+        previews.note_holders({process.pid for process in pipeline.processes.values()})
     pipeline.stop()
     signals.read_held()
     follows = [
@@ -74,8 +84,11 @@ def _teleoperate(
         for side, turn in turns.items()
         for result in following.judge_side(probe.profile, signals, side, turn)
     ]
-    cameras = previews.findings(until, followed=all(f.status == "passed" for f in follows))
-    return [*follows, *cameras], list(following.traces(probe.profile, signals, since, until))
+    followed = all(result.status == "passed" for result in follows)
+    published = ros.judge_arms(probe.profile, tap.latest(), followed) if tap else ()
+    cameras = previews.findings(until, followed)
+    traces = list(following.traces(probe.profile, signals, since, until))
+    return [*follows, *published, *cameras], traces
 
 
 def _untested(probe: Probe, reason: str) -> list[Finding]:

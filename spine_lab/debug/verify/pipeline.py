@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from spine_lab.adapters import Host, Process
+from spine_lab.adapters import Operator, Process
+from spine_lab.debug.checks.probe import Probe
 from spine_lab.debug.findings import Finding, finding
-from spine_lab.profile import Profile
+from spine_lab.debug.verify.by_hand import have_run
 
 POLL_S = 0.1
 GRACE_S = 1.0
@@ -15,9 +16,12 @@ GRACE_S = 1.0
 class Pipeline:
     """The commands of one cycle. Use it in a `with` block, which stops them all."""
 
-    def __init__(self, host: Host, profile: Profile) -> None:
-        self._host, self._profile = host, profile
-        self._programs = profile.pipeline.commands
+    def __init__(self, probe: Probe, operator: Operator) -> None:
+        self._probe, self._operator = probe, operator
+        self._host, self._profile = probe.host, probe.profile
+        self._programs = probe.profile.pipeline.commands
+        self._effects: dict[str, bool] = {}
+        """Whether each command that the operator runs has had its effect."""
         self.processes: dict[str, Process] = {}
         self._unready: set[str] = set()
         self._codes: dict[str, int | None] = {}
@@ -40,7 +44,11 @@ class Pipeline:
         """Start the commands of some stages, each once those that it waits for are up."""
         for name in self._profile.run_order():
             program = self._programs[name]
-            if program.stage in stages and all(map(self._is_sound, program.after)):
+            if program.stage not in stages or not all(map(self._is_sound, program.after)):
+                continue
+            if program.operator_run:
+                self._effects[name] = have_run(self._probe, self._operator, program)
+            else:
                 self.processes[name] = self._host.start(self._profile.command(name))
                 self._await(name)
 
@@ -56,6 +64,15 @@ class Pipeline:
         """Judge each command, once stopped. If the rig worked, a missing ready line is no fault."""
         for name, program in self._programs.items():
             runs = finding("runs", name, "runs", "terminal")
+            if name in self._effects:
+                effect = f"`{program.run}`, which the operator runs, has"
+                has = self._effects[name]
+                yield (
+                    runs.passed(f"{effect} had its effect")
+                    if has
+                    else runs.failed(f"{effect} not had its effect ({program.effect})")
+                )
+                continue
             if name not in self.processes:
                 yield runs.blocked(f"it was not started; it waits for {', '.join(program.after)}")
                 continue
@@ -71,6 +88,8 @@ class Pipeline:
                 yield runs.passed("it kept running")
 
     def _is_sound(self, name: str) -> bool:
+        if name in self._effects:
+            return self._effects[name]
         wanted = 0 if self._programs[name].stage == "set_up" else None
         return name in self.processes and self.processes[name].poll() == wanted
 

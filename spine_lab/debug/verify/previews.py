@@ -9,16 +9,20 @@ import numpy as np
 import PIL.Image
 
 from spine_lab.adapters.host import Image
+from spine_lab.debug.checks.access import holders_of
+from spine_lab.debug.checks.cameras import stream
 from spine_lab.debug.checks.probe import Probe
+from spine_lab.debug.checks.ros import silence
 from spine_lab.debug.findings import Finding, finding
+from spine_lab.drivers.ros1 import Topic, TopicTap
 from spine_lab.profile.interfaces import RealSense
 
 
 class Previews:
     """When each camera's preview changed, and what it showed between the operator's turns."""
 
-    def __init__(self, probe: Probe) -> None:
-        self._probe = probe
+    def __init__(self, probe: Probe, tap: TopicTap | None) -> None:
+        self._probe, self._tap = probe, tap
         self._cameras = {
             part: device
             for part, device in probe.profile.devices.items()
@@ -38,7 +42,8 @@ class Previews:
 
     def are_newer_than(self, time: float) -> bool:
         """Say whether every preview has changed since `time`."""
-        return all(self._changes[p][-1] > time for p, c in self._cameras.items() if c.preview)
+        shown = (part for part, camera in self._cameras.items() if camera.topic or camera.preview)
+        return all(self._changes[part][-1] > time for part in shown)
 
     def take_stills(self) -> None:
         """Keep what each preview shows now."""
@@ -51,26 +56,29 @@ class Previews:
     def note_holders(self, groups: set[int]) -> None:
         """Note which cameras the pipeline, whose commands have these pids, has open now."""
         for part in self._cameras:
-            holders = self._probe.host.holders(self._probe.bound(part, "serial"))
-            if any(holder.group in groups for holder in holders):
-                self._held.add(part)
+            with suppress(OSError):
+                if any(holder.group in groups for holder in holders_of(self._probe, part)):
+                    self._held.add(part)
 
     def findings(self, until: float, followed: bool) -> Iterator[Finding]:
-        """Judge each camera over the window that ended at `until`."""
+        """Judge each camera over the window that ended at `until`, after the pipeline."""
         probe = self._probe
         for part, camera in self._cameras.items():
             fresh = finding("preview", part, "stream", "readiness")
             gap = float(np.diff([*self._changes[part], until]).max())
             last = self._stills[part][-1]
-            if not camera.preview:
-                yield fresh.blocked("the profile names no preview for it")
-            elif part not in self._held:
+            source = camera.topic or camera.preview
+            if camera.topic and self._tap and (reason := silence(self._tap.latest(), camera.topic)):
+                yield fresh.failed(reason)
+            elif not camera.topic and part not in self._held:
                 yield fresh.failed("the pipeline does not have the camera open")
+            elif not source:
+                yield stream(probe, part, fresh)  # It shows no pictures, so it is read after it.
             elif gap > probe.profile.diagnostics.tolerances.stale_s or last is None:
-                yield fresh.failed(f"{camera.preview} showed no new picture for {gap:.1f} s")
+                yield fresh.failed(f"{source} showed no new picture for {gap:.1f} s")
             else:
                 probe.pictures[part] = last
-                yield fresh.passed(f"{camera.preview} was never older than {gap:.1f} s")
+                yield fresh.passed(f"{source} was never older than {gap:.1f} s")
                 if camera.rides_on:
                     yield self._role(part, camera.rides_on, followed)
 
@@ -88,6 +96,8 @@ class Previews:
         return judge(f"its view changed by {own:.0f} as the {side} arm moved, else by {other:.0f}")
 
     def _read(self, part: str) -> bytes:
+        if self._tap and (topic := self._cameras[part].topic):
+            return self._tap.latest().topics.get(topic, Topic()).picture
         try:
             return self._probe.host.workspace.locate(self._cameras[part].preview or "").read_bytes()
         except OSError:

@@ -1,5 +1,6 @@
 """Measures leaders and followers: live where a source is shared, else before and after."""
 
+from bisect import bisect_left
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 
@@ -50,6 +51,17 @@ class Signals:
             with suppress(OSError):
                 names = channels(self._probe.profile.devices[part])
                 self._add(part, dict(zip(names, tap() or (), strict=False)))
+
+    def travel(self, side: str, since: float) -> dict[str, float]:
+        """Return how far each of a side's channels that can be watched has moved since a time."""
+        parts = self._probe.profile.components.sides[side]
+        found = {}
+        for part in filter(self._taps.__contains__, parts.follower + parts.leader):
+            for channel in channels(self._probe.profile.devices[part]):
+                series = self.series.get((part, channel), [])
+                values = [value for _, value in series[bisect_left(series, (since,)) :]]
+                found[channel] = max(values) - min(values) if values else 0.0
+        return found
 
     def _add(self, part: str, values: dict[str, float]) -> None:
         for channel, value in values.items():

@@ -48,7 +48,9 @@ class _Http(Connection):
         elif b" /properties/controllerType " in data:
             body = json.dumps({"name": "Nova 2"})
         else:
-            self.outbox += b"HTTP/1.0 404 Not Found\r\nContent-Length: 0\r\n\r\n"
+            self.outbox += b"HTTP/1.0 404 Not Found\r\nContent-Length: 0\r\n\r\n" * (
+                b" HTTP/" in data
+            )
             return
         self.outbox += f"HTTP/1.0 200 OK\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode()
 

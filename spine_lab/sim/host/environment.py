@@ -6,9 +6,7 @@ from pathlib import Path
 from string import Template
 
 from spine_lab.adapters import Command, Workspace
-
-USER_SITE = ".local/lib/python3/site-packages"
-"""Under the twin's home folder."""
+from spine_lab.sim.layout import USER_SITE
 
 
 class _Unset(dict[str, str]):

@@ -91,6 +91,13 @@ class TwinHost:
             links.append(Link(can.node, "can", up, up, (), can.bitrate, can.usb_port))
         return links
 
+    def route(self, address: str) -> str | None:
+        """Name the interface on which an address is a neighbour."""
+        ethernet = self._world.rig.ethernet
+        if _ip(address).is_loopback:
+            return "lo"
+        return ethernet.name if ethernet and _ip(address) in ethernet.address.network else None
+
     def configure_can(self, name: str, *, bitrate: int, rename: str) -> None:
         """Take a CAN link down, set its bit rate and name, and bring it up."""
         part = self._named("can_adapter", name, os_error(errno.ENODEV))
@@ -129,6 +136,10 @@ class TwinHost:
             for process in self._processes
             if handle and not handle.is_dead and handle in process.handles
         ]
+
+    def end(self, holder: Holder) -> None:
+        """End a process."""
+        self._processes[holder.pid - _FIRST_PID].stop()
 
     def connect(
         self, address: str, port: int, timeout: float

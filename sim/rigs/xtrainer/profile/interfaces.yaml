@@ -2,8 +2,8 @@
 format: 1
 interfaces:
   network_switch: {driver: ethernet, subnet: 192.168.5.0/24}
-  left_follower: {driver: dobot}
-  right_follower: {driver: dobot}
+  left_follower: {driver: dobot, factory_address: 192.168.5.1}
+  right_follower: {driver: dobot, factory_address: 192.168.5.2}
   left_leader:
     driver: dynamixel
     adapter: left_leader_adapter

@@ -2,24 +2,20 @@
 
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
-from spine_lab.adapters import Host, Operator
-
-
-class Connection(Protocol):
-    """A rig that is open for work."""
-
-    @property
-    def host(self) -> Host:
-        """Its computer."""
-
-    @property
-    def operator(self) -> Operator:
-        """Whoever stands at it."""
+from spine_lab.adapters.host import Host
+from spine_lab.adapters.operator import Operator
 
 
-class Rig(Protocol):
+class Connection(NamedTuple):
+    """A rig that is open for work: its computer, and whoever stands at it."""
+
+    host: Host
+    operator: Operator
+
+
+class Connectable(Protocol):
     """A folder with workspace/, profile/ and cases/, and a way to reach the rig itself."""
 
     @property

@@ -1,0 +1,2 @@
+format: 1
+before_motion: The followers move whenever the leaders do. Is everyone clear of both?

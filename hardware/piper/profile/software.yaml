@@ -1,0 +1,5 @@
+format: 1
+environments:
+  ros: {source: [/opt/ros/noetic/setup.bash, devel/setup.bash]}
+ros1: ros
+outputs: [build, devel, install, logs]

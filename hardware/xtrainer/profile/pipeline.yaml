@@ -1,0 +1,14 @@
+format: 1
+commands:
+  robot_server:
+    stage: bring_up
+    run: python experiments/launch_nodes.py
+    environment: stack
+    ready: Starting robot server
+  teleoperation:
+    stage: teleoperation
+    run: python experiments/run_control.py
+    after: [robot_server]
+    environment: stack
+    ready: Ok, let's start
+    timeout_s: 90

@@ -1,0 +1,95 @@
+"""Fits a copy of a template profile to one unit and its workspace."""
+
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from spine_lab.adapters import Workspace
+from spine_lab.engine import files
+from spine_lab.engine.errors import InputError, choose
+from spine_lab.profile import Profile, settings
+from spine_lab.profile.interfaces import Interfaces
+from spine_lab.profile.schema import Place
+
+FILE = "calibration.yaml"
+
+
+class _Source(Place):
+    """A list of numbers, each of which is where a channel reads 0 or 1, as in `j1 0`."""
+
+    part: str
+    marks: list[str | None]
+    ticks_per_value: float
+
+
+class _Calibration(files.Versioned):
+    sources: list[_Source]
+
+
+def choose_python(profile: Profile, interpreter: str | None, conda: str | None) -> None:
+    """Give every environment an interpreter, or a conda environment, or both."""
+    if chosen := {k: v for k, v in {"interpreter": interpreter, "conda": conda}.items() if v}:
+        software = profile.software
+        environments = {n: e.model_copy(update=chosen) for n, e in software.environments.items()}
+        fitted = software.model_copy(update={"environments": environments})
+        files.save(profile.folder / "software.yaml", fitted, "Where the commands run.")
+
+
+def locate_settings(profile: Profile, workspace: Workspace) -> None:
+    """Follow each file of settings to where this workspace has it, or drop it if it has none."""
+    listed = profile.configuration.settings
+    paths = {s.file: _located(s.file, workspace, profile.software.outputs) for s in listed.values()}
+    if paths and not any(paths.values()):
+        raise InputError(f"{workspace.root}: has none of the files {', '.join(paths)}")
+    kept = {
+        n: s.model_copy(update={"file": paths[s.file]}) for n, s in listed.items() if paths[s.file]
+    }
+    if kept != listed:
+        fitted = profile.configuration.model_copy(update={"settings": kept})
+        comment = "The template's settings, at the places where this workspace has them."
+        files.save(profile.folder / "configuration.yaml", fitted, comment)
+
+
+def _located(path: str, workspace: Workspace, ignore: Sequence[str] = ()) -> str | None:
+    """Return `path` if it is there, or else the only file of that name."""
+    if (workspace.root / path).is_file():
+        return path
+    name = PurePosixPath(path).name
+    namesakes = [other for other in workspace.files(ignore) if PurePosixPath(other).name == name]
+    return namesakes[0] if len(namesakes) == 1 else None
+
+
+def calibrate(profile: Profile, workspace: Workspace) -> None:
+    """Rewrite interfaces.yaml as the template's calibration.yaml says, if it has one."""
+    if not (path := profile.folder / FILE).exists():
+        return
+    content = profile.interfaces.model_dump(mode="json")
+    devices = content["interfaces"]
+    for source in files.load(path, _Calibration).sources:
+        servos = devices[choose(source.part, devices, "part")].get("servos", {})
+        for mark, value in zip(source.marks, _numbers(source, workspace), strict=True):
+            if mark:
+                channel, _, reads = mark.partition(" ")
+                servo, ticks = (
+                    servos[choose(channel, servos, "channel")],
+                    value * source.ticks_per_value,
+                )
+                servo |= (
+                    {"zero": ticks} if reads == "0" else {"ticks_per_unit": ticks - servo["zero"]}
+                )
+    interfaces = files.validate(content, Interfaces, path)
+    comment = "The servos' calibration is the workspace's, from when this folder was made."
+    files.save(profile.folder / "interfaces.yaml", interfaces, comment)
+    path.unlink()
+
+
+def _numbers(source: _Source, workspace: Workspace) -> list[float]:
+    text = (
+        settings.read(source, workspace.read(_located(source.file, workspace) or source.file)) or ""
+    )
+    try:
+        if len(numbers := [float(word) for word in text.split(",")]) == len(source.marks):
+            return numbers
+    except ValueError:
+        pass
+    where = f"[{source.section}] {source.key}" if source.key else source.pattern
+    raise InputError(f"{source.file}: {where} must be {len(source.marks)} numbers, not {text!r}")

@@ -1,0 +1,93 @@
+"""The Operator of a real rig: a person, spoken to through a terminal or a widget."""
+
+import select
+import sys
+from collections.abc import Sequence
+from typing import Protocol
+
+import click
+
+from spine_lab.adapters import Move, Reply, Step
+
+
+class Dialogue(Protocol):
+    """A way to talk to a person."""
+
+    def ask(self, text: str, choices: Sequence[str]) -> str | None:
+        """Wait for one of `choices`. None means that nobody is there."""
+
+    def show(self, instruction: str, progress: str) -> None:
+        """Say what to do and how far it has got, without waiting."""
+
+    def has_finished(self) -> bool:
+        """Say whether the person has signalled, since the instruction, that it is done."""
+
+
+class Terminal:
+    """Talks through a terminal, or a notebook's input box. With neither, it never prompts."""
+
+    def __init__(self) -> None:
+        self._instruction = ""
+
+    def ask(self, text: str, choices: Sequence[str]) -> str | None:
+        """Wait for one of `choices`."""
+        if not (sys.stdin.isatty() or "ipykernel" in sys.modules):
+            return None
+        return str(click.prompt(f"\n{text}\n", type=click.Choice(choices, case_sensitive=False)))
+
+    def show(self, instruction: str, progress: str) -> None:
+        """Print the instruction once, and each step of progress."""
+        if instruction != self._instruction:
+            self._instruction = instruction
+            click.echo(f"\n{instruction}" + " Enter ends it early." * sys.stdin.isatty())
+        click.echo(f"  {progress}")
+
+    def has_finished(self) -> bool:
+        """Say whether Enter has been pressed."""
+        is_waiting = sys.stdin.isatty() and select.select([sys.stdin], [], [], 0)[0]
+        return bool(is_waiting and sys.stdin.readline())
+
+
+class Person:
+    """With `yes`, confirmations are taken as given. Steps and permissions never are."""
+
+    def __init__(self, dialogue: Dialogue, yes: bool = False) -> None:
+        self._dialogue, self._yes = dialogue, yes
+        self._instruction = self._progress = ""
+
+    def perform(self, step: Step) -> Reply | None:
+        """Ask for one step, or for the answer to one question."""
+        choice = self._dialogue.ask(step.text, [*(step.answers or ["done"]), "can't"])
+        if choice is None:
+            return None
+        return Reply(choice != "can't", choice if choice in step.answers else "")
+
+    def confirm(self, text: str) -> bool:
+        """Ask whether to go on."""
+        return self._yes or self.permit(text)
+
+    def permit(self, text: str) -> bool:
+        """Ask whether one particular thing may be done."""
+        return self._dialogue.ask(text, ["yes", "no"]) == "yes"
+
+    def rest_leaders(self) -> None:
+        """Wait for the leaders to be put at rest."""
+        if not self._yes:
+            text = "Put both leaders at their start pose, with the triggers open."
+            self._dialogue.ask(text, ["done"])
+
+    def begin(self, move: Move) -> None:
+        """Take up a move. It is shown with its first progress."""
+        self._instruction, self._progress = move.text, ""
+
+    def show_progress(self, moved: Sequence[str], waiting: Sequence[str]) -> None:
+        """Show which channels have moved, when that has changed."""
+        rest = f"Still to move: {', '.join(waiting)}." if waiting else "Now hold still."
+        progress = f"Moved: {', '.join(moved) or 'nothing yet'}. {rest}"
+        if progress != self._progress:
+            self._progress = progress
+            self._dialogue.show(self._instruction, progress)
+
+    def is_moving(self) -> bool:
+        """Say that the move goes on, until the person says otherwise."""
+        return not self._dialogue.has_finished()

@@ -1,0 +1,62 @@
+"""A real rig: a rig folder whose hardware is plugged into this computer."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from spine_lab.adapters.connection import Connection
+from spine_lab.assembly.person import Dialogue, Person, Terminal
+from spine_lab.assembly.twin import Twin
+from spine_lab.engine import files
+from spine_lab.engine.errors import InputError
+from spine_lab.engine.lock import locked
+from spine_lab.sim.layout import WORLD_FILE
+
+FILE = "rig.yaml"
+
+
+class RigFile(files.Versioned):
+    """Marks a rig folder. `twin` is the folder of a twin that stands in for its hardware."""
+
+    twin: str | None = None
+
+
+class Rig:
+    """A rig folder that `spine-lab rig new` has made."""
+
+    def __init__(self, folder: str | Path, *, yes: bool = False) -> None:
+        """Take up a rig. With `yes`, the operator's confirmations are taken as given."""
+        if not Path(folder, FILE).is_file():
+            makers = "`spine-lab rig new` or `spine-lab twin new`"
+            raise InputError(f"{folder}: not a rig folder; make one with {makers}")
+        self.folder, self._yes = Path(folder).resolve(), yes
+        twin = files.load(self.folder / FILE, RigFile).twin
+        self._twin = Twin.open(self.folder / twin) if twin else None
+        self.dialogue: Dialogue = Terminal()
+
+    def __repr__(self) -> str:
+        return f"<Rig in {self.folder.name}{', on a twin' * bool(self._twin)}>"
+
+    @contextmanager
+    def connect(self) -> Iterator[Connection]:
+        """Open this computer, with a person at the rig, while no other command can."""
+        workspace = self.folder / "workspace"
+        if not workspace.is_dir():
+            raise InputError(f"{workspace}: leads to no folder; link it to the rig's software")
+        with locked(self.folder):
+            if self._twin:
+                with self._twin.connect(workspace) as connection:
+                    yield connection
+                return
+            if sys.platform != "linux":
+                raise InputError("a real rig needs Linux; twins run anywhere")
+            from spine_lab.hardware.linux_host import LinuxHost
+
+            with LinuxHost(workspace) as host:
+                yield Connection(host, Person(self.dialogue, self._yes))
+
+
+def open_rig(folder: str | Path, yes: bool = False) -> Twin | Rig:
+    """Take up a folder, whichever kind of rig it holds."""
+    return Twin.open(folder) if Path(folder, WORLD_FILE).is_file() else Rig(folder, yes=yes)

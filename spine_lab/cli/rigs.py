@@ -1,0 +1,45 @@
+"""Commands that take a real rig in."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import spine_lab
+from spine_lab.assembly.adoption import adopt, template_names
+from spine_lab.cli.outcome import Group, Outcome, folder_argument
+from spine_lab.engine.data import shipped
+from spine_lab.profile import load_bindings
+
+
+@click.group(cls=Group)
+def rig() -> None:
+    """Point the debugger at a real rig."""
+
+
+@rig.command()
+@folder_argument
+@click.option(
+    "--profile", required=True, help=f"{', '.join(template_names())}, or a profile folder."
+)
+@click.option("--workspace", required=True, type=click.Path(path_type=Path), help="Your software.")
+@click.option(
+    "--twin", type=click.Path(path_type=Path), help="A twin to stand in for the hardware."
+)
+@click.option("--interpreter", help="The Python that your software runs on.")
+@click.option("--conda", help="The conda environment that it runs in.")
+def new(folder: Path, profile: str, workspace: Path, **options: Any) -> Outcome:
+    """Make a rig folder, find the parts, and ask which is which. Nothing moves."""
+    status = spine_lab.check(adopt(folder, profile, workspace, **options))
+    bindings = load_bindings(folder)
+    found = [f"  {part}: {', '.join(fields.values())}" for part, fields in bindings.items()]
+    lines = [f"Made {folder}. Parts found: {len(found)}.", *found, "", str(status)]
+    data = status.as_json() | {"folder": str(folder), "bindings": bindings}
+    return Outcome(data, "\n".join([*lines, "", f"Next: spine-lab debug start {folder}"]))
+
+
+@rig.command()
+def rules() -> Outcome:
+    """Print udev rules for the cameras and the serial adapters."""
+    text = shipped("hardware", "99-spine-lab.rules").read_text(encoding="utf-8")
+    return Outcome({"rules": text}, text.rstrip())

@@ -1,0 +1,35 @@
+"""Commands that the operator runs: those that need root, and those that run all day."""
+
+from spine_lab.adapters import Operator
+from spine_lab.debug.checks.can import check_adapters
+from spine_lab.debug.checks.probe import Probe
+from spine_lab.debug.findings import failures
+from spine_lab.profile.interfaces import CanAdapter
+from spine_lab.profile.schema import Program
+
+
+def have_run(probe: Probe, operator: Operator, program: Program) -> bool:
+    """Ask for a command unless its effect is there already, and say whether it is there now."""
+    if _has_effect(probe, program):
+        return True
+    text = f"Run this in another terminal, in the workspace:\n\n    {program.run}\n\nHave you?"
+    if not operator.confirm(text):
+        return False
+    deadline = probe.host.now() + program.timeout_s
+    while not _has_effect(probe, program):
+        if probe.host.now() >= deadline:
+            return False
+        probe.host.sleep(0.5)
+    return True
+
+
+def _has_effect(probe: Probe, program: Program) -> bool:
+    """For `can_links`, adapters that are missing do not count: no command can bring them up."""
+    try:
+        if program.effect == "can_links":
+            adapters = [p for p, d in probe.profile.devices.items() if isinstance(d, CanAdapter)]
+            return not failures(check_adapters(probe, adapters), "readiness")
+        probe.host.connect("127.0.0.1", int((program.effect or "").split()[1]), 1.0).close()
+    except OSError:
+        return False
+    return True

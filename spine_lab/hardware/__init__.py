@@ -1,0 +1,1 @@
+"""The Host of a real rig: Linux, with its processes, sockets and devices."""

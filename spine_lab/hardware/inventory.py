@@ -1,0 +1,89 @@
+"""Where a LinuxHost learns what is plugged in: from the system, or from a served twin."""
+
+import errno
+from collections.abc import Collection
+from pathlib import Path
+from typing import Protocol
+
+import can
+from serial.tools.list_ports import comports
+
+from spine_lab.adapters import CameraInfo, CameraStream, CanBus, Link, SerialPort, UsbDevice
+from spine_lab.engine.errors import HostError
+from spine_lab.hardware import network, usb
+from spine_lab.hardware.realsense import RealSenseCameras
+from spine_lab.hardware.streams import PythonCanBus
+
+
+class Inventory(Protocol):
+    """The methods that are not described here are those of Host."""
+
+    def links(self) -> list[Link]: ...
+    def route(self, address: str) -> str | None: ...
+    def configure_can(self, name: str, *, bitrate: int, rename: str) -> None: ...
+    def usb_devices(self) -> list[UsbDevice]: ...
+    def serial_ports(self) -> list[SerialPort]: ...
+    def cameras(self) -> list[CameraInfo]: ...
+    def open_can(self, name: str, only: Collection[int] | None = None) -> CanBus: ...
+    def open_camera(self, serial: str, fps: int) -> CameraStream: ...
+
+    def endpoint(self, address: str, port: int) -> tuple[str, int]:
+        """Return where a connection to an address really goes."""
+
+    def node(self, path: str) -> str:
+        """Return the device node that a serial port's path really is."""
+
+    def pids_holding(self, device: str) -> list[int]:
+        """List the processes that hold a serial port (by path) or a camera (by serial)."""
+
+
+class SystemInventory:
+    """What is plugged into this computer."""
+
+    def __init__(self, sysfs: Path = Path("/sys"), cameras: RealSenseCameras | None = None) -> None:
+        self._sysfs, self._cameras = sysfs, cameras or RealSenseCameras()
+
+    def links(self) -> list[Link]:
+        return network.links(self._sysfs)
+
+    def route(self, address: str) -> str | None:
+        return network.route(address)
+
+    def configure_can(self, name: str, *, bitrate: int, rename: str) -> None:
+        network.configure_can(name, bitrate, rename)
+
+    def usb_devices(self) -> list[UsbDevice]:
+        return usb.devices(self._sysfs)
+
+    def serial_ports(self) -> list[SerialPort]:
+        located = ((port.device, usb.socket_in(port.location or "")) for port in comports())
+        return [SerialPort(path, socket) for path, socket in sorted(located) if socket]
+
+    def cameras(self) -> list[CameraInfo]:
+        return self._cameras.list()
+
+    def open_can(self, name: str, only: Collection[int] | None = None) -> CanBus:
+        filters = [{"can_id": identifier, "can_mask": 0x7FF} for identifier in only or ()]
+        try:
+            return PythonCanBus(can.Bus(name, "socketcan", can_filters=filters, ignore_config=True))
+        except OSError as error:
+            if error.errno in (errno.EAFNOSUPPORT, errno.EPROTONOSUPPORT):
+                raise HostError(
+                    "the kernel has no CAN sockets; run: sudo modprobe can_raw"
+                ) from None
+            raise
+
+    def open_camera(self, serial: str, fps: int) -> CameraStream:
+        return self._cameras.open(serial, fps)
+
+    def endpoint(self, address: str, port: int) -> tuple[str, int]:
+        return address, port
+
+    def node(self, path: str) -> str:
+        return path
+
+    def pids_holding(self, device: str) -> list[int]:
+        if device.startswith("/"):
+            return usb.holders([device])
+        sockets = [camera.usb_port for camera in self.cameras() if camera.serial == device]
+        return usb.holders([n for at in sockets if at for n in usb.camera_nodes(self._sysfs, at)])

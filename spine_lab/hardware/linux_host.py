@@ -1,0 +1,145 @@
+"""LinuxHost: the computer that a real rig is plugged into."""
+
+import json
+import os
+import secrets
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import psutil
+
+from spine_lab.adapters import Command, Holder, ImportOrigin, Workspace
+from spine_lab.engine.errors import DeviceError, InputError
+from spine_lab.hardware import family
+from spine_lab.hardware.inventory import Inventory, SystemInventory
+from spine_lab.hardware.processes import LinuxProcess, login_variables, script_for
+from spine_lab.hardware.streams import SerialStream, TcpListener, TcpStream
+
+PROBE_TIMEOUT = 30.0
+
+_WHERE_IS = """
+import importlib.util, json, os, site, sys
+sys.path[0] = os.path.abspath(sys.argv[2])
+spec = importlib.util.find_spec(sys.argv[1])
+path = spec and (spec.origin or list(spec.submodule_search_locations)[0])
+print(json.dumps(path and [path, path.startswith(site.getusersitepackages() + os.sep)]))
+"""
+"""Runs in the command's own Python, which may be as old as 3.8."""
+
+
+class LinuxHost:
+    """A Host. Use it in a `with` block, which ends all that it has started."""
+
+    def __init__(
+        self,
+        workspace: Path,
+        inventory: Inventory | None = None,
+        *,
+        python: Sequence[str] = (),
+        variables: Mapping[str, str] | None = None,
+    ) -> None:
+        """Open the computer.
+
+        Args:
+            workspace: The folder that commands run in.
+            inventory: What is plugged in; by default, what the system says.
+            python: What `python` stands for where an environment names no interpreter.
+            variables: What commands inherit; by default, little more than a login has.
+        """
+        self.workspace = Workspace(workspace)
+        self._inventory = inventory = inventory or SystemInventory()
+        self.links, self.route = inventory.links, inventory.route
+        self.usb_devices, self.serial_ports = inventory.usb_devices, inventory.serial_ports
+        self.cameras, self.open_camera = inventory.cameras, inventory.open_camera
+        self.configure_can, self.open_can = inventory.configure_can, inventory.open_can
+        self._python, self._variables = python, variables or login_variables()
+        inherited = self._variables.get(family.MARK, "")
+        self._is_nested, self._mark = bool(inherited), f"{inherited}{secrets.token_hex(8)}/"
+        self._processes: list[LinuxProcess] = []
+        self._warden: subprocess.Popen[bytes] | None = None
+
+    def __enter__(self) -> "LinuxHost":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        if self._processes:
+            family.end_family(self._mark)
+        for process in self._processes:
+            process.poll()
+        if self._warden:
+            self._warden.kill()
+            self._warden.wait()
+
+    def now(self) -> float:
+        """Return the time on a clock that never goes back."""
+        return time.monotonic()
+
+    def sleep(self, seconds: float) -> None:
+        """Let time pass."""
+        time.sleep(max(seconds, 0))
+
+    def start(self, command: Command) -> LinuxProcess:
+        """Start a program, which will not outlive this process."""
+        if not (self._warden or self._is_nested):
+            warden = [sys.executable, "-m", family.__name__, str(os.getpid()), self._mark]
+            quiet = subprocess.DEVNULL
+            self._warden = subprocess.Popen(
+                warden, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True
+            )
+        script, mark = script_for(command, self._python), f"{self._mark}{len(self._processes)}/"
+        process = LinuxProcess(script, self.workspace.root, self._variables, mark, self._is_nested)
+        self._processes.append(process)
+        return process
+
+    def resolve_import(self, module: str, command: Command) -> ImportOrigin | None:
+        """Ask the command's own Python which file it would load."""
+        beside = str(Path(*command.argv[1:2]).parent)
+        probe = self.start(replace(command, argv=("python", "-c", _WHERE_IS, module, beside)))
+        deadline = self.now() + PROBE_TIMEOUT
+        while probe.poll() is None and self.now() < deadline:
+            self.sleep(0.02)
+        probe.stop()
+        last_line = (probe.output().splitlines() or ["it did not answer"])[-1]
+        if probe.poll() != 0:
+            raise InputError(f"Python does not start in that environment: {last_line}")
+        found = json.loads(last_line)
+        return ImportOrigin(*found) if found else None
+
+    def holders(self, device: str) -> list[Holder]:
+        """List the processes that hold a serial port (by path) or a camera (by serial)."""
+        found = []
+        for pid in self._inventory.pids_holding(device):
+            with suppress(psutil.Error):
+                process = psutil.Process(pid)
+                mark = process.environ().get(family.MARK, "")
+                group = next((p.pid for p in self._processes if mark.startswith(p.mark)), pid)
+                found.append(Holder(pid, group, " ".join(process.cmdline())))
+        return found
+
+    def end(self, holder: Holder) -> None:
+        """End a process, if that pid is still the one that the operator was asked about."""
+        with suppress(psutil.Error):
+            process = psutil.Process(holder.pid)
+            if " ".join(process.cmdline()) == holder.command and holder.pid != os.getpid():
+                family.end([process])
+
+    def connect(self, address: str, port: int, timeout: float) -> TcpStream:
+        """Open a TCP connection."""
+        return TcpStream(socket.create_connection(self._inventory.endpoint(address, port), timeout))
+
+    def listen(self, address: str, port: int) -> TcpListener:
+        """Take a local TCP port."""
+        return TcpListener(address, port)
+
+    def open_serial(self, path: str, baud: int) -> SerialStream:
+        """Open a serial port, unless it is in use: Linux would let two programs garble it."""
+        node = self._inventory.node(path)
+        if self._inventory.pids_holding(path):
+            raise DeviceError(f"could not open port {path}: Device or resource busy")
+        return SerialStream(node, baud)

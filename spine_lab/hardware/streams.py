@@ -1,0 +1,135 @@
+"""Sockets, serial ports and CAN buses. Whatever goes wrong with one is an OSError."""
+
+import errno
+import os
+import select
+import socket
+import termios
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import can
+import serial
+
+from spine_lab.adapters import CanFrame
+from spine_lab.engine.errors import DeviceError, HostError
+
+WRITE_TIMEOUT = 3.0
+CHUNK = 65_536
+"""The most bytes, or frames, that one read returns, however fast a device sends."""
+
+
+class TcpStream:
+    """A TCP connection."""
+
+    def __init__(self, connection: socket.socket) -> None:
+        connection.settimeout(WRITE_TIMEOUT)
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self._socket = connection
+
+    def write(self, data: bytes) -> None:
+        """Send all of `data`."""
+        self._socket.sendall(data)
+
+    def read(self, timeout: float) -> bytes:
+        """Return what has arrived, or nothing after `timeout`."""
+        if not _is_readable(self._socket.fileno(), timeout):
+            return b""
+        if data := self._socket.recv(CHUNK):
+            return data
+        raise OSError(errno.ECONNRESET, os.strerror(errno.ECONNRESET))
+
+    def close(self) -> None:
+        """Disconnect."""
+        self._socket.close()
+
+
+class TcpListener:
+    """A listening TCP port."""
+
+    def __init__(self, address: str, port: int) -> None:
+        self._socket = socket.create_server((address, port))
+
+    def accept(self, timeout: float) -> TcpStream | None:
+        """Return the next connection, or None after `timeout`."""
+        is_waiting = _is_readable(self._socket.fileno(), timeout)
+        return TcpStream(self._socket.accept()[0]) if is_waiting else None
+
+    def close(self) -> None:
+        """Release the port."""
+        self._socket.close()
+
+
+class SerialStream:
+    """A serial port, through pyserial."""
+
+    def __init__(self, path: str, baud: int) -> None:
+        try:
+            with _as_os_error():
+                self._port = serial.Serial(
+                    path, baud, timeout=0, write_timeout=WRITE_TIMEOUT, exclusive=True
+                )
+        except OSError as error:
+            if error.errno == errno.EACCES:
+                cure = "run `sudo usermod -aG dialout $USER`, and log in again"
+                raise HostError(f"no permission to open {path}; {cure}") from None
+            raise
+
+    def write(self, data: bytes) -> None:
+        """Send all of `data`."""
+        with _as_os_error():
+            self._port.write(data)
+
+    def read(self, timeout: float) -> bytes:
+        """Return what has arrived, or nothing after `timeout`."""
+        with _as_os_error():
+            return self._port.read(CHUNK) if _is_readable(self._port.fileno(), timeout) else b""
+
+    def close(self) -> None:
+        """Release the port."""
+        self._port.close()
+
+
+class PythonCanBus:
+    """Any bus of python-can's."""
+
+    def __init__(self, bus: can.BusABC) -> None:
+        self._bus = bus
+
+    def send(self, frame: CanFrame) -> None:
+        """Put a frame on the bus."""
+        message = can.Message(arbitration_id=frame[0], data=frame[1], is_extended_id=False)
+        with _as_os_error():
+            self._bus.send(message, WRITE_TIMEOUT)
+
+    def receive(self, timeout: float) -> list[CanFrame]:
+        """Return the frames that have arrived, or none after `timeout`."""
+        frames: list[CanFrame] = []
+        deadline = time.monotonic() + timeout + 0.1
+        with _as_os_error():
+            while time.monotonic() < deadline and (
+                message := self._bus.recv(0 if frames else timeout)
+            ):
+                if not (message.is_error_frame or message.is_extended_id):
+                    frames.append((message.arbitration_id, bytes(message.data)))
+        return frames
+
+    def close(self) -> None:
+        """Release the socket, even if its adapter has gone."""
+        with suppress(can.CanError, OSError):
+            self._bus.shutdown()
+
+
+def _is_readable(descriptor: int, timeout: float) -> bool:
+    poller = select.poll()
+    poller.register(descriptor, select.POLLIN)
+    return bool(poller.poll(1000 * max(timeout, 0)))
+
+
+@contextmanager
+def _as_os_error() -> Iterator[None]:
+    try:
+        yield
+    except (termios.error, can.CanError, ValueError) as error:
+        raise DeviceError(str(error)) from None

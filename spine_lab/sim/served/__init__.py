@@ -1,0 +1,1 @@
+"""A twin in real time, behind real sockets and pseudo-terminals."""

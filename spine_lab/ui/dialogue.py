@@ -1,0 +1,48 @@
+"""Talks to the person at a real rig through the console, while its work waits on a thread."""
+
+import queue
+from collections.abc import Sequence
+from functools import partial
+
+import ipywidgets as widgets
+
+from spine_lab.ui.controls import ButtonRow, Choice
+from spine_lab.ui.views import piece
+
+
+class WidgetDialogue:
+    """A Dialogue."""
+
+    def __init__(self) -> None:
+        self._text = widgets.HTML()
+        self._clicks: queue.SimpleQueue[str] = queue.SimpleQueue()
+        self._instruction = ""
+        self.choices = ButtonRow(lambda work: work())
+        self.widget = widgets.VBox([self._text, self.choices.widget])
+
+    def ask(self, text: str, choices: Sequence[str]) -> str:
+        """Wait for one of `choices`."""
+        self._offer(text, choices)
+        choice = self._clicks.get()
+        self.clear()
+        return choice
+
+    def show(self, instruction: str, progress: str) -> None:
+        """Say what to do and how far it has got."""
+        if instruction != self._instruction:
+            self._offer(instruction, ["finished"])
+        self._text.value = piece("prompt", instruction, progress)
+
+    def has_finished(self) -> bool:
+        """Say whether the button under the instruction has been pressed."""
+        return not self._clicks.empty()
+
+    def clear(self) -> None:
+        """Show nothing."""
+        self._offer("", [])
+
+    def _offer(self, text: str, choices: Sequence[str]) -> None:
+        """Start a new queue, so that a late click on an old button answers nothing new."""
+        self._clicks, self._instruction = queue.SimpleQueue(), text
+        self._text.value = piece("prompt", text, "")
+        self.choices.offer([Choice(c.capitalize(), partial(self._clicks.put, c)) for c in choices])

@@ -1,0 +1,122 @@
+"""A person at the rig. The hands are a twin's; what is asked and shown is what a person gets."""
+
+from contextlib import contextmanager
+
+import pytest
+
+import spine_lab as sl
+from spine_lab.adapters import Command, Move
+from spine_lab.adapters.connection import Connection
+from spine_lab.assembly.person import Person, Terminal
+from spine_lab.debug.events import Edited, Performed
+
+
+class Lab:
+    """A rig, and a Dialogue that answers from a table: the first phrase that fits decides."""
+
+    def __init__(self, twin, answers, yes=False, before=lambda stage: None):
+        self.folder, self._twin, self._answers = twin.folder, twin, answers
+        self._yes, self._before = yes, before
+        self.asked, self.shown = [], []
+
+    @contextmanager
+    def connect(self):
+        with self._twin.stage() as self.stage:
+            self._before(self.stage)
+            yield Connection(self.stage.host, Person(self, self._yes))
+
+    def ask(self, text, choices):
+        self.asked.append(text)
+        if "start pose, with" in text:
+            self.stage.operator.rest_leaders()
+        answer = next((a for phrase, a in self._answers.items() if phrase in text), choices[0])
+        return answer(self.stage) if callable(answer) else answer
+
+    def show(self, instruction, progress):
+        side = "left" if "left" in instruction else "right"
+        if progress.startswith("Moved: nothing"):
+            self.stage.operator.begin(Move(side, 0.4 if side == "left" else 0.6))
+        self.shown.append((side, progress))
+
+    def has_finished(self):
+        return False
+
+
+@pytest.mark.parametrize(("rig", "channels"), [("piper", 7), ("xtrainer", 6)])
+def test_one_side_at_a_time_is_named_and_awaited_until_every_joint_has_moved(
+    make_twin, rig, channels
+):
+    lab = Lab(make_twin(rig), {})
+    assert sl.Case(lab).start().ready
+    sides = [side for side, _ in lab.shown]
+    assert sides == sorted(sides)
+    left = [progress for side, progress in lab.shown if side == "left"]
+    assert left[0].startswith("Moved: nothing yet. Still to move: j1, j2")
+    assert any("Moved: j" in progress and "Still to move" in progress for progress in left)
+    assert (left[-1].endswith("Now hold still."), left[-1].count(",") + 1) == (True, channels)
+
+
+def test_auto_shows_each_edit_and_makes_none_that_is_not_approved(make_twin):
+    lab = Lab(make_twin("xtrainer", "wrong_endpoint client"), {"Make this edit?": "no"})
+    case = sl.Case(lab)
+    assert case.auto().next.kind == "edit"
+    assert "+SERVER_PORT = 6001" in lab.asked[-1]
+    assert case.history.all(Edited) == []
+
+
+def test_with_nobody_to_ask_a_step_stays_proposed(make_twin):
+    lab = Lab(make_twin("xtrainer", "latched estop"), {"": None}, yes=True)
+    case = sl.Case(lab)
+    assert case.auto().next.verb == "release"
+    assert case.history.all(Performed) == []
+
+
+def test_without_a_terminal_nothing_prompts_and_nothing_is_confirmed():
+    assert not Person(Terminal()).confirm("Move?")
+    assert Person(Terminal(), yes=True).confirm("Move?")
+    assert not Person(Terminal(), yes=True).permit("End it?")
+
+
+@pytest.mark.parametrize("answer", ["yes", "no"])
+def test_another_program_is_ended_only_if_the_operator_names_it(make_twin, answer):
+    twin = make_twin()
+    port = twin.state.parts["left_leader_adapter"].node
+
+    def leave_one_running(stage):
+        code = f"from spine_lab.adapters import this_host as h\nh().open_serial({port!r}, 1)\nh().sleep(1e6)"
+        stage.host.workspace.write("stale.py", code)
+        stage.host.start(Command(("python", "stale.py")))
+        stage.host.sleep(0.1)
+
+    lab = Lab(twin, {"End it?": answer}, before=leave_one_running)
+    status = sl.Case(lab).start()
+    assert "process 4000 (`python stale.py`)" in lab.asked[1]
+    assert status.ready == (answer == "yes")
+    assert status.ready or ("python stale.py" in status.blockers[0].evidence and not status.next)
+
+
+@pytest.mark.parametrize("is_run", [True, False])
+def test_a_command_for_the_operator_is_shown_and_judged_by_its_effect(make_twin, rewrite, is_run):
+    twin = make_twin("piper")
+    by_hand = "run: sudo python can_config.py\n    operator_run: true\n    effect: can_links"
+    rewrite(twin, "pipeline.yaml", r"run: python can_config.py", by_hand, under="profile")
+    assert sl.doctor(twin.folder / "profile") == []
+
+    def run_it(stage):
+        if is_run:
+            stage.host.start(Command(("python", "can_config.py")))
+        return "yes"
+
+    lab = Lab(twin, {"another terminal": run_it})
+    assert sl.Case(lab).start().ready
+    assert not any("sudo" in text for text in lab.asked), "its effect was there already"
+    twin.do("reseat", "left_can_adapter")
+    status = sl.Case(lab).after_fix()
+    assert any("sudo python can_config.py" in text for text in lab.asked)
+    assert status.ready == is_run
+
+
+def test_the_doctor_refuses_a_command_that_would_run_sudo(make_twin, rewrite):
+    twin = make_twin("piper")
+    rewrite(twin, "pipeline.yaml", r"run: python can", "run: sudo python can", under="profile")
+    assert "must be marked operator_run" in sl.doctor(twin.folder / "profile")[0]

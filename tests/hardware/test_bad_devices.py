@@ -1,0 +1,84 @@
+"""Devices that are silent, babble, dawdle or vanish, on real sockets and terminals."""
+
+import os
+import random
+import socket
+import threading
+import tty
+from contextlib import contextmanager, suppress
+
+import pytest
+
+from spine_lab.adapters import SerialPort
+from spine_lab.debug.checks.network import check_controllers
+from spine_lab.debug.checks.probe import Probe
+from spine_lab.debug.checks.servos import check_chains
+from spine_lab.debug.findings import failures
+from spine_lab.hardware.inventory import SystemInventory
+from spine_lab.hardware.linux_host import LinuxHost
+from spine_lab.profile import load_profile
+from spine_lab.sim.rig import rig_folder
+
+NOISE = random.Random(0).randbytes(900) + b"\xff\xff\xfd\x00\x01\xff\x03" + b"\xff\xff\x15\xfe"
+MANNERS = {
+    "silent": (b"", 0.01),
+    "babbling": (NOISE, 0),
+    "slow": (b"\xff", 0.02),
+    "vanishing": None,
+}
+
+
+@contextmanager
+def device(manner, attach):
+    """Behave badly on a thread, on the descriptor that `attach` returns."""
+    over = threading.Event()
+
+    def misbehave():
+        descriptor = attach()
+        os.set_blocking(descriptor, False)
+        while MANNERS[manner] and not over.wait(MANNERS[manner][1]):
+            with suppress(OSError):
+                os.write(descriptor, MANNERS[manner][0])
+        os.close(descriptor)
+
+    thread = threading.Thread(target=misbehave)
+    thread.start()
+    try:
+        yield
+    finally:
+        over.set()
+        thread.join()
+
+
+def probe_with(tmp_path, **replaced):
+    inventory = SystemInventory()
+    vars(inventory).update(replaced)
+    profile = load_profile(rig_folder("xtrainer") / "profile")
+    return Probe(LinuxHost(tmp_path, inventory), profile, {}, {}, seen={"network_switch"})
+
+
+@pytest.mark.parametrize("manner", MANNERS)
+def test_a_controller(tmp_path, manner):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        probe = probe_with(tmp_path, endpoint=lambda *real: server.getsockname())
+        with device(manner, lambda: server.accept()[0].detach()):
+            found = failures(check_controllers(probe, ["left_follower"]))
+    assert [finding.id for finding in found] == ["reachable:left_follower"]
+
+
+@pytest.mark.parametrize("part", ["left_leader", "left_gripper"])
+@pytest.mark.parametrize("manner", MANNERS)
+def test_a_servo_chain(tmp_path, manner, part):
+    master, slave = os.openpty()
+    tty.setraw(slave)
+    ports = [SerialPort(os.ttyname(slave), "1-1")]
+    probe = probe_with(tmp_path, serial_ports=lambda: list(ports), pids_holding=lambda path: [])
+
+    def once_spoken_to():
+        os.read(master, 99)
+        return master
+
+    with device(manner, once_spoken_to):
+        found = failures(check_chains(probe, [part]))
+    os.close(slave)
+    assert [finding.id for finding in found] == [f"servos:{part}"]
