@@ -38,7 +38,9 @@ class Workspace:
 
         def counts(path: Path) -> bool:
             relative = path.relative_to(self.root).as_posix()
-            is_litter = any(fnmatch(path.name, pattern) for pattern in _LITTER)
+            is_litter = not path.name.isprintable() or any(
+                fnmatch(path.name, pattern) for pattern in _LITTER
+            )
             return not is_litter and not any(fnmatch(relative, pattern) for pattern in ignore)
 
         found = []

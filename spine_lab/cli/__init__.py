@@ -29,19 +29,20 @@ def run(arguments: list[str]) -> int:
             outcome = root.main(arguments, "spine-lab", standalone_mode=False)
     except (SpineError, click.ClickException, OSError) as error:
         message = error.format_message() if isinstance(error, click.ClickException) else str(error)
-        if as_json:
-            click.echo(json.dumps({"error": message}))
-        else:
-            is_help = isinstance(error, click.exceptions.NoArgsIsHelpError)
-            click.echo(message if is_help else f"spine-lab: {message}", err=True)
+        is_help = isinstance(error, click.exceptions.NoArgsIsHelpError)
+        _complain(message, as_json, prefix="" if is_help else "spine-lab: ")
         return 2
     except click.Abort:
-        click.echo("spine-lab: interrupted; the same command takes it up again", err=True)
+        _complain("interrupted; the same command takes it up again", as_json)
         return 130
     if not isinstance(outcome, Outcome):
         return 0
     click.echo(json.dumps(outcome.data, indent=1) if as_json else outcome.text)
     return 0 if outcome.is_right else 1
+
+
+def _complain(message: str, as_json: bool, prefix: str = "spine-lab: ") -> None:
+    click.echo(json.dumps({"error": message}) if as_json else prefix + message, err=not as_json)
 
 
 def main() -> None:

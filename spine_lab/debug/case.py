@@ -91,7 +91,7 @@ class Case:
                 raise InputError(f"no step awaits the operator; {self._what_is_next()}")
             if answer and proposal.answers:
                 answer = choose(answer, proposal.answers, "answer")
-            work.reply(proposal, Reply(done, work.secrets().hide(answer)))
+            work.reply(proposal, Reply(done, work.secrets.hide(answer)))
             return self.status
 
     def undo(self) -> Status:
@@ -100,8 +100,9 @@ class Case:
             if not (standing := work.history.standing_edits()):
                 raise InputError("this case has made no edit that could be undone")
             last = standing[-1]
-            work.edit(last.edit.inverse(), last.cause, is_trial=False, undoes=last.number)
-        return Status(note=f"Undid edit {last.number}:\n{last.edit.inverse().diff()}")
+            edit = work.history.inverse_of(last)
+            work.edit(edit, last.cause, is_trial=False, undoes=last.number)
+        return Status(note=f"Undid edit {last.number}:\n{edit.diff()}")
 
     def finish(self) -> Status:
         """Close the case, if its last cycle passed and nothing has changed since."""
@@ -154,9 +155,15 @@ class Case:
         if (proof := work.history.verified) is None:
             return
         observed, probe = work.look(work.history.seal, with_motion=False)
-        if stale := self._edits_since(proof):
-            observed = observed.model_copy(update={"findings": [*observed.findings, stale]})
-        if not observed.passed or probe.rebound:
+        stale = [
+            finding("unchanged", moved.part, "sealed", "software").blocked(
+                f"its {moved.field} became {moved.new} after the last cycle"
+            )
+            for moved in probe.rebound
+        ]
+        stale += filter(None, [self._edits_since(proof)])
+        observed = observed.model_copy(update={"findings": [*observed.findings, *stale]})
+        if not observed.passed:
             work.record(observed, probe)
             work.settle()
         elif not work.history.closed:

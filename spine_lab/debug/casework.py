@@ -14,7 +14,8 @@ from spine_lab.debug.findings import failures, finding
 from spine_lab.debug.history import History
 from spine_lab.debug.known_good import load_known_good
 from spine_lab.debug.memory import Memory
-from spine_lab.debug.software import Secrets, software_files
+from spine_lab.debug.secrets import Secrets
+from spine_lab.debug.software import software_files
 from spine_lab.debug.verify import observe
 from spine_lab.engine.errors import InputError
 from spine_lab.engine.journal import Journal
@@ -29,10 +30,7 @@ class Examination:
         self.folder, self.rig = folder, rig
         self.workspace = rig.host.workspace
         self.profile = load_profile(folder / "profile")
-
-    def secrets(self) -> Secrets:
-        """Return the secrets that the workspace holds now."""
-        return Secrets(self.workspace, self.profile)
+        self.secrets = Secrets(folder, self.workspace, self.profile)
 
     def look(self, pinned_seal: str, with_motion: bool) -> tuple[Observed, Probe]:
         """Run the checks, unless the profile that they come from cannot be trusted."""
@@ -48,7 +46,7 @@ class Examination:
         except InputError as error:
             broken = finding("seal", "profile", "sealed", "software").failed(str(error))
             return Observed(is_cycle=False, findings=[broken]), probe
-        return observe(probe, self.rig.operator if with_motion else None, seal), probe
+        return observe(probe, self.rig.operator if with_motion else None, seal, self.secrets), probe
 
     def diagnose(self, observed: Observed, history: History) -> Diagnosed:
         """Have the analysts and the diagnoser read an observation."""
@@ -59,7 +57,7 @@ class Examination:
             observed,
             dict(software_files(self.workspace, self.profile)),
             load_known_good(self.folder),
-            self.secrets(),
+            self.secrets,
         )
         remembered = Memory(self.folder).counts()
         return Diagnoser(self.profile, history, analyse(evidence), remembered).diagnose()
@@ -71,6 +69,7 @@ class Casework(Examination):
     def __init__(self, folder: Path, rig: Connection, journal: Journal[Event]) -> None:
         super().__init__(folder, rig)
         self.journal = journal
+        self.secrets.remember()
         if isinstance(pending := self.history.last(Edited, Written), Edited):
             if self.workspace.digest(pending.edit.file) == pending.before:
                 self.workspace.write(pending.edit.file, self._result(pending.edit))
@@ -163,7 +162,7 @@ class Casework(Examination):
         if not observed.is_cycle:
             return False
         if observed.passed:
-            for trial in history.standing_edits():
+            for trial in sorted(history.standing_edits(), key=lambda e: history.inverse_of(e).line):
                 before, after = history.around(trial)
                 mattered = before and not after
                 if trial.is_trial and not mattered and self._reverse(trial):
@@ -176,11 +175,11 @@ class Casework(Examination):
         return False
 
     def _result(self, edit: Edit) -> str:
-        return edit.result(current_text(self.workspace, edit.file), self.secrets())
+        return edit.result(current_text(self.workspace, edit.file), self.secrets)
 
     def _reverse(self, trial: Edited) -> bool:
         """Put a change back, or take it back once more, if that still fits and is approved."""
-        edit, undoes = trial.edit.inverse(), None if trial.undoes else trial.number
+        edit, undoes = self.history.inverse_of(trial), None if trial.undoes else trial.number
         try:
             self._result(edit)
         except InputError:

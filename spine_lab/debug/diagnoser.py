@@ -120,7 +120,7 @@ class Diagnoser:
         """Say whether an edit was refused, was undone by the user, or has not held."""
         made = [e for e in self._history.all(Edited) if e.cause == cause.id and not e.is_trial]
         refused = any(e.proposal.edit == cause.edit for e in self._history.all(Performed))
-        undone = any(event.edit.inverse() == cause.edit for event in made)
+        undone = any(event.undoes for event in made)
         return refused or undone or len(made) >= MAX_ATTEMPTS
 
     def _step(self) -> Proposal | None:

@@ -6,7 +6,7 @@ from itertools import takewhile
 from pydantic import BaseModel
 
 from spine_lab.adapters import Workspace
-from spine_lab.debug.software import Secrets
+from spine_lab.debug.secrets import Secrets
 from spine_lab.engine.errors import InputError
 
 
@@ -73,7 +73,6 @@ class Edit(BaseModel, frozen=True):
             start
             for start in range(len(lines) - size + 1)
             if tuple(shown[start : start + size]) == self.old
-            and (size or above[start] == self.above)
         ]
         if not places:
             raise InputError(

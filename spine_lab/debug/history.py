@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import TypeVar
 
+from spine_lab.debug.edits import Edit
 from spine_lab.debug.events import (
     Closed,
     Diagnosed,
@@ -69,6 +70,14 @@ class History:
         edits = self.all(Edited)
         undone = {event.undoes for event in edits}
         return [event for event in edits if event.undoes is None and event.number not in undone]
+
+    def inverse_of(self, edited: Edited) -> Edit:
+        """Return the edit that undoes another, at the line to which later ones have moved it."""
+        line = edited.edit.line
+        for later in (event.edit for event in self.all(Edited)[edited.number :]):
+            if later.file == edited.edit.file and later.line < line:
+                line += len(later.new) - len(later.old)
+        return edited.edit.inverse().model_copy(update={"line": line})
 
     def around(self, change: Event) -> tuple[set[str], set[str] | None]:
         """Return the ids of what failed just before a change, and just after if that is known."""

@@ -1,17 +1,23 @@
 """The software as it was when the rig last worked, and how today's differs from it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import pairwise
 from pathlib import Path
 
 from spine_lab.adapters import Workspace
 from spine_lab.debug.edits import lines_of
-from spine_lab.debug.software import Secrets, software_files
+from spine_lab.debug.secrets import Secrets
+from spine_lab.debug.software import software_files
 from spine_lab.engine import files
 from spine_lab.profile import Profile
 from spine_lab.profile.settings import line_end, without_comments
 
 FILE = "known_good.json"
+
+_CONTINUES = re.compile(r"\s*(else\b|elif\b|except\b|finally\b|fi\b|done\b|</)")
+_UNFINISHED = re.compile(r"^\s*@|\\$")
 
 _Span = tuple[int, int, int, int]
 """Where a difference starts and stops among the lines of code: today's, then the known-good."""
@@ -23,7 +29,8 @@ class _KnownGood(files.Stored):
 
 def record_known_good(rig_folder: Path, workspace: Workspace, profile: Profile) -> None:
     """Keep a copy of the workspace's code and settings, without its secrets."""
-    secrets = Secrets(workspace, profile)
+    secrets = Secrets(rig_folder, workspace, profile)
+    secrets.remember()
     texts = {path: secrets.hide(text) for path, text in software_files(workspace, profile)}
     files.write_text(rig_folder / FILE, _KnownGood(files=texts).model_dump_json(indent=1))
 
@@ -80,7 +87,30 @@ def _differences(now: list[str], then: list[str]) -> Iterator[_Span]:
                     (a + e + k, a + e + k + 1, c + g + k, c + g + k + 1) for k in range(f - e)
                 )
             else:
-                yield a + e, a + f, c + g, c + h
+                yield from _by_statement(now, then, (a + e, a + f, c + g, c + h))
+
+
+def _by_statement(now: list[str], then: list[str], span: _Span) -> Iterator[_Span]:
+    """Split new lines into statements. What was there before replaces the one most like it."""
+    start, stop, good_start, good_stop = span
+    starts, depth = [start], 0
+    for at in range(start + 1, stop):
+        depth += sum(map(now[at - 1].count, "([{")) - sum(map(now[at - 1].count, ")]}"))
+        goes_on = _CONTINUES.match(now[at]) or _UNFINISHED.search(now[at - 1])
+        if depth <= 0 and not goes_on and _indent(now[at]) <= _indent(now[starts[-1]]):
+            starts.append(at)
+    statements = list(pairwise([*starts, stop]))
+    old = "".join(then[good_start:good_stop])
+    heir = max(
+        statements,
+        key=lambda s: SequenceMatcher(None, "".join(now[s[0] : s[1]]), old).quick_ratio(),
+    )
+    for statement in statements:
+        yield *statement, good_start, good_stop if statement == heir else good_start
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def _compare(one: list[str], other: list[str]) -> Sequence[tuple[str, int, int, int, int]]:

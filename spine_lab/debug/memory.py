@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from spine_lab.engine.errors import InputError
+from spine_lab.engine.files import demand_format
 
 FILE = "memory.sqlite"
 FORMAT = 1
@@ -57,9 +58,8 @@ class Memory:
                 (found,) = database.execute("PRAGMA user_version").fetchone()
                 if found == 0:
                     database.executescript(_TABLES)
-                elif found != FORMAT:
-                    known = f"this spine_lab reads format {FORMAT}"
-                    raise InputError(f"{self.path}: format {found} is unknown; {known}")
+                else:
+                    demand_format(self.path, found, FORMAT)
                 yield database
         except sqlite3.DatabaseError as error:
             raise InputError(f"{self.path}: {error}") from None

@@ -36,8 +36,11 @@ class Status(BaseModel, frozen=True):
 
     @property
     def blockers(self) -> list[Finding]:
-        """The checks that failed or, if none did, those that could not run."""
-        return failures(self.findings) or [f for f in self.findings if f.status == "blocked"]
+        """The checks that failed, and those that could not run for a reason of their own."""
+        failed = failures(self.findings)
+        blocked = [f for f in self.findings if f.status == "blocked"]
+        unreadable = {f.evidence: f for f in blocked if f.analyst == "software"}
+        return [*failed, *unreadable.values()] if failed else blocked
 
     @property
     def headline(self) -> str:

@@ -59,6 +59,12 @@ class Versioned(Schema, Stored):
     """The top of a file that users write."""
 
 
+def demand_format(path: Path, found: object, known: int) -> None:
+    """Refuse a file whose format this release does not know."""
+    if found != known:
+        raise InputError(f"{path}: format {found} is unknown; this spine_lab reads format {known}")
+
+
 class _TextLoader(yaml.SafeLoader):
     """Leaves scalars as text for the schema to convert, so that serial 0123 stays 0123."""
 
@@ -141,12 +147,14 @@ def validate(data: Any, schema: type[S], source: object) -> S:
         raise InputError(f"{where}: {problem}") from None
 
 
-def write_text(path: Path, text: str) -> None:
+def write_text(path: Path, text: str, mode: int | None = None) -> None:
     """Replace a file in one step, keeping its mode. A kill leaves the old text or the new."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}{PARTIAL}")
     with partial.open("wb") as file:
-        if path.exists():
+        if mode is not None:
+            partial.chmod(mode)
+        elif path.exists():
             shutil.copymode(path, partial)
         file.write(text.encode("utf-8"))
         file.flush()

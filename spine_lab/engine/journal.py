@@ -6,10 +6,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter
 
+from spine_lab.engine import files
 from spine_lab.engine.errors import InputError
-from spine_lab.engine.files import write_text
 
 FORMAT = 1
 
@@ -43,7 +43,9 @@ class Journal(Generic[E]):
         line = json.dumps({**event.model_dump(mode="json"), "wall_time": wall_time}) + "\n"
         self.events()
         if self._size == 0:
-            write_text(self.path, json.dumps({"event": "journal", "format": FORMAT}) + "\n" + line)
+            files.write_text(
+                self.path, json.dumps({"event": "journal", "format": FORMAT}) + "\n" + line
+            )
             return
         with self.path.open("r+b") as file:
             file.truncate(self._size)
@@ -56,10 +58,9 @@ class Journal(Generic[E]):
         try:
             if self._size > 0:
                 self._events.append(self._adapter.validate_json(line))
-            elif (found := json.loads(line)["format"]) != FORMAT:
-                raise InputError(
-                    f"{self.path}: format {found} is unknown; this spine_lab reads format {FORMAT}"
-                )
-        except (ValidationError, json.JSONDecodeError, KeyError, TypeError):
+                return
+            found = json.loads(line)["format"]
+        except (ValueError, KeyError, TypeError):
             number = len(self._events) + 2 if self._size else 1
             raise InputError(f"{self.path}: line {number} is not a journal event") from None
+        files.demand_format(self.path, found, FORMAT)

@@ -188,6 +188,7 @@ class Tolerances(Schema):
     """How far a leader's channel must move to count as tested."""
     lag_s: PositiveFloat = 0.3
     stale_s: PositiveFloat = 2.0
+    picture: PositiveFloat = 4.0
 
 
 class Diagnostics(Versioned):

@@ -3,7 +3,7 @@
 import random
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
 from spine_lab.drivers import piper
 from spine_lab.engine.files import Stored
@@ -43,6 +43,13 @@ class WorldState(Stored):
     leaders: dict[str, list[float]]
     """Each side's joint angles, then its trigger."""
     followers: list[float] = []
+
+    @model_validator(mode="after")
+    def _fits_its_rig(self) -> "WorldState":
+        rig = load_rig(self.rig)
+        if odd := (self.parts.keys() ^ rig.parts.keys()) | (self.leaders.keys() ^ rig.reach.keys()):
+            raise ValueError(f"it does not fit the {self.rig} rig in: {', '.join(sorted(odd))}")
+        return self
 
     def dice(self) -> random.Random:
         """Return a new generator, the next in the sequence that the seed fixes."""

@@ -112,3 +112,22 @@ def test_the_demo_tells_the_case_and_writes_a_report(capsys, tmp_path, monkeypat
     assert "no carrier" in told
     assert '+    "left": "192.168.5.1",' in told
     assert "Closed: the rig teleoperates." in (tmp_path / told.split()[-1]).read_text()
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        ".twin/world.json",
+        "cases/001/journal.jsonl",
+        "bindings.yaml",
+        "known_good.json",
+        ".secrets",
+        "memory.sqlite",
+    ],
+)
+def test_a_damaged_file_in_the_rig_folder_is_named(cli, tmp_path, path):
+    cli("twin new rig --scenario D-HW1")
+    cli("debug start rig")
+    (tmp_path / "rig" / path).write_bytes(b"x\x80\n" * 99)
+    code, output = cli("debug after-fix rig")
+    assert (code, path in output["error"]) == (2, True)

@@ -28,6 +28,12 @@ def blockers_that_stop_it(twin):
         (CLIENT, r"^    teleoperate\(.*", "    host.sleep(999)", "follows:left_follower"),
         ("dobot_settings.ini", r"^top = .*\n", "", "preview:top_camera"),
         (CLIENT, r"^        cameras.read\(\)\n", "", "preview:left_wrist_camera"),
+        (
+            "xtrainer/cameras.py",
+            r"save_preview\(frame,",
+            "save_preview(type(frame)(0, lambda: frame.pixels()[::-1]),",
+            "likeness:top_camera",
+        ),
         (CLIENT, r"RATE_HZ = 25", "RATE_HZ = 2", "follows:left_follower"),
         ("xtrainer/follower.py", r"self._gripper.move\(pose\[6\]\)", "", "follows:right_gripper"),
         (
@@ -104,16 +110,19 @@ def test_an_edit_after_the_cycle_reopens_the_question(make_twin, rewrite, alread
     assert case.finish().closed
 
 
-@pytest.mark.parametrize("change", ["cable", "profile"])
+@pytest.mark.parametrize("change", ["cable", "cameras", "profile"])
 def test_finish_looks_at_the_rig_once_more(make_twin, rewrite, change):
     twin = make_twin()
     case = sl.Case(twin)
     assert case.start().ready
     if change == "cable":
         twin.do("unplug", "control_cable")
+    elif change == "cameras":
+        twin.do("swap", "left_wrist_camera")
     else:
         rewrite(twin, "identity.yaml", "DOBOT", "Dobot", under="profile")
-    assert not case.finish().closed
+    status = case.finish()
+    assert (status.closed, bool(status.blockers)) == (False, True)
 
 
 def test_check_moves_nothing_and_stores_nothing(make_twin):

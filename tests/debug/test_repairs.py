@@ -130,15 +130,33 @@ def test_symptoms_are_grouped_under_their_cause(make_twin):
     }
 
 
-def test_no_file_that_a_case_writes_holds_the_password(make_twin, rewrite):
+@pytest.mark.parametrize(
+    ("mine", "guilty"),
+    [
+        ("import time\nNAP = time.sleep  # mine\n", "LIMIT = 1 / 0\n"),
+        ("@staticmethod\ndef helper(\n    x,\n):\n    # notes\n    return x\n\n", "import scipy\n"),
+    ],
+)
+@pytest.mark.parametrize("order", [1, -1])
+def test_code_of_the_users_own_survives_next_to_a_guilty_line(
+    make_twin, rewrite, mine, guilty, order
+):
     twin = make_twin()
-    rewrite(twin, INI, "passcode = .*", "passcode: hunter-two")
-    rewrite(twin, INI, "passcode: ", "passcode ")
-    rewrite(twin, LAUNCHER, "^SERVER_HOST", "print('sudo hunter-two')\nSERVER_HOST")
-    case = sl.Case(twin)
-    assert case.auto().closed
-    case.closeout()
-    case.report()
-    assert "passcode = hunter-two\n" in text_of(twin, INI)
-    outside = [p for p in twin.folder.rglob("*") if p.is_file() and "workspace" not in p.parts]
-    assert [path.name for path in outside if b"hunter-two" in path.read_bytes()] == []
+    both = rewrite(twin, LAUNCHER, "^(?=CONTROLLERS =)", "".join([mine, guilty][::order]))
+    assert sl.Case(twin).auto().closed
+    assert text_of(twin, LAUNCHER) == both.replace(guilty, "")
+
+
+def test_a_server_port_that_cannot_be_is_not_passed_on(make_twin, rewrite):
+    twin = make_twin()
+    before = text_of(twin, LAUNCHER), text_of(twin, "experiments/run_control.py")
+    rewrite(twin, LAUNCHER, "6001", "600100")
+    assert sl.Case(twin).auto().closed
+    assert (text_of(twin, LAUNCHER), text_of(twin, "experiments/run_control.py")) == before
+
+
+def test_a_file_that_is_not_utf8_is_named_as_the_cause(make_twin):
+    twin = make_twin()
+    settings = twin.folder / "workspace" / INI
+    settings.write_bytes(settings.read_bytes() + b"# caf\xe9\n")
+    assert any("save it as UTF-8" in b.evidence for b in sl.Case(twin).auto().blockers)

@@ -6,7 +6,7 @@ from typing import get_args
 
 from spine_lab.debug.edits import Edit
 from spine_lab.debug.events import Observed
-from spine_lab.debug.software import Secrets
+from spine_lab.debug.secrets import Secrets
 from spine_lab.profile import Profile
 from spine_lab.profile.schema import Aspect
 

@@ -8,6 +8,7 @@ from spine_lab.debug.analysts.report import WORKSPACE, Cause, Clue, Evidence, Re
 from spine_lab.debug.edits import Edit, lines_of
 from spine_lab.debug.findings import Finding, failures, spoken
 from spine_lab.debug.known_good import reversions
+from spine_lab.debug.secrets import PLACEHOLDER
 from spine_lab.debug.software import CODE
 from spine_lab.profile import settings
 
@@ -62,10 +63,17 @@ def _changes(evidence: Evidence) -> Iterator[Cause]:
             continue  # It is there, but cannot be read as text.
         text, good = evidence.software.get(path, ""), evidence.secrets.reveal(good)
         for setting in evidence.profile.configuration.settings.values():
-            if setting.file == path and (value := settings.read(setting, text)) is not None:
+            is_checked = setting.holds or setting.equals or setting.same_as or setting.names_a_file
+            if (
+                is_checked
+                and setting.file == path
+                and (value := settings.read(setting, text)) is not None
+            ):
                 good = settings.write(setting, good, value) or good
         for reverted in reversions(path, text, good):
             edit = Edit.between(path, text, reverted, evidence.secrets)
+            if len({PLACEHOLDER.sub("", "".join(lines)) for lines in (edit.old, edit.new)}) == 1:
+                continue  # A secret has a new value, which is the user's business.
             mark = hashlib.sha256(repr((edit.above, edit.old, edit.new)).encode()).hexdigest()[:8]
             prior = min(0.5, CHANGE_PRIOR * _relevance(evidence, edit, text))
             words = f"the change at line {edit.line} of {path} breaks it"

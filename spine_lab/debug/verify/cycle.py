@@ -13,7 +13,7 @@ from spine_lab.debug.checks.access import offer_to_free, unusable
 from spine_lab.debug.checks.probe import Probe
 from spine_lab.debug.events import Observed
 from spine_lab.debug.findings import Finding, Trace, finding
-from spine_lab.debug.software import Secrets
+from spine_lab.debug.secrets import Secrets
 from spine_lab.debug.verify import following
 from spine_lab.debug.verify.pipeline import Pipeline
 from spine_lab.debug.verify.previews import Previews
@@ -27,7 +27,7 @@ KEPT_OUTPUT = 4000
 THUMBNAIL = (160, 120)
 
 
-def observe(probe: Probe, operator: Operator | None, seal: str) -> Observed:
+def observe(probe: Probe, operator: Operator | None, seal: str, secrets: Secrets) -> Observed:
     """Run a whole cycle with an operator, or without one only the checks that need no motion."""
     host, profile = probe.host, probe.profile
     started, digests = host.now(), host.workspace.digests(profile.software.outputs)
@@ -45,7 +45,7 @@ def observe(probe: Probe, operator: Operator | None, seal: str) -> Observed:
             measured, traces = _teleoperate(probe, operator, pipeline)
         worked = all(finding.status == "passed" for finding in measured)
         findings, outputs = [*findings, *pipeline.findings(worked), *measured], pipeline.outputs
-    hide = Secrets(host.workspace, profile).hide
+    hide = secrets.hide
     return Observed(
         is_cycle=operator is not None,
         findings=[f.model_copy(update={"evidence": hide(f.evidence)}) for f in findings],

@@ -77,10 +77,23 @@ class Previews:
             elif gap > probe.profile.diagnostics.tolerances.stale_s or last is None:
                 yield fresh.failed(f"{source} showed no new picture for {gap:.1f} s")
             else:
-                probe.pictures[part] = last
                 yield fresh.passed(f"{source} was never older than {gap:.1f} s")
+                if not camera.topic:
+                    yield self._likeness(part, last)
+                probe.pictures[part] = last
                 if camera.rides_on:
                     yield self._role(part, camera.rides_on, followed)
+
+    def _likeness(self, part: str, shown: Image) -> Finding:
+        """Check that a preview showed what its own camera sees, now that nothing moves."""
+        likeness = finding("likeness", part, "stream", "readiness")
+        if (read := stream(self._probe, part, likeness)).status != "passed":
+            return read
+        seen = PIL.Image.fromarray(self._probe.pictures[part]).resize(shown.shape[1::-1])
+        difference = abs(np.asarray(seen, float) - shown).mean()
+        is_alike = difference <= self._probe.profile.diagnostics.tolerances.picture
+        judge = likeness.passed if is_alike else likeness.failed
+        return judge(f"its preview differs from its own picture by {difference:.0f} of 255")
 
     def _role(self, part: str, side: str, followed: bool) -> Finding:
         """Check that a wrist camera's view changed most while its own arm moved."""

@@ -146,7 +146,7 @@ class TwinHost:
     ) -> streams.LocalStream | streams.ControllerStream:
         """Open a TCP connection. The host has no default route."""
         world, ethernet = self._world, self._world.rig.ethernet
-        ip = _ip(address)
+        ip = _ip(address, port)
         if ip.is_loopback or ip.is_unspecified or (ethernet and ip == ethernet.address.ip):
             return self._connect_locally("127.0.0.1" if ip.is_unspecified else str(ip), port)
         if not ethernet or ip not in ethernet.address.network:
@@ -162,7 +162,7 @@ class TwinHost:
 
     def listen(self, address: str, port: int) -> streams.LocalListener:
         """Take a local TCP port."""
-        ip, ethernet = _ip(address), self._world.rig.ethernet
+        ip, ethernet = _ip(address, port), self._world.rig.ethernet
         if not (ip.is_loopback or ip.is_unspecified or (ethernet and ip == ethernet.address.ip)):
             raise os_error(errno.EADDRNOTAVAIL)
         for (taken, taken_port), other in self._listeners.items():
@@ -243,7 +243,9 @@ class TwinHost:
         return "3.2" if self._megabits(camera) > 480 else "2.1"
 
 
-def _ip(address: str) -> ipaddress.IPv4Address:
+def _ip(address: str, port: int = 0) -> ipaddress.IPv4Address:
+    if not 0 <= port <= 65535:
+        raise OverflowError("port must be 0-65535.")
     try:
         return ipaddress.IPv4Address(
             {"localhost": "127.0.0.1", "": "0.0.0.0"}.get(address, address)
