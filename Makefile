@@ -15,9 +15,9 @@ lab: setup
 test: .venv/.tools
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
 
-# Needs Chromium on the PATH.
+# Needs root and the packages that .ci/run installs.
 test-system: .venv/.tools
-	$(BIN)/pytest -q -m system
+	$(BIN)/pytest -q -rs -m system
 
 lint: .venv/.tools
 	$(BIN)/ruff check .

@@ -9,6 +9,8 @@ import threading
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+import click
+
 from spine_lab.adapters import Command
 from spine_lab.hardware import family
 
@@ -92,7 +94,7 @@ class LinuxProcess:
 
     def output(self) -> str:
         """Return the latest of what it and its children wrote, with paths as from the workspace."""
-        return self._output.decode("utf-8", "replace").replace(self._root, "")
+        return click.unstyle(self._output.decode("utf-8", "replace")).replace(self._root, "")
 
     def stop(self) -> None:
         """End it and all that it has started."""

@@ -1,4 +1,4 @@
-"""What every Host does. LinuxHost has real processes and sockets here, and a served twin's devices."""
+"""What every Host does. LinuxHost has real processes and sockets, and a served twin's devices."""
 
 import socket
 import sys

@@ -83,8 +83,8 @@ def test_another_program_is_ended_only_if_the_operator_names_it(make_twin, answe
     port = twin.state.parts["left_leader_adapter"].node
 
     def leave_one_running(stage):
-        code = f"from spine_lab.adapters import this_host as h\nh().open_serial({port!r}, 1)\nh().sleep(1e6)"
-        stage.host.workspace.write("stale.py", code)
+        code = f"h = this_host(); h.open_serial({port!r}, 1); h.sleep(1e6)"
+        stage.host.workspace.write("stale.py", f"from spine_lab.adapters import this_host\n{code}")
         stage.host.start(Command(("python", "stale.py")))
         stage.host.sleep(0.1)
 

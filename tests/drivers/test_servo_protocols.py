@@ -45,3 +45,20 @@ def test_a_corrupt_dynamixel_packet_costs_only_itself(first, second, at, bit):
 @given(st.integers(-32767, 32767))
 def test_a_feetech_position_keeps_its_sign(ticks):
     assert feetech.to_ticks(feetech.to_word(ticks).to_bytes(2, "little")) == ticks
+
+
+@pytest.mark.parametrize("protocol", [dynamixel, feetech])
+@given(st.lists(awkward_bytes | st.binary(max_size=300), max_size=20))
+def test_noise_neither_raises_nor_piles_up(protocol, chunks):
+    buffer = bytearray()
+    for chunk in chunks:
+        buffer += chunk
+        protocol.take_packets(buffer)
+        assert len(buffer) <= dynamixel.MAX_LENGTH
+
+
+@given(packet=packets, at=st.integers(4, 99), bit=st.integers(0, 7))
+def test_a_feetech_packet_with_a_flipped_bit_is_not_taken_for_another(packet, at, bit):
+    corrupt = bytearray(feetech.encode(packet))
+    corrupt[4 + at % (len(corrupt) - 4)] ^= 1 << bit
+    assert [p for p in feetech.take_packets(corrupt) if p.servo == packet.servo] == []

@@ -1,4 +1,8 @@
+from contextlib import contextmanager
+
 import spine_lab as sl
+from spine_lab.adapters.connection import Connection
+from spine_lab.assembly.person import Person
 
 
 def click(console, row, label):
@@ -51,3 +55,29 @@ def test_what_a_program_prints_stays_text(make_twin, rewrite):
         assert "&lt;script&gt;" in html
         assert "<script" not in html
         assert "http" not in html
+
+
+def test_a_real_rig_puts_its_questions_in_the_console(make_twin, tmp_path, monkeypatch, eventually):
+    twin = make_twin("xtrainer", "wrong_endpoint client")
+    rig = sl.adopt(
+        tmp_path / "lab", twin.folder / "profile", twin.folder / "workspace", twin=twin.folder
+    )
+
+    @contextmanager
+    def with_a_person():
+        with twin.stage() as stage:
+            yield Connection(stage.host, Person(rig.dialogue))
+
+    monkeypatch.setattr(rig, "connect", with_a_person)
+    console = sl.Case(rig).console
+    console.commands.buttons["Fix it for me"].click()
+    for text, label in (
+        ("everyone clear", "Yes"),
+        ("start pose, with", "Done"),
+        ("+SERVER_PORT", "No"),
+    ):
+        eventually(lambda: text in shown(console) and label in console.dialogue.choices.buttons)  # noqa: B023
+        console.dialogue.choices.buttons[label].click()
+    console.wait()
+    assert (console.bench, console.dialogue.choices.buttons) == (None, {})
+    assert list(console.replies.buttons) == ["Approve", "Reject"]

@@ -61,6 +61,7 @@ def answers(port):
 
 
 @pytest.mark.system
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on the PATH")
 def test_clicking_through_the_first_notebook_closes_its_case(lab, tmp_path):
     def click(label, then):
         console.get_by_role("button", name=label, exact=True).click()

@@ -33,10 +33,12 @@ def observe(probe: Probe, operator: Operator | None, seal: str, secrets: Secrets
     started, digests = host.now(), host.workspace.digests(profile.software.outputs)
     traces: list[Trace] = []
     outputs: dict[str, str] = {}
+    may_move = operator is not None and operator.confirm(profile.safety.before_motion)
     if operator is None:
         findings = survey(probe)
-    elif not operator.confirm(profile.safety.before_motion):
-        findings = [*survey(probe), *_untested(probe, "the operator did not allow motion")]
+    elif not may_move:
+        reason = "the operator did not allow motion; without a terminal, that takes --yes"
+        findings = [*survey(probe), *_untested(probe, reason)]
     else:
         offer_to_free(probe, operator)
         with Pipeline(probe, operator) as pipeline:
@@ -47,7 +49,7 @@ def observe(probe: Probe, operator: Operator | None, seal: str, secrets: Secrets
         findings, outputs = [*findings, *pipeline.findings(worked), *measured], pipeline.outputs
     hide = secrets.hide
     return Observed(
-        is_cycle=operator is not None,
+        is_cycle=may_move,
         findings=[f.model_copy(update={"evidence": hide(f.evidence)}) for f in findings],
         seal=seal,
         digests=digests,
