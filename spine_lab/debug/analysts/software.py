@@ -31,6 +31,8 @@ def _certain_cause(evidence: Evidence, finding: Finding) -> Cause:
         text, edit = f"the setting {name} is wrong", _correct(evidence, name, finding.expected)
     elif finding.aspect == "imports":
         text, edit = f"{name} comes from the user site", _shut_out_user_site(evidence, name)
+    elif finding.aspect == "runs":
+        text, edit = f"{name} has yet to be run", None
     else:
         text, edit = f"this computer cannot use the {spoken(name)}", None
     return Cause(finding.id, finding.part, finding.aspect, text, 1.0, edit)

@@ -3,7 +3,7 @@
 from spine_lab.adapters import Operator
 from spine_lab.debug.checks.can import check_adapters
 from spine_lab.debug.checks.probe import Probe
-from spine_lab.debug.findings import failures
+from spine_lab.debug.findings import Finding, failures, finding
 from spine_lab.profile.interfaces import CanAdapter
 from spine_lab.profile.schema import Program
 
@@ -21,6 +21,15 @@ def have_run(probe: Probe, operator: Operator, program: Program) -> bool:
             return False
         probe.host.sleep(0.5)
     return True
+
+
+def judge_effect(name: str, program: Program, has_effect: bool) -> Finding:
+    """Return the finding. A failure is its own cause, so no software is taken back for it."""
+    runs = finding("runs", name, "runs", "software")
+    subject = f"`{program.run}`, which the operator runs,"
+    if has_effect:
+        return runs.passed(f"{subject} has had its effect")
+    return runs.failed(f"{subject} has not had its effect ({program.effect})")
 
 
 def _has_effect(probe: Probe, program: Program) -> bool:

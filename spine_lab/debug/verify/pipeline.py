@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from spine_lab.adapters import Operator, Process
 from spine_lab.debug.checks.probe import Probe
 from spine_lab.debug.findings import Finding, finding
-from spine_lab.debug.verify.by_hand import have_run
+from spine_lab.debug.verify.by_hand import have_run, judge_effect
 
 POLL_S = 0.1
 GRACE_S = 1.0
@@ -65,13 +65,7 @@ class Pipeline:
         for name, program in self._programs.items():
             runs = finding("runs", name, "runs", "terminal")
             if name in self._effects:
-                effect = f"`{program.run}`, which the operator runs, has"
-                has = self._effects[name]
-                yield (
-                    runs.passed(f"{effect} had its effect")
-                    if has
-                    else runs.failed(f"{effect} not had its effect ({program.effect})")
-                )
+                yield judge_effect(name, program, self._effects[name])
                 continue
             if name not in self.processes:
                 yield runs.blocked(f"it was not started; it waits for {', '.join(program.after)}")
