@@ -110,6 +110,8 @@ def _interfaces(profile: Profile) -> Iterator[Problem]:
             case ServoChain():
                 upstream = profile.path_to_host(name)[1:]
                 yield from _among(f"{where}.adapter", [device.adapter], upstream, "upstream part")
+                wires = [servo.via for servo in device.servos.values()]
+                yield from _among(f"{where}.servos", wires, profile.parts, "wire")
                 if any(servo.ticks_per_unit == 0 for servo in device.servos.values()):
                     yield f"{where}.servos", "ticks_per_unit cannot be 0"
             case RealSense():

@@ -34,6 +34,10 @@ class Servo(Schema):
     id: int = Field(ge=0, le=252)
     zero: float
     ticks_per_unit: float
+    via: str | None = None
+    """On a daisy chain: the wire that leads into it."""
+    stamp: int | None = None
+    """What it holds at its chain's `stamp_address`."""
 
 
 class ServoChain(Schema):
@@ -43,6 +47,8 @@ class ServoChain(Schema):
     adapter: str
     bauds: list[PositiveInt] = Field(min_length=1)
     servos: dict[str, Servo] = Field(min_length=1)
+    stamp_address: int | None = Field(default=None, ge=0, le=250)
+    """A two-byte register, such as a calibrated limit, that tells look-alike chains apart."""
 
 
 class CanAdapter(Schema):

@@ -1,4 +1,4 @@
-"""Servo chains. Each is known by the ids that answer, whatever port it has come up on."""
+"""Servo chains. Each is known by its ids and stamps, whatever port it has come up on."""
 
 from collections.abc import Iterator
 from contextlib import closing
@@ -16,10 +16,15 @@ _NO_DRIVER = "but has no serial port; brltty may have claimed it: sudo apt remov
 
 
 def read_chain(host: Host, chain: ServoChain, port: str, baud: int) -> dict[str, float]:
-    """Return the value of each channel whose servo answers."""
+    """Return the value of each channel whose servo answers, unless it is another chain's."""
     driver = DynamixelBus if chain.driver == "dynamixel" else FeetechBus
     with closing(driver(host, port, baud)) as bus:
         ticks = bus.positions([servo.id for servo in chain.servos.values()])
+        if ticks and chain.stamp_address is not None:
+            stamps = {servo.id: servo.stamp for servo in chain.servos.values()}
+            found = bus.sync_read(list(ticks), chain.stamp_address, 2)
+            if any(int.from_bytes(raw, "little") != stamps[servo] for servo, raw in found.items()):
+                return {}
     return {
         channel: (ticks[servo.id] - servo.zero) / servo.ticks_per_unit
         for channel, servo in chain.servos.items()
@@ -62,10 +67,27 @@ def check_chains(probe: Probe, parts: list[str]) -> Iterator[Finding]:
         elif part in lost:
             error = errors.get(own.path) if own else None
             yield servos.failed(error or f"none of servos {silent} answers, on any port")
+        elif silent and (wires := list(_wires(chain, answering[part]))):
+            yield from wires
+            yield servos.blocked("its chain is broken")
         elif silent:
             yield servos.failed(f"servos {silent} do not answer on {where}; the others do")
         else:
+            yield from _wires(chain, answering[part])
             yield servos.passed(f"every servo answers on {where}")
+
+
+def _wires(chain: ServoChain, answering: set[str]) -> Iterator[Finding]:
+    """Clear a daisy chain's wires up to the first silent servo, and blame the one into it."""
+    for channel, servo in chain.servos.items():
+        if servo.via:
+            wire = finding("chain", servo.via, "connected")
+            if channel not in answering:
+                yield wire.failed(
+                    f"the chain answers up to servo {servo.id} ({channel}), which does not"
+                )
+                return
+            yield wire.passed(f"servo {servo.id} answers")
 
 
 def _locate(
