@@ -6,7 +6,7 @@ from contextlib import redirect_stdout
 
 import click
 
-from spine_lab.cli import cases, rigs, trials, twins
+from spine_lab.cli import cases, profiles, rigs, trials, twins
 from spine_lab.cli.outcome import Group, Outcome
 from spine_lab.engine.errors import SpineError
 
@@ -17,7 +17,14 @@ def root() -> None:
     """Debug two-arm robot rigs, real or simulated."""
 
 
-for _command in (*trials.COMMANDS, twins.twin, twins.faults, rigs.rig, *cases.COMMANDS):
+for _command in (
+    *trials.COMMANDS,
+    twins.twin,
+    twins.faults,
+    rigs.rig,
+    *cases.COMMANDS,
+    profiles.profile,
+):
     root.add_command(_command)
 
 

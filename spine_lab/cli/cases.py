@@ -1,14 +1,20 @@
 """Commands that check a rig and work a case on it."""
 
 import shlex
+import shutil
 from pathlib import Path
+from typing import Any
 
 import click
 
 import spine_lab
+from spine_lab.adapters import Workspace
+from spine_lab.cli.models import model_options
 from spine_lab.cli.outcome import Command, Group, Outcome, folder_argument, rig_in
 from spine_lab.debug import Case, Status
 from spine_lab.debug.events import ClosedOut
+from spine_lab.debug.triage.decision import Decision
+from spine_lab.engine import files
 from spine_lab.engine.errors import InputError
 from spine_lab.sim.layout import WORLD_FILE
 from spine_lab.ui import account
@@ -30,7 +36,7 @@ def _outcome(status: Status, folder: Path, is_right: bool, lead: str = "") -> Ou
         hint += f"Then: spine-lab debug continue {place} {reply}  (or --cant)"
     else:
         hint = f"After a repair of your own: spine-lab debug after-fix {place}"
-    return Outcome(status.as_json(), f"{lead}{status}\n\n{hint}", is_right)
+    return Outcome(status.as_json() | {"hint": hint}, f"{lead}{status}\n\n{hint}", is_right)
 
 
 @click.command(cls=Command)
@@ -48,18 +54,20 @@ def debug() -> None:
 
 @debug.command()
 @folder_argument
-def start(folder: Path) -> Outcome:
+@model_options
+def start(folder: Path, **agent: Any) -> Outcome:
     """Open a case, or take up the open one, and run a cycle."""
-    status = Case(rig_in(folder)).start()
+    status = Case(rig_in(folder), **agent).start()
     return _outcome(status, folder, status.ready)
 
 
 @debug.command("after-fix")
 @folder_argument
 @click.option("--apply", is_flag=True, help="Make the proposed edit first.")
-def after_fix(folder: Path, apply: bool) -> Outcome:
+@model_options
+def after_fix(folder: Path, apply: bool, **agent: Any) -> Outcome:
     """Run a cycle on the files as they are now."""
-    status = Case(rig_in(folder)).after_fix(apply)
+    status = Case(rig_in(folder), **agent).after_fix(apply)
     return _outcome(status, folder, status.ready)
 
 
@@ -68,11 +76,12 @@ def after_fix(folder: Path, apply: bool) -> Outcome:
 @click.option("--done", is_flag=True, help="The step has been done.")
 @click.option("--cant", is_flag=True, help="It cannot be done, or the edit is refused.")
 @click.option("--answer", metavar="TEXT", default="", help="The answer to the question.")
-def proceed(folder: Path, done: bool, cant: bool, answer: str) -> Outcome:
+@model_options
+def proceed(folder: Path, done: bool, cant: bool, answer: str, **agent: Any) -> Outcome:
     """Reply to the proposed step or question."""
     if done + cant + bool(answer) != 1:
         raise InputError("give one of: --done, --cant, --answer TEXT")
-    status = Case(rig_in(folder)).proceed(done=not cant, answer=answer)
+    status = Case(rig_in(folder), **agent).proceed(done=not cant, answer=answer)
     return _outcome(status, folder, status.ready)
 
 
@@ -86,11 +95,39 @@ def finish(folder: Path) -> Outcome:
 
 @debug.command()
 @folder_argument
-def auto(folder: Path) -> Outcome:
+@model_options
+def auto(folder: Path, **agent: Any) -> Outcome:
     """Carry out each proposal, until the case closes or nothing is left to try."""
-    case = Case(rig_in(folder))
+    case = Case(rig_in(folder), **agent)
     status = case.auto()
     return _outcome(status, folder, status.closed, lead=f"{account.as_text(case.history)}\n")
+
+
+@debug.command()
+@folder_argument
+def evidence(folder: Path) -> Outcome:
+    """Write what an agent may read about the last cycle, with the secrets hidden."""
+    case = Case(rig_in(folder))
+    texts, place = case.dossier(), case.journal.path.with_name("evidence")
+    shutil.rmtree(place, ignore_errors=True)
+    for path, text in texts.items():
+        files.write_text(Workspace(place).locate(path), text)
+    return Outcome({"folder": str(place), "files": list(texts)}, f"Wrote {place}")
+
+
+@debug.command()
+@folder_argument
+@click.argument("verb")
+@click.argument("target")
+@click.option("--old", default="", help="For `edit`: text that stands once in the file TARGET.")
+@click.option("--new", default="", help="For `edit`: what replaces it.")
+@click.option("--why", required=True, help="The evidence, in one sentence.")
+def propose(folder: Path, verb: str, target: str, **texts: str) -> Outcome:
+    """Propose an edit or a playbook step of your own, in place of the diagnoser's."""
+    decision = Decision(
+        action="edit" if verb == "edit" else "step", verb=verb, target=target, **texts
+    )
+    return _outcome(Case(rig_in(folder)).propose(decision), folder, True)
 
 
 @debug.command()
@@ -128,18 +165,4 @@ def report(folder: Path, out: Path | None) -> Outcome:
     return Outcome({"report": str(path)}, f"Wrote {path}")
 
 
-@click.group(cls=Group)
-def profile() -> None:
-    """Work on what the debugger knows about a rig."""
-
-
-@profile.command()
-@folder_argument
-def doctor(folder: Path) -> Outcome:
-    """Validate the profile of a rig folder, or a profile folder, and seal it."""
-    problems = spine_lab.doctor(folder / "profile" if (folder / "profile").is_dir() else folder)
-    text = "\n".join(problems) or "The profile is sound, and sealed."
-    return Outcome({"problems": problems}, text, not problems)
-
-
-COMMANDS = (check, debug, closeout, report, profile)
+COMMANDS = (check, debug, closeout, report)

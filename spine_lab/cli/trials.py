@@ -1,14 +1,19 @@
 """Commands that run a scenario from start to end."""
 
-from dataclasses import asdict
+import itertools
+import statistics
+from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 import click
 
 import spine_lab
 from spine_lab.assembly.scenario import load_scenario, scenario_names
 from spine_lab.assembly.twin import Twin
+from spine_lab.cli.models import model_options
 from spine_lab.cli.outcome import Command, Outcome, physics_option, seed_option
+from spine_lab.engine.model import Budget, Model
 from spine_lab.study import trial as trials
 from spine_lab.ui import account
 
@@ -38,9 +43,10 @@ def demo() -> Outcome:
 @physics_option
 @seed_option
 @click.option("--keep", metavar="DIR", type=click.Path(path_type=Path), help="Keep the twin here.")
-def trial(scenario: str, physics: str, seed: int, keep: Path | None) -> Outcome:
+@model_options
+def trial(scenario: str, physics: str, seed: int, keep: Path | None, **agent: Any) -> Outcome:
     """Debug SCENARIO, an id or a file, with a simulated operator, and score the result."""
-    result = trials.trial(scenario, physics, seed, keep)
+    result = trials.trial(scenario, physics, seed, keep, **agent)
     text = "\n".join(f"{name:18}{value}" for name, value in asdict(result).items())
     return Outcome(asdict(result), text, result.closed and result.healthy)
 
@@ -53,4 +59,38 @@ def scenarios() -> Outcome:
     return Outcome(rows, "\n".join("{id:7}{rig:10}{description}".format_map(row) for row in rows))
 
 
-COMMANDS = (demo, trial, scenarios)
+@click.command(cls=Command)
+@physics_option
+@click.option("--seeds", type=click.IntRange(1, 100), default=1, help="Trials of each scenario.")
+@model_options
+def measure(physics: str, seeds: int, model: Model | None, budget: Budget) -> Outcome:
+    """Score a model, or the built-in diagnoser, on the published scenarios.
+
+    The budget of tokens is for all trials together.
+    """
+    done: list[trials.Trial] = []
+    for seed, name in itertools.product(range(seeds), scenario_names()):
+        left = replace(budget, tokens=budget.tokens - sum(result.tokens for result in done))
+        done.append(result := trials.trial(name, physics, seed, model=model, budget=left))
+        score = (
+            result.model_error
+            or f"OSS {result.oss:.2f}, {result.operator_actions} operator actions"
+        )
+        click.echo(f"{name} seed {seed}: {score}, {result.tokens:,} tokens")
+    scored = [result for result in done if not result.model_error]
+    summary = {
+        "model": model.name if model else "built-in",
+        "scored": len(scored),
+        "unanswered": len(done) - len(scored),
+        "solved": sum(result.closed and result.healthy for result in scored),
+        "closed_falsely": sum(result.closed and not result.healthy for result in scored),
+        "oss": statistics.mean(result.oss for result in scored) if scored else None,
+        "tokens": sum(result.tokens for result in done),
+    }
+    text = "".join(f"\n{name:16}{value}" for name, value in summary.items())
+    return Outcome(
+        summary | {"trials": list(map(asdict, done))}, text, summary["solved"] == len(done)
+    )
+
+
+COMMANDS = (demo, trial, measure, scenarios)

@@ -7,20 +7,25 @@ from pathlib import Path
 
 from spine_lab.adapters import Reply, Workspace
 from spine_lab.adapters.connection import Connectable
-from spine_lab.debug.casework import Casework, Examination
+from spine_lab.debug.casework import Casework
 from spine_lab.debug.events import EVENTS, Closed, ClosedOut, Diagnosed, Event, Observed, Opened
+from spine_lab.debug.examination import Examination
 from spine_lab.debug.findings import Finding, finding
 from spine_lab.debug.history import History
 from spine_lab.debug.known_good import record_known_good
 from spine_lab.debug.memory import Memory
 from spine_lab.debug.status import Status
+from spine_lab.debug.triage.decision import Decision
 from spine_lab.engine.errors import InputError, choose
 from spine_lab.engine.journal import Journal
 from spine_lab.engine.lock import locked
+from spine_lab.engine.model import Budget, Consultant, ModelChoice, open_model
 from spine_lab.profile import load_profile
 
 MAX_REPAIRS = 60
 """How many proposals `auto` carries out before it stops."""
+
+_RESUME = "The case stays open: `debug after-fix` takes it up, with or without a model."
 
 
 def check(rig: Connectable) -> Status:
@@ -37,8 +42,18 @@ def check(rig: Connectable) -> Status:
 class Case:
     """The latest case of a rig. It keeps nothing in memory, so any process can take it up."""
 
-    def __init__(self, rig: Connectable) -> None:
+    def __init__(
+        self, rig: Connectable, model: ModelChoice | None = None, budget: Budget | None = None
+    ) -> None:
+        """Take up a rig's latest case.
+
+        Args:
+            rig: A Twin or a Rig.
+            model: Who proposes, such as `claude`. By default the built-in diagnoser does.
+            budget: What the model may use in one call of a method.
+        """
         self.rig = rig
+        self._model, self._budget = open_model(model) if model else None, budget or Budget()
         self._journals: dict[Path, Journal[Event]] = {}
 
     @property
@@ -62,8 +77,11 @@ class Case:
             return Status(findings=[stale], note="Run another cycle: `debug after-fix`.")
         ended = history.last(ClosedOut)
         proposal = None if ended else history.proposal
+        note = f"No proposal: {history.model_error}. {_RESUME}" * bool(
+            history.model_error and not proposal
+        )
         return Status.of(
-            observed, diagnosed, ready=proof is not None, closed=history.closed, next=proposal
+            observed, diagnosed, ready=bool(proof), closed=history.closed, next=proposal, note=note
         )
 
     def start(self) -> Status:
@@ -92,6 +110,21 @@ class Case:
             if answer and proposal.answers:
                 answer = choose(answer, proposal.answers, "answer")
             work.reply(proposal, Reply(done, work.secrets.hide(answer)))
+            return self.status
+
+    def dossier(self) -> dict[str, str]:
+        """Return, by path, all that an agent may read about the last cycle. Secrets are hidden."""
+        with self._working() as work:
+            return work.dossier(*self._last_diagnosis())
+
+    def propose(self, decision: Decision) -> Status:
+        """Put an outside agent's edit or step in place of the proposal, if the rules allow it."""
+        with self._working() as work:
+            observed, diagnosed = self._last_diagnosis()
+            proposal = work.vet(observed, diagnosed, decision)
+            work.journal.append(
+                diagnosed.model_copy(update={"proposal": proposal, "ruled_out": []})
+            )
             return self.status
 
     def undo(self) -> Status:
@@ -135,7 +168,8 @@ class Case:
     def _working(self, may_open: bool = False) -> Iterator[Casework]:
         folder = self.rig.folder
         with self.rig.connect() as connection:
-            work = Casework(folder, connection, self.journal)
+            consultant = Consultant(self._model, self._budget) if self._model else None
+            work = Casework(folder, connection, self.journal, consultant)
             if may_open and work.history.closed and not work.history.last(ClosedOut):
                 self._close_out(work)
             if not work.history.events or work.history.last(ClosedOut):
@@ -143,7 +177,7 @@ class Case:
                     raise InputError(f"{folder}: no case is open; begin with `debug start`")
                 journal = self._journal(max(self._numbers(), default=0) + 1)
                 journal.append(Opened(rig=work.profile.identity.name))
-                work = Casework(folder, connection, journal)
+                work = Casework(folder, connection, journal, consultant)
             yield work
 
     def _finish(self, work: Casework) -> None:
@@ -191,6 +225,12 @@ class Case:
             if changed
             else None
         )
+
+    def _last_diagnosis(self) -> tuple[Observed, Diagnosed]:
+        observed, diagnosed = self.history.last(Observed), self.history.last(Diagnosed)
+        if not (observed and diagnosed and diagnosed.ledger):
+            raise InputError("nothing has failed in the last cycle, so there is nothing to triage")
+        return observed, diagnosed
 
     def _what_is_next(self) -> str:
         if (proposal := self.history.proposal) is None:

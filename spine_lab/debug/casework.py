@@ -1,74 +1,33 @@
 """The moves that a case is made of. Each one goes into the journal before it counts."""
 
+from functools import partial
 from pathlib import Path
 
 from spine_lab.adapters import Reply, Step
 from spine_lab.adapters.connection import Connection
-from spine_lab.debug.analysts import analyse
-from spine_lab.debug.analysts.report import Evidence
 from spine_lab.debug.checks.probe import Probe
-from spine_lab.debug.diagnoser import Diagnoser
 from spine_lab.debug.edits import Edit, current_text
 from spine_lab.debug.events import Diagnosed, Edited, Event, Observed, Performed, Proposal, Written
-from spine_lab.debug.findings import failures, finding
+from spine_lab.debug.examination import Examination
 from spine_lab.debug.history import History
-from spine_lab.debug.known_good import load_known_good
 from spine_lab.debug.memory import Memory
-from spine_lab.debug.secrets import Secrets
-from spine_lab.debug.software import software_files
-from spine_lab.debug.verify import observe
+from spine_lab.debug.triage import consult
+from spine_lab.debug.triage.decision import Decision, to_proposal
+from spine_lab.debug.triage.dossier import dossier
 from spine_lab.engine.errors import InputError
 from spine_lab.engine.journal import Journal
-from spine_lab.profile import load_bindings, load_profile, save_bindings
-from spine_lab.profile.profile import seal_of
-
-
-class Examination:
-    """Looks at an open rig and diagnoses it. It stores nothing."""
-
-    def __init__(self, folder: Path, rig: Connection) -> None:
-        self.folder, self.rig = folder, rig
-        self.workspace = rig.host.workspace
-        self.profile = load_profile(folder / "profile")
-        self.secrets = Secrets(folder, self.workspace, self.profile)
-
-    def look(self, pinned_seal: str, with_motion: bool) -> tuple[Observed, Probe]:
-        """Run the checks, unless the profile that they come from cannot be trusted."""
-        known_good = load_known_good(self.folder)
-        probe = Probe(self.rig.host, self.profile, load_bindings(self.folder), known_good)
-        try:
-            seal = seal_of(self.profile.folder)
-            if pinned_seal and seal != pinned_seal:
-                raise InputError(
-                    "the profile is not the one that this case began with; put it back, or end "
-                    "the case with `spine-lab closeout` and start another"
-                )
-        except InputError as error:
-            broken = finding("seal", "profile", "sealed", "software").failed(str(error))
-            return Observed(is_cycle=False, findings=[broken]), probe
-        return observe(probe, self.rig.operator if with_motion else None, seal, self.secrets), probe
-
-    def diagnose(self, observed: Observed, history: History) -> Diagnosed:
-        """Have the analysts and the diagnoser read an observation."""
-        if not (observed.seal and failures(observed.findings)):
-            return Diagnosed()
-        evidence = Evidence(
-            self.profile,
-            observed,
-            dict(software_files(self.workspace, self.profile)),
-            load_known_good(self.folder),
-            self.secrets,
-        )
-        remembered = Memory(self.folder).counts()
-        return Diagnoser(self.profile, history, analyse(evidence), remembered).diagnose()
+from spine_lab.engine.model import Consultant
+from spine_lab.profile import save_bindings
 
 
 class Casework(Examination):
     """An examination with a journal. It first completes any edit that a kill cut short."""
 
-    def __init__(self, folder: Path, rig: Connection, journal: Journal[Event]) -> None:
+    def __init__(
+        self, folder: Path, rig: Connection, journal: Journal[Event], consultant: Consultant | None
+    ) -> None:
         super().__init__(folder, rig)
-        self.journal = journal
+        self.journal, self._consultant = journal, consultant
         self.secrets.remember()
         if isinstance(pending := self.history.last(Edited, Written), Edited):
             if self.workspace.digest(pending.edit.file) == pending.before:
@@ -93,9 +52,20 @@ class Casework(Examination):
         if (observed := history.last(Observed)) is None:
             return
         diagnosed = self.diagnose(observed, history)
-        if diagnosed.proposal is None and failures(observed.findings) and observed.is_cycle:
+        if self._consultant and diagnosed.ledger:
+            diagnosed = self._consult(self._consultant, observed, diagnosed)
+        if diagnosed.ruled_out and observed.is_cycle:
             self.put_back_trials()
         self.journal.append(diagnosed)
+
+    def dossier(self, observed: Observed, diagnosed: Diagnosed) -> dict[str, str]:
+        """Return what an agent may read about an observation."""
+        incidents = Memory(self.folder).fixes_of([suspect.id for suspect in diagnosed.suspects])
+        return dossier(self.evidence(observed), self.history, diagnosed, incidents)
+
+    def vet(self, observed: Observed, diagnosed: Diagnosed, decision: Decision) -> Proposal | None:
+        """Turn an agent's decision into a proposal, or raise Refused."""
+        return to_proposal(decision, self.evidence(observed), self.history, diagnosed)
 
     def record(self, observed: Observed, probe: Probe) -> None:
         """Journal an observation, and the bindings that it changed."""
@@ -142,10 +112,27 @@ class Casework(Examination):
         self.journal.append(Written())
 
     def put_back_trials(self) -> None:
-        """Restore every change that was taken back on suspicion."""
-        for trial in reversed(self.history.standing_edits()):
-            if trial.is_trial:
+        """Undo every edit that was made on suspicion, and was not seen to help."""
+        history = self.history
+        for trial in reversed(history.standing_edits()):
+            if trial.is_trial and not history.helped(trial):
                 self._reverse(trial)
+
+    def _consult(
+        self, consultant: Consultant, observed: Observed, built_in: Diagnosed
+    ) -> Diagnosed:
+        """Return the diagnosis with a model's proposal in place of the built-in one."""
+        vet = partial(self.vet, observed, built_in)
+        proposal, record = consult(
+            consultant, self.dossier(observed, built_in), vet, self.secrets.hide
+        )
+        self.journal.append(record)
+        gave_up = (
+            []
+            if proposal or record.error
+            else [f"{record.model} proposes nothing: {record.verdict}"]
+        )
+        return built_in.model_copy(update={"proposal": proposal, "ruled_out": gave_up})
 
     def _cycle(self) -> None:
         self.record(*self.look(self.history.seal, with_motion=True))
@@ -163,15 +150,12 @@ class Casework(Examination):
             return False
         if observed.passed:
             for trial in sorted(history.standing_edits(), key=lambda e: history.inverse_of(e).line):
-                before, after = history.around(trial)
-                mattered = before and not after
-                if trial.is_trial and not mattered and self._reverse(trial):
+                if trial.is_trial and not history.helped(trial) and self._reverse(trial):
                     return True
             return False
         change = history.last(Edited, Performed)
         if isinstance(change, Edited) and change.is_trial and change.undoes:
-            before, _ = history.around(change)
-            return not before and self._reverse(change)
+            return not history.failing_before(change) and self._reverse(change)
         return False
 
     def _result(self, edit: Edit) -> str:
@@ -184,7 +168,9 @@ class Casework(Examination):
             self._result(edit)
         except InputError:
             return False
-        text = "Put back a change that may be innocent." if undoes else "That change did break it."
+        text = (
+            "Undo an edit that may not be needed." if undoes else "That edit was needed after all."
+        )
         if is_approved := self._approves(text, edit):
             self.edit(edit, trial.cause, is_trial=True, undoes=undoes)
         return is_approved

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field, TypeAdapter
 from spine_lab.adapters.operator import Verb
 from spine_lab.debug.edits import Edit
 from spine_lab.debug.findings import Finding, Trace
+from spine_lab.engine.model import Usage
 from spine_lab.profile.schema import BindingField
 
 
@@ -38,7 +39,7 @@ class Proposal(BaseModel, frozen=True):
     """The id of the likeliest cause that it bears on."""
     edit: Edit | None = None
     is_trial: bool = False
-    """Whether it takes back someone's change on suspicion, to be put back if that was wrong."""
+    """Whether the edit is made on suspicion, to be undone unless it turns out to be needed."""
     answers: list[str] = []
 
 
@@ -90,6 +91,20 @@ class Diagnosed(BaseModel, frozen=True):
     ruled_out: list[str] = []
 
 
+class Consulted(BaseModel, frozen=True):
+    """A model read the last observation. The diagnosis that follows has its proposal."""
+
+    event: Literal["consulted"] = "consulted"
+    model: str
+    usage: Usage
+    reports: dict[str, str]
+    refusals: list[str]
+    """The proposals that went back, each with the reason."""
+    verdict: str
+    error: str
+    """Why there was no answer: an outage, a refusal, a spent budget."""
+
+
 class Performed(BaseModel, frozen=True):
     """The operator replied to a proposal."""
 
@@ -132,6 +147,17 @@ class ClosedOut(BaseModel, frozen=True):
     resolved: bool
 
 
-Event = Opened | Rebound | Observed | Diagnosed | Performed | Edited | Written | Closed | ClosedOut
+Event = (
+    Opened
+    | Rebound
+    | Observed
+    | Consulted
+    | Diagnosed
+    | Performed
+    | Edited
+    | Written
+    | Closed
+    | ClosedOut
+)
 
 EVENTS: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="event")])

@@ -6,6 +6,7 @@ from typing import TypeVar
 from spine_lab.debug.edits import Edit
 from spine_lab.debug.events import (
     Closed,
+    Consulted,
     Diagnosed,
     Edited,
     Event,
@@ -14,6 +15,7 @@ from spine_lab.debug.events import (
     Proposal,
 )
 from spine_lab.debug.findings import failures
+from spine_lab.engine.model import Usage
 
 E = TypeVar("E", bound=Event)
 
@@ -65,6 +67,17 @@ class History:
         """How many steps and questions the operator was asked for."""
         return sum(event.proposal.kind != "edit" for event in self.all(Performed))
 
+    @property
+    def usage(self) -> Usage:
+        """What models have used on the case."""
+        return sum((event.usage for event in self.all(Consulted)), Usage())
+
+    @property
+    def model_error(self) -> str:
+        """Why a model gave no answer about the last observation, if it gave none."""
+        latest = self.last(Consulted, Observed)
+        return latest.error if isinstance(latest, Consulted) else ""
+
     def standing_edits(self) -> list[Edited]:
         """Return the edits that were made and not undone."""
         edits = self.all(Edited)
@@ -79,23 +92,24 @@ class History:
                 line += len(later.new) - len(later.old)
         return edited.edit.inverse().model_copy(update={"line": line})
 
-    def around(self, change: Event) -> tuple[set[str], set[str] | None]:
-        """Return the ids of what failed just before a change, and just after if that is known."""
-        at = next(index for index, event in enumerate(self.events) if event is change)
-        before = History(self.events[:at]).last(Observed)
-        after = next(iter(History(self.events[at:]).all(Observed)), None)
-        return _failed(before), _failed(after) if after else None
+    def failing_before(self, change: Event) -> set[str]:
+        """Return the ids of the checks that failed just before a change."""
+        before = History(self.events[: self._index(change)]).last(Observed)
+        return {finding.id for finding in failures(before.findings if before else [])}
+
+    def helped(self, change: Event) -> bool:
+        """Say whether a check that failed just before a change passed just after it."""
+        after = History(self.events[self._index(change) :]).all(Observed)[:1]
+        passed = {f.id for observed in after for f in observed.findings if f.status == "passed"}
+        return not passed.isdisjoint(self.failing_before(change))
 
     def fixes(self) -> Iterator[tuple[str, str]]:
-        """Yield the cause and the repair, in words, of each repair that made a failure go away."""
+        """Yield the cause and the repair of each edit that stands, and each step that helped."""
         for edited in self.standing_edits():
             yield edited.cause, edited.edit.diff()
         for event in self.all(Performed):
-            if event.done and event.proposal.kind == "step":
-                before, after = self.around(event)
-                if after is not None and before - after:
-                    yield event.proposal.cause, f"{event.proposal.verb} {event.proposal.target}"
+            if event.done and event.proposal.kind == "step" and self.helped(event):
+                yield event.proposal.cause, f"{event.proposal.verb} {event.proposal.target}"
 
-
-def _failed(observed: Observed | None) -> set[str]:
-    return {finding.id for finding in failures(observed.findings if observed else [])}
+    def _index(self, event: Event) -> int:
+        return next(index for index, other in enumerate(self.events) if other is event)

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -50,6 +50,14 @@ class Memory:
         with self._open() as database:
             query = "SELECT cause, count(DISTINCT incident) FROM fixes GROUP BY cause"
             return Counter(dict(database.execute(query).fetchall()))
+
+    def fixes_of(self, causes: Sequence[str]) -> list[tuple[str, str]]:
+        """Return the ten latest (cause, repair) pairs whose cause is one of `causes`."""
+        if not self.path.exists():
+            return []
+        with self._open() as database:
+            rows = database.execute("SELECT cause, repair FROM fixes ORDER BY rowid DESC")
+            return list(dict.fromkeys(row for row in rows if row[0] in causes))[:10]
 
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:

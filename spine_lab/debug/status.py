@@ -20,14 +20,19 @@ class Status(BaseModel, frozen=True):
     suspects: list[Suspect] = []
     next: Proposal | None = None
     ruled_out: list[str] = []
+    outputs: dict[str, str] = {}
+    """The last of what each command that failed has printed."""
     note: str = ""
 
     @classmethod
     def of(cls, observed: Observed | None, diagnosed: Diagnosed | None, **rest: Any) -> "Status":
         """Return the status after an observation and its diagnosis."""
         diagnosed = diagnosed or Diagnosed()
+        observed = observed or Observed(is_cycle=False, findings=[])
+        failed = {finding.part for finding in failures(observed.findings, "terminal")}
         return cls(
-            findings=observed.findings if observed else [],
+            findings=observed.findings,
+            outputs={name: text for name, text in observed.outputs.items() if name in failed},
             ledger=diagnosed.ledger,
             suspects=diagnosed.suspects,
             ruled_out=diagnosed.ruled_out,
@@ -97,5 +102,6 @@ class Status(BaseModel, frozen=True):
             "next": proposal,
             "suspects": [suspect.model_dump() for suspect in self.suspects],
             "ruled_out": self.ruled_out,
+            "outputs": self.outputs,
             "note": self.note,
         }

@@ -1,4 +1,4 @@
-"""One trial: a scenario, the built-in diagnoser, a simulated operator, and the score."""
+"""One trial: a scenario, a diagnoser, a simulated operator, and the score."""
 
 import tempfile
 import time
@@ -9,6 +9,7 @@ from spine_lab.assembly.scenario import Scenario, load_scenario
 from spine_lab.assembly.twin import Twin
 from spine_lab.debug import Case
 from spine_lab.debug.events import Edited
+from spine_lab.engine.model import Budget, ModelChoice
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,9 @@ class Trial:
     """Time stepped in physics. It leaves out all that a person would take."""
     compute_s: float
     """Wall time of the same span: the case, without making the twin or scoring it."""
+    tokens: int
+    model_error: str
+    """Why the model stopped answering, if it did. That is not a wrong answer."""
 
 
 def trial(
@@ -39,12 +43,14 @@ def trial(
     physics: str = "mujoco",
     seed: int = 0,
     folder: str | Path | None = None,
+    model: ModelChoice | None = None,
+    budget: Budget | None = None,
 ) -> Trial:
     """Debug a scenario on a new twin, which is thrown away unless it is given a `folder`."""
     scenario = scenario if isinstance(scenario, Scenario) else load_scenario(scenario)
     with tempfile.TemporaryDirectory(prefix="spine-lab-") as scratch:
         twin = Twin(scenario=scenario, physics=physics, seed=seed, folder=folder or scratch)
-        case, started = Case(twin), time.perf_counter()
+        case, started = Case(twin, model, budget), time.perf_counter()
         closed = case.auto().closed
         compute_s = time.perf_counter() - started
         history, healthy = case.history, twin.healthy
@@ -61,6 +67,8 @@ def trial(
             physical_faults=sum(fault.domain == "hardware" for fault in scenario.faults),
             simulated_s=round(twin.simulated_s, 2),
             compute_s=round(compute_s, 2),
+            tokens=history.usage.tokens,
+            model_error=history.model_error,
         )
 
 

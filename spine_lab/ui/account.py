@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 from spine_lab.debug import Status, events
 from spine_lab.debug.findings import spoken
@@ -47,11 +48,16 @@ def _tell(event: events.Event, before: History, whole: History) -> Passage | Non
             was = f", not {event.old}" if event.old else ""
             return Passage(f"The {spoken(event.part)}'s {event.field} is now {event.new}{was}.")
         case events.Observed():
-            following = whole.events[len(before.events) + 1 :][:1]
-            diagnosed = History(following).last(events.Diagnosed)
+            later = whole.events[len(before.events) + 1 :]
+            following = takewhile(lambda other: not isinstance(other, events.Observed), later)
+            diagnosed = next(iter(History(list(following)).all(events.Diagnosed)), None)
             status = Status.of(event, diagnosed, ready=event.passed)
             name = f"Cycle {len(before.cycles) + 1}" if event.is_cycle else "Checks without motion"
             return Passage(f"{name}. {status.headline}", status)
+        case events.Consulted():
+            used = f"{event.usage.requests} requests, {event.usage.tokens:,} tokens"
+            refused = "".join(f" Sent back: {refusal}." for refusal in event.refusals)
+            return Passage(f"Asked {event.model} ({used}).{refused} {event.error}".rstrip())
         case events.Performed():
             outcome = event.answer or "Done."
             if not event.done:

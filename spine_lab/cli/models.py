@@ -1,0 +1,45 @@
+"""The options that name a model."""
+
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from spine_lab.engine.errors import InputError
+from spine_lab.engine.model import Budget, open_model
+from spine_lab.engine.model.recording import Recorder
+
+_OPTIONS = (
+    click.option("--model", help="claude, a claude-... id, openai:NAME or replay:FILE."),
+    click.option("--base-url", help="Where the model is served."),
+    click.option(
+        "--record", type=click.Path(path_type=Path), help="Keep its replies in this file."
+    ),
+    click.option("--tokens", type=click.IntRange(1), default=Budget.tokens, help="Its budget."),
+    click.option(
+        "--rounds", type=click.IntRange(1), default=Budget.rounds, help="Per conversation."
+    ),
+)
+
+
+def model_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Give a command the options, and pass it the `model` and the `budget` that they make."""
+
+    @functools.wraps(command)
+    def with_model(
+        model: str | None,
+        base_url: str | None,
+        record: Path | None,
+        tokens: int,
+        rounds: int,
+        **rest: Any,
+    ) -> Any:
+        if not model and (base_url or record):
+            raise InputError("--base-url and --record go with --model")
+        opened = open_model(model, base_url) if model else None
+        opened = Recorder(opened, record) if opened and record else opened
+        return command(model=opened, budget=Budget(tokens, rounds), **rest)
+
+    return functools.reduce(lambda wrapped, option: option(wrapped), reversed(_OPTIONS), with_model)

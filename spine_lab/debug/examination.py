@@ -1,0 +1,60 @@
+"""Looks at an open rig, and has the built-in diagnoser read what it sees."""
+
+from pathlib import Path
+
+from spine_lab.adapters.connection import Connection
+from spine_lab.debug.analysts import analyse
+from spine_lab.debug.analysts.report import Evidence
+from spine_lab.debug.checks.probe import Probe
+from spine_lab.debug.diagnoser import Diagnoser
+from spine_lab.debug.events import Diagnosed, Observed
+from spine_lab.debug.findings import failures, finding
+from spine_lab.debug.history import History
+from spine_lab.debug.known_good import load_known_good
+from spine_lab.debug.memory import Memory
+from spine_lab.debug.secrets import Secrets
+from spine_lab.debug.software import software_files
+from spine_lab.debug.verify import observe
+from spine_lab.engine.errors import InputError
+from spine_lab.profile import load_bindings, load_profile
+from spine_lab.profile.profile import seal_of
+
+
+class Examination:
+    """Looks at an open rig and diagnoses it. It stores nothing."""
+
+    def __init__(self, folder: Path, rig: Connection) -> None:
+        self.folder, self.rig = folder, rig
+        self.workspace = rig.host.workspace
+        self.profile = load_profile(folder / "profile")
+        self.secrets = Secrets(folder, self.workspace, self.profile)
+
+    def look(self, pinned_seal: str, with_motion: bool) -> tuple[Observed, Probe]:
+        """Run the checks, unless the profile that they come from cannot be trusted."""
+        known_good = load_known_good(self.folder)
+        probe = Probe(self.rig.host, self.profile, load_bindings(self.folder), known_good)
+        try:
+            seal = seal_of(self.profile.folder)
+            if pinned_seal and seal != pinned_seal:
+                raise InputError(
+                    "the profile is not the one that this case began with; put it back, or end "
+                    "the case with `spine-lab closeout` and start another"
+                )
+        except InputError as error:
+            broken = finding("seal", "profile", "sealed", "software").failed(str(error))
+            return Observed(is_cycle=False, findings=[broken]), probe
+        return observe(probe, self.rig.operator if with_motion else None, seal, self.secrets), probe
+
+    def diagnose(self, observed: Observed, history: History) -> Diagnosed:
+        """Have the analysts and the diagnoser read an observation."""
+        if not (observed.seal and failures(observed.findings)):
+            return Diagnosed()
+        reports, remembered = analyse(self.evidence(observed)), Memory(self.folder).counts()
+        return Diagnoser(self.profile, history, reports, remembered).diagnose()
+
+    def evidence(self, observed: Observed) -> Evidence:
+        """Return an observation together with the software as it is now."""
+        software = dict(software_files(self.workspace, self.profile))
+        return Evidence(
+            self.profile, observed, software, load_known_good(self.folder), self.secrets
+        )

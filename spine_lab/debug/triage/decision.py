@@ -1,0 +1,125 @@
+"""An agent's decision, and the rules by which it becomes a proposal or goes back."""
+
+import keyword
+import re
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from spine_lab.debug import playbook
+from spine_lab.debug.analysts.report import Evidence
+from spine_lab.debug.edits import Edit
+from spine_lab.debug.events import Diagnosed, Edited, Performed, Proposal
+from spine_lab.debug.history import History
+from spine_lab.debug.secrets import PLACEHOLDER
+from spine_lab.engine.model import Refused
+from spine_lab.profile.secret_keys import blank_secrets
+from spine_lab.profile.settings import line_end, without_comments
+
+MAX_LINES, MAX_REPEATS = 20, 2
+
+_REACHES_OUT = re.compile(r"\.\./|~/|\w+://[^\s\"']+|\$\(|[`|;&>]")
+_SHELL = (".sh", ".bash", ".env")
+
+
+class Decision(BaseModel):
+    """One edit to a file, one step for the operator, or that there is nothing to propose."""
+
+    action: Literal["edit", "step", "stop"]
+    target: str = Field(description="The file's path in the workspace, or the part.")
+    verb: str = Field(description="For a step: its verb. Otherwise empty.")
+    old: str = Field(description="For an edit: text that stands exactly once in the file.")
+    new: str = Field(description="For an edit: what replaces it.")
+    why: str = Field(description="The evidence, in one sentence.")
+
+
+def to_proposal(
+    decision: Decision, evidence: Evidence, history: History, diagnosed: Diagnosed
+) -> Proposal | None:
+    """Return the proposal that a decision amounts to.
+
+    Raises:
+        Refused: It breaks a rule, which the message names.
+    """
+    why = " ".join(evidence.secrets.hide(decision.why).split())[:500].rstrip(".")
+    if decision.action == "edit":
+        return _edit(decision, why, evidence, history, diagnosed)
+    return _step(decision, why, evidence, history, diagnosed) if decision.action == "step" else None
+
+
+def _step(
+    decision: Decision, why: str, evidence: Evidence, history: History, diagnosed: Diagnosed
+) -> Proposal:
+    wanted = decision.verb, decision.target
+    actions = playbook.actions(evidence.profile)
+    if (action := next((a for a in actions if (a.step.verb, a.step.part) == wanted), None)) is None:
+        raise Refused("the playbook has no such step; the brief lists each verb with its parts")
+    earlier = [e for e in history.all(Performed) if (e.proposal.verb, e.proposal.target) == wanted]
+    if len(earlier) >= MAX_REPEATS or not all(event.done for event in earlier):
+        raise Refused("that step has been tried enough, or could not be done")
+    cured = [suspect.id for suspect in diagnosed.suspects if suspect.id in action.cures]
+    return Proposal(
+        kind="question" if action.answers else "step",
+        verb=action.step.verb,
+        target=action.step.part,
+        text=action.step.text,
+        why=why,
+        cause=cured[0] if cured else f"unknown:{action.step.part}",
+        answers=list(action.answers),
+    )
+
+
+def _edit(
+    decision: Decision, why: str, evidence: Evidence, history: History, diagnosed: Diagnosed
+) -> Proposal:
+    path = (
+        decision.target
+        if decision.target in evidence.software
+        else decision.target.removeprefix("workspace/")
+    )
+    if path not in evidence.software:
+        raise Refused("only the workspace's existing files of code and settings can be edited")
+    text = evidence.secrets.hide(evidence.software[path])
+    old, new = (re.sub(r"\r?\n", line_end(text), part) for part in (decision.old, decision.new))
+    if not old or text.count(old) != 1 or old == new:
+        raise Refused(f"`old` must stand once in {path}, not {text.count(old)} times, and change")
+    edit = Edit.between(path, text, text.replace(old, new), evidence.secrets)
+    _demand_modest(edit, f"{text}\n{evidence.known_good.get(path, '')}")
+    tried = [e.edit for e in history.all(Edited)] + [
+        e.proposal.edit for e in history.all(Performed)
+    ]
+    if edit in tried:
+        raise Refused("that edit has been made or refused before")
+    same = diagnosed.proposal if diagnosed.proposal and diagnosed.proposal.edit == edit else None
+    return Proposal(
+        kind="edit",
+        verb="edit",
+        target=path,
+        text=f"Change line {edit.line} of {path}.",
+        why=why,
+        cause=same.cause if same else f"changed:{path}",
+        edit=edit,
+        is_trial=same.is_trial if same else True,
+    )
+
+
+def _demand_modest(edit: Edit, before: str) -> None:
+    """Refuse an edit that does more than correct. The pipeline will run what it writes."""
+    old, new = "".join(edit.old), "".join(edit.new)
+    if max(len(edit.old), len(edit.new)) > MAX_LINES or len(new) > 200 * MAX_LINES:
+        raise Refused(f"an edit changes at most {MAX_LINES} lines")
+    if PLACEHOLDER.search(blank_secrets(old + new)):
+        raise Refused("a line that holds a secret cannot be edited")
+    code = without_comments(edit.file, new)
+    signs = {s for s in _REACHES_OUT.findall(code) if len(s) > 1 or edit.file.endswith(_SHELL)}
+    if added := sorted(sign for sign in signs if sign not in old):
+        raise Refused(f"an edit cannot reach outside the workspace or run more: {added[0]}")
+    if edit.file.endswith((".py", *_SHELL)):
+        plain = re.sub(r"""(?m)(?<![a-zA-Z])("[^"\n]*"|'[^'\n]*')|^export \w+=\S*""", "", code)
+        known = {*_names(without_comments(edit.file, before)), *keyword.kwlist}
+        if strangers := sorted(_names(plain) - known):
+            raise Refused(f"code may use only names that its file has or had, not {strangers[0]}")
+
+
+def _names(code: str) -> set[str]:
+    return set(re.findall(r"(?<!\w)[^\W\d]\w*", code))

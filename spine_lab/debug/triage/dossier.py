@@ -1,0 +1,66 @@
+"""All that an agent is shown of a case, with the secrets hidden."""
+
+import difflib
+from collections.abc import Iterator
+
+import yaml
+
+from spine_lab.debug import playbook
+from spine_lab.debug.analysts.report import Evidence
+from spine_lab.debug.events import Diagnosed, Edited, Performed
+from spine_lab.debug.history import History
+from spine_lab.debug.status import Status
+from spine_lab.profile.profile import CATEGORIES
+from spine_lab.profile.secret_keys import blank_secrets
+
+BRIEF = "brief.md"
+
+
+def dossier(
+    evidence: Evidence, history: History, diagnosed: Diagnosed, incidents: list[tuple[str, str]]
+) -> dict[str, str]:
+    """Return texts by path: the brief, the profile, each output, the workspace, and its changes."""
+    profile, observed = evidence.profile, evidence.observed
+    texts = {
+        BRIEF: "\n".join(_brief(evidence, history, diagnosed, incidents)),
+        "checks.txt": "\n".join(f"{f.status} {f.id}: {f.evidence}" for f in observed.findings),
+        "changes.diff": "".join(_changes(evidence)),
+    }
+    for category in CATEGORIES:
+        content = getattr(profile, category).model_dump(mode="json", exclude_defaults=True)
+        texts[f"profile/{category}.yaml"] = yaml.safe_dump(content, default_flow_style=None)
+    texts |= {f"output/{command}.txt": text for command, text in observed.outputs.items()}
+    texts |= {f"workspace/{path}": text for path, text in evidence.software.items()}
+    return {path: blank_secrets(evidence.secrets.hide(text)) for path, text in texts.items()}
+
+
+def _brief(
+    evidence: Evidence, history: History, diagnosed: Diagnosed, incidents: list[tuple[str, str]]
+) -> Iterator[str]:
+    identity = evidence.profile.identity
+    yield f"# {identity.name}\n{identity.description}"
+    yield "\n## The ledger, and the built-in diagnoser's proposal"
+    yield str(Status.of(evidence.observed, diagnosed, next=diagnosed.proposal))
+    yield "\n## The built-in diagnoser's ranking"
+    yield from (f"- {s.probability:.0%}: {s.text}" for s in diagnosed.suspects[:10])
+    yield "\n## Done so far"
+    for event in history.events:
+        if isinstance(event, Performed):
+            outcome = event.answer or ("done" if event.done else "could not be done")
+            yield f"- {event.proposal.verb} {event.proposal.target}: {outcome}"
+        elif isinstance(event, Edited):
+            yield event.edit.diff()
+    yield "\n## Verified fixes of these suspects in earlier incidents"
+    yield from (f"- {cause}: {repair}" for cause, repair in incidents)
+    yield "\n## The operator's steps, as verb: parts"
+    parts: dict[str, list[str]] = {}
+    for action in playbook.actions(evidence.profile):
+        parts.setdefault(action.step.verb, []).append(action.step.part)
+    yield from (f"- {verb}: {', '.join(names)}" for verb, names in parts.items())
+
+
+def _changes(evidence: Evidence) -> Iterator[str]:
+    for path, good in evidence.known_good.items():
+        now = evidence.secrets.hide(evidence.software.get(path, ""))
+        lines = (text.splitlines(keepends=True) for text in (good, now))
+        yield from difflib.unified_diff(next(lines), next(lines), f"known-good/{path}", path, n=2)

@@ -1,0 +1,45 @@
+"""Turns what a user calls a model into a Model. None is ever used unless it is named."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+from spine_lab.engine.errors import InputError
+from spine_lab.engine.model.claude import DEFAULT_MODEL, Claude
+from spine_lab.engine.model.openai_style import OpenAICompatible
+from spine_lab.engine.model.recording import Replay
+from spine_lab.engine.model.turns import Model, ModelError, Request, Turn
+
+ModelChoice = str | Model | Callable[[Request], Any]
+
+
+class _Function:
+    """A user's callable. It returns a Turn, or the answer as JSON text or as plain data."""
+
+    def __init__(self, function: Callable[[Request], Any]) -> None:
+        self.name, self._function = getattr(function, "__name__", "callable"), function
+
+    def reply(self, request: Request) -> Turn:
+        try:
+            answer = self._function(request)
+        except Exception as error:
+            raise ModelError(f"{self.name} raised {error!r}") from error
+        if isinstance(answer, Turn):
+            return answer
+        text = answer if isinstance(answer, str) else json.dumps(answer, default=str)
+        return Turn(content=[{"type": "text", "text": text}])
+
+
+def open_model(choice: ModelChoice, base_url: str | None = None) -> Model:
+    """Open `claude`, a `claude-...` id, `openai:NAME`, `replay:FILE`, a Model or a callable."""
+    if not isinstance(choice, str):
+        return choice if isinstance(choice, Model) else _Function(choice)
+    kind, _, rest = choice.partition(":")
+    if choice == "claude" or choice.startswith("claude-"):
+        return Claude(DEFAULT_MODEL if choice == "claude" else choice, base_url=base_url)
+    if kind == "replay":
+        return Replay(rest)
+    if kind == "openai" and base_url:
+        return OpenAICompatible(rest, base_url=base_url)
+    choices = "claude, a claude-... id, openai:NAME with a base URL, replay:FILE"
+    raise InputError(f"cannot open the model {choice!r}; choose from: {choices}")

@@ -1,0 +1,64 @@
+"""One request to a model, and its reply. Messages have the shape of Anthropic's API."""
+
+from typing import Any, Protocol, runtime_checkable
+
+from pydantic import BaseModel
+
+from spine_lab.engine.errors import SpineError
+
+Json = dict[str, Any]
+
+
+class ModelError(SpineError):
+    """A model could not be reached, would not answer, or has used up its budget."""
+
+
+class Request(BaseModel, frozen=True):
+    """A conversation so far. The final answer must be JSON that fits `answer_schema`."""
+
+    system: str
+    messages: list[Json]
+    answer_schema: Json
+    tools: list[Json]
+    """Each with a `name`, a `description` and an `input_schema`."""
+
+
+class Usage(BaseModel, frozen=True):
+    """Tokens. `input` leaves out those that were read from a cache or written to one."""
+
+    requests: int = 0
+    input: int = 0
+    output: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+
+    @property
+    def tokens(self) -> int:
+        """All of them."""
+        return self.input + self.output + self.cache_read + self.cache_write
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(**{name: count + getattr(other, name) for name, count in self})
+
+
+class Turn(BaseModel, frozen=True):
+    """A reply: blocks of `text` and `tool_use`, and why it ended."""
+
+    content: list[Json]
+    stop_reason: str = "end_turn"
+    usage: Usage = Usage(requests=1)
+
+    @property
+    def text(self) -> str:
+        """What it said."""
+        return "".join(str(b.get("text", "")) for b in self.content if b.get("type") == "text")
+
+
+@runtime_checkable
+class Model(Protocol):
+    """Anything that replies. It may be called from several threads at once."""
+
+    name: str
+
+    def reply(self, request: Request) -> Turn:
+        """Return the next turn, or raise a ModelError."""
