@@ -12,24 +12,30 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from spine_lab.assembly.adoption import adopt
+    from spine_lab.assembly.building import build_profile
     from spine_lab.assembly.rig import Rig
     from spine_lab.assembly.scenario import load_scenario, scenario_names
     from spine_lab.assembly.twin import Twin
     from spine_lab.debug import Status, check
     from spine_lab.engine.errors import InputError, SpineError
+    from spine_lab.engine.model import Budget
     from spine_lab.profile import doctor
     from spine_lab.sim.faults import catalogue
     from spine_lab.study.trial import trial
+    from spine_lab.ui.builder import ProfileBuilder
     from spine_lab.ui.case import Case
 
 __all__ = [
+    "Budget",
     "Case",
     "InputError",
+    "ProfileBuilder",
     "Rig",
     "SpineError",
     "Status",
     "Twin",
     "adopt",
+    "build_profile",
     "catalogue",
     "check",
     "doctor",
@@ -39,13 +45,16 @@ __all__ = [
 ]
 
 _HOMES = {
+    "Budget": "engine.model",
     "Case": "ui.case",
     "InputError": "engine.errors",
+    "ProfileBuilder": "ui.builder",
     "Rig": "assembly.rig",
     "SpineError": "engine.errors",
     "Status": "debug",
     "Twin": "assembly.twin",
     "adopt": "assembly.adoption",
+    "build_profile": "assembly.building",
     "catalogue": "sim.faults",
     "check": "debug",
     "doctor": "profile",

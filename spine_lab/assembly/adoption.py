@@ -7,14 +7,12 @@ from pathlib import Path
 from spine_lab.adapters import Step, Workspace
 from spine_lab.adapters.connection import Connection
 from spine_lab.assembly import fitting
-from spine_lab.assembly.rig import FILE, Rig, RigFile
+from spine_lab.assembly.rig import Rig, new_rig_folder
 from spine_lab.debug.checks import survey
 from spine_lab.debug.checks.probe import Probe
 from spine_lab.debug.findings import spoken
-from spine_lab.engine import files
 from spine_lab.engine.data import shipped
 from spine_lab.engine.errors import HostError, InputError, choose
-from spine_lab.engine.folders import new_folder
 from spine_lab.profile import Profile, doctor, load_profile, save_bindings
 from spine_lab.profile.interfaces import CanAdapter, RealSense
 from spine_lab.profile.schema import BindingField
@@ -54,16 +52,8 @@ def adopt(
         template = shipped(
             "hardware", choose(str(template), template_names(), "profile"), "profile"
         )
-    if not workspace.is_dir():
-        raise InputError(f"{workspace}: there is no such folder")
-    if folder.is_relative_to(workspace):
-        raise InputError(f"{folder}: lies in the workspace; put the rig folder beside it")
-    with new_folder(folder) as draft:
+    with new_rig_folder(folder, workspace, twin) as draft:
         shutil.copytree(template, draft / "profile", copy_function=shutil.copyfile)
-        (draft / "workspace").symlink_to(workspace)
-        (draft / "cases").mkdir()
-        content = RigFile(twin=str(Path(twin).resolve()) if twin else None)
-        files.save(draft / FILE, content, "Marks a rig folder.")
         profile = load_profile(draft / "profile")
         fitting.locate_settings(profile, Workspace(workspace))
         fitting.calibrate(profile, Workspace(workspace))

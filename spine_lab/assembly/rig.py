@@ -10,6 +10,7 @@ from spine_lab.assembly.person import Dialogue, Person, Terminal
 from spine_lab.assembly.twin import Twin
 from spine_lab.engine import files
 from spine_lab.engine.errors import InputError
+from spine_lab.engine.folders import new_folder
 from spine_lab.engine.lock import locked
 from spine_lab.sim.layout import WORLD_FILE
 
@@ -55,6 +56,22 @@ class Rig:
 
             with LinuxHost(workspace) as host:
                 yield Connection(host, Person(self.dialogue, self._yes))
+
+
+@contextmanager
+def new_rig_folder(folder: Path, workspace: Path, twin: str | Path | None = None) -> Iterator[Path]:
+    """Yield a draft of a rig folder that links to a workspace, and has no profile yet."""
+    folder, workspace = folder.resolve(), workspace.resolve()
+    if not workspace.is_dir():
+        raise InputError(f"{workspace}: there is no such folder")
+    if folder.is_relative_to(workspace):
+        raise InputError(f"{folder}: lies in the workspace; put the rig folder beside it")
+    with new_folder(folder) as draft:
+        (draft / "workspace").symlink_to(workspace)
+        (draft / "cases").mkdir()
+        content = RigFile(twin=str(Path(twin).resolve()) if twin else None)
+        files.save(draft / FILE, content, "Marks a rig folder.")
+        yield draft
 
 
 def open_rig(folder: str | Path, yes: bool = False) -> Twin | Rig:

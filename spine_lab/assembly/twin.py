@@ -10,6 +10,7 @@ from typing import Self, cast
 
 from spine_lab.adapters import Reply, Workspace
 from spine_lab.adapters.connection import Connection
+from spine_lab.assembly.building import build_profile
 from spine_lab.assembly.scenario import Scenario, load_scenario
 from spine_lab.debug.known_good import record_known_good
 from spine_lab.engine.errors import InputError, choose
@@ -42,8 +43,9 @@ class Twin:
         """Make a new twin.
 
         Args:
-            rig: `xtrainer` or `piper`. A scenario names its own.
-            scenario: The faults to inject: a scenario's id, or the path of a scenario file.
+            rig: `xtrainer`, `piper` or `so101`. A scenario names its own.
+            scenario: The faults to inject: a scenario's id, or the path of a scenario file. A
+                rig that comes with no profile first has one built.
             physics: `mujoco` or `pybullet`.
             seed: Deals out serials, ports, the wrong values of faults, and noise.
             folder: Where to make it, which must be new or empty. By default, under ./rigs.
@@ -60,6 +62,8 @@ class Twin:
         self.folder = Path(folder or next(path for path in numbered if not path.exists())).resolve()
         with new_folder(self.folder) as draft:
             _fill(draft, new_state(name, engine, seed))
+            if scenario and not (draft / "profile").exists():
+                build_profile(self.open(draft))
             with Stage(draft) as stage:
                 for fault in scenario.faults if scenario else ():
                     fault.inject(stage)
@@ -170,15 +174,14 @@ class Twin:
 
 
 def _fill(folder: Path, state: WorldState) -> None:
-    """Make a rig that works, and record it as known to be good."""
+    """Make a rig that works, with its profile if it comes with one."""
     save_state(folder, state)
     save_bindings(folder, true_bindings(state))
     (folder / "cases").mkdir()
     workspace = Workspace(folder / "workspace")
     for path, text in working_files(state).items():
         workspace.write(path, text)
-    shutil.copytree(
-        rig_folder(state.rig) / "profile", folder / "profile", copy_function=shutil.copyfile
-    )
-    doctor(folder / "profile")
-    record_known_good(folder, workspace, load_profile(folder / "profile"))
+    if (profile := rig_folder(state.rig) / "profile").is_dir():
+        shutil.copytree(profile, folder / "profile", copy_function=shutil.copyfile)
+        doctor(folder / "profile")
+        record_known_good(folder, workspace, load_profile(folder / "profile"))

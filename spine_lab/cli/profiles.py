@@ -1,16 +1,42 @@
 """Commands that work on a profile."""
 
+import sys
+from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import click
 
 import spine_lab
-from spine_lab.cli.outcome import Group, Outcome, folder_argument
+from spine_lab.assembly.building import build_profile
+from spine_lab.assembly.person import Person, Terminal
+from spine_lab.assembly.rig import new_rig_folder
+from spine_lab.cli.models import model_options
+from spine_lab.cli.outcome import Group, Outcome, folder_argument, rig_in
 
 
 @click.group(cls=Group)
 def profile() -> None:
     """Work on what the debugger knows about a rig."""
+
+
+@profile.command()
+@folder_argument
+@click.option("--workspace", type=click.Path(path_type=Path), help="Make DIR for this software.")
+@click.option("--document", "documents", multiple=True, help="A Markdown, text, PDF or facts file.")
+@click.option("--take", multiple=True, metavar="CATEGORY", help="Take its new draft; or `all`.")
+@click.option("--live/--offline", default=True, help="Whether the rig is there to be run.")
+@model_options
+def build(folder: Path, workspace: Path | None, **options: Any) -> Outcome:
+    """Draft a profile from the rig's documents and working software, confirm it, and seal it."""
+    if workspace:
+        with new_rig_folder(folder, workspace):
+            pass
+    rig = rig_in(folder)
+    reviewer = Person(Terminal(), click.get_current_context().meta["yes"])
+    result = build_profile(rig, confirm=reviewer.confirm if sys.stdin.isatty() else None, **options)
+    data = asdict(result) | {"usage": result.usage.model_dump()}
+    return Outcome(data, repr(result), not result.problems)
 
 
 @profile.command()

@@ -13,11 +13,11 @@ from spine_lab.debug.history import History
 from spine_lab.debug.known_good import load_known_good
 from spine_lab.debug.memory import Memory
 from spine_lab.debug.secrets import Secrets
-from spine_lab.debug.software import software_files
 from spine_lab.debug.verify import observe
 from spine_lab.engine.errors import InputError
 from spine_lab.profile import load_bindings, load_profile
 from spine_lab.profile.profile import seal_of
+from spine_lab.profile.software import software_files
 
 
 class Examination:

@@ -9,10 +9,10 @@ from pathlib import Path
 from spine_lab.adapters import Workspace
 from spine_lab.debug.edits import lines_of
 from spine_lab.debug.secrets import Secrets
-from spine_lab.debug.software import software_files
 from spine_lab.engine import files
 from spine_lab.profile import Profile
 from spine_lab.profile.settings import line_end, without_comments
+from spine_lab.profile.software import software_files
 
 FILE = "known_good.json"
 

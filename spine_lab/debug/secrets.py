@@ -6,9 +6,9 @@ from functools import partial
 from pathlib import Path
 
 from spine_lab.adapters import Workspace
-from spine_lab.debug.software import software_files
 from spine_lab.engine import files
 from spine_lab.profile import Profile
+from spine_lab.profile.software import software_files
 
 FILE = ".secrets"
 

@@ -1,7 +1,7 @@
 """What Dynamixel and Feetech buses share: numbered servos, each with a table of registers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import ClassVar, NamedTuple
 
 from spine_lab.adapters import Host
@@ -60,6 +60,13 @@ class ServoBus(ABC):
         data = self._field(address) + self._field(count) + bytes(servos)
         statuses = self._ask(Packet(BROADCAST, SYNC_READ, data), servos)
         return {s.servo: s.data for s in statuses.values() if len(s.data) == count}
+
+    def sync_write(self, address: int, values: Mapping[int, bytes]) -> None:
+        """Write the same registers of several servos at once. None of them answers."""
+        count = max(map(len, values.values()))
+        listed = b"".join(bytes([servo]) + data for servo, data in values.items())
+        data = self._field(address) + self._field(count) + listed
+        self._stream.write(self._encode(Packet(BROADCAST, SYNC_WRITE, data)))
 
     def set_torque(self, servo: int, on: bool) -> None:
         """Switch a servo's motor on or off."""

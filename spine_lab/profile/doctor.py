@@ -9,6 +9,7 @@ from typing import Any
 
 from spine_lab.engine import files
 from spine_lab.engine.errors import InputError
+from spine_lab.profile.evidence import broken_citations
 from spine_lab.profile.interfaces import CanAdapter, Piper, RealSense, ServoChain, channels
 from spine_lab.profile.profile import CATEGORIES, MANIFEST, Profile, fingerprints
 from spine_lab.profile.schema import Manifest
@@ -41,10 +42,15 @@ def load_profile(folder: Path) -> Profile:
     return profile
 
 
+def problems_of(folder: Path) -> list[str]:
+    """Return a profile's problems, among them each citation that does not hold."""
+    _, problems = _examine(folder)
+    return problems + [f"{folder}{os.sep}{where}: {why}" for where, why in broken_citations(folder)]
+
+
 def doctor(folder: Path) -> list[str]:
     """Return a profile's problems, and seal it if it has none."""
-    _, problems = _examine(folder)
-    if not problems:
+    if not (problems := problems_of(folder)):
         manifest = Manifest(files=fingerprints(folder))
         files.save(folder / MANIFEST, manifest, "Written by `spine-lab profile doctor`.")
     return problems
@@ -52,7 +58,7 @@ def doctor(folder: Path) -> list[str]:
 
 def _examine(folder: Path) -> tuple[Profile | None, list[str]]:
     if not folder.is_dir():
-        raise InputError(f"{folder}: there is no such profile folder")
+        raise InputError(f"{folder}: there is no profile here; `spine-lab profile build` makes one")
     loaded: dict[str, Any] = {}
     problems = []
     for category, schema in CATEGORIES.items():

@@ -103,15 +103,16 @@ class Profile:
 _BARE = schema.Environment()
 
 
-def _fingerprint(text: str) -> str:
+def fingerprint(text: str) -> str:
+    """Fingerprint a text. Line ends and a byte-order mark make no difference."""
     lines = text.removeprefix("\ufeff").splitlines()
     return hashlib.sha256("\n".join(lines).encode()).hexdigest()
 
 
 def fingerprints(folder: Path) -> dict[str, str]:
-    """Fingerprint each category file. Line ends and a byte-order mark make no difference."""
+    """Fingerprint each category file."""
     names = (f"{category}.yaml" for category in CATEGORIES)
-    return {name: _fingerprint(files.read_text(folder / name)) for name in names}
+    return {name: fingerprint(files.read_text(folder / name)) for name in names}
 
 
 def seal_of(folder: Path) -> str:
@@ -126,4 +127,4 @@ def seal_of(folder: Path) -> str:
     sealed = files.load(folder / MANIFEST, schema.Manifest).files
     if changed := [name for name, now in fingerprints(folder).items() if sealed.get(name) != now]:
         raise InputError(f"{', '.join(changed)} changed after the profile was sealed; {cure}")
-    return _fingerprint(files.read_text(folder / MANIFEST))[:16]
+    return fingerprint(files.read_text(folder / MANIFEST))[:16]

@@ -57,25 +57,15 @@ class WrongText(Fault):
 
     def inject(self, stage: Stage) -> None:
         state = stage.world.state
-        right = self._right_value(stage, self.places[0])
+        right = _right_value(stage, self.places[0])
         wrong = state.dice().choice([value for value in self.values if value != right])
         wrong = wrong.replace("{serial}", state.new_serial())
         for place in self.places:
-            if not self._put(stage, place, wrong):
+            if not _put(stage, place, wrong):
                 raise InputError(f"{place.file} no longer has the text that {self.kind} changes")
 
     def mend(self, stage: Stage) -> None:
-        for place in self.places:
-            self._put(stage, place, self._right_value(stage, place))
-
-    def _right_value(self, stage: Stage, place: Place) -> str:
-        return settings.read(place, working_files(stage.world.state)[place.file]) or ""
-
-    def _put(self, stage: Stage, place: Place, value: str) -> bool:
-        workspace = stage.host.workspace
-        if changed := settings.write(place, workspace.read(place.file), value):
-            workspace.write(place.file, changed)
-        return changed is not None
+        _put_right(stage, self.places)
 
 
 @dataclass(frozen=True)
@@ -94,6 +84,22 @@ class UserPackage(Fault):
         return stage.folder / HOME / USER_SITE / self.target
 
 
+def _right_value(stage: Stage, place: Place) -> str:
+    return settings.read(place, working_files(stage.world.state)[place.file]) or ""
+
+
+def _put(stage: Stage, place: Place, value: str) -> bool:
+    workspace = stage.host.workspace
+    if changed := settings.write(place, workspace.read(place.file), value):
+        workspace.write(place.file, changed)
+    return changed is not None
+
+
+def _put_right(stage: Stage, places: tuple[Place, ...]) -> None:
+    for place in places:
+        _put(stage, place, _right_value(stage, place))
+
+
 _PART_FAULTS: dict[str, tuple[tuple[Kind, ...], str, bool]] = {
     "unplugged": (PLUGGABLE, "plugged", False),
     "broken": (REPLACEABLE, "broken", True),
@@ -101,6 +107,26 @@ _PART_FAULTS: dict[str, tuple[tuple[Kind, ...], str, bool]] = {
     "latched": (("estop",), "latched", True),
     "frozen": (("camera",), "frozen", True),
 }
+
+
+@dataclass(frozen=True)
+class Crossed(Fault):
+    """A left and a right serial adapter in each other's sockets, and so under each other's names.
+
+    `places` are where the workspace names them.
+    """
+
+    places: tuple[Place, ...] = field(repr=False)
+    domain = "hardware"
+
+    def inject(self, stage: Stage) -> None:
+        parts = stage.world.state.parts
+        one, other = parts[self.target], parts[stage.world.rig.mirror(self.target) or self.target]
+        one.node, other.node = other.node, one.node
+        one.usb_port, other.usb_port = other.usb_port, one.usb_port
+
+    def mend(self, stage: Stage) -> None:
+        _put_right(stage, self.places)
 
 
 class _Edit(files.Schema):
@@ -113,6 +139,7 @@ class _FaultsFile(files.Versioned):
     edits: list[_Edit] = []
     user_packages: dict[str, str] = {}
     needs_usb3: list[str] = []
+    crossings: dict[str, list[Place]] = {}
 
 
 def catalogue(rig_name: str) -> list[Fault]:
@@ -131,6 +158,7 @@ def catalogue(rig_name: str) -> list[Fault]:
             for edit in own.edits
             for target, places in edit.targets.items()
         ),
+        *(Crossed("crossed", part, tuple(places)) for part, places in own.crossings.items()),
         *(UserPackage("shadowed_package", *package) for package in own.user_packages.items()),
     ]
 

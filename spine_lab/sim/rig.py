@@ -84,6 +84,7 @@ class RigModel(files.Versioned):
     reach: dict[str, list[float]]
     """How far, in radians, the operator moves each joint of each side's leader."""
     ethernet: Ethernet | None = None
+    tty: str = "/dev/ttyUSB"
     parts: dict[str, Part]
     spares: dict[Kind, int]
     run_book: RunBook

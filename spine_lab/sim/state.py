@@ -78,7 +78,7 @@ def new_state(rig_name: str, physics: EngineName, seed: int) -> WorldState:
         state.parts[name].usb_port = f"{2 if rig.parts[name].kind == 'camera' else 1}-{socket}"
     adapters = rig.of_kind("serial_adapter")
     for number, name in enumerate(dice.sample(adapters, len(adapters))):
-        state.parts[name].node = f"/dev/ttyUSB{number}"
+        state.parts[name].node = f"{rig.tty}{number}"
     for name in rig.of_kind("can_adapter"):
         state.parts[name].node, state.parts[name].bitrate = rig.parts[name].link, piper.BITRATE
     for name in rig.of_kind("camera"):

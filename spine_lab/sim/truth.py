@@ -62,7 +62,6 @@ def _following(stage: Stage) -> Iterator[str]:
         side: deque([world.leaders[side].pose()], round(LAG_S / SAMPLE_S) + 1)
         for side in world.leaders
     }
-    tolerances = np.array([JOINT_TOLERANCE] * 6 + [GRIPPER_TOLERANCE])
     strayed = set()
     caught_up = world.now + PRESS_S + LAG_S
     until = world.now + SETTLE_S
@@ -74,6 +73,7 @@ def _following(stage: Stage) -> Iterator[str]:
             lately[side].append(leader.pose())
             arm = world.bodies.arms[side]
             actual = np.array([*arm.joints, arm.opening])
+            tolerances = [*(JOINT_TOLERANCE for _ in arm.joints), GRIPPER_TOLERANCE]
             nearest = actual.clip(np.min(lately[side], axis=0), np.max(lately[side], axis=0))
             if world.now > caught_up and (abs(actual - nearest) > tolerances).any():
                 strayed.add(side)

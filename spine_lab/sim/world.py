@@ -19,8 +19,6 @@ from spine_lab.sim.state import WorldState
 PIXEL_NOISE = 2
 """The most that a camera's sensor adds to or takes from a value of 0 to 255."""
 
-_NODE_NAMES = {"serial_adapter": "/dev/ttyUSB{}", "can_adapter": "can{}"}
-
 
 class World:
     """A WorldState, running. Change it through `update`, which works out what follows."""
@@ -121,9 +119,10 @@ class World:
         kind, state = self.rig.parts[name].kind, self.state.parts[name]
         if name not in self.live:
             state.node, state.bitrate, state.frozen = "", None, False
-        elif kind in _NODE_NAMES and not state.node:
+        elif kind in ("serial_adapter", "can_adapter") and not state.node:
+            prefix = "can" if kind == "can_adapter" else self.rig.tty
             taken = {other.node for other in self.state.parts.values()}
-            names = map(_NODE_NAMES[kind].format, itertools.count())
+            names = (f"{prefix}{number}" for number in itertools.count())
             state.node = next(node for node in names if node not in taken)
 
     def _supply(self, name: str) -> None:
@@ -138,6 +137,9 @@ class World:
             setattr(bus, f"{part.role}_attached", attached)
             if part.role == "follower" and not state.powered:
                 bus.follower.set_enabled(False)
+        elif part.servos:
+            wires = {channel: servo.via for channel, servo in part.servos.items() if servo.via}
+            self.chains[name].cut_off([c for c, wire in wires.items() if wire not in self.live])
         if not state.powered:
             state.memory.clear()
             if part.servos:

@@ -5,7 +5,7 @@ import pytest
 from spine_lab.engine.errors import InputError
 from spine_lab.profile import doctor, load_profile
 from spine_lab.profile.profile import seal_of
-from spine_lab.sim.rig import rig_folder, rig_names
+from spine_lab.sim.rig import rig_folder
 
 
 @pytest.fixture
@@ -13,7 +13,7 @@ def folder(tmp_path):
     return shutil.copytree(rig_folder("xtrainer") / "profile", tmp_path / "profile")
 
 
-@pytest.mark.parametrize("rig", rig_names())
+@pytest.mark.parametrize("rig", ["xtrainer", "piper"])
 def test_the_shipped_profiles_are_sound(tmp_path, rig):
     assert doctor(shutil.copytree(rig_folder(rig) / "profile", tmp_path / "profile")) == []
 

@@ -7,7 +7,13 @@ from spine_lab.assembly.person import Person
 
 def click(console, row, label):
     row.buttons[label].click()
-    console.wait()
+    console.worker.wait()
+
+
+def answer(shower, text, label, eventually):
+    choices = shower.worker.dialogue.choices
+    eventually(lambda: text in shown(shower) and label in choices.buttons)
+    choices.buttons[label].click()
 
 
 def shown(console):
@@ -76,8 +82,17 @@ def test_a_real_rig_puts_its_questions_in_the_console(make_twin, tmp_path, monke
         ("start pose, with", "Done"),
         ("+SERVER_PORT", "No"),
     ):
-        eventually(lambda: text in shown(console) and label in console.dialogue.choices.buttons)  # noqa: B023
-        console.dialogue.choices.buttons[label].click()
-    console.wait()
-    assert (console.bench, console.dialogue.choices.buttons) == (None, {})
+        answer(console, text, label, eventually)
+    console.worker.wait()
+    assert (console.bench, console.worker.dialogue.choices.buttons) == (None, {})
     assert list(console.replies.buttons) == ["Approve", "Reject"]
+
+
+def test_the_builder_asks_for_each_confirmation(make_twin, eventually):
+    twin = make_twin("so101")
+    builder = sl.ProfileBuilder(twin)
+    builder.commands.buttons["Build the profile"].click()
+    for text in ("the commands", "devices?", "the steps", "the checks"):
+        answer(builder, text, "Yes", eventually)
+    builder.worker.wait()
+    assert "Sealed, after a live pass." in shown(builder)

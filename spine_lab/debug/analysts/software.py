@@ -9,8 +9,8 @@ from spine_lab.debug.edits import Edit, lines_of
 from spine_lab.debug.findings import Finding, failures, spoken
 from spine_lab.debug.known_good import reversions
 from spine_lab.debug.secrets import PLACEHOLDER
-from spine_lab.debug.software import CODE
 from spine_lab.profile import settings
+from spine_lab.profile.software import CODE
 
 CHANGE_PRIOR = 0.01
 """That a change of which nothing else is known broke the rig."""

@@ -1,8 +1,9 @@
 """Chains of Dynamixel and Feetech servos: register tables behind one serial line."""
 
+import math
 import struct
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, ClassVar
 
 from spine_lab.drivers import dynamixel, feetech, servo_bus
@@ -12,7 +13,6 @@ from spine_lab.sim.leader import Leader
 from spine_lab.sim.physics.bodies import Follower
 from spine_lab.sim.rig import Part
 
-_CHANNELS = (*ARM_JOINTS, GRIPPER)
 _TABLE_SIZE = 256
 _POSITIONS = struct.Struct("<i4xi")
 """A Dynamixel's present position and its position trajectory, which the X-Trainer reads."""
@@ -31,6 +31,9 @@ class ServoChain(ABC):
     def __init__(self, part: Part, arm: Leader | Follower, memory: dict[str, Any]) -> None:
         self._part, self._arm, self._memory = part, arm, memory
         self._buffer = bytearray()
+        self._cut_off: Collection[str] = ()
+        count = len(arm.pose()) - 1 if isinstance(arm, Leader) else len(arm.joints)
+        self._channels = (*ARM_JOINTS[:count], GRIPPER)
         self.reset()
 
     def reset(self) -> None:
@@ -41,8 +44,13 @@ class ServoChain(ABC):
         }
         self._index()
 
+    def cut_off(self, channels: Collection[str]) -> None:
+        """Silence the servos that lie beyond a break in the chain, and no others."""
+        self._cut_off = channels
+        self._index()
+
     def _index(self) -> None:
-        self._by_id = {table[self.ID]: channel for channel, table in self._tables.items()}
+        self._by_id = {t[self.ID]: c for c, t in self._tables.items() if c not in self._cut_off}
 
     def receive(self, data: bytes, baud: int) -> bytes:
         """Take bytes that were sent at `baud`, and return the servos' answers."""
@@ -95,7 +103,7 @@ class ServoChain(ABC):
     def _measure(self) -> None:
         arm = self._arm
         values = arm.sense() if isinstance(arm, Leader) else [*arm.joints, arm.opening]
-        for channel, value in zip(_CHANNELS, values, strict=True):
+        for channel, value in zip(self._channels, values, strict=True):
             if servo := self._part.servos.get(channel):
                 ticks = round(servo.zero + value * servo.ticks_per_unit)
                 self._show_position(self._tables[channel], ticks)
@@ -148,7 +156,7 @@ class DynamixelChain(ServoChain):
 
 
 class FeetechChain(ServoChain):
-    """STS servos. One on a follower's gripper channel drives its fingers."""
+    """STS servos. Those on a follower drive its joints or its fingers."""
 
     ADDRESS_BYTES, ID, BAD_INSTRUCTION, BAD_ADDRESS = 1, feetech.ID, 0, 0
     _take_requests = staticmethod(feetech.take_packets)
@@ -159,6 +167,7 @@ class FeetechChain(ServoChain):
         table[feetech.MODEL : feetech.MODEL + 2] = (777).to_bytes(2, "little")
         table[feetech.ID], table[feetech.VOLTAGE] = servo.id, 120
         table[feetech.BAUD] = feetech.BAUD_CODES[self._part.baud]
+        struct.pack_into("<H", table, feetech.MAX_POSITION, servo.stamp or 4095)
         return table
 
     def _show_position(self, table: bytearray, ticks: int) -> None:
@@ -168,9 +177,15 @@ class FeetechChain(ServoChain):
     def _write(self, servo: int, channel: str, address: int, data: bytes) -> Packet:
         status = super()._write(servo, channel, address, data)
         sets_goal = address <= feetech.GOAL_POSITION < address + len(data)
-        if sets_goal and channel == GRIPPER and isinstance(self._arm, Follower):
+        if sets_goal and isinstance(arm := self._arm, Follower):
             table, scale = self._tables[channel], self._part.servos[channel]
             table[feetech.TORQUE_ENABLE] = 1  # A goal switches an STS servo's motor on.
             goal = feetech.to_ticks(bytes(table[feetech.GOAL_POSITION :][:2]))
-            self._arm.grip((goal - scale.zero) / scale.ticks_per_unit)
+            value = (goal - scale.zero) / scale.ticks_per_unit
+            if channel == GRIPPER:
+                arm.grip(value)
+            else:
+                joints = arm.setpoint
+                joints[self._channels.index(channel)] = value
+                arm.approach(arm.within_limits(joints), math.inf)
         return status

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from spine_lab.adapters import Workspace
 from spine_lab.engine.errors import InputError
-from spine_lab.profile import Profile
+from spine_lab.profile.profile import Profile
 
 CODE = (".py", ".sh", ".bash")
 SETTINGS = (".ini", ".cfg", ".conf", ".env", ".yaml", ".yml", ".json", ".toml", ".xml", ".launch")

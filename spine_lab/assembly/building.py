@@ -1,0 +1,215 @@
+"""Builds a rig's profile: draft, confirm, pass live, seal."""
+
+import difflib
+import tempfile
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from spine_lab.adapters import Workspace
+from spine_lab.adapters.connection import Connectable, Connection
+from spine_lab.assembly.rehearsal import rehearse
+from spine_lab.debug import Status
+from spine_lab.debug.checks.probe import Probe
+from spine_lab.debug.known_good import record_known_good
+from spine_lab.debug.secrets import Secrets
+from spine_lab.debug.verify import observe
+from spine_lab.engine import files
+from spine_lab.engine.errors import choose
+from spine_lab.engine.lock import locked
+from spine_lab.engine.model import Budget, Consultant, ModelChoice, Usage, open_model
+from spine_lab.profile import Bindings, doctor, evidence, load_bindings, load_profile, save_bindings
+from spine_lab.profile.builder import panel
+from spine_lab.profile.builder.draft import Draft
+from spine_lab.profile.builder.first_pass import first_draft, without_secrets
+from spine_lab.profile.builder.sources import read_sources
+from spine_lab.profile.doctor import problems_of
+from spine_lab.profile.profile import CATEGORIES, MANIFEST, fingerprint
+
+QUESTIONS = {
+    "pipeline": "Are these the commands that start teleoperation?",
+    "interfaces": "Are these the rig's devices?",
+    "procedures": "Are these the steps that an operator may be asked for?",
+    "diagnostics": "Are these the checks, and the ways in which the parts fail?",
+}
+"""What the operator confirms, by category."""
+
+LIVE_PASS = "live_pass.json"
+
+
+@dataclass
+class Build:
+    """How a build went. With no problems, the profile is sealed."""
+
+    problems: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+    kept: list[str] = field(default_factory=list)
+    """The categories that stayed as they were, being confirmed or edited by hand."""
+    diff: str = ""
+    """From the profile that was there to the new draft, kept categories included."""
+    passed_live: bool = False
+    usage: Usage = field(default_factory=Usage)
+
+    def __repr__(self) -> str:
+        sealed = "Sealed, after a live pass." if self.passed_live else "Sealed, with no live pass."
+        lines = ["Not sealed." if self.problems else sealed, *(f"  {p}" for p in self.problems)]
+        lines += [f"  In doubt: {doubt}" for doubt in self.doubts]
+        lines += [f"Kept as they were: {', '.join(self.kept)}."] * bool(self.kept)
+        return "\n".join([self.diff, *lines]).strip()
+
+
+def build_profile(
+    rig: Connectable,
+    documents: Iterable[str | Path] = (),
+    *,
+    model: ModelChoice | None = None,
+    budget: Budget | None = None,
+    live: bool = True,
+    take: Sequence[str] = (),
+    confirm: Callable[[str], bool] | None = None,
+) -> Build:
+    """Build or rebuild the profile of a rig whose software works.
+
+    Args:
+        rig: A Twin or a Rig.
+        documents: Markdown, text or PDF files from outside the workspace, and set-up facts.
+        model: Who reads the sources after the deterministic pass. By default nobody does.
+        budget: What the model may use.
+        live: Whether the rig is there to be scanned and run.
+        take: The categories in which a rebuild takes its new draft, or `all`.
+        confirm: Asks the operator. By default the rig's own is asked.
+    """
+    taken = {choose(name, [*CATEGORIES, "all"], "category") for name in take}
+    consultant = Consultant(open_model(model), budget or Budget()) if model else None
+    with locked(rig.folder), ExitStack() as stack:
+        connection = stack.enter_context(rig.connect())
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="spine-lab-")))
+        workspace = connection.host.workspace
+        sources = read_sources(workspace, map(Path, documents))
+        draft = first_draft(sources, workspace, connection.host if live else None)
+        readable = without_secrets(sources)
+        if consultant:
+            panel.improve(draft, consultant, readable)
+        job = _Job(rig.folder, scratch / "profile", draft, readable, taken)
+        build = job.run(connection, confirm or connection.operator.confirm, live)
+    build.usage = consultant.usage if consultant else Usage()
+    return build
+
+
+class _Job:
+    """One build, in a scratch folder. A profile that was there is replaced only by a sealed one."""
+
+    def __init__(
+        self,
+        rig_folder: Path,
+        scratch: Path,
+        draft: Draft,
+        readable: dict[str, str],
+        taken: set[str],
+    ) -> None:
+        self._rig_folder, self._final, self._scratch = rig_folder, rig_folder / "profile", scratch
+        self._draft, self._readable = draft, readable
+        self._record = evidence.load_record(self._final)
+        paths = {name: self._final / f"{name}.yaml" for name in CATEGORIES}
+        self._old = {name: files.read_text(path) for name, path in paths.items() if path.exists()}
+        self._kept = [
+            name
+            for name, text in self._old.items()
+            if taken.isdisjoint({name, "all"})
+            and (
+                name in self._record.confirmed
+                or self._record.drafted.get(name) != fingerprint(text)
+            )
+        ]
+        self._confirmed = [name for name in self._record.confirmed if name in self._kept]
+
+    def run(self, rig: Connection, confirm: Callable[[str], bool], live: bool) -> Build:
+        build = Build(doubts=self._draft.doubts, kept=self._kept)
+        build.problems = self._write() or self._confirm(confirm, "pipeline")
+        if live and not build.problems:
+            profile = load_profile(self._scratch)
+            if not rig.operator.confirm(profile.safety.before_motion):
+                build.problems = [
+                    "the operator did not allow motion; without a terminal, pass --yes"
+                ]
+            elif list(profile.pipeline.commands) == list(self._draft.get("pipeline.commands")):
+                rehearse(self._draft, profile, rig)
+        for name in QUESTIONS:
+            build.problems = build.problems or self._write() or self._confirm(confirm, name)
+        if live and not build.problems:
+            build.problems = self._pass_live(rig)
+            build.passed_live = not build.problems
+        self._write()
+        build.diff = "".join(line for name in self._old for line in self._diff(name))
+        build.problems = [p.replace(str(self._scratch), "profile") for p in build.problems]
+        self._keep(build, rig.host.workspace)
+        return build
+
+    def _text(self, name: str) -> str:
+        return self._old[name] if name in self._kept else self._draft.text(name)
+
+    def _diff(self, name: str) -> Iterable[str]:
+        old, new = (
+            text.splitlines(keepends=True) for text in (self._old[name], self._draft.text(name))
+        )
+        return difflib.unified_diff(old, new, f"profile/{name}.yaml", "the new draft", n=1)
+
+    def _confirm(self, confirm: Callable[[str], bool], name: str) -> list[str]:
+        shown = self._text(name) + self._text("software") * (name == "pipeline")
+        if name in self._confirmed or confirm(f"{shown}\n{QUESTIONS[name]}"):
+            self._confirmed = list(dict.fromkeys([*self._confirmed, name]))
+            return []
+        return [f"{name}.yaml was not confirmed; edit it, or pass --yes, and build again"]
+
+    def _write(self) -> list[str]:
+        """Write the profile as it stands, and return the doctor's problems with it."""
+        for name in CATEGORIES:
+            files.write_text(self._scratch / f"{name}.yaml", self._text(name))
+        old_texts = evidence.cited_texts(self._final)
+        old = [c for c in self._record.citations if c.about.partition(".")[0] in self._kept]
+        new = [c for c in self._draft.citations if c.about.partition(".")[0] not in self._kept]
+        texts = {c.file: old_texts[c.file] for c in old if c.file in old_texts}
+        texts |= {c.file: self._readable[c.file] for c in new}
+        drafted = {n: fingerprint(self._text(n)) for n in CATEGORIES if n not in self._kept}
+        record = evidence.Record(
+            citations=[c for c in (*old, *new) if not c.flaw(texts)],
+            confirmed=self._confirmed,
+            drafted=self._record.drafted | drafted,
+        )
+        files.save(self._scratch / evidence.FILE, record, "Written by `spine-lab profile build`.")
+        files.write_text(
+            self._scratch / evidence.SOURCES,
+            evidence.Sources(texts=texts).model_dump_json(indent=1),
+        )
+        return problems_of(self._scratch)
+
+    def _pass_live(self, rig: Connection) -> list[str]:
+        profile = load_profile(self._scratch)
+        probe = Probe(rig.host, profile, self._bindings(), {})
+        secrets = Secrets(self._rig_folder, rig.host.workspace, profile)
+        observed = observe(probe, rig.operator, "", secrets)
+        if observed.passed:
+            files.write_text(self._scratch / LIVE_PASS, observed.model_dump_json())
+            save_bindings(self._rig_folder, probe.bindings)
+        blockers = Status.of(observed, None).blockers
+        return [f"the live pass: {blocker.id}: {blocker.evidence}" for blocker in blockers]
+
+    def _bindings(self) -> Bindings:
+        """Return where the working software says that each part is, over where it was last seen."""
+        seen = load_bindings(self._rig_folder)
+        return seen | {
+            part: seen.get(part, {}) | said for part, said in self._draft.bindings.items()
+        }
+
+    def _keep(self, build: Build, workspace: Workspace) -> None:
+        was_sealed = (self._final / MANIFEST).exists()
+        if not build.problems:
+            doctor(self._scratch)
+            if not build.passed_live:
+                save_bindings(self._rig_folder, self._bindings())
+                (self._final / LIVE_PASS).unlink(missing_ok=True)
+            record_known_good(self._rig_folder, workspace, load_profile(self._scratch))
+        if not (build.problems and was_sealed):
+            for path in sorted(self._scratch.iterdir(), key=lambda path: path.name == MANIFEST):
+                files.write_text(self._final / path.name, path.read_bytes().decode())

@@ -1,0 +1,58 @@
+"""Installs the Claude Code skills into a rig folder."""
+
+import json
+import shlex
+import shutil
+import sys
+from pathlib import Path
+from string import Template
+
+import click
+from pydantic import BaseModel
+
+from spine_lab.adapters import Workspace
+from spine_lab.cli.outcome import Command, Outcome, folder_argument, rig_in
+from spine_lab.engine import files
+from spine_lab.profile.builder.first_pass import without_secrets
+from spine_lab.profile.builder.sources import read_sources
+
+_SHIPPED = Path(__file__).with_name("claude_code")
+_NEVER = ("Read(./.twin/**)", "Read(./.secrets)", "Edit(./.twin/**)", "Edit(./cases/**)")
+
+
+class _Permissions(BaseModel, extra="allow"):
+    deny: list[str] = []
+
+
+class _Settings(BaseModel, extra="allow"):
+    permissions: _Permissions = _Permissions()
+
+
+@click.command(cls=Command)
+@folder_argument
+def skills(folder: Path) -> Outcome:
+    """Install /spine-debug and the other Claude Code skills into a rig folder."""
+    root = rig_in(folder).folder
+    path = root / ".claude" / "settings.json"
+    settings = files.load_json(path, _Settings) if path.exists() else _Settings()
+    sources = read_sources(Workspace(root / "workspace"), ())
+    private = [name for name, text in without_secrets(sources).items() if text != sources[name]]
+    rules = [
+        *settings.permissions.deny,
+        *_NEVER,
+        *(f"Read(./workspace/{name})" for name in private),
+    ]
+    settings.permissions.deny = list(dict.fromkeys(rules))
+    files.write_text(path, json.dumps(settings.model_dump(), indent=2) + "\n")
+    program = (
+        "spine-lab"
+        if shutil.which("spine-lab")
+        else shlex.join([sys.executable, "-m", "spine_lab"])
+    )
+    for page in _SHIPPED.rglob("*.md"):
+        text = Template(page.read_text(encoding="utf-8")).safe_substitute(spine_lab=program)
+        files.write_text(root / ".claude" / page.relative_to(_SHIPPED), text)
+    names = sorted(f"/{skill.name}" for skill in (_SHIPPED / "skills").iterdir())
+    return Outcome(
+        {"skills": names}, f"Installed {', '.join(names)}. Start Claude Code in {folder}."
+    )

@@ -1,0 +1,1 @@
+"""Drafts a profile from a rig's documents, its working software and what is plugged in."""

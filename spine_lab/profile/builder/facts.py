@@ -1,0 +1,156 @@
+"""Flattens INI, YAML, JSON, launch XML, shell and Python into values that know where they stand."""
+
+import ast
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePosixPath
+
+import yaml
+
+from spine_lab.profile import settings
+from spine_lab.profile.schema import Place
+
+_Found = Iterator[tuple[int, tuple[str, ...], str]]
+"""A line number, the names that lead to a value, and the value."""
+
+
+@dataclass(frozen=True)
+class Fact:
+    """One value in one file. `names` lead to it, such as a section and a key."""
+
+    file: str
+    line: int
+    names: tuple[str, ...]
+    value: str
+
+    @cached_property
+    def words(self) -> set[str]:
+        """The words of its names."""
+        return words_of(" ".join(self.names))
+
+    def place(self, text: str, value: str | None = None) -> Place | None:
+        """Return how to find it, or a part of it, again when it has changed."""
+        value = value or self.value
+        if self.file.lower().endswith((".ini", ".cfg")):
+            return Place(file=self.file, section=self.names[0], key=self.names[1])
+        lines = [line.strip() for line in settings.without_comments(self.file, text).splitlines()]
+        before, _, after = lines[self.line - 1].partition(value)
+        tail = (
+            re.match(r"[^\w]*(?:[\d.]+[^\w]+)?\w+", after)
+            if not re.search("[a-zA-Z]", before)
+            else None
+        )
+        own = rf"{_loosely(before)}([^\s\"',]*){_loosely(tail[0] if tail else '')}"
+        patterns = [rf"^[ \t]*{own}"]
+        for name in reversed(self.names[:-1]):
+            patterns.append(rf"^[ \t]*[\"']?{re.escape(name)}\b[\s\S]*?{patterns[-1]}")
+        for pattern in patterns:
+            place = Place(file=self.file, pattern=pattern)
+            if (
+                len(re.findall(pattern, text, re.MULTILINE)) <= 1
+                and settings.read(place, text) == value
+            ):
+                return place
+        return None
+
+
+def words_of(text: str) -> set[str]:
+    """Split names such as `leftArm_port` into their words."""
+    return {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", text)}
+
+
+def facts_in(sources: Mapping[str, str]) -> list[Fact]:
+    """Return every value of every source that parses."""
+    found = []
+    for path, text in sources.items():
+        if reader := _READERS.get(PurePosixPath(path).suffix.lower()):
+            with suppress(SyntaxError, ValueError, yaml.YAMLError, RecursionError):
+                found += [Fact(path, *each) for each in reader(path, text.removeprefix("\ufeff"))]
+    return found
+
+
+def _loosely(text: str) -> str:
+    """Return a pattern for a text, whatever its spacing and its kind of quotes."""
+    pieces = re.findall(r"\s+|.", text)
+    return "".join(
+        r"[ \t]*" if p.isspace() else "[\"']?" if p in "\"'" else re.escape(p) for p in pieces
+    )
+
+
+def _lines(path: str, text: str) -> Iterator[tuple[int, str]]:
+    return enumerate(settings.without_comments(path, text).splitlines(), start=1)
+
+
+def _ini(path: str, text: str) -> _Found:
+    section = ""
+    for number, line in _lines(path, text):
+        if header := re.match(r"\s*\[(.+)\]", line):
+            section = header[1]
+        elif section and (entry := re.match(r"\s*([^=:]+?)\s*[=:]\s*(.*?)\s*$", line)):
+            yield number, (section, entry[1]), entry[2]
+
+
+def _yaml(path: str, text: str) -> _Found:
+    seen = set()
+
+    def walk(node: yaml.Node | None, names: tuple[str, ...]) -> _Found:
+        if id(node) in seen:  # An alias, which could repeat without end.
+            return
+        seen.add(id(node))
+        if isinstance(node, yaml.MappingNode):
+            for key, value in node.value:
+                yield from walk(value, (*names, str(key.value)))
+        elif isinstance(node, yaml.SequenceNode):
+            for item in node.value:
+                yield from walk(item, names)
+        elif node and names:
+            yield node.start_mark.line + 1, names, node.value
+
+    return walk(yaml.compose(text.replace("\t", " "), yaml.SafeLoader), ())
+
+
+def _xml(path: str, text: str) -> _Found:
+    for number, line in _lines(path, text):
+        if entry := re.search(
+            r'<(?:arg|param)\s+name="([^"]+)".*?(?:default|value)="([^"]*)"', line
+        ):
+            yield number, (entry[1],), entry[2]
+
+
+def _shell(path: str, text: str) -> _Found:
+    for number, line in _lines(path, text):
+        if entry := re.match(
+            r"""\s*(?:export\s+)?(\w+)(?:\["?([^"\]]+)"?\])?=["']?([^"'\s]*)""", line
+        ):
+            yield number, tuple(filter(None, entry.groups()[:2])), entry[3]
+
+
+def _python(path: str, text: str) -> _Found:
+    def walk(node: ast.AST | None, names: tuple[str, ...]) -> _Found:
+        match node:
+            case ast.Constant(value=str() | int() | float() as value) if names:
+                yield node.lineno, names, str(value)
+            case ast.Dict():
+                for key, item in zip(node.keys, node.values, strict=True):
+                    if isinstance(key, ast.Constant):
+                        yield from walk(item, (*names, str(key.value)))
+            case ast.Call():
+                for keyword in node.keywords:
+                    yield from walk(keyword.value, (*names, keyword.arg or ""))
+
+    for statement in ast.walk(ast.parse(text)):
+        match statement:
+            case ast.Assign(targets=[ast.Name(id=name)]) | ast.AnnAssign(target=ast.Name(id=name)):
+                yield from walk(statement.value, (name,))
+
+
+_READERS = {
+    **dict.fromkeys((".ini", ".cfg"), _ini),
+    **dict.fromkeys((".yaml", ".yml", ".json"), _yaml),
+    **dict.fromkeys((".launch", ".xml"), _xml),
+    **dict.fromkeys((".sh", ".bash", ".env"), _shell),
+    ".py": _python,
+}

@@ -1,0 +1,75 @@
+"""The deterministic pass, which needs no model."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import closing, suppress
+from functools import partial
+
+from spine_lab.adapters import Host, Workspace
+from spine_lab.drivers.dynamixel import DynamixelBus
+from spine_lab.drivers.feetech import FeetechBus
+from spine_lab.profile import secret_keys
+from spine_lab.profile.builder import chains, commands, devices, library
+from spine_lab.profile.builder.draft import Draft
+from spine_lab.profile.builder.facts import Fact, facts_in
+from spine_lab.profile.builder.sources import is_prose
+
+BAUDS = (1_000_000, 2_000_000, 57_600, 115_200)
+IDS = range(31)
+
+
+def first_draft(sources: Mapping[str, str], workspace: Workspace, host: Host | None) -> Draft:
+    """Draft every category from the sources and, given a Host, from what answers on its ports."""
+    draft, facts = Draft(sources), facts_in(sources)
+    commands.add_commands(draft, workspace)
+    devices.add_controllers(draft, facts)
+    devices.add_can_arms(draft, facts)
+    chains.add_chains(draft, facts, partial(_scan, host) if host else lambda port: None)
+    devices.add_cameras(draft, facts)
+    commands.add_software_settings(draft, facts)
+    library.add_knowledge(draft)
+    draft.put("configuration.secrets", sorted({fact.names[-1] for fact in _secrets(facts)}))
+    draft.put("identity.name", workspace.root.parent.name)
+    for file, line, found in _first_in_prose(sources, r"^\W*# +(.+)"):
+        draft.put("identity.name", found[1].strip(), file, line)
+    for file, line, found in _first_in_prose(sources, r"\b(?:Hold|Press) (?:the )?button[^.,]*"):
+        text = found[0].replace("a leader", "the {side} leader")
+        draft.put(
+            "procedures.teleoperate",
+            f"{text}." if "{side}" in text else f"{{side}} side: {text}.",
+            file,
+            line,
+        )
+    return draft
+
+
+def without_secrets(sources: Mapping[str, str]) -> dict[str, str]:
+    """Return the sources as a model may read them, and as a profile may keep them."""
+    hidden = {path: secret_keys.blank_secrets(text) for path, text in sources.items()}
+    for value in (fact.value for fact in _secrets(facts_in(sources)) if len(fact.value) >= 4):
+        hidden = {path: text.replace(value, "<hidden value>") for path, text in hidden.items()}
+    return hidden
+
+
+def _secrets(facts: list[Fact]) -> list[Fact]:
+    return [fact for fact in facts if re.fullmatch(secret_keys.NAME, fact.names[-1], re.I)]
+
+
+def _first_in_prose(
+    sources: Mapping[str, str], pattern: str
+) -> Iterator[tuple[str, int, re.Match[str]]]:
+    for path in sorted(filter(is_prose, sources), key=lambda path: path.count("/")):
+        for number, line in enumerate(sources[path].splitlines(), start=1):
+            if found := re.search(pattern, line):
+                yield path, number, found
+                return
+
+
+def _scan(host: Host, port: str) -> tuple[str, int, list[int]] | None:
+    """Ping the usual ids in each protocol at the usual baud rates."""
+    for baud in BAUDS:
+        for name, driver in (("feetech", FeetechBus), ("dynamixel", DynamixelBus)):
+            with suppress(OSError), closing(driver(host, port, baud)) as bus:
+                if ids := [servo for servo in IDS if bus.ping(servo) is not None]:
+                    return name, baud, ids
+    return None

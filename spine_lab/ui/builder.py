@@ -1,0 +1,34 @@
+"""The profile builder as a widget, in which the operator confirms each part of the draft."""
+
+from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import ipywidgets as widgets
+
+from spine_lab.adapters.connection import Connectable
+from spine_lab.assembly.building import build_profile
+from spine_lab.assembly.person import Person
+from spine_lab.ui.controls import ButtonRow, Choice
+from spine_lab.ui.views import piece
+from spine_lab.ui.worker import Worker
+
+
+class ProfileBuilder:
+    """Takes the arguments of `build_profile`."""
+
+    def __init__(
+        self, rig: Connectable, documents: Iterable[str | Path] = (), **options: Any
+    ) -> None:
+        self.worker = worker = Worker(rig)
+        self.commands = ButtonRow(worker.run)
+        worker.rows.append(self.commands)
+        confirm = Person(worker.dialogue).confirm
+        build = partial(build_profile, rig, list(documents), confirm=confirm, **options)
+        self.commands.offer([Choice("Build the profile", lambda: repr(build()), is_main=True)])
+        style = widgets.HTML(piece("style"), layout={"display": "none"})
+        self.widget = widgets.VBox([style, self.commands.widget, worker.widget]).add_class("spine")
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        return {**self.widget._repr_mimebundle_(**options), "text/plain": "<ProfileBuilder>"}
