@@ -91,7 +91,7 @@ def eventually():
 
 @pytest.fixture
 def api():
-    """Serve a scripted model on loopback. `script(body)` gives a reply, or a (status, reply) pair."""
+    """Serve a scripted model on loopback. `script(body)` gives a reply, or (status, reply)."""
     servers = []
 
     def start(script):

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
+import numpy as np
+
 from spine_lab.adapters import Move, Reply, Step
 from spine_lab.engine.errors import InputError
 from spine_lab.sim import bench
@@ -16,6 +18,7 @@ class SimulatedOperator:
 
     def __init__(self, world: World, on_change: Callable[[], None] = lambda: None) -> None:
         self._world, self._on_change = world, on_change
+        self._ways = dict.fromkeys(world.leaders, 1)
 
     def perform(self, step: Step) -> Reply:
         """Do one step, or answer one question."""
@@ -41,14 +44,17 @@ class SimulatedOperator:
         """Put the leaders at their start pose with the triggers open."""
         world = self._world
         for side, leader in world.leaders.items():
-            leader.glide([*world.rig.scene.arms[side].rest, 1.0], RETURN_S)
+            rest, left_at = world.rig.scene.arms[side].rest, world.bodies.arms[side].joints
+            went_out = np.subtract(left_at, rest) @ world.rig.reach[side] > 0
+            self._ways[side] = -1 if went_out and world.rig.either_way else 1
+            leader.glide([*rest, 1.0], RETURN_S)
         world.advance(world.now + RETURN_S + 0.2)
 
     def begin(self, move: Move) -> None:
         """Start to move one leader away from its start pose."""
         rig = self._world.rig
         steps = zip(rig.scene.arms[move.side].rest, rig.reach[move.side], strict=True)
-        goal = [*(rest + reach for rest, reach in steps), move.opening]
+        goal = [*(rest + self._ways[move.side] * reach for rest, reach in steps), move.opening]
         self._world.leaders[move.side].glide(goal, MOVE_S, press_first=PRESS_S)
 
     def is_moving(self) -> bool:

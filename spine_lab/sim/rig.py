@@ -83,6 +83,8 @@ class RigModel(files.Versioned):
     scene: Scene
     reach: dict[str, list[float]]
     """How far, in radians, the operator moves each joint of each side's leader."""
+    either_way: bool = False
+    """Whether the opposite move is safe too. The operator then makes the one that is newer."""
     ethernet: Ethernet | None = None
     tty: str = "/dev/ttyUSB"
     parts: dict[str, Part]

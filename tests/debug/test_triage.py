@@ -55,7 +55,7 @@ def lead_says(*replies):
 
 @pytest.fixture
 def case_with(api, make_twin):
-    """Open a case with a scripted Claude. Afterwards, no request or record may hold the password."""
+    """Open a case with a scripted Claude. No request or record may then hold the password."""
     opened = []
 
     def make(script, *faults, budget=None):

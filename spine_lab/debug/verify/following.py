@@ -53,14 +53,16 @@ def judge_side(profile: Profile, signals: Signals, side: str, turn: Turn) -> Ite
         follows = finding("follows", part, "follows", "readiness")
         own = list(_channels(profile, signals, side, part))
         unmeasured = [c.name for c in own if min(len(c.leader), len(c.follower)) < 2]
-        idle = [c.name for c in own if _travel(c.leader) < limits.exercised]
+        idle = [c.name for c in own if not _is_exercised(c, limits)]
         tested = [c for c in own if c.name not in unmeasured + idle]
         if wrong := [f"{c.name} {fault}" for c in tested if (fault := _fault(c, turn, limits))]:
             yield follows.failed("; ".join(wrong))
         elif unmeasured:
             yield follows.blocked(f"not measured on both arms: {', '.join(unmeasured)}")
         elif idle:
-            yield follows.blocked(f"not exercised, as the leader hardly moved: {', '.join(idle)}")
+            yield follows.blocked(
+                f"not exercised; the leader must go somewhere new: {', '.join(idle)}"
+            )
         else:
             worst = max(abs(c.leader[-1][1] - c.follower[-1][1]) for c in own)
             yield follows.passed(f"every channel ended within {worst:.3f} of the {side} leader's")
@@ -83,6 +85,15 @@ def traces(profile: Profile, signals: Signals, since: float, until: float) -> It
 def _travel(series: Series) -> float:
     values = [value for _, value in series]
     return max(values) - min(values) if values else 0.0
+
+
+def _is_exercised(channel: _Channel, limits: Tolerances) -> bool:
+    """Say whether the leader moved, and to where a follower that is not watched was not yet."""
+    if _travel(channel.leader) < limits.exercised:
+        return False
+    if channel.follower_is_live or not channel.follower:
+        return True
+    return abs(channel.leader[-1][1] - channel.follower[0][1]) >= 0.75 * limits.exercised
 
 
 def _fault(channel: _Channel, turn: Turn, limits: Tolerances) -> str | None:

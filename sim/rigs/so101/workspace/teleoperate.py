@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from arm import Arm
 
+from arm import Arm
 from spine_lab.adapters import this_host
 from spine_lab.drivers.realsense import Camera, save_preview
 
