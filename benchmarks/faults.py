@@ -1,4 +1,4 @@
-"""Every fault of both rigs alone, then random mixes of two to five, on MuJoCo."""
+"""Every fault of each rig alone, then random mixes of two to five, on MuJoCo."""
 
 import random
 import sys

@@ -19,7 +19,6 @@ from spine_lab.debug.verify.pipeline import Pipeline
 from spine_lab.profile import load_profile
 from spine_lab.sim.physics.bodies import Bodies
 from spine_lab.sim.physics.engine import ENGINES, EngineName
-from spine_lab.sim.rig import rig_names
 from spine_lab.sim.stage import Stage
 
 RUNS, STROKES, STROKE_S = 5, 4, 2.5
@@ -76,7 +75,7 @@ def measure(rig: str, physics: EngineName) -> tuple[float, float]:
 if __name__ == "__main__":
     print(f"{'rig':10}{'physics':10}{'teleoperating':>14}{'bare physics':>14}")
     for engine in ENGINES:
-        for name in rig_names():
+        for name in ("xtrainer", "piper"):
             print("{:10}{:10}{:13.0f}x{:13.0f}x".format(name, engine, *measure(name, engine)))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     print(f"Peak memory: {peak / (2**20 if sys.platform == 'darwin' else 2**10):.0f} MB")

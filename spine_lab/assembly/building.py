@@ -1,6 +1,7 @@
 """Builds a rig's profile: draft, confirm, pass live, seal."""
 
 import difflib
+import json
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
@@ -190,7 +191,10 @@ class _Job:
         secrets = Secrets(self._rig_folder, rig.host.workspace, profile)
         observed = observe(probe, rig.operator, "", secrets)
         if observed.passed:
-            files.write_text(self._scratch / LIVE_PASS, observed.model_dump_json())
+            files.write_text(
+                self._scratch / LIVE_PASS,
+                json.dumps({"format": 1, **observed.model_dump(mode="json")}),
+            )
             save_bindings(self._rig_folder, probe.bindings)
         blockers = Status.of(observed, None).blockers
         return [f"the live pass: {blocker.id}: {blocker.evidence}" for blocker in blockers]

@@ -18,7 +18,7 @@ class SimulatedOperator:
 
     def __init__(self, world: World, on_change: Callable[[], None] = lambda: None) -> None:
         self._world, self._on_change = world, on_change
-        self._ways = dict.fromkeys(world.leaders, 1)
+        self._reach = dict(world.rig.reach)
 
     def perform(self, step: Step) -> Reply:
         """Do one step, or answer one question."""
@@ -45,16 +45,17 @@ class SimulatedOperator:
         world = self._world
         for side, leader in world.leaders.items():
             rest, left_at = world.rig.scene.arms[side].rest, world.bodies.arms[side].joints
-            went_out = np.subtract(left_at, rest) @ world.rig.reach[side] > 0
-            self._ways[side] = -1 if went_out and world.rig.either_way else 1
+            if world.rig.either_way:
+                away = np.subtract(rest, left_at)
+                self._reach[side] = np.copysign(world.rig.reach[side], away).tolist()
             leader.glide([*rest, 1.0], RETURN_S)
         world.advance(world.now + RETURN_S + 0.2)
 
     def begin(self, move: Move) -> None:
         """Start to move one leader away from its start pose."""
         rig = self._world.rig
-        steps = zip(rig.scene.arms[move.side].rest, rig.reach[move.side], strict=True)
-        goal = [*(rest + self._ways[move.side] * reach for rest, reach in steps), move.opening]
+        steps = zip(rig.scene.arms[move.side].rest, self._reach[move.side], strict=True)
+        goal = [*(rest + reach for rest, reach in steps), move.opening]
         self._world.leaders[move.side].glide(goal, MOVE_S, press_first=PRESS_S)
 
     def is_moving(self) -> bool:

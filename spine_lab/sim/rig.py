@@ -84,7 +84,7 @@ class RigModel(files.Versioned):
     reach: dict[str, list[float]]
     """How far, in radians, the operator moves each joint of each side's leader."""
     either_way: bool = False
-    """Whether the opposite move is safe too. The operator then makes the one that is newer."""
+    """Whether each joint may go the other way too: away from where its follower was left."""
     ethernet: Ethernet | None = None
     tty: str = "/dev/ttyUSB"
     parts: dict[str, Part]
