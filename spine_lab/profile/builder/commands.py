@@ -12,7 +12,7 @@ from spine_lab.profile.builder.sources import is_prose
 
 ENVIRONMENT = "stack"
 
-_PROGRAMS = r"sudo|python3?|bash|ros(?:core|launch|run)|source|conda activate|lerobot-\w+"
+_PROGRAMS = r"(?:sudo )?(?:python3?|bash)|ros(?:core|launch|run)|source|conda activate|lerobot-\w+"
 _COMMAND = re.compile(rf"\s*(?:\d+[.)]\s+)?`?(?:\$ )?((?:{_PROGRAMS})\b[^`#]*)")
 _SET_UP = {"config", "setup", "activate"}
 _CHORES = {"install", "pip", "apt", "find", "offset", "calibrate", "train", "inference", "record"}
@@ -38,6 +38,8 @@ def add_commands(draft: Draft, workspace: Workspace) -> None:
                 "after": list(commands)[-1:]
             }
             draft.put(f"pipeline.commands.{name}", program, file, line)
+    if not commands:
+        draft.doubts.append("no document has the commands that start the rig; add one that does")
     for program in list(commands.values())[-1:]:
         program["stage"] = "teleoperation"
     sites = {

@@ -36,21 +36,19 @@ class Fact:
         value = value or self.value
         if self.file.lower().endswith((".ini", ".cfg")):
             return Place(file=self.file, section=self.names[0], key=self.names[1])
-        lines = [line.strip() for line in settings.without_comments(self.file, text).splitlines()]
+        code = settings.without_comments(self.file, text)
+        lines = [line.strip() for line in code.splitlines()]
         before, _, after = lines[self.line - 1].partition(value)
-        tail = (
-            re.match(r"[^\w]*(?:[\d.]+[^\w]+)?\w+", after)
-            if not re.search("[a-zA-Z]", before)
-            else None
-        )
-        own = rf"{_loosely(before)}([^\s\"',]*){_loosely(tail[0] if tail else '')}"
+        is_named = re.search("[a-zA-Z]", before) and not before.endswith(("[", '["'))
+        tail = None if is_named else re.match(r"\W*(?:[\d.]+\W+)?\w+", after)
+        own = rf"{_loosely(before)}([^\s\"',)}}\]]*){_loosely(tail[0] if tail else '')}"
         patterns = [rf"^[ \t]*{own}"]
         for name in reversed(self.names[:-1]):
             patterns.append(rf"^[ \t]*[\"']?{re.escape(name)}\b[\s\S]*?{patterns[-1]}")
         for pattern in patterns:
             place = Place(file=self.file, pattern=pattern)
             if (
-                len(re.findall(pattern, text, re.MULTILINE)) <= 1
+                len(re.findall(pattern, code, re.MULTILINE)) <= 1
                 and settings.read(place, text) == value
             ):
                 return place
