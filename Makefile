@@ -25,11 +25,14 @@ lint: .venv/.tools
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# ROUTING is the folder of the published instances that benchmarks/routing.py names.
 figures: .venv/.tools
+	$(INSTALL) -e '.[bench]'
 	$(BIN)/python benchmarks/scenarios.py
 	$(BIN)/python benchmarks/faults.py
 	$(BIN)/python benchmarks/twin_speed.py
 	$(BIN)/python benchmarks/import_time.py
+	$(BIN)/python benchmarks/routing.py $(ROUTING)
 
 .venv/.installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "spine_lab needs Python 3.11 or later; try: make PYTHON=python3.11")'

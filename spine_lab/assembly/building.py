@@ -38,6 +38,8 @@ QUESTIONS = {
 
 LIVE_PASS = "live_pass.json"
 
+_UNLEARNED = "{}.yaml was kept, so copy any `ready` or `preview` from the diff into it"
+
 
 @dataclass
 class Build:
@@ -141,6 +143,12 @@ class _Job:
         if live and not build.problems:
             build.problems = self._pass_live(rig)
             build.passed_live = not build.problems
+        if live and self._record.drafted and not (self._final / LIVE_PASS).exists():
+            build.doubts += [
+                _UNLEARNED.format(n) for n in ("pipeline", "interfaces") if n in self._kept
+            ]
+        if not build.passed_live:  # A live run would still change them, so they are not settled.
+            self._confirmed = [name for name in self._confirmed if name in self._kept]
         self._write()
         build.diff = "".join(line for name in self._old for line in self._diff(name))
         build.problems = [p.replace(str(self._scratch), "profile") for p in build.problems]

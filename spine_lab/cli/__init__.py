@@ -6,7 +6,7 @@ from contextlib import redirect_stdout
 
 import click
 
-from spine_lab.cli import cases, profiles, rigs, skills, trials, twins
+from spine_lab.cli import cases, profiles, rigs, skills, teams, trials, twins
 from spine_lab.cli.outcome import Group, Outcome
 from spine_lab.engine.errors import SpineError
 
@@ -25,6 +25,7 @@ for _command in (
     *cases.COMMANDS,
     profiles.profile,
     skills.skills,
+    *teams.COMMANDS,
 ):
     root.add_command(_command)
 

@@ -35,7 +35,7 @@ def build(folder: Path, workspace: Path | None, **options: Any) -> Outcome:
     rig = rig_in(folder)
     reviewer = Person(Terminal(), click.get_current_context().meta["yes"])
     result = build_profile(rig, confirm=reviewer.confirm if sys.stdin.isatty() else None, **options)
-    data = asdict(result) | {"usage": result.usage.model_dump()}
+    data = asdict(result) | {"sealed": not result.problems, "usage": result.usage.model_dump()}
     return Outcome(data, repr(result), not result.problems)
 
 

@@ -80,8 +80,15 @@ class Case:
         note = f"No proposal: {history.model_error}. {_RESUME}" * bool(
             history.model_error and not proposal
         )
+        fixes = list(history.fixes()) if history.closed else []
         return Status.of(
-            observed, diagnosed, ready=bool(proof), closed=history.closed, next=proposal, note=note
+            observed,
+            diagnosed,
+            ready=bool(proof),
+            closed=history.closed,
+            next=proposal,
+            fixes=fixes,
+            note=note,
         )
 
     def start(self) -> Status:

@@ -22,6 +22,8 @@ class Status(BaseModel, frozen=True):
     ruled_out: list[str] = []
     outputs: dict[str, str] = {}
     """The last of what each command that failed has printed."""
+    fixes: list[tuple[str, str]] = []
+    """Once it is closed: each cause, with its repair."""
     note: str = ""
 
     @classmethod
@@ -97,11 +99,13 @@ class Status(BaseModel, frozen=True):
             "blockers": [
                 blocker.model_dump(include={"id", "part", "status", "evidence"})
                 | {"cause": cause.text if (cause := causes.get(blocker.id)) else None}
+                | {"probability": cause.probability if cause else None}
                 for blocker in self.blockers
             ],
             "next": proposal,
             "suspects": [suspect.model_dump() for suspect in self.suspects],
             "ruled_out": self.ruled_out,
             "outputs": self.outputs,
+            "fixes": [{"cause": cause, "repair": repair} for cause, repair in self.fixes],
             "note": self.note,
         }

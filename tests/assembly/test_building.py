@@ -210,3 +210,12 @@ def test_a_models_claims_are_cited_reviewed_and_ruled_on(make_twin):
         [],
         ["left out, as the profile would not hold: components.parts.estop.via"],
     )
+
+
+def test_a_live_build_after_an_offline_one_keeps_what_it_learns(make_twin):
+    twin = make_twin("so101")
+    assert sl.build_profile(twin, live=False).problems == []
+    assert sl.build_profile(twin).passed_live
+    profile = load_profile(twin.folder / "profile")
+    assert profile.devices["top_camera"].preview == "outputs/top.ppm"
+    assert profile.pipeline.commands["teleoperate"].ready == r"Teleoperating at \d+ fps"

@@ -60,6 +60,8 @@ def _brief(
 
 
 def _changes(evidence: Evidence) -> Iterator[str]:
+    if not evidence.known_good:
+        yield "This rig has never been seen to work, so there is nothing to compare with.\n"
     for path, good in evidence.known_good.items():
         now = evidence.secrets.hide(evidence.software.get(path, ""))
         lines = (text.splitlines(keepends=True) for text in (good, now))

@@ -1,0 +1,43 @@
+"""Commands for a team of robots."""
+
+import json
+import time
+from pathlib import Path
+
+import click
+
+from spine_lab.cli.outcome import Command, Outcome
+from spine_lab.team import allocation
+
+file_argument = click.argument("file", type=click.Path(path_type=Path))
+
+
+@click.command(cls=Command)
+@file_argument
+def graph(file: Path) -> Outcome:
+    """Read a semantic graph in any of SPINE-HT's spellings, and print it clean."""
+    from spine_lab.adapters.graph import SemanticGraph
+
+    data = SemanticGraph.load(file).as_json()
+    return Outcome(data, json.dumps(data, indent=1))
+
+
+@click.command(cls=Command)
+@file_argument
+@click.option(
+    "--seconds", type=click.FloatRange(0, 86_400), default=10.0, help="When to stop looking."
+)
+@click.option("--seed", default=0, help="Of the search.")
+def allocate(file: Path, seconds: float, seed: int) -> Outcome:
+    """Give the tasks in FILE to its robots, so that the last one ends soonest."""
+    deadline = time.monotonic() + seconds
+    problem = allocation.Problem.load(file)
+    schedule = allocation.allocate(problem, deadline - time.monotonic(), seed)
+    routes = {
+        robot: [visit._asdict() for visit in visits] for robot, visits in schedule.routes.items()
+    }
+    data = {"makespan": schedule.makespan, "lower_bound": schedule.lower_bound, "routes": routes}
+    return Outcome(data, repr(schedule))
+
+
+COMMANDS = (graph, allocate)

@@ -1,0 +1,1 @@
+"""The teaming loop: who in a mixed team does what, and when."""

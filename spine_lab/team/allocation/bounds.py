@@ -1,0 +1,44 @@
+"""A time before which no schedule can end."""
+
+import numpy as np
+
+from spine_lab.team.allocation.problem import Problem
+
+
+def lower_bound(problem: Problem) -> float:
+    """Return the greater of the longest chain of tasks and the busiest group's share of work."""
+    return max(_longest_chain(problem), _workload(problem)) if problem.tasks else 0.0
+
+
+def _longest_chain(problem: Problem) -> float:
+    """Give each task to whichever robot could be done soonest, as if it had no other."""
+    robots = range(len(problem.robots))
+    out = np.where(problem.able, [problem.way_out(robot) for robot in robots], np.inf)
+    back = np.array([problem.way_back(robot) for robot in robots])
+    ends, bound = np.zeros(len(problem.tasks)), 0.0
+    for task in problem.order:
+        by_robot = np.maximum(out[:, task], ends[problem.before[task]].max(initial=0))
+        by_robot += problem.durations[task]
+        ends[task], bound = by_robot.min(), max(bound, (by_robot + back[:, task]).min())
+    return float(bound)
+
+
+def _workload(problem: Problem) -> float:
+    """Share out, among each group of robots, the tasks that only they can do.
+
+    Each task takes its duration, and at least the shortest way to it from anywhere.
+    """
+    count = len(problem.tasks)
+    nearest = {}
+    for lengths in {id(matrix): matrix for matrix in problem.lengths}.values():
+        between = np.where(np.eye(count, dtype=bool), np.inf, lengths[:count, :count])
+        nearest[id(lengths)] = between.min(axis=0)
+    arrivals = [
+        np.minimum(nearest[id(problem.lengths[number])] / robot.speed, problem.way_out(number))
+        for number, robot in enumerate(problem.robots)
+    ]
+    work = np.where(problem.able, arrivals, np.inf).min(axis=0) + problem.durations
+    groups = [*np.unique(problem.able, axis=1).T[:200], problem.able.any(axis=1)]
+    return max(
+        float(work[~problem.able[~group].any(axis=0)].sum() / group.sum()) for group in groups
+    )

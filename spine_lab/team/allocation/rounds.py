@@ -1,0 +1,54 @@
+"""The baseline: SPINE-HT's assignment LP, solved once a round, with all robots waiting for all."""
+
+from typing import Any
+
+import numpy as np
+
+from spine_lab.team.allocation.bounds import lower_bound
+from spine_lab.team.allocation.problem import Matrix, Problem
+from spine_lab.team.allocation.schedule import Schedule, Visit
+
+UNFIT = 1000.0
+"""SPINE-HT's cost of a task that a robot cannot do, and of leaving a robot idle."""
+
+
+def in_rounds(problem: Problem, distance_costs: bool = False) -> Schedule:
+    """Give each robot at most one ready task a round. Like SPINE-HT, it ignores batteries.
+
+    A task that a robot can do costs 1, to which `distance_costs` adds up to 1 for the way there.
+    """
+    robots = range(len(problem.robots))
+    places = [problem.home(robot) for robot in robots]
+    routes: dict[str, list[Visit]] = {robot.name: [] for robot in problem.robots}
+    left, now = set(range(len(problem.tasks))), 0.0
+    while left:
+        ready = [task for task in sorted(left) if left.isdisjoint(problem.before[task])]
+        able = problem.able[:, ready]
+        ways = np.where(able, [problem.lengths[r][places[r], ready] for r in robots], 0)
+        costs = np.where(able, 1 + distance_costs * ways / (ways.max() or 1), UNFIT)
+        ends = []
+        for robot, column in _assign(costs):
+            task = ready[column]
+            start = now + problem.travel(robot, places[robot], task)
+            routes[problem.robots[robot].name].append(Visit(problem.tasks[task].name, start))
+            ends.append(start + problem.durations[task])
+            places[robot] = task
+            left.remove(task)
+        now = max(ends)
+    homing = (
+        problem.travel(r, places[r], problem.home(r)) for r in robots if problem.return_to_start
+    )
+    return Schedule(routes, now + max(homing, default=0.0), lower_bound(problem))
+
+
+def _assign(costs: Matrix) -> list[tuple[int, int]]:
+    """Return the (robot, task) pairs of least cost. The simplex method ends on whole numbers."""
+    import cvxpy
+
+    cp: Any = cvxpy
+    robots = len(costs)
+    padded = np.hstack([costs, np.full((robots, robots), UNFIT)])
+    share = cp.Variable(padded.shape, nonneg=True)
+    rules = [cp.sum(share, axis=1) == 1, cp.sum(share, axis=0) <= 1]
+    cp.Problem(cp.Minimize(cp.sum(cp.multiply(padded, share))), rules).solve(solver="HIGHS")
+    return [(int(r), int(t)) for r, t in np.argwhere((share.value > 0.5) & (padded < UNFIT))]

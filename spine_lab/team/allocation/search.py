@@ -1,0 +1,98 @@
+"""An anytime search: ruin a neighbourhood, recreate it, and accept the result as in annealing.
+
+The ruin is the string removal of Christiaens and Vanden Berghe (2020).
+"""
+
+import math
+import random
+from collections.abc import Iterable
+
+import numpy as np
+
+from spine_lab.team.allocation.plans import OrderedPlan, Plan
+from spine_lab.team.allocation.problem import Problem
+
+LONGEST_STRING, MOST_ROUTES, NEIGHBOURS = 10, 4, 60
+HOT, COLD = 0.02, 0.0003
+"""The temperature at the start and at the end, as shares of the best cost so far."""
+
+
+def search(problem: Problem, progress: Iterable[float], good_enough: float, seed: int) -> Plan:
+    """Return the best plan found, making one move for each value from 0 to 1 in `progress`."""
+    dice, count = random.Random(seed), len(problem.tasks)
+    nearest = np.argsort(problem.lengths[0][:count, :count], axis=1)[:, :NEIGHBOURS].tolist()
+    best = current = first_plan(problem)
+    cost, finishes = current.cost(), current.finishes()
+    record = (len(best.unplaced), max(finishes))
+    for share in progress:
+        if record <= (0, good_enough * (1 + 1e-9)):
+            break
+        candidate = current.copy()
+        slowest = candidate.routes[finishes.index(max(finishes))]
+        centre = dice.choice(slowest) if slowest and dice.random() < 0.3 else dice.randrange(count)
+        loose = _ruin(candidate, [centre, *nearest[centre]], dice)
+        dice.shuffle(loose)
+        if (way := dice.random()) < 0.5:
+            loose.sort(key=problem.lengths[0][problem.home(0)].__getitem__, reverse=way < 0.35)
+        for task in loose:
+            candidate.insert(task, dice)
+        allowance = -record[1] * HOT * (COLD / HOT) ** share * math.log(1 - dice.random())
+        if (len(candidate.unplaced), new := candidate.cost()) < (
+            len(current.unplaced),
+            cost + allowance,
+        ):
+            current, cost, finishes = candidate, new, candidate.finishes()
+            if (score := (len(current.unplaced), max(finishes))) < record:
+                best, record = current, score
+    return best
+
+
+def first_plan(problem: Problem) -> Plan:
+    """Again and again, start whichever ready task some robot can start soonest."""
+    plan = (OrderedPlan if any(problem.before) else Plan)(problem)
+    robots = range(len(problem.robots))
+    legs = np.where(problem.able, [problem.way_out(robot) for robot in robots], np.inf)
+    reserves = np.array([problem.way_back(robot) for robot in robots]) + problem.durations
+    free, charge = np.zeros(len(robots)), np.array(problem.batteries)
+    ends = np.full(len(problem.tasks), np.inf)
+    waiting = [set(earlier) for earlier in problem.before]
+    released = np.array([np.inf if earlier else 0.0 for earlier in waiting])
+    arrivals = legs.copy()
+    for _ in problem.tasks:
+        starts = np.maximum(arrivals, released)
+        robot, task = map(int, np.unravel_index(starts.argmin(), starts.shape))
+        if starts[robot, task] == np.inf:
+            break
+        plan.routes[robot].append(task)
+        charge[robot] -= legs[robot, task] + problem.durations[task]
+        free[robot] = ends[task] = starts[robot, task] + problem.durations[task]
+        legs[robot] = problem.lengths[robot][task, : len(ends)] / problem.robots[robot].speed
+        is_open = problem.able[robot] & (legs[robot] + reserves[robot] <= charge[robot])
+        arrivals[robot], released[task] = (
+            np.where(is_open, free[robot] + legs[robot], np.inf),
+            np.inf,
+        )
+        for other in (other for other, earlier in enumerate(waiting) if task in earlier):
+            waiting[other].remove(task)
+            released[other] = np.inf if waiting[other] else ends[problem.before[other]].max()
+    for robot in robots:
+        plan.assign(robot, plan.routes[robot])
+    plan.unplaced = np.flatnonzero(ends == np.inf).tolist()
+    return plan
+
+
+def _ruin(plan: Plan, near: list[int], dice: random.Random) -> list[int]:
+    """Cut a string of tasks out of each of a few routes that pass `near`, and return them."""
+    owners = {task: robot for robot, route in enumerate(plan.routes) for task in route}
+    loose, plan.unplaced = plan.unplaced, []
+    spared = set(range(len(plan.routes)))
+    for _ in range(dice.randint(1, MOST_ROUTES)):
+        if (task := next((task for task in near if owners.get(task) in spared), None)) is None:
+            break
+        spared.remove(robot := owners[task])
+        route = plan.routes[robot]
+        size = dice.randint(1, min(len(route), LONGEST_STRING))
+        start = min(max(route.index(task) - dice.randrange(size), 0), len(route) - size)
+        loose += (string := route[start : start + size])
+        plan.remove(robot, string)
+    return loose
