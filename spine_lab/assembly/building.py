@@ -13,7 +13,7 @@ from spine_lab.adapters.connection import Connectable, Connection
 from spine_lab.assembly.rehearsal import rehearse
 from spine_lab.debug import Status
 from spine_lab.debug.checks.probe import Probe
-from spine_lab.debug.known_good import record_known_good
+from spine_lab.debug.known_good import load_known_good, record_known_good
 from spine_lab.debug.secrets import Secrets
 from spine_lab.debug.verify import observe
 from spine_lab.engine import files
@@ -94,8 +94,8 @@ def build_profile(
         readable = without_secrets(sources)
         if consultant:
             panel.improve(draft, consultant, readable)
-        job = _Job(rig.folder, scratch / "profile", draft, readable, taken)
-        build = job.run(connection, confirm or connection.operator.confirm, live)
+        job = _Job(rig.folder, scratch / "profile", draft, readable, taken, live)
+        build = job.run(connection, confirm or connection.operator.confirm)
     build.usage = consultant.usage if consultant else Usage()
     return build
 
@@ -110,9 +110,11 @@ class _Job:
         draft: Draft,
         readable: dict[str, str],
         taken: set[str],
+        live: bool,
     ) -> None:
         self._rig_folder, self._final, self._scratch = rig_folder, rig_folder / "profile", scratch
-        self._draft, self._readable = draft, readable
+        self._draft, self._readable, self._live = draft, readable, live
+        knew_more = not live and (self._final / LIVE_PASS).exists()
         self._record = evidence.load_record(self._final)
         paths = {name: self._final / f"{name}.yaml" for name in CATEGORIES}
         self._old = {name: files.read_text(path) for name, path in paths.items() if path.exists()}
@@ -121,14 +123,15 @@ class _Job:
             for name, text in self._old.items()
             if taken.isdisjoint({name, "all"})
             and (
-                name in self._record.confirmed
+                knew_more
+                or name in self._record.confirmed
                 or self._record.drafted.get(name) != fingerprint(text)
             )
         ]
         self._confirmed = [name for name in self._record.confirmed if name in self._kept]
 
-    def run(self, rig: Connection, confirm: Callable[[str], bool], live: bool) -> Build:
-        build = Build(doubts=self._draft.doubts, kept=self._kept)
+    def run(self, rig: Connection, confirm: Callable[[str], bool]) -> Build:
+        build, live = Build(doubts=self._draft.doubts, kept=self._kept), self._live
         build.problems = self._write() or self._confirm(confirm, "pipeline")
         if live and not build.problems:
             profile = load_profile(self._scratch)
@@ -218,10 +221,13 @@ class _Job:
         was_sealed = (self._final / MANIFEST).exists()
         if not build.problems:
             doctor(self._scratch)
-            if not build.passed_live:
-                save_bindings(self._rig_folder, self._bindings())
-                (self._final / LIVE_PASS).unlink(missing_ok=True)
-            record_known_good(self._rig_folder, workspace, load_profile(self._scratch))
+            if not build.passed_live:  # What was seen to work outranks what the files now say.
+                seen = load_bindings(self._rig_folder) if was_sealed else {}
+                save_bindings(self._rig_folder, self._bindings() | seen)
+                if any(self._text(name) != self._old.get(name) for name in CATEGORIES):
+                    (self._final / LIVE_PASS).unlink(missing_ok=True)
+            if build.passed_live or not load_known_good(self._rig_folder):
+                record_known_good(self._rig_folder, workspace, load_profile(self._scratch))
         if not (build.problems and was_sealed):
             for path in sorted(self._scratch.iterdir(), key=lambda path: path.name == MANIFEST):
                 files.write_text(self._final / path.name, path.read_bytes().decode())

@@ -17,7 +17,10 @@ from spine_lab.profile.builder.first_pass import without_secrets
 from spine_lab.profile.builder.sources import read_sources
 
 _SHIPPED = Path(__file__).with_name("claude_code")
-_NEVER = ("Read(./.twin/**)", "Read(./.secrets)", "Edit(./.twin/**)", "Edit(./cases/**)")
+_NEVER = (
+    *("Read(./.twin/**)", "Read(./.secrets)", "Read(./known_good.json)"),
+    *("Edit(./.twin/**)", "Edit(./cases/**)"),
+)
 
 
 class _Permissions(BaseModel, extra="allow"):
@@ -49,10 +52,15 @@ def skills(folder: Path) -> Outcome:
         if shutil.which("spine-lab")
         else shlex.join([sys.executable, "-m", "spine_lab"])
     )
-    for page in _SHIPPED.rglob("*.md"):
+    kept = []
+    for page in sorted(_SHIPPED.rglob("*.md")):
         text = Template(page.read_text(encoding="utf-8")).safe_substitute(spine_lab=program)
-        files.write_text(root / ".claude" / page.relative_to(_SHIPPED), text)
+        name = Path(".claude") / page.relative_to(_SHIPPED)
+        if (root / name).exists() and files.read_text(root / name) != text:
+            kept.append(name.as_posix())
+        else:
+            files.write_text(root / name, text)
     names = sorted(f"/{skill.name}" for skill in (_SHIPPED / "skills").iterdir())
-    return Outcome(
-        {"skills": names}, f"Installed {', '.join(names)}. Start Claude Code in {folder}."
-    )
+    lines = [f"Kept {name}, which differs; delete it to get the shipped one." for name in kept]
+    lines.append(f"Installed {', '.join(names)}. Start Claude Code in {folder}.")
+    return Outcome({"skills": names, "kept": kept}, "\n".join(lines))

@@ -90,7 +90,7 @@ def serve(folder: Path, vendor_ports: bool, cable: str | None) -> None:
     def announce(endpoints: dict[str, str]) -> None:
         print(json.dumps({"endpoints": endpoints}), file=sys.__stdout__, flush=True)
 
-    for stop in (signal.SIGTERM, signal.SIGINT):
+    for stop in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(stop, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         Twin.open(folder).serve(announce, vendor_ports, cable)

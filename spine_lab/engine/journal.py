@@ -17,7 +17,7 @@ E = TypeVar("E", bound=BaseModel)
 
 
 class Journal(Generic[E]):
-    """The events of one case. An event exists once its line is complete, and not before."""
+    """The events of one case or mission. An event exists once its line is complete, and not before."""
 
     def __init__(self, path: Path, events: TypeAdapter[E]) -> None:
         self.path = path
@@ -40,7 +40,11 @@ class Journal(Generic[E]):
     def append(self, event: E) -> None:
         """Add an event durably, in place of any line that a killed writer left unfinished."""
         wall_time = datetime.now(UTC).isoformat(timespec="milliseconds")
-        line = json.dumps({**event.model_dump(mode="json"), "wall_time": wall_time}) + "\n"
+        try:
+            fields = json.loads(event.model_dump_json())
+        except ValueError:
+            raise InputError(f"{self.path}: only valid UTF-8 text can be recorded") from None
+        line = json.dumps({**fields, "wall_time": wall_time}) + "\n"
         self.events()
         if self._size == 0:
             files.write_text(

@@ -219,3 +219,12 @@ def test_a_live_build_after_an_offline_one_keeps_what_it_learns(make_twin):
     profile = load_profile(twin.folder / "profile")
     assert profile.devices["top_camera"].preview == "outputs/top.ppm"
     assert profile.pipeline.commands["teleoperate"].ready == r"Teleoperating at \d+ fps"
+
+
+@pytest.mark.parametrize("fault", ["wrong_version_check client", "wrong_port left_gripper"])
+def test_an_offline_rebuild_does_not_take_broken_software_for_good(built, tmp_path, fault):
+    twin = built("xtrainer", tmp_path)
+    twin.inject(*fault.split())
+    sl.build_profile(twin, live=False)
+    assert sl.Case(twin).auto().closed
+    assert twin.healthy

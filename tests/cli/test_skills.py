@@ -35,6 +35,15 @@ def test_the_skills_are_installed_beside_the_users_own_settings(make_twin):
         command.make_context("skill", words)  # Raises if the command line has no such options.
 
 
+def test_a_skill_that_the_user_edited_is_kept(make_twin, capsys):
+    folder = make_twin().folder
+    run(["skills", str(folder)])
+    (page := folder / ".claude/skills/spine-debug/SKILL.md").write_text("mine")
+    run(["skills", str(folder)])
+    assert page.read_text() == "mine"
+    assert "Kept .claude/skills/spine-debug/SKILL.md" in capsys.readouterr().out
+
+
 def test_an_outside_agent_reads_the_evidence_and_proposes_its_own_edit(make_twin, rewrite, capsys):
     twin = make_twin()
     rewrite(twin, "xtrainer/cameras.py", "FPS = 90", "FPS = 45")
@@ -49,6 +58,9 @@ def test_an_outside_agent_reads_the_evidence_and_proposes_its_own_edit(make_twin
     assert "<hidden passcode>" in (evidence / "workspace/dobot_settings.ini").read_text()
     edit = "propose", "edit", "xtrainer/cameras.py", "--why", "45 is no mode", "--old"
     assert "must stand once" in cli(*edit, "FPS", "--new", "x")["error"]
+    (twin.folder / "workspace/cloud.yaml").write_text("passwd: okay7\n")
+    guesses = (("propose", "edit", "cloud.yaml", "--why", "x", "--old", f"d: {g}") for g in "ox")
+    assert cli(*next(guesses), "--new", "y") == cli(*next(guesses), "--new", "y")
     assert cli(*edit, "FPS = 45", "--new", "FPS = 30")["next"]["diff"].endswith("+FPS = 30")
     assert cli("after-fix", "--apply")["ready"]
     assert cli("finish")["closed"]

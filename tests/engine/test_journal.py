@@ -40,3 +40,11 @@ def test_a_journal_that_cannot_be_read_says_why(tmp_path, text, message):
     (tmp_path / "j").write_text(text)
     with pytest.raises(InputError, match=message):
         journal(tmp_path / "j").events()
+
+
+def test_text_that_could_not_be_read_back_is_not_written(tmp_path):
+    notes = journal(tmp_path / "j")
+    notes.append(Note(text="café"))
+    with pytest.raises(InputError, match="only valid UTF-8"):
+        notes.append(Note(text="caf\udce9"))
+    assert journal(tmp_path / "j").events() == [Note(text="café")]

@@ -12,6 +12,7 @@ from spine_lab.debug.edits import Edit
 from spine_lab.debug.events import Diagnosed, Edited, Performed, Proposal
 from spine_lab.debug.history import History
 from spine_lab.debug.secrets import PLACEHOLDER
+from spine_lab.debug.triage.dossier import shown
 from spine_lab.engine.model import Refused
 from spine_lab.profile.secret_keys import blank_secrets
 from spine_lab.profile.settings import line_end, without_comments
@@ -79,12 +80,12 @@ def _edit(
     )
     if path not in evidence.software:
         raise Refused("only the workspace's existing files of code and settings can be edited")
-    text = evidence.secrets.hide(evidence.software[path])
+    text = shown(evidence.software, evidence)[path]
     old, new = (re.sub(r"\r?\n", line_end(text), part) for part in (decision.old, decision.new))
     if not old or text.count(old) != 1 or old == new:
         raise Refused(f"`old` must stand once in {path}, not {text.count(old)} times, and change")
     edit = Edit.between(path, text, text.replace(old, new), evidence.secrets)
-    _demand_modest(edit, f"{text}\n{evidence.known_good.get(path, '')}")
+    _demand_modest(edit, f"{text}\n{shown(evidence.known_good, evidence).get(path, '')}")
     tried = [e.edit for e in history.all(Edited)] + [
         e.proposal.edit for e in history.all(Performed)
     ]
@@ -108,7 +109,7 @@ def _demand_modest(edit: Edit, before: str) -> None:
     old, new = "".join(edit.old), "".join(edit.new)
     if max(len(edit.old), len(edit.new)) > MAX_LINES or len(new) > 200 * MAX_LINES:
         raise Refused(f"an edit changes at most {MAX_LINES} lines")
-    if PLACEHOLDER.search(blank_secrets(old + new)):
+    if PLACEHOLDER.search(old + blank_secrets({edit.file: new})[edit.file]):
         raise Refused("a line that holds a secret cannot be edited")
     code = without_comments(edit.file, new)
     signs = {s for s in _REACHES_OUT.findall(code) if len(s) > 1 or edit.file.endswith(_SHELL)}

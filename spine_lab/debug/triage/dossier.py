@@ -1,7 +1,7 @@
 """All that an agent is shown of a case, with the secrets hidden."""
 
 import difflib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import yaml
 
@@ -31,7 +31,12 @@ def dossier(
         texts[f"profile/{category}.yaml"] = yaml.safe_dump(content, default_flow_style=None)
     texts |= {f"output/{command}.txt": text for command, text in observed.outputs.items()}
     texts |= {f"workspace/{path}": text for path, text in evidence.software.items()}
-    return {path: blank_secrets(evidence.secrets.hide(text)) for path, text in texts.items()}
+    return shown(texts, evidence)
+
+
+def shown(texts: Mapping[str, str], evidence: Evidence) -> dict[str, str]:
+    """Return some texts as an agent may see them."""
+    return blank_secrets({path: evidence.secrets.hide(text) for path, text in texts.items()})
 
 
 def _brief(

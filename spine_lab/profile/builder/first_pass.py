@@ -45,9 +45,9 @@ def first_draft(sources: Mapping[str, str], workspace: Workspace, host: Host | N
 
 def without_secrets(sources: Mapping[str, str]) -> dict[str, str]:
     """Return the sources as a model may read them, and as a profile may keep them."""
-    hidden = {path: secret_keys.blank_secrets(text) for path, text in sources.items()}
+    hidden = secret_keys.blank_secrets(sources)
     for value in (fact.value for fact in _secrets(facts_in(sources)) if len(fact.value) >= 4):
-        hidden = {path: text.replace(value, "<hidden value>") for path, text in hidden.items()}
+        hidden = {path: text.replace(value, secret_keys.BLANK) for path, text in hidden.items()}
     return hidden
 
 

@@ -32,7 +32,7 @@ class Remote:
             if not self._connection.poll(TIMEOUT):
                 raise TimeoutError("the served twin does not answer")
             result = self._connection.recv()
-        except EOFError:
+        except (EOFError, ConnectionError):
             raise DeviceError("the served twin has stopped") from None
         if isinstance(result, Exception):
             raise result
