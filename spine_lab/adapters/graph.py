@@ -1,151 +1,246 @@
-"""The semantic graph, and SPINE-HT's JSON for it. Coordinates are metres, x east and y north."""
+"""The semantic graph, and the changes by which copies of it keep up with each other.
 
+Coordinates are metres, x east and y north.
+"""
+
+import copy
 import math
+import re
 from collections.abc import Iterator
-from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal, Self
 
 import networkx as nx
-from pydantic import BaseModel
+import numpy as np
+from pydantic import BaseModel, Field
 
-from spine_lab.engine import files
 from spine_lab.engine.errors import InputError
 
-MAX_BYTES = 50_000_000
+Point = tuple[float, float]
 
-_LISTS = {"region": "regions", "object": "objects"}
+TERRAINS = ("mud", "stairs", "water")
+"""What not every robot can cross. A description with one of these words says it is there."""
+
+OBSTACLE = "obstacle"
+"""Why a road is closed to every ground robot."""
+
+SAME_PLACE = 2.5
+"""Two nodes with one label are the same thing if they are this near, in metres."""
 
 
-class _GraphFile(BaseModel):
-    """A UAV's graph may lack any of the lists."""
+class Seen(BaseModel, frozen=True):
+    """A region or an object. An object is joined to the region nearest to it."""
 
-    regions: list[dict[str, Any]] = []
-    objects: list[dict[str, Any]] = []
-    region_connections: list[Any] = []
-    object_connections: list[Any] = []
-    connection_descriptions: list[tuple[str, str, str]] = []
-    current_location: str | None = None
-    robot_location: str | None = None
-    init_location: str | None = None
+    change: Literal["seen"] = "seen"
+    kind: Literal["region", "object"]
+    name: str
+    label: str
+    coords: Point
+    confidence: float = 1.0
+
+
+class Joined(BaseModel, frozen=True):
+    """There is a way from one region to another, across open ground."""
+
+    change: Literal["joined"] = "joined"
+    one: str
+    other: str
+
+
+class Closed(BaseModel, frozen=True):
+    """A road is closed, by an OBSTACLE or by one of the TERRAINS."""
+
+    change: Literal["closed"] = "closed"
+    one: str
+    other: str
+    reason: str
+
+
+class Noted(BaseModel, frozen=True):
+    """What an inspection showed of an object. None means that it is not there."""
+
+    change: Literal["noted"] = "noted"
+    name: str
+    text: str | None
+
+
+Change = Annotated[Seen | Joined | Closed | Noted, Field(discriminator="change")]
+
+
+def label_of(name: str) -> str:
+    """Return what a node is, by its name: `parking lot` for parking_lot_2."""
+    return re.sub(r"^discovered |( \d+)*( from uav)?$", "", re.sub(r"[_\W]+", " ", name.lower()))
 
 
 class SemanticGraph:
     """Regions that can be driven between, and objects that can be seen from them.
 
     Attributes:
-        graph: A networkx graph. A node has its `kind`, its `coords` and whatever else the file
-            said of it, under `extras`. An edge has its `length`, and perhaps a `description`.
-        location: The region where the team starts, if the file names one.
+        graph: A networkx graph. A node has its `kind`, `label`, `coords`, `confidence` and
+            `extras`, such as a description. An edge has its `length`, and perhaps a `description`,
+            what it is `closed` by, and whether it runs `off_road`.
+        location: The region where the team starts, if that is known.
     """
 
     def __init__(self) -> None:
         self.graph = nx.Graph()
         self.location: str | None = None
-
-    @classmethod
-    def load(cls, path: str | Path) -> "SemanticGraph":
-        """Read a graph in any of SPINE-HT's spellings.
-
-        Raises:
-            InputError: The message names the file, and the node or the edge that is wrong.
-        """
-        path = Path(path)
-        if path.is_file() and path.stat().st_size > MAX_BYTES:
-            raise InputError(f"{path}: larger than the limit of {MAX_BYTES:,} bytes")
-        content, read = files.load_json(path, _GraphFile), cls()
-        try:
-            if not content.model_fields_set:
-                raise InputError(
-                    "has none of: regions, objects, region_connections, object_connections"
-                )
-            read._take(content)
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from None
-        return read
+        self._aliases: dict[str, str] = {}
+        self._regions: tuple[list[str], Any] | None = None
 
     def __repr__(self) -> str:
-        counts = (f"{len(self.names(kind))} {plural}" for kind, plural in _LISTS.items())
+        counts = (f"{len(self.names(kind))} {kind}s" for kind in ("region", "object"))
         return f"<SemanticGraph: {', '.join(counts)}, {len(self.graph.edges)} connections>"
+
+    def __contains__(self, name: str) -> bool:
+        return self.resolve(name) in self.graph
+
+    def __getitem__(self, name: str) -> dict[str, Any]:
+        node: dict[str, Any] = self.graph.nodes[self.resolve(name)]
+        return node
+
+    def copy(self) -> Self:
+        """Return a graph that changes apart from this one."""
+        other = copy.copy(self)
+        other.graph, other._aliases = self.graph.copy(), dict(self._aliases)
+        return other
+
+    def resolve(self, name: str) -> str:
+        """Return this graph's name for what another graph calls `name`."""
+        return self._aliases.get(name, name)
 
     def names(self, kind: str) -> list[str]:
         """List the regions, or the objects."""
         return [name for name, own in self.graph.nodes(data="kind") if own == kind]
 
-    def add(
-        self, kind: str, name: str, coords: tuple[float, float], extras: dict[str, Any]
-    ) -> None:
+    def add(self, kind: str, name: str, coords: Point, extras: dict[str, Any]) -> None:
         """Add a region or an object."""
         if name in self.graph:
             raise InputError(f"the name {name!r} is used twice")
-        self.graph.add_node(name, kind=kind, coords=coords, extras=extras)
+        facts = {"kind": kind, "label": label_of(name), "coords": coords, "confidence": 1.0}
+        self.graph.add_node(name, **facts, extras=extras)
+        if kind == "region":
+            self._regions = None
 
     def connect(self, one: str, other: str, description: str = "") -> None:
         """Join two regions, or an object and a region from which it can be seen."""
-        for name in (one, other):
-            if name not in self.graph:
-                raise InputError(
-                    f"the connection {one}, {other} leads to {name!r}, which is no node"
-                )
-        ends = [self.graph.nodes[name] for name in (one, other)]
-        if all(end["kind"] == "object" for end in ends):
+        if missing := [name for name in (one, other) if name not in self]:
+            raise InputError(
+                f"the connection {one}, {other} leads to {missing[0]!r}, which is no node"
+            )
+        if self[one]["kind"] == self[other]["kind"] == "object":
             raise InputError(
                 f"the connection {one}, {other} joins two objects; one must be a region"
             )
-        if one != other:
-            described = {"description": description} if description else {}
-            self.graph.add_edge(
-                one, other, length=math.dist(*(e["coords"] for e in ends)), **described
+        if (ends := (self.resolve(one), self.resolve(other)))[0] != ends[1]:
+            self.graph.add_edge(*ends, length=math.dist(self[one]["coords"], self[other]["coords"]))
+            self.graph.edges[ends].update({"description": description} if description else {})
+
+    def nearest_region(self, point: Point) -> str:
+        """Return the region nearest to a point."""
+        if self._regions is None:
+            names = self.names("region")
+            self._regions = names, np.array([self[name]["coords"] for name in names])
+        names, coords = self._regions
+        return names[int(np.hypot(*(coords - point).T).argmin())]
+
+    def region_of(self, name: str) -> str:
+        """Return a region itself, or the nearest from which an object can be seen."""
+        if self[name := self.resolve(name)]["kind"] == "region":
+            return name
+        near = self.graph[name]
+        return (
+            min(near, key=lambda r: near[r]["length"])
+            if near
+            else self.nearest_region(self[name]["coords"])
+        )
+
+    def terrain(self, region: str) -> set[str]:
+        """Return the difficult ground that a region is known to have."""
+        return _terrains_in(self[region]["extras"].get("description"))
+
+    def roads(self, crosses: frozenset[str]) -> Iterator[tuple[str, str, float]]:
+        """Yield the edges between regions, with their lengths, that a robot can take."""
+        open_regions = {name for name in self.names("region") if self.terrain(name) <= crosses}
+        for one, other, edge in self.graph.edges(data=True):
+            if one in open_regions and other in open_regions and _is_open(edge, crosses):
+                yield one, other, edge["length"]
+
+    def blocked_roads(self) -> list[tuple[str, str]]:
+        """List the roads that were found to have an obstacle across them."""
+        edges = self.graph.edges(data="closed")
+        return sorted((min(a, b), max(a, b)) for a, b, reason in edges if reason == OBSTACLE)
+
+    def apply(self, change: Change) -> bool:
+        """Take in a change, and say whether it was news. A second time, it does nothing."""
+        match change:
+            case Seen():
+                return self._see(change)
+            case Joined() | Closed():
+                self.connect(change.one, change.other)
+                edge = self.graph.get_edge_data(
+                    self.resolve(change.one), self.resolve(change.other)
+                )
+                news = (
+                    {"closed": change.reason} if isinstance(change, Closed) else {"off_road": True}
+                )
+                if edge is None or news.items() <= edge.items():
+                    return False
+                edge.update(news)
+            case Noted():
+                node = self[change.name]
+                if node.get("note", "") == change.text:
+                    return False
+                node["note"] = change.text
+        return True
+
+    def changes(self, origin: Point = (0, 0), turn: float = 0.0) -> Iterator[Change]:
+        """Yield what merges this graph, such as a UAV's, into another, by position and label.
+
+        A point p of this frame lies at Rot(turn) (p - origin) in the other, with `turn` in radians.
+        Names gain `_from_uav`. An edge counts as open ground that nobody has driven yet.
+        """
+        cos, sin, regions = math.cos(turn), math.sin(turn), self.names("region")
+        for name in (*regions, *self.names("object")):
+            node = self[name]
+            x, y = node["coords"][0] - origin[0], node["coords"][1] - origin[1]
+            coords = round(cos * x - sin * y, 3), round(sin * x + cos * y, 3)
+            yield Seen(
+                kind=node["kind"], name=f"{name}_from_uav", label=node["label"], coords=coords
             )
+        for one, other in self.graph.subgraph(regions).edges:
+            yield Joined(one=f"{one}_from_uav", other=f"{other}_from_uav")
 
-    def as_json(self) -> dict[str, Any]:
-        """Return the four lists, with coordinates as numbers and edges as pairs."""
-        nodes = self.graph.nodes
-        data: dict[str, Any] = {
-            plural: [
-                {"name": n, "coords": list(nodes[n]["coords"]), **nodes[n]["extras"]}
-                for n in self.names(kind)
-            ]
-            for kind, plural in _LISTS.items()
-        }
-        data |= {"region_connections": [], "object_connections": []}
-        for edge in self.graph.edges:
-            pair = sorted(edge, key=lambda name: nodes[name]["kind"])
-            data[f"{nodes[pair[0]]['kind']}_connections"].append(pair)
-        if described := [list(edge) for edge in self.graph.edges(data="description") if edge[2]]:
-            data["connection_descriptions"] = described
-        return data | ({"current_location": self.location} if self.location else {})
-
-    def _take(self, content: _GraphFile) -> None:
-        for kind, plural in _LISTS.items():
-            for index, node in enumerate(getattr(content, plural)):
-                if not isinstance(name := node.get("name"), str) or not name.strip():
-                    raise InputError(f"{plural}[{index}] has no name")
-                extras = {
-                    key: value for key, value in node.items() if key not in ("name", "coords")
-                }
-                self.add(kind, name.strip(), _coords(name, node.get("coords")), extras)
-        for edge in (*_edges(content), *content.connection_descriptions):
-            self.connect(*edge)
-        self.location = content.current_location or content.robot_location or content.init_location
-        if self.location and self.location not in self.names("region"):
-            raise InputError(f"the location {self.location!r} is no region")
+    def _see(self, seen: Seen) -> bool:
+        if seen.name not in self:
+            alike = (n for n, label in self.graph.nodes(data="label") if label == seen.label)
+            near = {
+                n: math.dist(self[n]["coords"], seen.coords)
+                for n in alike
+                if self[n]["kind"] == seen.kind
+            }
+            if near and min(near.values()) <= SAME_PLACE:
+                self._aliases[seen.name] = min(near, key=near.__getitem__)
+            else:
+                self.add(seen.kind, seen.name, seen.coords, {})
+                self[seen.name].update(label=seen.label, confidence=seen.confidence)
+                if seen.kind == "object" and self.names("region"):
+                    self.connect(seen.name, self.nearest_region(seen.coords))
+                return True
+        node = self[seen.name]
+        node["confidence"] = max(node["confidence"], seen.confidence)
+        return False
 
 
-def _coords(name: str, written: Any) -> tuple[float, float]:
-    parts = written.strip("[]() ").split(",") if isinstance(written, str) else written
-    try:
-        x, y = map(float, parts if isinstance(parts, list) else ())
-        if math.isfinite(x) and math.isfinite(y):
-            return x, y
-    except (TypeError, ValueError, OverflowError):
-        pass
-    raise InputError(f"{name!r} needs two numbers as its coords, not {str(written)[:60]}")
+def _terrains_in(description: object) -> set[str]:
+    return (
+        {word for word in TERRAINS if re.search(rf"\b{word}\b", str(description))}
+        if description
+        else set()
+    )
 
 
-def _edges(content: _GraphFile) -> Iterator[tuple[str, str, str]]:
-    for written in (*content.region_connections, *content.object_connections):
-        parts = written.strip("[] ").split(",", 2) if isinstance(written, str) else written
-        if not (isinstance(parts, list) and len(parts) in (2, 3)):
-            raise InputError(f"the connection {str(written)[:80]} needs two names")
-        one, other, description, *_ = (*(str(part).strip() for part in parts), "")
-        yield one, other, description.removeprefix("description:").strip()
+def _is_open(edge: dict[str, Any], crosses: frozenset[str]) -> bool:
+    """Say whether a road can be taken. An obstacle with a known way round does not close it."""
+    closed = edge.get("closed")
+    is_passable = closed is None or closed in crosses or (closed == OBSTACLE and "off_road" in edge)
+    return is_passable and _terrains_in(edge.get("description")) <= crosses

@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import Field, field_validator
 
 from spine_lab.engine import files
-from spine_lab.engine.data import shipped
+from spine_lab.engine.data import dataset_names, named_or_file
 from spine_lab.engine.errors import InputError, choose
 from spine_lab.sim.faults import Fault, find_fault
 from spine_lab.sim.rig import rig_names
@@ -40,15 +40,12 @@ class Scenario:
 
 def scenario_names() -> list[str]:
     """List the scenarios that ship with spine_lab."""
-    return sorted(path.stem for path in shipped("datasets", "scenarios").glob("*.yaml"))
+    return dataset_names("scenarios")
 
 
 def load_scenario(source: str | Path) -> Scenario:
     """Read a scenario, given its id or the path of a file."""
-    path = Path(source)
-    if isinstance(source, str) and not path.suffix and path.name == source and not path.is_file():
-        name = choose(source, scenario_names(), "scenario")
-        path = shipped("datasets", "scenarios", f"{name}.yaml")
+    path = named_or_file(source, "scenarios", "scenario")
     content = files.load(path, _ScenarioFile)
     faults = []
     for index, injection in enumerate(content.faults):

@@ -6,7 +6,7 @@ from contextlib import redirect_stdout
 
 import click
 
-from spine_lab.cli import cases, profiles, rigs, skills, teams, trials, twins
+from spine_lab.cli import cases, missions, profiles, rigs, skills, teams, trials, twins
 from spine_lab.cli.outcome import Group, Outcome
 from spine_lab.engine.errors import SpineError
 
@@ -14,7 +14,7 @@ from spine_lab.engine.errors import SpineError
 @click.group(cls=Group)
 @click.version_option(package_name="spine-lab")
 def root() -> None:
-    """Debug two-arm robot rigs, real or simulated."""
+    """Debug two-arm robot rigs, and run robot teams, real or simulated."""
 
 
 for _command in (
@@ -25,13 +25,14 @@ for _command in (
     *cases.COMMANDS,
     profiles.profile,
     skills.skills,
+    *missions.COMMANDS,
     *teams.COMMANDS,
 ):
     root.add_command(_command)
 
 
 def run(arguments: list[str]) -> int:
-    """Run one command. Returns 0 if it worked, 1 if the rig is not right, 2 for bad input."""
+    """Run one command. Returns 0 if it worked, 1 if its subject is not right, 2 for bad input."""
     as_json = "--json" in arguments
     try:
         with redirect_stdout(sys.stderr if as_json else sys.stdout):

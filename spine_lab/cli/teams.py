@@ -16,9 +16,9 @@ file_argument = click.argument("file", type=click.Path(path_type=Path))
 @file_argument
 def graph(file: Path) -> Outcome:
     """Read a semantic graph in any of SPINE-HT's spellings, and print it clean."""
-    from spine_lab.adapters.graph import SemanticGraph
+    from spine_lab.adapters.graph_file import as_json, load_graph
 
-    data = SemanticGraph.load(file).as_json()
+    data = as_json(load_graph(file))
     return Outcome(data, json.dumps(data, indent=1))
 
 

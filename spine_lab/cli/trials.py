@@ -17,25 +17,35 @@ from spine_lab.engine.model import Budget, Model
 from spine_lab.study import trial as trials
 from spine_lab.ui import account
 
-_DEMO = "D-HY2"
+_DEMO, _DEMO_MISSION = "D-HY2", "blocked-roads"
 
 
 @click.command(cls=Command)
 def demo() -> Outcome:
-    """Debug one published scenario on a new twin under ./rigs, and write a report."""
+    """Debug one published scenario and run one mission, on twins, and write reports in ./rigs."""
+    from spine_lab.study.missions import load_mission, run_and_judge
+
     scenario = load_scenario(_DEMO)
     twin = Twin(scenario=scenario)
     case = spine_lab.Case(twin)
     status = case.auto()
     healthy, report = twin.healthy, case.report().relative_to(Path.cwd().resolve())
+    content = load_mission(_DEMO_MISSION)
+    mission = spine_lab.Mission(content.text, team := content.twin())
+    success = run_and_judge(mission, team, content.checks).success
+    mission_report = mission.report(report.with_name("mission.html"))
     text = (
         f"Scenario {scenario.name}, on a twin. The debugger is not told this:\n"
         f"    {scenario.description}\n\n{account.as_text(case.history)}\n"
         f"Judged from its physics, the twin is {'healthy' if healthy else 'not healthy'}.\n"
-        f"Report: {report}"
+        f"Report: {report}\n\nA mission for {', '.join(mission.visited)}, on a twin:\n"
+        f"    {content.text}\n{mission!r}\n"
+        f"Checked against the world, that is {'right' if success else 'wrong'}.\n"
+        f"Report: {mission_report}"
     )
     data = status.as_json() | {"healthy": healthy, "report": str(report)}
-    return Outcome(data, text, status.closed and healthy)
+    data["mission"] = {"success": success, "report": str(mission_report)}
+    return Outcome(data, text, status.closed and healthy and success)
 
 
 @click.command(cls=Command)

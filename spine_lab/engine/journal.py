@@ -17,7 +17,7 @@ E = TypeVar("E", bound=BaseModel)
 
 
 class Journal(Generic[E]):
-    """The events of one case or mission. An event exists once its line is complete, and not before."""
+    """The events of one case or mission. An event exists once its line is complete."""
 
     def __init__(self, path: Path, events: TypeAdapter[E]) -> None:
         self.path = path

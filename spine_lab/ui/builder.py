@@ -11,7 +11,7 @@ from spine_lab.adapters.connection import Connectable
 from spine_lab.assembly.building import build_profile
 from spine_lab.assembly.person import Person
 from spine_lab.ui.controls import ButtonRow, Choice
-from spine_lab.ui.views import piece
+from spine_lab.ui.pieces import piece
 from spine_lab.ui.worker import Worker
 
 

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from spine_lab import debug
-from spine_lab.engine import files
 from spine_lab.engine.errors import InputError
 from spine_lab.ui import views
 
@@ -31,11 +30,7 @@ class Case(debug.Case):
         if not self.history.events:
             raise InputError(f"{self.rig.folder}: there is no case to report; start one first")
         file = Path(path) if path else self.journal.path.with_name("report.html")
-        try:
-            files.write_text(file, views.report(self))
-        except OSError as error:
-            raise InputError(f"{file}: {error.strerror}") from None
-        return file
+        return views.save_report(self, file)
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         self.console.refresh()

@@ -10,7 +10,8 @@ from spine_lab.debug.events import ClosedOut, Proposal
 from spine_lab.profile import load_profile
 from spine_lab.ui.bench import Bench
 from spine_lab.ui.controls import ButtonRow, Choice
-from spine_lab.ui.views import panels, piece
+from spine_lab.ui.pieces import piece
+from spine_lab.ui.views import panels
 from spine_lab.ui.worker import Worker
 
 

@@ -7,7 +7,7 @@ from functools import partial
 import ipywidgets as widgets
 
 from spine_lab.ui.controls import ButtonRow, Choice
-from spine_lab.ui.views import piece
+from spine_lab.ui.pieces import piece
 
 
 class WidgetDialogue:

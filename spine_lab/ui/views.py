@@ -1,35 +1,14 @@
-"""The pieces of HTML that the console and the report are made of. All text in them is escaped."""
+"""The views of a case, which its console and its report are made of."""
 
-import functools
-from typing import Any
-
-import jinja2
+from pathlib import Path
 
 from spine_lab.debug import Case
 from spine_lab.debug.events import Observed
-from spine_lab.debug.findings import spoken
 from spine_lab.profile import load_profile
 from spine_lab.ui.account import passages
+from spine_lab.ui.pieces import piece, save_page
 from spine_lab.ui.plots import plots
 from spine_lab.ui.wiring import diagram
-
-
-@functools.cache
-def _templates() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("spine_lab.ui"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters["spoken"] = spoken
-    return environment
-
-
-def piece(name: str, *arguments: Any) -> str:
-    """Return one macro of templates/pieces.html, filled in."""
-    return str(getattr(_templates().get_template("pieces.html").module, name)(*arguments))
 
 
 def panels(case: Case) -> dict[str, str]:
@@ -47,19 +26,17 @@ def panels(case: Case) -> dict[str, str]:
     }
 
 
-def report(case: Case) -> str:
-    """Return a case as one HTML page that needs nothing else."""
+def save_report(case: Case, path: Path) -> Path:
+    """Write a case as one HTML page."""
     profile = load_profile(case.rig.folder / "profile")
     first = next(filter(None, (passage.status for passage in passages(case.history))), case.status)
-    return (
-        _templates()
-        .get_template("report.html")
-        .render(
-            name=profile.identity.name,
-            subject=repr(case.rig).strip("<>"),
-            history=case.history,
-            status=case.status,
-            at_first=diagram(profile, first),
-            panels=panels(case),
-        )
+    return save_page(
+        path,
+        "report.html",
+        title=f"{profile.identity.name}: case report",
+        subject=repr(case.rig).strip("<>"),
+        history=case.history,
+        status=case.status,
+        at_first=diagram(profile, first),
+        panels=panels(case),
     )

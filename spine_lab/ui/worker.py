@@ -11,7 +11,7 @@ from spine_lab.assembly.rig import Rig
 from spine_lab.engine.errors import SpineError
 from spine_lab.ui.controls import ButtonRow, Work
 from spine_lab.ui.dialogue import WidgetDialogue
-from spine_lab.ui.views import piece
+from spine_lab.ui.pieces import piece
 
 
 class Worker:

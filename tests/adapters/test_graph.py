@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from spine_lab.adapters.graph import SemanticGraph
+from spine_lab.adapters.graph_file import load_graph
 from spine_lab.cli import run
 
 CLEAN = {
@@ -30,6 +30,7 @@ def printed(tmp_path, capsys, content):
         {"objects": [{"name": "crate", "coords": "[9.25, 2.0]"}]},
         {"region_connections": ["gate, yard"], "object_connections": ["yard,crate"]},
         {"region_connections": [["yard", "gate"], ["gate", "yard"], ["gate", "gate"]]},
+        {"objects": [{"Name": "crate", "COORDS": [9.25, 2]}]},
         {"current_location": None, "robot_location": "gate", "origin": [1, 2]},
     ],
 )
@@ -44,7 +45,7 @@ def test_an_edge_keeps_its_description_through_writing_and_reading(tmp_path, cap
     _, written = printed(tmp_path, capsys, CLEAN | {"region_connections": [edge]})
     assert written["region_connections"] == [["gate", "yard"]]
     assert printed(tmp_path, capsys, written) == (0, written)
-    read = SemanticGraph.load(tmp_path / "g.json")
+    read = load_graph(tmp_path / "g.json")
     assert read.graph.edges["yard", "gate"] == {"length": 10, "description": "wet, narrow"}
 
 
@@ -59,6 +60,8 @@ def test_an_edge_keeps_its_description_through_writing_and_reading(tmp_path, cap
         ({"objects": [{"name": "crate", "coords": ["1", "nan"]}]}, "'crate' needs two numbers"),
         ({"objects": [{"coords": [1, 1]}]}, "objects[0] has no name"),
         ({"current_location": "crate"}, "the location 'crate' is no region"),
+        ({"region_conections": []}, "did you mean 'region_connections'?"),
+        ({"objects": [{"name": "crate", "coords": [1, 1], "h": 1e999}]}, "'crate' has a number"),
         ({"regions": "gate"}, "regions: Input should be a valid list"),
     ],
 )

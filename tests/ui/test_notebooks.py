@@ -55,6 +55,15 @@ def lab(tmp_path):
             server.terminate()
 
 
+def open_and_run(page, name, cells):
+    page.goto(f"/lab/tree/{name}.ipynb?token=test")
+    page.get_by_text("| Idle").wait_for()
+    page.get_by_role("button", name="No", exact=True).click()  # To Jupyter's offer of news.
+    page.locator(".jp-Notebook h1").click()
+    for _ in range(cells):
+        page.keyboard.press("Shift+Enter")
+
+
 def answers(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
@@ -69,12 +78,7 @@ def test_clicking_through_the_first_notebook_closes_its_case(lab, tmp_path):
         expect(console.get_by_text("Working")).to_have_count(0, timeout=90_000)
         console.screenshot(path=tmp_path / f"{then}.png")
 
-    lab.goto("/lab/tree/01-debug-a-rig.ipynb?token=test")
-    lab.get_by_text("| Idle").wait_for()
-    lab.get_by_role("button", name="No", exact=True).click()  # To Jupyter's offer of news.
-    lab.get_by_role("heading", name="Debug a broken rig").click()
-    for _ in range(4):
-        lab.keyboard.press("Shift+Enter")
+    open_and_run(lab, "01-debug-a-rig", cells=4)
     console = lab.locator(".spine")
     click("Start", then="4 blockers")
     click("Reseat", then="Reseat the control cable")
@@ -84,3 +88,22 @@ def test_clicking_through_the_first_notebook_closes_its_case(lab, tmp_path):
     console.get_by_text("Motion", exact=True).click()
     expect(console.locator("svg.plot")).to_have_count(14)
     click("Finish", then="the rig teleoperates")
+
+
+@pytest.mark.system
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on the PATH")
+def test_a_mission_is_started_amended_interrupted_and_replayed(lab, tmp_path):
+    open_and_run(lab, "03-team-mission", cells=4)
+    console = lab.locator(".jupyter-widgets.spine").first
+    console.get_by_role("button", name="Run").click()
+    expect(console.locator("g.running").first).to_be_visible(timeout=90_000)
+    console.locator("textarea").fill("Send Husky to the library.")
+    console.get_by_role("button", name="Amend").click()
+    expect(console.locator("g.object.new").first).to_be_attached(timeout=90_000)
+    expect(console.get_by_text("go to library").first).to_be_attached()
+    console.screenshot(path=tmp_path / "running.png")
+    console.get_by_role("button", name="Interrupt").click()
+    expect(console.get_by_text("The user interrupted the mission.")).to_be_visible(timeout=90_000)
+    console.locator(".noUi-handle").press("Home")
+    expect(console.get_by_text("At 0 s")).to_be_visible(timeout=90_000)
+    expect(console.locator("g.object.new")).to_have_count(0)

@@ -19,6 +19,14 @@ Matrix = NDArray[np.float64]
 _Metres = Annotated[float, Field(ge=-1e9, le=1e9)]
 
 
+class NobodyCan(InputError):
+    """No robot can do the `task` of this name. The message says why not."""
+
+    def __init__(self, task: str, why: str) -> None:
+        super().__init__(f"nobody can do task {task!r}: {why}")
+        self.task = task
+
+
 class Robot(files.Schema):
     """`battery` is how long it can drive and work. Waiting costs none."""
 
@@ -89,7 +97,7 @@ class Problem:
             why = "; ".join(
                 f"{r.name} {row[task]}" for r, row in zip(robots[:6], reasons, strict=False)
             )
-            raise InputError(f"nobody can do task {tasks[task].name!r}: {why}")
+            raise NobodyCan(tasks[task].name, why)
 
     @classmethod
     def load(cls, path: str | Path) -> "Problem":

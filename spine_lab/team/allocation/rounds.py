@@ -23,12 +23,8 @@ def in_rounds(problem: Problem, distance_costs: bool = False) -> Schedule:
     left, now = set(range(len(problem.tasks))), 0.0
     while left:
         ready = [task for task in sorted(left) if left.isdisjoint(problem.before[task])]
-        able = problem.able[:, ready]
-        ways = np.where(able, [problem.lengths[r][places[r], ready] for r in robots], 0)
-        costs = np.where(able, 1 + distance_costs * ways / (ways.max() or 1), UNFIT)
         ends = []
-        for robot, column in _assign(costs):
-            task = ready[column]
+        for robot, task in one_round(problem, places, ready, distance_costs):
             start = now + problem.travel(robot, places[robot], task)
             routes[problem.robots[robot].name].append(Visit(problem.tasks[task].name, start))
             ends.append(start + problem.durations[task])
@@ -39,6 +35,16 @@ def in_rounds(problem: Problem, distance_costs: bool = False) -> Schedule:
         problem.travel(r, places[r], problem.home(r)) for r in robots if problem.return_to_start
     )
     return Schedule(routes, now + max(homing, default=0.0), lower_bound(problem))
+
+
+def one_round(
+    problem: Problem, places: list[int], ready: list[int], distance_costs: bool
+) -> list[tuple[int, int]]:
+    """Return the (robot, task) pairs of one round, for robots at some places."""
+    able = problem.able[:, ready]
+    ways = np.where(able, [problem.lengths[r][place, ready] for r, place in enumerate(places)], 0)
+    costs = np.where(able, 1 + distance_costs * ways / (ways.max() or 1), UNFIT)
+    return [(robot, ready[column]) for robot, column in _assign(costs)]
 
 
 def _assign(costs: Matrix) -> list[tuple[int, int]]:

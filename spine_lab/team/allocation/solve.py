@@ -1,6 +1,8 @@
 """Chooses between proving the optimum and searching for it."""
 
 import itertools
+import math
+import sys
 import time
 from collections.abc import Iterator
 
@@ -20,26 +22,36 @@ MOVES_PER_PAIR = 40
 """The search ends early after this many moves for each pair of tasks."""
 
 
-def allocate(problem: Problem, seconds: float = 10.0, seed: int = 0) -> Schedule:
+def allocate(
+    problem: Problem,
+    seconds: float = 10.0,
+    seed: int = 0,
+    moves: int | None = None,
+    exact_tasks: int = EXACT_TASKS,
+) -> Schedule:
     """Return a schedule of least makespan if the problem is small, or else the best found in time.
+
+    The search also ends after `moves`. If those come first, a seed always gives the same schedule.
 
     Raises:
         InputError: No way was found to do every task on the robots' batteries.
     """
+    if math.isnan(seconds):
+        raise InputError("the time to look for a schedule must be a number of seconds")
     deadline, bound = time.monotonic() + seconds, lower_bound(problem)
     if not problem.tasks:
         return timed(problem, [[] for _ in problem.robots], bound)
-    moves = MOVES_PER_PAIR * len(problem.tasks) ** 2
+    moves = min(MOVES_PER_PAIR * len(problem.tasks) ** 2, moves or sys.maxsize)
     plan = search(problem, _progress(moves, deadline), bound, seed)
     found = None if plan.unplaced else timed(problem, plan.routes, bound)
-    is_small = len(problem.tasks) <= EXACT_TASKS and len(problem.robots) <= EXACT_ROBOTS
+    is_small = len(problem.tasks) <= exact_tasks and len(problem.robots) <= EXACT_ROBOTS
     if (
         is_small
         and not (found and found.makespan <= found.lower_bound)
         and time.monotonic() < deadline
     ):
         program = Program(problem, found.makespan * (1 + 1e-6) if found else _horizon(problem))
-        if routes := program.solve(max(deadline - time.monotonic(), 0.1)):
+        if routes := program.solve(min(max(deadline - time.monotonic(), 0.1), 86_400)):
             proved = timed(problem, routes, np.inf)
             is_better = not found or proved.makespan < found.makespan
             return proved if is_better else timed(problem, plan.routes, np.inf)

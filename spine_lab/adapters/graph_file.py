@@ -1,0 +1,127 @@
+"""Reads and writes a semantic graph as SPINE-HT's JSON."""
+
+import difflib
+import json
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, model_validator
+
+from spine_lab.adapters.graph import SemanticGraph
+from spine_lab.engine import files
+from spine_lab.engine.errors import InputError
+
+MAX_BYTES = 50_000_000
+
+_LISTS = {"region": "regions", "object": "objects"}
+_OWN = ("name", "coords")
+
+
+class _GraphFile(BaseModel):
+    """A UAV's graph may lack any of the lists."""
+
+    regions: list[dict[str, Any]] = []
+    objects: list[dict[str, Any]] = []
+    region_connections: list[Any] = []
+    object_connections: list[Any] = []
+    connection_descriptions: list[tuple[str, str, str]] = []
+    current_location: str | None = None
+    robot_location: str | None = None
+    init_location: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _spelt_right(cls, data: dict[str, Any]) -> dict[str, Any]:
+        """Other keys are ignored, but not one that is nearly a known one."""
+        tidy = {key.lower(): value for key, value in data.items()}
+        for key in tidy.keys() - cls.model_fields.keys():
+            if meant := difflib.get_close_matches(key, cls.model_fields, 1, 0.88):
+                raise InputError(f"unknown key {key!r}; did you mean {meant[0]!r}?")
+        return tidy
+
+
+def load_graph(path: str | Path) -> SemanticGraph:
+    """Read a graph in any of SPINE-HT's spellings.
+
+    Raises:
+        InputError: The message names the file, and the node or the edge that is wrong.
+    """
+    if (path := Path(path)).is_file() and path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path}: larger than the limit of {MAX_BYTES:,} bytes")
+    content = files.load_json(path, _GraphFile)
+    try:
+        return _build(content)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def from_json(data: dict[str, Any]) -> SemanticGraph:
+    """Return the graph that some parsed JSON describes."""
+    return _build(files.validate(data, _GraphFile, "the graph"))
+
+
+def as_json(graph: SemanticGraph) -> dict[str, Any]:
+    """Return the four lists, with coordinates as numbers and edges as pairs."""
+    data: dict[str, Any] = {
+        plural: [
+            {"name": n, "coords": list(graph[n]["coords"]), **graph[n]["extras"]}
+            for n in graph.names(kind)
+        ]
+        for kind, plural in _LISTS.items()
+    }
+    data |= {"region_connections": [], "object_connections": []}
+    for edge in graph.graph.edges:
+        pair = sorted(edge, key=lambda name: graph[name]["kind"])
+        data[f"{graph[pair[0]]['kind']}_connections"].append(pair)
+    if described := [list(edge) for edge in graph.graph.edges(data="description") if edge[2]]:
+        data["connection_descriptions"] = described
+    return data | ({"current_location": graph.location} if graph.location else {})
+
+
+def _build(content: _GraphFile) -> SemanticGraph:
+    if not content.model_fields_set:
+        raise InputError("has none of: regions, objects, region_connections, object_connections")
+    graph = SemanticGraph()
+    for kind, plural in _LISTS.items():
+        for index, written in enumerate(getattr(content, plural)):
+            node = {k.lower() if k.lower() in _OWN else k: value for k, value in written.items()}
+            if not isinstance(name := node.get("name"), str) or not name.strip():
+                raise InputError(f"{plural}[{index}] has no name")
+            graph.add(kind, name.strip(), _coords(name, node.get("coords")), _extras(name, node))
+    for edge in (*_edges(content), *content.connection_descriptions):
+        graph.connect(*edge)
+    graph.location = content.current_location or content.robot_location or content.init_location
+    if graph.location and graph.location not in graph.names("region"):
+        raise InputError(f"the location {graph.location!r} is no region")
+    return graph
+
+
+def _coords(name: str, written: Any) -> tuple[float, float]:
+    parts = written.strip("[]() ").split(",") if isinstance(written, str) else written
+    try:
+        x, y = map(float, parts if isinstance(parts, list) else ())
+        if math.isfinite(x) and math.isfinite(y):
+            return x, y
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise InputError(f"{name!r} needs two numbers as its coords, not {str(written)[:60]}")
+
+
+def _extras(name: str, node: dict[str, Any]) -> dict[str, Any]:
+    extras = {key: value for key, value in node.items() if key not in _OWN}
+    try:
+        json.dumps(extras, allow_nan=False)
+    except ValueError:
+        raise InputError(f"{name!r} has a number that is not finite") from None
+    return extras
+
+
+def _edges(content: _GraphFile) -> Iterator[tuple[str, str, str]]:
+    for written in (*content.region_connections, *content.object_connections):
+        parts = written.strip("[] ").split(",", 2) if isinstance(written, str) else written
+        if not (isinstance(parts, list) and len(parts) in (2, 3)):
+            raise InputError(f"the connection {str(written)[:80]} needs two names")
+        one, other, description, *_ = (*(str(part).strip() for part in parts), "")
+        yield one, other, description.removeprefix("description:").strip()

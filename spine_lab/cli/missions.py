@@ -1,0 +1,78 @@
+"""Commands that run a team's mission."""
+
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+import spine_lab
+from spine_lab.cli.models import model_options
+from spine_lab.cli.outcome import Command, Outcome, physics_option
+from spine_lab.engine.errors import InputError
+
+_FILE = click.Path(path_type=Path)
+
+
+@click.command(cls=Command)
+@click.argument("mission")
+@click.option("--graph", type=_FILE, help="Make the world from this semantic graph.")
+@click.option("--world", help="Or use this world: campus, storm, yard, random, or a file.")
+@click.option("--robots", help="Such as spot,husky, or a team file. By default one of each kind.")
+@physics_option
+@click.option("--seed", default=0, help="Of the sensors' noise, and of a random world.")
+@click.option("--allocation", default="makespan", help="Or rounds, rounds_by_distance, model.")
+@click.option("--journal", type=_FILE, help="Write the events to this new file.")
+@click.option("--report", type=_FILE, help="Write an HTML report to this file.")
+@model_options
+def mission(
+    mission: str,
+    graph: Path | None,
+    world: str | None,
+    robots: str | None,
+    physics: str,
+    seed: int,
+    report: Path | None,
+    **options: Any,
+) -> Outcome:
+    """Run MISSION on a field twin: an id or a file or, with --graph or --world, a text."""
+    from spine_lab.adapters.graph_file import load_graph
+    from spine_lab.assembly.field import EVERY_KIND, FieldTwin
+    from spine_lab.study.mission_checks import Checks
+    from spine_lab.study.missions import load_mission, run_and_judge
+
+    if graph and world:
+        raise InputError("give --graph or --world, not both")
+    if place := (load_graph(graph) if graph else world):
+        team = EVERY_KIND if robots is None else robots
+        twin, text, checks = FieldTwin(place, team, physics=physics, seed=seed), mission, Checks()
+    elif robots is not None or (" " in mission and not Path(mission).suffix[1:]):
+        raise InputError("a mission in words needs --graph FILE or --world NAME")
+    else:
+        content = load_mission(mission)
+        twin, text, checks = content.twin(physics, seed), content.text, content.checks
+    running = spine_lab.Mission(text, twin, ask=_ask, **options)
+    trial = run_and_judge(running, twin, checks)
+    if report:
+        running.report(report)
+    lines = [f"{robot}: {' > '.join(regions)}" for robot, regions in trial.visited.items()]
+    lines += [repr(running), *(f"Check failed: {f}" for f in trial.failures if not place)]
+    return Outcome(asdict(trial), "\n".join([text, *lines]), trial.success)
+
+
+def _ask(question: str) -> str | None:
+    return click.prompt(question, "", show_default=False, err=True) if sys.stdin.isatty() else None
+
+
+@click.command(cls=Command)
+def missions() -> Outcome:
+    """List the missions that ship with spine_lab."""
+    from spine_lab.study.missions import load_mission, mission_names
+
+    fields = {"text", "world", "needs_model"}
+    rows = [{"id": n, **load_mission(n).model_dump(include=fields)} for n in mission_names()]
+    return Outcome(rows, "\n".join("{id:22}{world:8}{text}".format_map(row) for row in rows))
+
+
+COMMANDS = (mission, missions)

@@ -1,0 +1,122 @@
+"""The Platform of a simulated robot."""
+
+import math
+from collections.abc import Callable, Sequence
+
+from spine_lab.adapters.graph import Point
+from spine_lab.adapters.robot import BrokenDown, Track
+from spine_lab.sim.field.platforms import Build
+from spine_lab.sim.field.sensors import Sensors, fan
+
+NEAR, NEAR_ENOUGH = 0.5, 2.0
+"""It has arrived within the first, in metres, or within the second if it gets no further."""
+
+PATIENCE_S = 20.0
+"""It is stuck once it has moved less than a metre in this long."""
+
+_DRIVING_SCAN, _MAPPING_SCAN = fan(64), fan(256)
+
+
+class Body:
+    """Plans on its own costmap, and steers. The field moves it, and sets `at` and its faults."""
+
+    def __init__(self, build: Build, sensors: Sensors, at: Point, now: Callable[[], float]) -> None:
+        self.build, self._sensors, self.at, self.now = build, sensors, at, now
+        self.charge_s = float(build.battery_s)
+        self.is_stuck = self.is_blind = False
+        self.looked_at: list[tuple[float, str]] = []
+        self._flies = build.altitude > 1
+        self._status, self._tracks = "arrived", list[Track]()
+        self._path: list[Point] = []
+        self._origin, self._leeway = at, 0.0
+        self._last_moved = (0.0, at)
+
+    def position(self) -> Point:
+        return self.at
+
+    def battery_s(self) -> float:
+        return self.charge_s
+
+    def navigate(self, goal: Point, leeway: float) -> None:
+        self._origin, self._leeway, self._last_moved = self.at, leeway, (self.now(), self.at)
+        self._status, self._path = "moving", [goal]
+        self._plan()
+
+    def progress(self) -> str:
+        if self._status == "moving" and self.charge_s <= 0:
+            raise BrokenDown("drive", "its battery is flat")
+        if self._status == "moving" and self.now() > self._last_moved[0] + PATIENCE_S:
+            raise BrokenDown("drive", "it is stuck")
+        return self._status
+
+    def cancel(self) -> None:
+        self._status, self._path = "arrived", []
+
+    def map(self, toward: Sequence[Point], leeway: float) -> list[str | None]:
+        self._need_camera()
+        for _ in range(5):
+            self._tracks += self._sensors.detect(self.at)
+        self._sensors.scan(self.at, _MAPPING_SCAN)
+        plans = (self._sensors.costmap.plan(self.at, point, self.at, leeway) for point in toward)
+        return [plan if isinstance(plan, str) else None for plan in plans]
+
+    def set_labels(self, labels: Sequence[str]) -> None:
+        self._sensors.labels = set(labels)
+
+    def tracks(self) -> list[Track]:
+        tracks, self._tracks = self._tracks, []
+        return tracks
+
+    def look(self, at: Point, label: str, question: str) -> str | None:
+        """Give all of an object's attributes, whatever the question: there is no vision model."""
+        self._need_camera()
+        if (thing := self._sensors.look(self.at, at, label)) is None:
+            return None
+        self.looked_at.append((self.now(), thing.name))
+        return ", ".join(f"{k}: {v}" for k, v in thing.attributes.items()) or "nothing of note"
+
+    def sense(self) -> None:
+        """Take a frame and a scan while under way, and plan afresh if the way has closed."""
+        if not self._path:
+            return
+        if not self.is_blind:
+            self._tracks += self._sensors.detect(self.at)
+        is_news = not self._flies and self._sensors.scan(self.at, _DRIVING_SCAN)
+        if is_news and not self._sensors.costmap.is_clear([self.at, *self._path]):
+            self._plan()
+
+    def steer(self, others: Sequence[Point], seconds: float) -> Point:
+        """Return the velocity for the next `seconds`. It passes another robot on the right."""
+        if not self._path or self.charge_s <= 0:
+            return 0.0, 0.0
+        self.charge_s = max(0.0, self.charge_s - seconds)
+        if math.dist(self.at, self._last_moved[1]) > 1:
+            self._last_moved = self.now(), self.at
+        while len(self._path) > 1 and math.dist(self.at, self._path[0]) < NEAR:
+            del self._path[0]
+        (x, y), left = self.at, math.dist(self.at, self._path[-1])
+        is_crowded = any(math.dist(other, self._path[-1]) < min(left, 1.2) for other in others)
+        is_held_up = is_crowded or self.now() > self._last_moved[0] + 3
+        if left < NEAR or (left < NEAR_ENOUGH and is_held_up):
+            self.cancel()
+            return 0.0, 0.0
+        heading = math.atan2(self._path[0][1] - y, self._path[0][0] - x)
+        for other in (other for other in others if math.dist(other, self.at) < 1.5):
+            if math.cos(math.atan2(other[1] - y, other[0] - x) - heading) > 0.8:
+                heading -= 0.9
+        speed = (
+            0.0
+            if self.is_stuck
+            else min(self.build.speed, math.dist(self.at, self._path[0]) / seconds)
+        )
+        return speed * math.cos(heading), speed * math.sin(heading)
+
+    def _plan(self) -> None:
+        if self._flies:
+            return
+        plan = self._sensors.costmap.plan(self.at, self._path[-1], self._origin, self._leeway)
+        self._status, self._path = (plan, []) if isinstance(plan, str) else ("moving", plan)
+
+    def _need_camera(self) -> None:
+        if self.is_blind:
+            raise BrokenDown("camera", "its camera gives no picture")

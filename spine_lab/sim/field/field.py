@@ -1,0 +1,118 @@
+"""A world with robots in it, running: physics, sensing, faults and the radio."""
+
+import math
+import random
+from collections.abc import Sequence
+
+from spine_lab.adapters.robot import Capabilities
+from spine_lab.engine.errors import choose
+from spine_lab.sim.field.body import NEAR_ENOUGH, Body
+from spine_lab.sim.field.faults import OF_THE_WORLD, FieldFault, spoil
+from spine_lab.sim.field.physics import STEP_S, Sphere, start_physics
+from spine_lab.sim.field.platforms import BUILDS
+from spine_lab.sim.field.sensors import Sensors
+from spine_lab.sim.field.world import FieldWorld
+from spine_lab.sim.physics.engine import EngineName
+
+TICK_S, TICKS_PER_SCAN = 0.25, 2
+"""Robots steer four times a second, and sense twice."""
+
+
+class Field:
+    """`tracks` holds the truth of where each robot has been: (time, x, y), twice a second."""
+
+    def __init__(
+        self,
+        world: FieldWorld,
+        team: Sequence[Capabilities],
+        faults: Sequence[FieldFault],
+        physics: EngineName,
+        seed: int,
+    ) -> None:
+        self.world, self.now, self._ticks = world, 0.0, 0
+        names = [robot.name for robot in team]
+        self._faults = [
+            (choose(f.target, names, "robot"), f) for f in faults if f.kind not in OF_THE_WORLD
+        ]
+        for fault in (fault for fault in faults if fault.kind in OF_THE_WORLD):
+            spoil(world, fault)
+        self._base = x, y = world.prior[world.prior.location or ""]["coords"]
+        builds = [BUILDS[robot.platform] for robot in team]
+        radius, turn = max(NEAR_ENOUGH * 0.6, len(team) / 5), math.tau / len(team)
+        spheres = [
+            Sphere(
+                x + radius * math.cos(n * turn),
+                y + radius * math.sin(n * turn),
+                b.altitude,
+                b.radius,
+            )
+            for n, b in enumerate(builds)
+        ]
+        self._physics = start_physics(physics, spheres, world.obstacles)
+        self.bodies = {
+            name: Body(
+                build,
+                Sensors(world, self._physics, build, random.Random(f"{seed}/{name}")),
+                sphere[:2],
+                lambda: self.now,
+            )
+            for name, build, sphere in zip(names, builds, spheres, strict=True)
+        }
+        self.tracks = {name: [(0.0, *body.at)] for name, body in self.bodies.items()}
+        self.dead: set[str] = set()
+        self._silent_until: dict[str, float] = {}
+
+    def tick(self) -> None:
+        """Let TICK_S pass."""
+        for due in [due for due in self._faults if due[1].at_s <= self.now]:
+            self._faults.remove(due)
+            self._strike(*due)
+        bodies = self.bodies.values()
+        velocities = [
+            body.steer(
+                [o.at for o in bodies if o is not body and o.build.altitude == body.build.altitude],
+                TICK_S,
+            )
+            for body in bodies
+        ]
+        self._ticks += 1
+        steps = round(self._ticks * TICK_S / STEP_S) - round(self.now / STEP_S)
+        self.now = self._ticks * TICK_S
+        for body, at in zip(bodies, self._physics.drive(velocities, steps), strict=True):
+            body.at = at
+        if self._ticks % TICKS_PER_SCAN == 0:
+            for name, body in self.bodies.items():
+                body.sense()
+                self.tracks[name].append((self.now, *body.at))
+
+    def in_contact(self) -> set[str]:
+        """Return the robots that the base can reach, by way of any others."""
+        radios = {
+            name: (body.at, body.build.radio * self.world.radio_range)
+            for name, body in self.bodies.items()
+            if name not in self.dead and self._silent_until.get(name, 0) <= self.now
+        }
+        reached, senders = set(), [(self._base, self.world.radio_range * 2)]
+        for at, reach in senders:
+            for name, (there, own) in radios.items():
+                if name not in reached and math.dist(at, there) <= min(reach, own):
+                    reached.add(name)
+                    senders.append((there, own))
+        return reached
+
+    def _strike(self, name: str, fault: FieldFault) -> None:
+        body = self.bodies[name]
+        match fault.kind:
+            case "stuck":
+                body.is_stuck = True
+            case "blind_camera":
+                body.is_blind = True
+            case "flat_battery":
+                body.charge_s = 0.0
+            case "lost_link":
+                self._silent_until[name] = self.now + (
+                    math.inf if fault.for_s is None else fault.for_s
+                )
+            case "dead":
+                body.cancel()
+                self.dead.add(name)

@@ -1,0 +1,141 @@
+"""Robots as velocity-controlled spheres that collide with walls and with each other."""
+
+import math
+import weakref
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from spine_lab.adapters.graph import Point
+from spine_lab.engine.errors import InputError
+from spine_lab.sim.field.world import Box
+from spine_lab.sim.physics.engine import Array, EngineName
+
+STEP_S, HEIGHT, SCAN_HEIGHT = 0.02, 4.0, 0.4
+
+
+class Sphere(NamedTuple):
+    """A robot's body, where it starts."""
+
+    x: float
+    y: float
+    z: float
+    radius: float
+
+
+class FieldPhysics(Protocol):
+    """One engine."""
+
+    def drive(self, velocities: Sequence[Point], steps: int) -> list[Point]:
+        """Hold each robot's velocity for some steps, and return where each is then."""
+
+    def cast(self, origin: Point, directions: Array, reach: float) -> Array:
+        """Return how far each level unit ray goes to a wall: infinite beyond `reach`."""
+
+
+class _OnMujoco:
+    def __init__(self, spheres: Sequence[Sphere], boxes: Sequence[Box]) -> None:
+        import mujoco
+
+        self._mujoco: Any = mujoco
+        spec = mujoco.MjSpec()
+        spec.option.timestep, spec.option.gravity = STEP_S, (0, 0, 0)
+        spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
+        for box in boxes:
+            spec.worldbody.add_geom(
+                type=mujoco.mjtGeom.mjGEOM_BOX,
+                pos=(box.x, box.y, HEIGHT / 2),
+                size=(box.length / 2, box.width / 2, HEIGHT / 2),
+                quat=(math.cos(box.heading / 2), 0, 0, math.sin(box.heading / 2)),
+                condim=1,
+            )
+        for number, sphere in enumerate(spheres):
+            body = spec.worldbody.add_body(pos=sphere[:3])
+            body.add_geom(size=(sphere.radius, 0, 0), mass=30, condim=1, group=1)
+            for axis in np.eye(3)[:2]:
+                joint = body.add_joint(
+                    name=f"{number}{axis}", type=mujoco.mjtJoint.mjJNT_SLIDE, axis=axis
+                )
+                spec.add_actuator(
+                    target=joint.name, trntype=mujoco.mjtTrn.mjTRN_JOINT
+                ).set_to_velocity(kv=600)
+        self._model = spec.compile()
+        self._data = mujoco.MjData(self._model)
+        self._starts = np.array([sphere[:2] for sphere in spheres])
+        self._walls_only = np.array([1, 0, 0, 0, 0, 0], np.uint8)
+        mujoco.mj_forward(self._model, self._data)
+
+    def drive(self, velocities: Sequence[Point], steps: int) -> list[Point]:
+        self._data.ctrl = [speed for velocity in velocities for speed in velocity]
+        self._mujoco.mj_step(self._model, self._data, steps)
+        return [(x, y) for x, y in (self._starts + self._data.qpos.reshape(-1, 2)).tolist()]
+
+    def cast(self, origin: Point, directions: Array, reach: float) -> Array:
+        count = len(directions)
+        hit, distances = np.empty(count, np.int32), np.empty(count)
+        rays = np.array([*origin, SCAN_HEIGHT]), directions.ravel(), self._walls_only, True, -1
+        self._mujoco.mj_multiRay(self._model, self._data, *rays, hit, distances, None, count, reach)
+        distances[(hit < 0) | (distances > reach)] = np.inf
+        return distances
+
+
+class _OnPybullet:
+    _WALLS, _ROBOTS = 1, 2
+
+    def __init__(self, spheres: Sequence[Sphere], boxes: Sequence[Box]) -> None:
+        try:
+            import pybullet
+        except ModuleNotFoundError:
+            raise InputError("PyBullet is not installed; run: pip install pybullet") from None
+        self._pybullet: Any = pybullet
+        self._in = {"physicsClientId": pybullet.connect(pybullet.DIRECT)}
+        weakref.finalize(self, pybullet.disconnect, **self._in)
+        pybullet.setTimeStep(STEP_S, **self._in)
+        for box in boxes:
+            half = box.length / 2, box.width / 2, HEIGHT / 2
+            turn = pybullet.getQuaternionFromEuler((0, 0, box.heading))
+            shape = pybullet.createCollisionShape(pybullet.GEOM_BOX, halfExtents=half, **self._in)
+            self._add(0, shape, (box.x, box.y, HEIGHT / 2), turn, self._WALLS)
+        shapes = (
+            pybullet.createCollisionShape(pybullet.GEOM_SPHERE, s.radius, **self._in)
+            for s in spheres
+        )
+        self._robots = [
+            self._add(30, shape, sphere[:3], (0, 0, 0, 1), self._ROBOTS)
+            for shape, sphere in zip(shapes, spheres, strict=True)
+        ]
+
+    def _add(
+        self, kg: float, shape: int, at: Sequence[float], turn: Sequence[float], group: int
+    ) -> int:
+        body: int = self._pybullet.createMultiBody(kg, shape, -1, at, turn, **self._in)
+        self._pybullet.changeDynamics(body, -1, lateralFriction=0, linearDamping=0, **self._in)
+        self._pybullet.setCollisionFilterGroupMask(
+            body, -1, group, self._WALLS | self._ROBOTS, **self._in
+        )
+        return body
+
+    def drive(self, velocities: Sequence[Point], steps: int) -> list[Point]:
+        for _ in range(steps):
+            for body, velocity in zip(self._robots, velocities, strict=True):
+                self._pybullet.resetBaseVelocity(body, (*velocity, 0), **self._in)
+            self._pybullet.stepSimulation(**self._in)
+        return [
+            self._pybullet.getBasePositionAndOrientation(b, **self._in)[0][:2] for b in self._robots
+        ]
+
+    def cast(self, origin: Point, directions: Array, reach: float) -> Array:
+        start = [*origin, SCAN_HEIGHT]
+        ends = (start + reach * directions).tolist()
+        hits = self._pybullet.rayTestBatch(
+            [start] * len(ends), ends, collisionFilterMask=self._WALLS, **self._in
+        )
+        return np.array([reach * hit[2] if hit[0] >= 0 else np.inf for hit in hits])
+
+
+def start_physics(
+    name: EngineName, spheres: Sequence[Sphere], boxes: Sequence[Box]
+) -> FieldPhysics:
+    """Load a field into an engine."""
+    return (_OnMujoco if name == "mujoco" else _OnPybullet)(spheres, boxes)

@@ -1,0 +1,171 @@
+"""A field world: the truth, and the map of it that a team starts with. Lengths are in metres."""
+
+import itertools
+import math
+import random
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from spine_lab.adapters.graph import Point, SemanticGraph, label_of
+from spine_lab.adapters.vocabulary import ATTRIBUTES
+from spine_lab.engine import files
+from spine_lab.engine.data import shipped
+from spine_lab.engine.errors import InputError, choose
+
+PATCH = 12.0
+"""The side of the square of difficult ground around a region that has some."""
+
+
+class Box(NamedTuple):
+    """A wall or a building. `heading` is that of its length, in radians."""
+
+    x: float
+    y: float
+    length: float
+    width: float
+    heading: float = 0.0
+
+
+@dataclass
+class Thing:
+    """An object, as it really is. A phantom is one that only a detector sees."""
+
+    name: str
+    at: Point
+    attributes: dict[str, str] = field(default_factory=dict)
+    is_phantom: bool = False
+
+    @property
+    def label(self) -> str:
+        """What it is."""
+        return label_of(self.name)
+
+
+@dataclass
+class FieldWorld:
+    """`prior` is all that the team is told."""
+
+    prior: SemanticGraph
+    things: list[Thing]
+    obstacles: list[Box] = field(default_factory=list)
+    terrain: dict[str, str] = field(default_factory=dict)
+    """By region."""
+    blocked: list[tuple[str, str]] = field(default_factory=list)
+    radio_range: float = math.inf
+
+
+class _Object(files.Schema):
+    at: Point
+    known: bool = True
+    attributes: dict[str, str] = {}
+
+
+class _WorldFile(files.Versioned):
+    start: str
+    radio_range: float
+    regions: dict[str, Point]
+    roads: list[tuple[str, str]]
+    terrain: dict[str, Literal["mud", "stairs", "water"]] = {}
+    buildings: list[tuple[float, float, float, float]] = []
+    objects: dict[str, _Object] = {}
+
+
+def world_names() -> list[str]:
+    """List the worlds that ship with spine_lab."""
+    return sorted(path.stem for path in shipped("sim", "worlds").glob("*.yaml"))
+
+
+def load_world(source: str | Path, seed: int = 0) -> FieldWorld:
+    """Return a shipped world by its name, one from a file, or for `random` a new one."""
+    if isinstance(source, str) and not Path(source).suffix:
+        if (name := choose(source, [*world_names(), "random"], "world")) == "random":
+            return _build(_invent(random.Random(seed)))
+        source = shipped("sim", "worlds", f"{name}.yaml")
+    content = files.load(Path(source), _WorldFile)
+    try:
+        return _build(content)
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
+
+
+def world_of(graph: SemanticGraph) -> FieldWorld:
+    """Return open ground on which all is as a graph says. An object's extras are its attributes."""
+    if not (regions := graph.names("region")):
+        raise InputError("a world needs a graph with at least one region")
+    prior = graph.copy()
+    prior.location = graph.location or regions[0]
+    things = [
+        Thing(name, graph[name]["coords"], {k: str(v) for k, v in graph[name]["extras"].items()})
+        for name in graph.names("object")
+    ]
+    return FieldWorld(
+        prior, things, terrain={r: min(t) for r in regions if (t := graph.terrain(r))}
+    )
+
+
+def _build(content: _WorldFile) -> FieldWorld:
+    prior = SemanticGraph()
+    for name, at in content.regions.items():
+        ground = content.terrain.get(name)
+        prior.add("region", name, at, {"description": ground} if ground else {})
+    for road in content.roads:
+        prior.connect(*road)
+    for name, thing in content.objects.items():
+        if thing.known:
+            prior.add("object", name, thing.at, {})
+            prior.connect(name, prior.nearest_region(thing.at))
+    prior.location = choose(content.start, content.regions, "start")
+    return FieldWorld(
+        prior,
+        [Thing(name, thing.at, dict(thing.attributes)) for name, thing in content.objects.items()],
+        [Box(*building) for building in content.buildings],
+        {choose(name, content.regions, "region"): kind for name, kind in content.terrain.items()},
+        radio_range=content.radio_range,
+    )
+
+
+def _invent(dice: random.Random) -> _WorldFile:
+    """Return a grid of streets, 36 m apart, with buildings between them and things along them."""
+    columns, rows = dice.randint(3, 5), dice.randint(3, 4)
+    cells = list(itertools.product(range(columns), range(rows)))
+    kinds = [dice.choice(["road", "yard", "field", "lot", "lane", "square"]) for _ in cells]
+    names = {
+        cell: f"{kind}_{kinds[: n + 1].count(kind)}"
+        for n, (cell, kind) in enumerate(zip(cells, kinds, strict=True))
+    }
+    regions = {
+        names[x, y]: (36 * x + dice.randint(-3, 3), 36 * y + dice.randint(-3, 3)) for x, y in cells
+    }
+    roads = [
+        (names[x, y], names[other])
+        for x, y in cells
+        for other in ((x + 1, y), (x, y + 1))
+        if other in names and (other[0] > x or x in (0, columns - 1) or dice.random() < 0.6)
+    ]
+    objects: dict[str, _Object] = {}
+    for x, y in dice.sample(list(regions.values()), 9):
+        label = dice.choice(["car", "truck", "crate", "barrel"])
+        bearing, distance = dice.uniform(0, math.tau), dice.uniform(3.5, 6)
+        objects[f"{label}_{sum(name.startswith(label) for name in objects) + 1}"] = _Object(
+            at=(
+                round(x + distance * math.cos(bearing), 1),
+                round(y + distance * math.sin(bearing), 1),
+            ),
+            known=len(objects) < 5,
+            attributes={
+                "colour": dice.choice(ATTRIBUTES["colour"][:4]),
+                "condition": dice.choice(["damaged", "intact"]),
+            },
+        )
+    blocks = [(x, y) for x, y in cells if x and y and dice.random() < 0.7]
+    return _WorldFile(
+        start=names[0, 0],
+        radio_range=dice.choice([110, 400]),
+        regions=regions,
+        roads=roads,
+        buildings=[
+            (36 * x - 18, 36 * y - 18, dice.randint(8, 16), dice.randint(8, 16)) for x, y in blocks
+        ],
+        objects=objects,
+    )

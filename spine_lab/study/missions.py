@@ -1,0 +1,98 @@
+"""Mission files, and one trial of one."""
+
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import PositiveFloat
+
+from spine_lab.assembly.field import FieldTwin
+from spine_lab.engine import files
+from spine_lab.engine.data import dataset_names, named_or_file
+from spine_lab.engine.errors import InputError
+from spine_lab.sim.field.faults import FieldFault
+from spine_lab.study.mission_checks import Checks
+from spine_lab.team.generation.plan import Answer
+from spine_lab.team.mission import Mission
+
+
+class MissionFile(files.Versioned):
+    """A mission, where it takes place, and what makes it a success."""
+
+    text: str
+    world: str
+    robots: list[str]
+    world_seed: int | None = None
+    """Fixes a random world, which otherwise goes with the trial's seed."""
+    radio_range: PositiveFloat | None = None
+    faults: list[FieldFault] = []
+    needs_model: bool = False
+    """Whether it lies outside the built-in planner's language."""
+    checks: Checks = Checks()
+
+    def twin(self, physics: str = "mujoco", seed: int = 0) -> FieldTwin:
+        """Return its world and team."""
+        seed = seed if self.world_seed is None else self.world_seed
+        options: dict[str, Any] = {"faults": self.faults, "radio_range": self.radio_range}
+        return FieldTwin(self.world, self.robots, physics=physics, seed=seed, **options)
+
+
+@dataclass(frozen=True)
+class MissionTrial:
+    """How a mission went. `failures` lists the checks that did not hold."""
+
+    success: bool
+    outcome: str
+    answer: str
+    failures: list[str]
+    makespan_s: float
+    visited: dict[str, list[str]]
+    simulated_s: float
+    compute_s: float
+
+
+def mission_names() -> list[str]:
+    """List the ids of the missions that ship with spine_lab."""
+    return dataset_names("missions")
+
+
+def load_mission(source: str | Path) -> MissionFile:
+    """Read a mission, given its id or the path of a file. A world file is found from there."""
+    content = files.load(path := named_or_file(source, "missions", "mission"), MissionFile)
+    if Path(content.world).suffix:
+        content = content.model_copy(update={"world": str(path.parent / content.world)})
+    try:
+        twin = content.twin()
+        list(content.checks.failures(twin.field, Answer(outcome="done", text="")))
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    return content
+
+
+def mission_trial(
+    source: str | Path | MissionFile, physics: str = "mujoco", seed: int = 0, **options: Any
+) -> MissionTrial:
+    """Run a mission on a new twin, and judge it. `options` are those of Mission."""
+    content = source if isinstance(source, MissionFile) else load_mission(source)
+    twin = content.twin(physics, seed)
+    return run_and_judge(Mission(content.text, twin, **options), twin, content.checks)
+
+
+def run_and_judge(mission: Mission, twin: FieldTwin, checks: Checks) -> MissionTrial:
+    """Run a mission on its twin, and hold it against some checks."""
+    started = time.perf_counter()
+    answer = mission.run().answer
+    compute_s = round(time.perf_counter() - started, 2)
+    assert answer
+    failures = list(checks.failures(twin.field, answer))
+    return MissionTrial(
+        not failures,
+        answer.outcome,
+        answer.text,
+        failures,
+        mission.makespan_s,
+        mission.visited,
+        twin.now(),
+        compute_s,
+    )

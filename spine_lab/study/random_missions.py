@@ -1,0 +1,140 @@
+"""Draws missions from the built-in planner's documented language, each on a world of its own."""
+
+import random
+from collections.abc import Callable
+from typing import Any
+
+from spine_lab.adapters.graph import label_of
+from spine_lab.sim.field.faults import FieldFault
+from spine_lab.sim.field.world import load_world
+from spine_lab.study.mission_checks import Checks
+from spine_lab.study.missions import MissionFile
+
+_TEAMS = (
+    ["spot", "husky"],
+    ["spot", "jackal", "uav"],
+    ["spot", "husky", "jackal"],
+    ["spot", "husky", "jackal", "uav"],
+)
+
+_Drawn = tuple[str, dict[str, Any]]
+"""The text, and the fields of its checks."""
+
+
+def random_mission(seed: int) -> MissionFile:
+    """Return a mission with its checks. One seed always gives the same."""
+    author = _Author(seed)
+    forms: list[Callable[[], _Drawn]] = [
+        *(author.errands, author.stages, author.journey, author.side_by_side, author.count),
+        *(author.find, author.condition, author.roads, author.rally),
+    ]
+    return author.mission(*author.dice.choice(forms)())
+
+
+def parallel_mission(seed: int) -> MissionFile:
+    """Return one whose subtasks are known from the start, and many of which can run at once."""
+    author = _Author(seed)
+    return author.mission(*author.dice.choice([author.errands, author.stages])())
+
+
+class _Author:
+    """It sees the world's truth, to write the checks."""
+
+    def __init__(self, seed: int) -> None:
+        self._seed, self.dice = seed, random.Random(f"mission {seed}")
+        self._world = load_world("random", seed)
+        prior = self._world.prior
+        self._regions = [region for region in prior.names("region") if region != prior.location]
+        self._objects = prior.names("object")
+        self._robots = self.dice.choice(_TEAMS)
+        self._faults: list[FieldFault] = []
+        self.dice.shuffle(self._regions)
+        self.dice.shuffle(self._objects)
+
+    def mission(self, text: str, checks: dict[str, Any]) -> MissionFile:
+        return MissionFile(
+            text=text,
+            world="random",
+            world_seed=self._seed,
+            robots=self._robots,
+            faults=self._faults,
+            checks=Checks(**checks),
+        )
+
+    def errands(self) -> _Drawn:
+        regions, objects = self._regions[: self.dice.randint(4, 8)], self._objects[:3]
+        text = f"{self._map()} {self._list(regions)}. {self._inspect()} {self._list(objects)}."
+        return text, {"reached": regions, "described": objects}
+
+    def stages(self) -> _Drawn:
+        regions, objects = self._regions[: self.dice.randint(4, 8)], self._objects[:4]
+        text = f"{self._map()} {self._list(regions)}{self._then()} inspect {self._list(objects)}."
+        return text, {"reached": regions, "order": [regions[0], objects[0]], "described": objects}
+
+    def journey(self) -> _Drawn:
+        first, second, third = self._regions[:3]
+        robot = self.dice.choice(self._robots[:2])
+        text = f"Have {robot} {self._go()} {self._say(first)}, then {self._say(second)}, then "
+        order = [f"{region} by {robot}_1" for region in (first, second, third)]
+        return f"{text}{self._go()} {self._say(third)}.", {"order": order}
+
+    def side_by_side(self) -> _Drawn:
+        region, thing, other = self._regions[0], self._objects[0], self._robots[1]
+        text = f"{self._inspect()} {self._say(thing)} with Spot. Meanwhile, send {other} to "
+        checks = {"reached": [f"{thing} by spot_1"], "ends_at": {f"{other}_1": region}}
+        return f"{text}{self._say(region)}.", checks
+
+    def count(self) -> _Drawn:
+        kind = self._kind()
+        form = self.dice.choice(["Count the {}s.", "Report how many {}s there are."])
+        return form.format(kind), {"counted": [kind]}
+
+    def find(self) -> _Drawn:
+        kind = self._kind()
+        if self.dice.random() < 0.5:
+            return f"Find a {kind} and report where it is.", {"found_one": [kind]}
+        return f"Find every {kind} and report them.", {"found_all": [kind]}
+
+    def condition(self) -> _Drawn:
+        tested, if_so, if_not = self._objects[:3]
+        thing = next(thing for thing in self._world.things if thing.name == tested)
+        is_damaged = thing.attributes["condition"] == "damaged"
+        text = f"If {self._say(tested)} is damaged, inspect {self._say(if_so)}. Otherwise inspect "
+        taken, spared = (if_so, if_not) if is_damaged else (if_not, if_so)
+        return f"{text}{self._say(if_not)}.", {"order": [tested, taken], "avoided": [spared]}
+
+    def roads(self) -> _Drawn:
+        road = self.dice.choice(list(self._world.prior.roads(frozenset())))
+        self._faults.append(FieldFault(kind="blocked_road", target=" ".join(road[:2])))
+        return "Find the blocked roads and report them.", {"blocked_roads": True}
+
+    def rally(self) -> _Drawn:
+        objects, region = self._objects[:2], self._regions[0]
+        text = f"{self._inspect()} {self._list(objects)}{self._then()} send all robots to "
+        ends = {f"{robot}_1": region for robot in self._robots}
+        return f"{text}{self._say(region)}.", {"described": objects, "ends_at": ends}
+
+    def _kind(self) -> str:
+        thing = self.dice.choice(self._world.things)
+        return (
+            f"{self.dice.choice(['', *thing.attributes.values()])} {label_of(thing.name)}".strip()
+        )
+
+    def _say(self, name: str) -> str:
+        return self.dice.choice([name, name.replace("_", " "), name.replace("_", " ").title()])
+
+    def _list(self, names: list[str]) -> str:
+        *others, last = map(self._say, names)
+        return f"{', '.join(others)} and {last}"
+
+    def _go(self) -> str:
+        return self.dice.choice(["go to", "drive to", "visit"])
+
+    def _map(self) -> str:
+        return self.dice.choice(["Map", "Survey", "Scout"])
+
+    def _inspect(self) -> str:
+        return self.dice.choice(["Inspect", "Examine", "Check"])
+
+    def _then(self) -> str:
+        return self.dice.choice([", then", ". Then", ". After that,"])

@@ -1,0 +1,145 @@
+"""Keeps every robot at the most useful work that is wanted, and gives up what nobody can do."""
+
+import itertools
+import math
+from collections.abc import Sequence
+from graphlib import CycleError, TopologicalSorter
+
+from spine_lab.adapters.robot import Assignment, Result, Subtask
+from spine_lab.team import events, routing
+from spine_lab.team.allocation import Problem
+from spine_lab.team.allocation.problem import NobodyCan
+from spine_lab.team.coordinator import Coordinator
+from spine_lab.team.generation.validation import Fitness, function_for, ungrounded
+from spine_lab.team.roster import Member
+
+MAX_AT_ONCE = 100
+"""The most subtasks that go into one allocation. The rest wait for a later one."""
+
+SLACK, SPARE_S = 3.0, 240.0
+"""A subtask's time limit is its estimate times the first, plus the second."""
+
+
+class Dispatcher:
+    """Sets the queues of a coordinator's members."""
+
+    def __init__(self, coordinator: Coordinator, method: routing.Method) -> None:
+        self._coordinator, self._method = coordinator, method
+        self._situation, self._members = coordinator.situation, coordinator.members
+        self.problems: list[Problem] = []
+        """The first that was allocated, and the latest."""
+        self.hints: dict[str, str] = {}
+        """By subtask, the user's reply to a robot's question about it."""
+        self.numbered = 0
+        """How many assignments there have been."""
+
+    def give_up_on(self, subtasks: Sequence[Subtask]) -> bool:
+        """Fail each subtask that is ready and that nobody is left to try; say if there was any."""
+        fitness, results = Fitness(self._situation), self._situation.results
+        before, queued = len(results), self._queued()
+        wanted = {subtask.id: subtask for subtask in subtasks if subtask.id not in results}
+        stuck = _in_a_circle(wanted)
+        for subtask in (subtask for subtask in wanted.values() if subtask.id not in queued):
+            failed = [
+                a
+                for a in subtask.after
+                if not (results[a].success if a in results else a in wanted)
+            ]
+            if failed or subtask.id in stuck:
+                reason = f"{(failed or subtask.after)[0]} was not done"
+            elif not (reason := ungrounded(subtask, self._situation)):
+                if not results.keys() >= set(subtask.after) or self._able(subtask, fitness):
+                    continue
+                tried = self._coordinator.failures[subtask.id].items()
+                reason = "; ".join(map(": ".join, tried)) or fitness.explain(subtask)
+            results[subtask.id] = Result(subtask=subtask.id, robot="", success=False, text=reason)
+            self._coordinator.record(events.Tried(result=results[subtask.id]))
+        return len(results) > before
+
+    def allocate(self, subtasks: Sequence[Subtask]) -> None:
+        """Give new queues to the robots in contact. Each goes on with its work, if it is wanted."""
+        wanted = {s.id: s for s in subtasks if s.id not in self._situation.results}
+        if self._method.startswith("rounds") and self._queued() & wanted.keys():
+            return
+        old = {name: member.queue for name, member in self._members.items()}
+        members = [m for name, m in self._members.items() if name in self._coordinator.in_contact]
+        for member in members:
+            member.queue = [a for a in filter(None, [member.current]) if a.subtask.id in wanted]
+        members = [member for member in members if member.capabilities.functions]
+        kept = {(name, a.subtask.id): a for name, queue in old.items() for a in queue}
+        while able := self._candidates(members, wanted):
+            try:
+                self._fill(members, [wanted[name] for name in able], able, kept)
+                break
+            except NobodyCan as error:
+                flat = dict.fromkeys(able[error.task], "its battery would not last")
+                self._coordinator.failures[error.task] |= flat
+        for name, member in self._members.items():
+            if member.queue != old[name]:
+                self._coordinator.record(events.Assigned(robot=name, queue=member.queue))
+
+    def _candidates(
+        self, members: list[Member], wanted: dict[str, Subtask]
+    ) -> dict[str, list[str]]:
+        """Return the subtasks that can be scheduled now, each with the robots that can do it."""
+        fitness, queued = Fitness(self._situation), self._queued()
+        names = {member.capabilities.name for member in members}
+        foreseen = queued | self._situation.results.keys()
+        able: dict[str, list[str]] = {}
+        for name in TopologicalSorter({s.id: s.after for s in wanted.values()}).static_order():
+            if name not in wanted or name in queued or not foreseen >= set(wanted[name].after):
+                continue
+            if robots := [robot for robot in self._able(wanted[name], fitness) if robot in names]:
+                able[name] = robots
+                foreseen.add(name)
+            if len(able) == MAX_AT_ONCE:
+                break
+        return able
+
+    def _fill(
+        self,
+        members: list[Member],
+        subtasks: list[Subtask],
+        able: dict[str, list[str]],
+        kept: dict[tuple[str, str], Assignment],
+    ) -> None:
+        """Queue each robot's route, as far as it does not wait for another robot."""
+        done = self._situation.results.keys()
+        problem = routing.problem_of(subtasks, able, members, self._situation)
+        self.problems[1:] = [problem]
+        ready = [s.id for s in subtasks if done >= set(s.after)]
+        for number, route in enumerate(routing.routes_for(problem, self._method, ready)):
+            member = members[number]
+            for origin, task in itertools.pairwise([problem.home(number), *route]):
+                subtask, own = subtasks[task], [assignment.subtask for assignment in member.queue]
+                if any(s.holds for s in own) or set(subtask.after) - done - {s.id for s in own}:
+                    break
+                member.queue.append(
+                    kept.get((member.capabilities.name, subtask.id))
+                    or self._assign(subtask, member, problem.travel(number, origin, task))
+                )
+
+    def _assign(self, subtask: Subtask, member: Member, travel_s: float) -> Assignment:
+        self.numbered += 1
+        query = " ".join(filter(None, [subtask.query, self.hints.get(subtask.id)]))
+        function = function_for(subtask, member.capabilities)
+        return Assignment(
+            number=self.numbered,
+            subtask=subtask.model_copy(update={"function": function, "query": query}),
+            limit_s=math.ceil(SLACK * travel_s + SPARE_S),
+        )
+
+    def _able(self, subtask: Subtask, fitness: Fitness) -> list[str]:
+        failed = self._coordinator.failures[subtask.id]
+        return [name for name in fitness.able(subtask) if name not in failed]
+
+    def _queued(self) -> set[str]:
+        return {a.subtask.id for member in self._members.values() for a in member.queue}
+
+
+def _in_a_circle(wanted: dict[str, Subtask]) -> list[str]:
+    try:
+        TopologicalSorter({name: subtask.after for name, subtask in wanted.items()}).prepare()
+    except CycleError as error:
+        return list(error.args[1])
+    return []

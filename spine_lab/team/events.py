@@ -1,0 +1,90 @@
+"""The events of a mission's journal. Each has the time, in seconds since the mission began."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field, TypeAdapter
+
+from spine_lab.adapters.graph import Change, Point
+from spine_lab.adapters.robot import Assignment, Result, Subtask
+from spine_lab.engine.model import Usage
+from spine_lab.team.generation.plan import Answer
+
+
+class _Event(BaseModel, frozen=True):
+    time: float = 0.0
+
+
+class Began(_Event, frozen=True):
+    """The mission, the prior map, and each robot's platform. `clock` is the team's time."""
+
+    event: Literal["began"] = "began"
+    clock: float
+    text: str
+    graph: dict[str, Any]
+    robots: dict[str, str]
+
+
+class Planned(_Event, frozen=True):
+    """Some subtasks are newly wanted, or have changed."""
+
+    event: Literal["planned"] = "planned"
+    subtasks: list[Subtask]
+
+
+class Assigned(_Event, frozen=True):
+    """A robot's queue has changed."""
+
+    event: Literal["assigned"] = "assigned"
+    robot: str
+    queue: list[Assignment]
+
+
+class Learned(_Event, frozen=True):
+    """News for the graph, from a robot or, with no name, from outside the team."""
+
+    event: Literal["learned"] = "learned"
+    robot: str
+    change: Change
+
+
+class Visited(_Event, frozen=True):
+    """A robot has reported reaching a region."""
+
+    event: Literal["visited"] = "visited"
+    robot: str
+    region: str
+
+
+class Located(_Event, frozen=True):
+    """Where the robots that are in contact are."""
+
+    event: Literal["located"] = "located"
+    positions: dict[str, Point]
+
+
+class Tried(_Event, frozen=True):
+    """A robot's result, or the coordinator's finding that nobody can do a subtask."""
+
+    event: Literal["tried"] = "tried"
+    result: Result
+
+
+class Said(_Event, frozen=True):
+    """A question to the user, the user's reply or amendment, or a notice about a robot."""
+
+    event: Literal["said"] = "said"
+    kind: Literal["question", "reply", "amendment", "notice"]
+    text: str
+
+
+class Ended(_Event, frozen=True):
+    """The answer."""
+
+    event: Literal["ended"] = "ended"
+    answer: Answer
+    usage: Usage
+
+
+Event = Began | Planned | Assigned | Learned | Visited | Located | Tried | Said | Ended
+
+EVENTS: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="event")])

@@ -1,0 +1,78 @@
+"""What a planner is given, and what it gives back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from spine_lab.adapters.graph import SemanticGraph
+from spine_lab.adapters.robot import Capabilities, Result, Subtask
+
+
+class Count(BaseModel, frozen=True):
+    """How many there are of something, such as `red car`."""
+
+    what: str
+    number: int
+
+
+class Found(BaseModel, frozen=True):
+    """An object that the answer is about, and what an inspection showed of it."""
+
+    name: str
+    label: str
+    x: float
+    y: float
+    details: str = ""
+
+
+class Road(BaseModel, frozen=True):
+    """The road between two regions."""
+
+    one: str
+    other: str
+
+
+class Answer(BaseModel, frozen=True):
+    """How a mission ended, in words and as data."""
+
+    outcome: Literal["done", "impossible", "unclear", "stopped"] = Field(
+        description="`unclear` asks the user the question in `text`."
+    )
+    text: str
+    counts: list[Count] = []
+    objects: list[Found] = []
+    blocked_roads: list[Road] = []
+
+
+class Plan(BaseModel, frozen=True):
+    """The subtasks that are still wanted, or the answer."""
+
+    subtasks: list[Subtask] = []
+    labels: list[str] = []
+    """What the detectors are to look for."""
+    answer: Answer | None = None
+
+
+@dataclass
+class Situation:
+    """All that a planner knows. There is nothing in it of the world's truth."""
+
+    requests: list[str]
+    """The mission, then each amendment."""
+    graph: SemanticGraph
+    team: dict[str, Capabilities]
+    """A robot that is lost, or has broken down, has no functions."""
+    regions: dict[str, str]
+    """Where each robot was last heard to be."""
+    results: dict[str, Result] = field(default_factory=dict)
+    """Of the subtasks that are done, or that nobody is left to try."""
+    relays: set[str] = field(default_factory=set)
+    """The robots that hold their places. Only a subtask that no other may do moves one."""
+    replies: list[tuple[str, str]] = field(default_factory=list)
+    """Each question that it has asked, with the user's reply."""
+
+
+Planner = Callable[[Situation], Plan]
+"""It is asked again after each piece of feedback."""

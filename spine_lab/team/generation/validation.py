@@ -1,0 +1,115 @@
+"""Whether subtasks make sense, and which robots could do them."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from graphlib import CycleError, TopologicalSorter
+
+import networkx as nx
+
+from spine_lab.adapters.robot import Capabilities, Function, Subtask
+from spine_lab.team.generation.plan import Situation
+
+NO_ROAD = "knows no open road"
+
+_BY_AIR: dict[Function, Function] = {
+    "ugv_map_region": "uav_map",
+    "ugv_explore_to_coord": "uav_explore_to",
+}
+_TO_A_POINT = ("ugv_explore_to_coord", "uav_explore_to")
+
+
+def function_for(subtask: Subtask, robot: Capabilities) -> Function:
+    """Return the function as which a robot would do a subtask."""
+    is_by_air = subtask.by_air_too and robot.flies
+    return _BY_AIR.get(subtask.function, subtask.function) if is_by_air else subtask.function
+
+
+class Fitness:
+    """Says, for one situation, why a robot cannot do a subtask."""
+
+    def __init__(self, situation: Situation) -> None:
+        self._situation = situation
+        self._roads: dict[frozenset[str], nx.Graph] = {}
+        self._reach: dict[str, set[str]] = {}
+
+    def roads(self, robot: Capabilities) -> nx.Graph:
+        """Return the roads that a robot can take."""
+        if robot.crosses not in self._roads:
+            self._roads[robot.crosses] = roads = nx.Graph()
+            roads.add_nodes_from(self._situation.graph.names("region"))
+            roads.add_weighted_edges_from(self._situation.graph.roads(robot.crosses))
+        return self._roads[robot.crosses]
+
+    def able(self, subtask: Subtask) -> list[str]:
+        """List the robots that could do a subtask now."""
+        return [
+            name for name, robot in self._situation.team.items() if not self.bar(subtask, robot)
+        ]
+
+    def explain(self, subtask: Subtask) -> str:
+        """Say why none of the robots that may do a subtask can."""
+        team = self._situation.team.values()
+        reasons = [
+            f"{robot.name} {self.bar(subtask, robot)}" for robot in team if _may(subtask, robot)
+        ]
+        return "; ".join(reasons[:6]) or f"the team has no {' or '.join(subtask.robots)}"
+
+    def bar(self, subtask: Subtask, robot: Capabilities) -> str:
+        """Say what keeps a robot from a subtask, or nothing."""
+        graph = self._situation.graph
+        if not _may(subtask, robot):
+            return "is not asked for"
+        if function_for(subtask, robot) not in robot.functions:
+            return f"cannot do {subtask.function}" if robot.functions else "is out of action"
+        others = (other for other in self._situation.team.values() if other != robot)
+        if robot.name in self._situation.relays and any(_may(subtask, other) for other in others):
+            return "holds its place as a relay"
+        if robot.flies or subtask.function in _TO_A_POINT:
+            return ""
+        if too_hard := graph.terrain(region := graph.region_of(subtask.node)) - robot.crosses:
+            return f"cannot cross the {min(too_hard)} at {region}"
+        if robot.name not in self._reach:
+            here = self._situation.regions[robot.name]
+            self._reach[robot.name] = nx.node_connected_component(self.roads(robot), here)
+        is_reachable = subtask.function == "explore_to_node" or region in self._reach[robot.name]
+        return "" if is_reachable else f"{NO_ROAD} to {region}"
+
+
+def _may(subtask: Subtask, robot: Capabilities) -> bool:
+    return not subtask.robots or not {robot.name, robot.platform}.isdisjoint(subtask.robots)
+
+
+def ungrounded(subtask: Subtask, situation: Situation) -> str:
+    """Say what is wrong with a subtask's arguments, or nothing."""
+    if subtask.function in _TO_A_POINT:
+        return "" if subtask.point else "it needs x and y"
+    if subtask.node not in situation.graph:
+        return f"there is no node {subtask.node!r}"
+    wanted = "object" if subtask.function == "ugv_inspect" else "region"
+    return (
+        "" if situation.graph[subtask.node]["kind"] == wanted else f"{subtask.node} is no {wanted}"
+    )
+
+
+def problems(subtasks: Sequence[Subtask], situation: Situation) -> Iterator[str]:
+    """Yield all that is wrong with a plan: its names, its order, its grounding and its robots."""
+    ids, fitness = Counter(subtask.id for subtask in subtasks), Fitness(situation)
+    yield from (f"the id {name!r} is used twice" for name, count in ids.items() if count > 1)
+    try:
+        TopologicalSorter({subtask.id: subtask.after for subtask in subtasks}).prepare()
+    except CycleError as error:
+        yield f"these wait for each other: {' > '.join(error.args[1])}"
+    explores = any(
+        subtask.function in ("explore_to_node", "ugv_explore_to_coord") for subtask in subtasks
+    )
+    for subtask in subtasks:
+        if unknown := [
+            name for name in subtask.after if name not in ids and name not in situation.results
+        ]:
+            yield f"{subtask.id}: it comes after {unknown[0]!r}, which is no subtask"
+        elif wrong := ungrounded(subtask, situation):
+            yield f"{subtask.id}: {wrong}"
+        elif not fitness.able(subtask) and not (explores and subtask.after):
+            why = fitness.explain(subtask)
+            hint = "; explore_to_node looks for a way" * (NO_ROAD in why)
+            yield f"{subtask.id}: nobody can do it: {why}{hint}"

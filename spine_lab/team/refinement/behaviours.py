@@ -1,0 +1,180 @@
+"""The behaviours. Each is a generator that yields while it is busy, and returns an Outcome."""
+
+import itertools
+import math
+from collections.abc import Callable, Generator
+from typing import Literal, NamedTuple
+
+import networkx as nx
+from pydantic import BaseModel, Field
+
+from spine_lab.adapters.graph import (
+    OBSTACLE,
+    Change,
+    Closed,
+    Joined,
+    Noted,
+    Point,
+    Seen,
+    SemanticGraph,
+)
+from spine_lab.adapters.robot import Capabilities, Platform, Reached
+from spine_lab.team.generation.validation import NO_ROAD
+
+ON_ROAD, OFF_ROAD = 7.0, 22.0
+"""How far, in metres, a robot may stray from a road, and from its line across open ground."""
+
+MAP_S, INSPECT_S, STAND_OFF = 4.0, 8.0, 4.0
+
+
+class Call(BaseModel, frozen=True):
+    """One behaviour, with the arguments that it takes; the rest are empty or 0."""
+
+    behaviour: Literal[
+        "goto",
+        "map_region",
+        "explore_region",
+        "extend_map",
+        "inspect",
+        "clarify",
+        "answer",
+        "replan",
+    ]
+    node: str = Field("", description="For goto, map_region, explore_region and inspect.")
+    x: float = Field(0, description="For extend_map.", ge=-1e9, le=1e9)
+    y: float = Field(0, description="For extend_map.", ge=-1e9, le=1e9)
+    radius: float = Field(0, description="For explore_region, in metres.", ge=0, le=50)
+    text: str = Field(
+        "", description="The query of inspect, the question of clarify, or the answer."
+    )
+    success: bool = Field(True, description="For answer: whether the subtask is done.")
+
+
+class Outcome(NamedTuple):
+    """Whether a behaviour worked, and what was seen or what went wrong."""
+
+    success: bool
+    text: str = ""
+
+
+Running = Generator[None, None, Outcome]
+
+
+class Behaviours:
+    """One robot's. `note` takes each thing that it learns, and each region that it reaches."""
+
+    def __init__(
+        self,
+        platform: Platform,
+        robot: Capabilities,
+        graph: SemanticGraph,
+        note: Callable[[Change | Reached], None],
+    ) -> None:
+        self._platform, self._robot, self.graph, self._note = platform, robot, graph, note
+        self.region = graph.nearest_region(platform.position())
+        """The last that it was at."""
+        self._serial = itertools.count(1)
+
+    def run(self, call: Call) -> Running:
+        """Carry out a behaviour that moves the robot."""
+        if call.behaviour == "extend_map":
+            return (yield from self.extend_map((call.x, call.y)))
+        if call.node not in self.graph:
+            return Outcome(False, f"there is no node {call.node!r}")
+        if not (outcome := (yield from self.goto(self.graph.region_of(call.node)))).success:
+            return outcome
+        if call.behaviour == "inspect":
+            return (yield from self._inspect(self.graph.resolve(call.node), call.text))
+        if call.behaviour == "explore_region":
+            yield from self._circle(call.radius)
+        return outcome if call.behaviour == "goto" else (yield from self._map())
+
+    def goto(self, region: str) -> Running:
+        """Go by the shortest known roads. One that turns out closed is noted, and gone round."""
+        while route := self._routes().get(region):
+            for step in route if len(route) == 1 else route[1:]:
+                edge = self.graph.graph.get_edge_data(self.region, step) or {}
+                leeway = OFF_ROAD if "off_road" in edge or step == self.region else ON_ROAD
+                if bar := (yield from self._drive(self.graph[step]["coords"], leeway)):
+                    if step == self.region or leeway == OFF_ROAD:
+                        return Outcome(False, f"{bar} bars the way to {step}")
+                    self._note(Closed(one=self.region, other=step, reason=bar))
+                    yield from self._drive(self.graph[self.region]["coords"], OFF_ROAD)
+                    break
+                self._arrive(step)
+            else:
+                return Outcome(True)
+        return Outcome(False, f"it {NO_ROAD} to {region}")
+
+    def extend_map(self, goal: Point) -> Running:
+        """Go as near to a point as roads lead, then across open ground, and add it as a region."""
+        routes, known = self._routes(), self.graph.nearest_region(goal)
+        is_known = math.dist(self.graph[known]["coords"], goal) < 1
+        if not self._robot.flies:
+            nearest = min(routes, key=lambda region: math.dist(self.graph[region]["coords"], goal))
+            yield from self.goto(nearest)
+        origin = self.region
+        if bar := (yield from self._drive(goal, OFF_ROAD)):
+            return Outcome(False, f"{bar} bars the way to {known if is_known else goal}")
+        name = known if is_known else f"discovered_region_{self._robot.name}_{next(self._serial)}"
+        self._note(Seen(kind="region", name=name, label="region", coords=goal))
+        if not self._robot.flies:
+            self._note(Joined(one=origin, other=name))
+        self._arrive(self.graph.resolve(name))
+        return Outcome(True, self.region)
+
+    def _routes(self) -> dict[str, list[str]]:
+        """Return the shortest way to each region that it can reach."""
+        if self._robot.flies:
+            return {region: [region] for region in self.graph.names("region")}
+        roads = nx.Graph()
+        roads.add_node(self.region)
+        roads.add_weighted_edges_from(self.graph.roads(self._robot.crosses))
+        return dict(nx.single_source_dijkstra_path(roads, self.region))
+
+    def _arrive(self, region: str) -> None:
+        if region != self.region:
+            self.region = region
+            self._note(Reached(region=region))
+
+    def _drive(self, goal: Point, leeway: float) -> Generator[None, None, str | None]:
+        """Return what barred the way, or None on arrival."""
+        self._platform.navigate(goal, leeway)
+        while (status := self._platform.progress()) == "moving":
+            yield
+        return None if status == "arrived" else status
+
+    def _pause(self, seconds: float) -> Generator[None, None, None]:
+        until = self._platform.now() + seconds
+        while self._platform.now() < until:
+            yield
+
+    def _map(self) -> Running:
+        """Look round, and down each road that leaves the region."""
+        edges = self.graph.graph[self.region]
+        ahead = [
+            n for n in edges if self.graph[n]["kind"] == "region" and "off_road" not in edges[n]
+        ]
+        bars = self._platform.map([self.graph[name]["coords"] for name in ahead], ON_ROAD)
+        for name in (name for name, bar in zip(ahead, bars, strict=True) if bar == OBSTACLE):
+            self._note(Closed(one=self.region, other=name, reason=OBSTACLE))
+        yield from self._pause(MAP_S)
+        seen = [name for name in edges if self.graph[name]["kind"] == "object"]
+        return Outcome(True, f"seen from {self.region}: {', '.join(seen) or 'nothing'}")
+
+    def _circle(self, radius: float) -> Generator[None, None, None]:
+        x, y = self.graph[self.region]["coords"]
+        for dx, dy in ((radius, 0), (0, radius), (-radius, 0), (0, -radius), (0, 0)):
+            yield from self._drive((x + dx, y + dy), ON_ROAD)
+
+    def _inspect(self, name: str, query: str) -> Running:
+        at, here = self.graph[name]["coords"], self._platform.position()
+        if (distance := math.dist(here, at)) > STAND_OFF + 1:
+            share = STAND_OFF / distance
+            goal = at[0] + (here[0] - at[0]) * share, at[1] + (here[1] - at[1]) * share
+            if bar := (yield from self._drive(goal, OFF_ROAD)):
+                return Outcome(False, f"{bar} keeps it from {name}")
+        text = self._platform.look(at, self.graph[name]["label"], query)
+        yield from self._pause(INSPECT_S)
+        self._note(Noted(name=name, text=text))
+        return Outcome(text is not None, text or f"{name} is not there")

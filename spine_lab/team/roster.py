@@ -1,0 +1,73 @@
+"""What the coordinator knows of one robot, and what it has yet to get through to it."""
+
+import math
+from collections.abc import Sequence
+
+from spine_lab.adapters.graph import Change, Point
+from spine_lab.adapters.robot import Assignment, Entry, Orders, Robot
+
+SILENCE_S = 5.0
+"""After this long without a report, a robot is out of contact, and its orders are left alone."""
+
+PATIENCE_S = 180.0
+"""How long past the end of its orders a silent robot is waited for, beyond its way back."""
+
+
+class Member:
+    """One robot, in the mission that began at the time `mission`."""
+
+    def __init__(self, link: Robot, base: Point, mission: float) -> None:
+        self._link, self._base, self._mission = link, base, mission
+        self.capabilities, self.position = link.capabilities, base
+        self.battery_s, self.heard_at = math.inf, -math.inf
+        self.queue: list[Assignment] = []
+        self.working_on: int | None = None
+        self.entries = 0
+        """How many entries of its log have arrived."""
+        self.is_taken = False
+        """Whether it has gone over to a later mission."""
+        self._news, self._latest = 0, -math.inf
+
+    def is_in_contact(self, now: float) -> bool:
+        """Say whether it has been heard lately."""
+        return now - self.heard_at <= SILENCE_S
+
+    def is_overdue(self, now: float) -> bool:
+        """Say whether it has been silent for longer than its orders and its way back could take."""
+        way_back = 2 * math.dist(self.position, self._base) / self.capabilities.speed
+        allowed = 1.5 * sum(assignment.limit_s for assignment in self.queue) + way_back + PATIENCE_S
+        return now > max(self.heard_at, self._mission) + allowed
+
+    @property
+    def current(self) -> Assignment | None:
+        """What it was last heard to be doing."""
+        return next((a for a in self.queue if a.number == self.working_on), None)
+
+    def listen(self, now: float) -> list[Entry]:
+        """Take its reports, and return each entry of its log once, in order."""
+        new: list[Entry] = []
+        received = self._link.receive()
+        self.is_taken |= any(report.mission > self._mission for report in received)
+        reports = [report for report in received if report.mission == self._mission]
+        for report in sorted(reports, key=lambda report: report.sent):
+            new += report.log[self.entries + len(new) - report.first :]
+            if report.sent >= self._latest:
+                self._latest, self.heard_at, self._news = report.sent, now, report.acknowledged
+                self.capabilities, self.position = report.capabilities, report.position
+                self.battery_s, self.working_on = report.battery_s, report.working_on
+        self.entries += len(new)
+        return new
+
+    def send(self, now: float, labels: Sequence[str], news: Sequence[Change]) -> None:
+        """Send its queue, and the changes to the graph that it has not acknowledged."""
+        self._link.send(
+            Orders(
+                mission=self._mission,
+                sent=now,
+                queue=tuple(self.queue),
+                labels=tuple(labels),
+                acknowledged=self.entries,
+                first=self._news,
+                news=tuple(news[self._news :]),
+            )
+        )

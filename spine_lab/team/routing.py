@@ -1,0 +1,123 @@
+"""Turns subtasks into an allocation problem over real path lengths, and its answer into queues."""
+
+import math
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Literal, get_args
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
+
+from spine_lab.adapters.graph import Point, SemanticGraph
+from spine_lab.adapters.robot import Subtask
+from spine_lab.engine.errors import InputError
+from spine_lab.team import allocation
+from spine_lab.team.allocation.problem import Matrix
+from spine_lab.team.allocation.rounds import one_round
+from spine_lab.team.generation.plan import Situation
+from spine_lab.team.generation.validation import Fitness
+from spine_lab.team.refinement.behaviours import INSPECT_S, MAP_S
+from spine_lab.team.roster import Member
+
+Method = Literal["makespan", "rounds", "rounds_by_distance", "model"]
+METHODS: tuple[Method, ...] = get_args(Method)
+
+MOVES, EXACT_TASKS = 150, 5
+"""Allocation runs after each piece of feedback, so its effort is small and does not vary."""
+
+OFF_ROAD_FACTOR = 2.0
+"""What a way that no known road takes is reckoned at, over the straight line."""
+
+
+def _duration(subtask: Subtask) -> float:
+    return {"ugv_inspect": INSPECT_S + 3, "ugv_navigate": 0.0}.get(subtask.function, MAP_S)
+
+
+def _place(subtask: Subtask, graph: SemanticGraph) -> Point:
+    return subtask.point or graph[graph.region_of(subtask.node)]["coords"]
+
+
+def problem_of(
+    subtasks: Sequence[Subtask],
+    able: Mapping[str, Sequence[str]],
+    members: Sequence[Member],
+    situation: Situation,
+) -> allocation.Problem:
+    """Return the problem. A robot that is busy starts where, and when, its present subtask ends.
+
+    `able` lists, by subtask, the robots that can do it; each has that subtask's id as a skill.
+    """
+    graph, fitness = situation.graph, Fitness(situation)
+    ids = {subtask.id for subtask in subtasks}
+    tasks = [
+        allocation.Task(
+            name=s.id,
+            at=_place(s, graph),
+            duration=_duration(s),
+            skills=[s.id],
+            after=[a for a in s.after if a in ids],
+        )
+        for s in subtasks
+    ]
+    robots = [
+        allocation.Robot(
+            name=m.capabilities.name,
+            start=_place(m.current.subtask, graph) if m.current else m.position,
+            speed=m.capabilities.speed,
+            skills=[name for name in able if m.capabilities.name in able[name]],
+            battery=m.battery_s,
+        )
+        for m in members
+    ]
+    places = np.array([*(task.at for task in tasks), *(robot.start for robot in robots)])
+    shared: dict[object, Matrix] = {}
+    lengths = {}
+    for number, (member, robot) in enumerate(zip(members, robots, strict=True), start=len(tasks)):
+        if (kind := (member.capabilities.flies, member.capabilities.crosses)) not in shared:
+            shared[kind] = _lengths(places, member, graph, fitness)
+        lengths[robot.name] = shared[kind]
+        if member.current:
+            ahead = 1.2 * math.dist(member.position, robot.start)
+            shared[kind][number, : len(tasks)] += (
+                ahead + _duration(member.current.subtask) * robot.speed
+            )
+    return allocation.Problem(robots, tasks, lengths=lengths)
+
+
+def _lengths(places: Matrix, member: Member, graph: SemanticGraph, fitness: Fitness) -> Matrix:
+    x, y = places.T
+    straight: Matrix = np.hypot(x - x[:, None], y - y[:, None])
+    if member.capabilities.flies:
+        return straight
+    roads = fitness.roads(member.capabilities)
+    numbers = {name: number for number, name in enumerate(roads)}
+    regions = [graph.nearest_region(place) for place in places.tolist()]
+    edges = np.array(
+        [(numbers[a], numbers[b], w + 1e-9) for a, b, w in roads.edges(data="weight")]
+    ).reshape(-1, 3)
+    network = csr_array((edges[:, 2], edges[:, :2].T.astype(np.int32)), shape=(len(numbers),) * 2)
+    at = [numbers[region] for region in regions]
+    aside = np.hypot(*(places - [graph[region]["coords"] for region in regions]).T)
+    by_road = dijkstra(network, directed=False, indices=at)[:, at] + aside + aside[:, None]
+    np.fill_diagonal(by_road, 0)
+    return np.where(np.isfinite(by_road), by_road, OFF_ROAD_FACTOR * straight)
+
+
+def routes_for(
+    problem: allocation.Problem, method: Method, ready: Sequence[str]
+) -> list[list[int]]:
+    """Return each robot's tasks, by number. `ready` names those that wait for nothing."""
+    numbers = {task.name: number for number, task in enumerate(problem.tasks)}
+    robots = range(len(problem.robots))
+    if method == "model":
+        return [[task for task in problem.order if problem.able[robot, task]] for robot in robots]
+    if method == "makespan":
+        with suppress(InputError):  # If the batteries do not last for all, do what can be done now.
+            schedule = allocation.allocate(problem, math.inf, moves=MOVES, exact_tasks=EXACT_TASKS)
+            return [
+                [numbers[visit.task] for visit in visits] for visits in schedule.routes.values()
+            ]
+    places, first = [problem.home(robot) for robot in robots], [numbers[name] for name in ready]
+    pairs = dict(one_round(problem, places, first, method != "rounds")) if first else {}
+    return [[pairs[robot]] if robot in pairs else [] for robot in robots]

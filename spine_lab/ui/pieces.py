@@ -1,0 +1,46 @@
+"""Fills in the templates. All text in them is escaped."""
+
+import functools
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from spine_lab.debug.findings import spoken
+from spine_lab.engine import files
+from spine_lab.engine.errors import InputError
+
+
+@functools.cache
+def templates() -> jinja2.Environment:
+    """Return the files of templates/."""
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("spine_lab.ui"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["spoken"] = spoken
+    return environment
+
+
+def piece(name: str, *arguments: Any) -> str:
+    """Return a macro of pieces.html, or one such as `team.map` of another file, filled in."""
+    file, _, macro = name.rpartition(".")
+    module = templates().get_template(f"{file or 'pieces'}.html").module
+    return str(getattr(module, macro)(*arguments))
+
+
+def styled(html: str) -> str:
+    """Return pieces as a cell's output."""
+    return f'{piece("style")}<div class="spine">{html}</div>'
+
+
+def save_page(path: str | Path, template: str, **fields: Any) -> Path:
+    """Write one HTML page that needs nothing else, and return its path."""
+    try:
+        files.write_text(Path(path), templates().get_template(template).render(**fields))
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    return Path(path)
