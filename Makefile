@@ -32,6 +32,7 @@ figures: .venv/.tools
 	$(BIN)/python benchmarks/faults.py
 	$(BIN)/python benchmarks/twin_speed.py
 	$(BIN)/python benchmarks/import_time.py
+	$(BIN)/python benchmarks/missions.py
 	$(BIN)/python benchmarks/routing.py $(ROUTING)
 
 .venv/.installed: pyproject.toml constraints.txt

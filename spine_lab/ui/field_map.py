@@ -1,6 +1,7 @@
 """Lays out a semantic graph, with any robots on it, in pixels."""
 
 import math
+import string
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -48,13 +49,18 @@ def field_map(moment: Moment, frame: Moment, walls: Sequence[Box] = ()) -> Field
         return round((at[0] - left) * zoom, 1), round((top - at[1]) * zoom, 1)
 
     graph = moment.graph
+    letters = dict(zip(graph.names("object"), string.ascii_lowercase, strict=False))
     nodes = []
     for name, node in graph.graph.nodes(data=True):
         is_new, ground = name not in moment.prior, ", ".join(sorted(graph.terrain(name)))
-        label = node["label"] if is_new else name + f" ({ground})" * bool(ground)
         style = node["kind"] + " new" * is_new + " gone" * (node.get("note", "") is None)
+        label = letters.get(name, "")
+        if node["kind"] == "region" and len(points) <= MAX_LABELS and not is_new:
+            label = name + f" ({ground})" * bool(ground)
+            things = (graph[n]["coords"] for n in graph.graph[name] if n in letters)
+            style += " below" * (sum(y - node["coords"][1] for _, y in things) > 0)
         told = f"{name}: {node['note']}" if node.get("note") else name
-        nodes.append(Spot(*pixel(node["coords"]), told, label * (len(points) <= MAX_LABELS), style))
+        nodes.append(Spot(*pixel(node["coords"]), told, label, style))
     roads = [
         (pixel(graph[one]["coords"]), pixel(graph[other]["coords"]), _road_style(edge))
         for one, other, edge in graph.graph.edges(data=True)

@@ -59,7 +59,7 @@ class MissionConsole:
         self.box = widgets.Textarea(mission.text, rows=2, layout={"width": "auto"})
         self.buttons, self._message = ButtonRow(self._do), widgets.HTML()
         paces = {"5 times": 5, "20 times": 20, "100 times": 100, "flat out": 1e9}
-        self.pace = widgets.Dropdown(options=paces, value=20, description="Twin's speed")
+        self.pace = widgets.Dropdown(options=paces, value=20, description="Speed")
         self.player = Player(walls_of(mission.team))
         is_twin = isinstance(mission.team, FieldTwin)
         controls = widgets.HBox([self.buttons.widget, *[self.pace] * is_twin])

@@ -111,7 +111,9 @@ def test_the_demo_tells_the_case_and_writes_a_report(capsys, tmp_path, monkeypat
     told = capsys.readouterr().out
     assert "no carrier" in told
     assert '+    "left": "192.168.5.1",' in told
-    assert "Closed: the rig teleoperates." in (tmp_path / told.split()[-1]).read_text()
+    case, mission = (tmp_path / path for path in re.findall(r"Report: (.+)", told))
+    assert "Closed: the rig teleoperates." in case.read_text()
+    assert "Blocked: crossroads to lane_2" in mission.read_text()
 
 
 @pytest.mark.parametrize(

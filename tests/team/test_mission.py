@@ -1,0 +1,153 @@
+import math
+import random
+from collections import Counter
+
+import pytest
+
+import spine_lab as sl
+from spine_lab.adapters.graph_file import from_json
+from spine_lab.team import events
+
+
+def results(mission):
+    return [event.result for event in mission.events if isinstance(event, events.Tried)]
+
+
+def run_for(mission, seconds):
+    while mission.makespan_s < seconds:
+        mission.step()
+
+
+def test_one_seed_gives_one_journal(tmp_path):
+    def journal(name):
+        team = sl.FieldTwin("storm", seed=3)
+        sl.Mission("Find all people.", team, journal=tmp_path / name).run()
+        return [
+            line.partition('"wall_time"')[0] for line in (tmp_path / name).read_text().split("\n")
+        ]
+
+    assert journal("one") == journal("other")
+
+
+def test_an_interrupt_stops_the_robots_where_they_are():
+    mission = sl.Mission("Send all robots to the gym.", team := sl.FieldTwin("campus"))
+    run_for(mission, 5)
+    mission.interrupt()
+    assert mission.run().answer.outcome == "stopped"
+    places = [body.at for body in team.field.bodies.values()]
+    team.wait(60)
+    moved = (math.dist(at, b.at) for at, b in zip(places, team.field.bodies.values(), strict=True))
+    assert max(moved) < 0.5
+    assert all("gym" not in regions for regions in mission.visited.values())
+
+
+@pytest.mark.parametrize(
+    ("amendment", "ends"),
+    [
+        ("Then send Spot to the quad.", {"gym", "quad"}),
+        ("Send Spot to the quad instead.", {"quad"}),
+    ],
+)
+def test_an_amendment_adds_or_replaces(amendment, ends):
+    mission = sl.Mission("Send Spot to the gym.", sl.FieldTwin("campus", ["spot"]))
+    run_for(mission, 5)
+    mission.amend(amendment)
+    done = [result.subtask.split()[-1] for result in results(mission.run()) if result.success]
+    assert set(done) == ends
+
+
+def test_a_question_goes_to_the_user_and_the_mission_goes_on():
+    questions = []
+    ask = lambda question: questions.append(question) or "car 2"  # noqa: E731
+    answer = sl.Mission("Inspect the car.", sl.FieldTwin("campus"), ask=ask).run().answer
+    assert questions == ['Which do you mean by "the car": car_1, car_2?']
+    assert [found.details for found in answer.objects] == ["colour: blue, condition: damaged"]
+
+
+def test_a_second_mission_starts_with_what_the_first_left():
+    team = sl.FieldTwin("campus", ["spot"])
+    first = sl.Mission("Find a bicycle.", team).run()
+    second = sl.Mission("Find a bicycle, then go home.", team).run()
+    assert second.answer.objects[0].name == first.answer.objects[0].name
+    assert second.visited["spot_1"][0] == first.visited["spot_1"][-1]
+    assert math.dist(team.field.bodies["spot_1"].at, (0, 0)) < 1
+
+
+def test_a_later_mission_ends_one_that_still_runs():
+    first = sl.Mission("Go to the gym.", team := sl.FieldTwin("campus"))
+    run_for(first, 3)
+    sl.Mission("Go to the library.", team).run()
+    assert first.run().answer.text == "A later mission has taken over the team."
+
+
+def test_it_ends_at_its_time_limit_and_says_what_is_left():
+    answer = sl.Mission("Go to the gym.", sl.FieldTwin(), limit_s=10).run().answer
+    assert (answer.outcome, "ugv_navigate(gym)" in answer.text) == ("stopped", True)
+
+
+def test_without_feedback_only_the_first_plan_runs():
+    text = "If door 1 is open, go to the gym."
+    assert "gym" in sl.Mission(text, sl.FieldTwin(robots=["spot"])).run().visited["spot_1"]
+    blind = sl.Mission(text, sl.FieldTwin(robots=["spot"]), feedback=False).run()
+    assert (blind.answer.outcome, "gym" in blind.visited["spot_1"]) == ("stopped", False)
+
+
+class BadLink:
+    """Loses, repeats and holds back messages, both ways."""
+
+    def __init__(self, link, dice):
+        self.link, self.dice, self.capabilities = link, dice, link.capabilities
+        self.out, self.back = [], []
+
+    def carry(self, waiting, new):
+        waiting += [m for m in new for _ in range(self.dice.choice([0, 0, 1, 1, 2]))]
+        self.dice.shuffle(waiting)
+        return [waiting.pop() for _ in range(self.dice.randint(0, len(waiting)))]
+
+    def send(self, orders):
+        for message in self.carry(self.out, [orders]):
+            self.link.send(message)
+
+    def receive(self):
+        return self.carry(self.back, self.link.receive())
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_over_bad_links_each_subtask_runs_once_and_nothing_is_lost(seed):
+    team, dice = sl.FieldTwin("campus"), random.Random(seed)
+    links = [BadLink(link, dice) for link in team.robots]
+    lossy = type(
+        "Lossy", (), {"robots": links, "prior": team.prior, "now": team.now, "wait": team.wait}
+    )
+    mission = sl.Mission("Count the cars, then inspect door 1 and door 2.", lossy).run()
+    assert mission.answer.counts[0].number == 4
+    assert set(Counter((result.robot, result.number) for result in results(mission)).values()) == {
+        1
+    }
+    looks = [name for body in team.field.bodies.values() for _, name in body.looked_at]
+    assert sorted(looks) == ["door_1", "door_2"]
+
+
+def test_a_uav_graph_merges_by_position_and_label_in_its_own_frame():
+    def from_the_air(x, y):
+        return [1000 + y, 500 - x]  # The inverse of a quarter turn about (1000, 500).
+
+    seen = {
+        "regions": [
+            {"name": "gym_7", "coords": from_the_air(73, 72)},
+            {"name": "clearing", "coords": from_the_air(72, 100)},
+        ],
+        "objects": [
+            {"name": "car_1", "coords": from_the_air(103, 42)},
+            {"name": "truck_1", "coords": from_the_air(112, 4)},
+        ],
+        "region_connections": [["gym_7", "clearing"]],
+    }
+    mission = sl.Mission("Go to the gym.", team := sl.FieldTwin(robots=["spot"]))
+    for _ in range(2):
+        mission.merge(from_json(seen), origin=(1000, 500), turn=math.pi / 2)
+    graph = mission.run().graph
+    assert set(graph.graph) - set(team.prior.graph) == {"clearing_from_uav", "truck_1_from_uav"}
+    assert graph.resolve("car_1_from_uav") == "car_2"
+    assert graph["clearing_from_uav"]["coords"] == (72, 100)
+    assert team.robots[0].autonomy.graph.graph.has_edge("gym", "clearing_from_uav")
