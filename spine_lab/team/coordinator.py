@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
-from spine_lab.adapters.graph import Change
+from spine_lab.adapters.graph import Change, Closed, Joined
 from spine_lab.adapters.robot import Entry, Reached, Result, Team
 from spine_lab.team import events
 from spine_lab.team.generation.plan import Situation
@@ -28,6 +28,7 @@ class Coordinator:
         self.questions: list[Result] = []
         self.failures: dict[str, dict[str, str]] = defaultdict(dict)
         """By subtask and robot, why that robot is not to try it again."""
+        self.road_changes = 0
         self._news: list[Change] = []
         self._rerouted: set[str] = set()
         """Subtasks whose road was found closed once, which is not held against the robot."""
@@ -75,6 +76,7 @@ class Coordinator:
             return False
         if not isinstance(entry, Result):
             self._news.append(entry)
+            self.road_changes += isinstance(entry, Closed | Joined)
             self.record(events.Learned(robot=name, change=entry))
             return situation.graph.apply(entry)
         self.record(events.Tried(result=entry))

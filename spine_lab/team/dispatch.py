@@ -26,10 +26,11 @@ class Dispatcher:
     def __init__(self, coordinator: Coordinator, method: routing.Method) -> None:
         self._coordinator, self._method = coordinator, method
         self._situation, self._members = coordinator.situation, coordinator.members
-        self.problems: list[Problem] = []
-        """The first that was allocated, and the latest."""
+        self.problem: Problem | None = None
+        """The first that was allocated."""
         self.hints: dict[str, str] = {}
         """By subtask, the user's reply to a robot's question about it."""
+        self._basis: object = None
         self.numbered = 0
         """How many assignments there have been."""
 
@@ -61,6 +62,8 @@ class Dispatcher:
         wanted = {s.id: s for s in subtasks if s.id not in self._situation.results}
         if self._method.startswith("rounds") and self._queued() & wanted.keys():
             return
+        if self._is_on_course(wanted):
+            return
         old = {name: member.queue for name, member in self._members.items()}
         members = [m for name, m in self._members.items() if name in self._coordinator.in_contact]
         for member in members:
@@ -77,6 +80,20 @@ class Dispatcher:
         for name, member in self._members.items():
             if member.queue != old[name]:
                 self._coordinator.record(events.Assigned(robot=name, queue=member.queue))
+
+    def _is_on_course(self, wanted: dict[str, Subtask]) -> bool:
+        """Say whether all that has happened since the last allocation was foreseen in it."""
+        coordinator, done = self._coordinator, self._situation.results.keys()
+        basis = (
+            dict(self._situation.team),
+            set(coordinator.in_contact),
+            {name for name, member in self._members.items() if not member.queue},
+            sum(map(len, coordinator.failures.values())),
+            coordinator.road_changes,
+        )
+        was, self._basis = self._basis, basis
+        ready = {name for name, subtask in wanted.items() if done >= set(subtask.after)}
+        return basis == was and ready <= self._queued() <= wanted.keys()
 
     def _candidates(
         self, members: list[Member], wanted: dict[str, Subtask]
@@ -106,9 +123,9 @@ class Dispatcher:
         """Queue each robot's route, as far as it does not wait for another robot."""
         done = self._situation.results.keys()
         problem = routing.problem_of(subtasks, able, members, self._situation)
-        self.problems[1:] = [problem]
+        is_first, self.problem = self.problem is None, self.problem or problem
         ready = [s.id for s in subtasks if done >= set(s.after)]
-        for number, route in enumerate(routing.routes_for(problem, self._method, ready)):
+        for number, route in enumerate(routing.routes_for(problem, self._method, ready, is_first)):
             member = members[number]
             for origin, task in itertools.pairwise([problem.home(number), *route]):
                 subtask, own = subtasks[task], [assignment.subtask for assignment in member.queue]

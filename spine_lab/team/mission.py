@@ -104,7 +104,7 @@ class Mission:
     @property
     def problem(self) -> Problem | None:
         """The first allocation problem, if there was any."""
-        return next(iter(self._dispatcher.problems), None)
+        return self._dispatcher.problem
 
     @property
     def usage(self) -> Usage:

@@ -23,8 +23,11 @@ from spine_lab.team.roster import Member
 Method = Literal["makespan", "rounds", "rounds_by_distance", "model"]
 METHODS: tuple[Method, ...] = get_args(Method)
 
-MOVES, EXACT_TASKS = 150, 5
-"""Allocation runs after each piece of feedback, so its effort is small and does not vary."""
+MOVES, EXACT_TASKS = 100, 5
+"""Allocation runs after each piece of feedback, so its effort is small and does not vary.
+
+Only the first goes to the integer program.
+"""
 
 OFF_ROAD_FACTOR = 2.0
 """What a way that no known road takes is reckoned at, over the straight line."""
@@ -105,7 +108,7 @@ def _lengths(places: Matrix, member: Member, graph: SemanticGraph, fitness: Fitn
 
 
 def routes_for(
-    problem: allocation.Problem, method: Method, ready: Sequence[str]
+    problem: allocation.Problem, method: Method, ready: Sequence[str], is_first: bool
 ) -> list[list[int]]:
     """Return each robot's tasks, by number. `ready` names those that wait for nothing."""
     numbers = {task.name: number for number, task in enumerate(problem.tasks)}
@@ -113,8 +116,9 @@ def routes_for(
     if method == "model":
         return [[task for task in problem.order if problem.able[robot, task]] for robot in robots]
     if method == "makespan":
+        exact = EXACT_TASKS * is_first
         with suppress(InputError):  # If the batteries do not last for all, do what can be done now.
-            schedule = allocation.allocate(problem, math.inf, moves=MOVES, exact_tasks=EXACT_TASKS)
+            schedule = allocation.allocate(problem, math.inf, moves=MOVES, exact_tasks=exact)
             return [
                 [numbers[visit.task] for visit in visits] for visits in schedule.routes.values()
             ]
