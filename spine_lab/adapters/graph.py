@@ -13,6 +13,7 @@ import networkx as nx
 import numpy as np
 from pydantic import BaseModel, Field
 
+from spine_lab.adapters.vocabulary import claims
 from spine_lab.engine.errors import InputError
 
 Point = tuple[float, float]
@@ -68,7 +69,13 @@ Change = Annotated[Seen | Joined | Closed | Noted, Field(discriminator="change")
 
 def label_of(name: str) -> str:
     """Return what a node is, by its name: `parking lot` for parking_lot_2."""
-    return re.sub(r"^discovered |( \d+)*( from uav)?$", "", re.sub(r"[_\W]+", " ", name.lower()))
+    words = re.sub(r"[_\W]+", " ", name.lower())
+    return re.sub(r"^discovered |(?<=\S)( [a-z])?( ?\d)*( from uav)?$", "", words)
+
+
+def spelt(point: Point) -> str:
+    """Return a point in words."""
+    return "({:.12g}, {:.12g})".format(*point)
 
 
 class SemanticGraph:
@@ -76,8 +83,9 @@ class SemanticGraph:
 
     Attributes:
         graph: A networkx graph. A node has its `kind`, `label`, `coords`, `confidence` and
-            `extras`, such as a description. An edge has its `length`, and perhaps a `description`,
-            what it is `closed` by, and whether it runs `off_road`.
+            `extras`, such as a description, and perhaps that it was `seen`, and an inspection's
+            `note`. An edge has its `length`, and perhaps a `description`, what it is `closed` by,
+            and whether it runs `off_road`.
         location: The region where the team starts, if that is known.
     """
 
@@ -86,6 +94,7 @@ class SemanticGraph:
         self.location: str | None = None
         self._aliases: dict[str, str] = {}
         self._regions: tuple[list[str], Any] | None = None
+        self._roads: dict[frozenset[str], nx.Graph] = {}
 
     def __repr__(self) -> str:
         counts = (f"{len(self.names(kind))} {kind}s" for kind in ("region", "object"))
@@ -101,7 +110,7 @@ class SemanticGraph:
     def copy(self) -> Self:
         """Return a graph that changes apart from this one."""
         other = copy.copy(self)
-        other.graph, other._aliases = self.graph.copy(), dict(self._aliases)
+        other.graph, other._aliases, other._roads = self.graph.copy(), dict(self._aliases), {}
         return other
 
     def resolve(self, name: str) -> str:
@@ -119,7 +128,7 @@ class SemanticGraph:
         facts = {"kind": kind, "label": label_of(name), "coords": coords, "confidence": 1.0}
         self.graph.add_node(name, **facts, extras=extras)
         if kind == "region":
-            self._regions = None
+            self._regions, self._roads = None, {}
 
     def connect(self, one: str, other: str, description: str = "") -> None:
         """Join two regions, or an object and a region from which it can be seen."""
@@ -132,6 +141,8 @@ class SemanticGraph:
                 f"the connection {one}, {other} joins two objects; one must be a region"
             )
         if (ends := (self.resolve(one), self.resolve(other)))[0] != ends[1]:
+            if self[one]["kind"] == self[other]["kind"]:
+                self._roads = {}
             self.graph.add_edge(*ends, length=math.dist(self[one]["coords"], self[other]["coords"]))
             self.graph.edges[ends].update({"description": description} if description else {})
 
@@ -158,12 +169,18 @@ class SemanticGraph:
         """Return the difficult ground that a region is known to have."""
         return _terrains_in(self[region]["extras"].get("description"))
 
-    def roads(self, crosses: frozenset[str]) -> Iterator[tuple[str, str, float]]:
-        """Yield the edges between regions, with their lengths, that a robot can take."""
-        open_regions = {name for name in self.names("region") if self.terrain(name) <= crosses}
-        for one, other, edge in self.graph.edges(data=True):
-            if one in open_regions and other in open_regions and _is_open(edge, crosses):
-                yield one, other, edge["length"]
+    def roads(self, crosses: frozenset[str]) -> nx.Graph:
+        """Return the regions, and the roads that a robot can take, with lengths as weights."""
+        if crosses not in self._roads:
+            roads = self._roads[crosses] = nx.Graph()
+            roads.add_nodes_from(self.names("region"))
+            fit = {name for name in roads if self.terrain(name) <= crosses}
+            roads.add_weighted_edges_from(
+                (one, other, edge["length"])
+                for one, other, edge in self.graph.edges(data=True)
+                if one in fit and other in fit and _is_open(edge, crosses)
+            )
+        return self._roads[crosses]
 
     def blocked_roads(self) -> list[tuple[str, str]]:
         """List the roads that were found to have an obstacle across them."""
@@ -222,21 +239,18 @@ class SemanticGraph:
                 self._aliases[seen.name] = min(near, key=near.__getitem__)
             else:
                 self.add(seen.kind, seen.name, seen.coords, {})
-                self[seen.name].update(label=seen.label, confidence=seen.confidence)
+                self[seen.name].update(label=seen.label, confidence=seen.confidence, seen=True)
                 if seen.kind == "object" and self.names("region"):
                     self.connect(seen.name, self.nearest_region(seen.coords))
                 return True
         node = self[seen.name]
+        was_seen, node["seen"] = "seen" in node, True
         node["confidence"] = max(node["confidence"], seen.confidence)
-        return False
+        return seen.kind == "object" and not was_seen
 
 
 def _terrains_in(description: object) -> set[str]:
-    return (
-        {word for word in TERRAINS if re.search(rf"\b{word}\b", str(description))}
-        if description
-        else set()
-    )
+    return set(filter(claims(str(description)).get, TERRAINS)) if description else set()
 
 
 def _is_open(edge: dict[str, Any], crosses: frozenset[str]) -> bool:

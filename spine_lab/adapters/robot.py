@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, Protocol, get_args
 
 from pydantic import BaseModel
 
-from spine_lab.adapters.graph import Change, Point, SemanticGraph
+from spine_lab.adapters.graph import Change, Point, SemanticGraph, spelt
 
 Function = Literal[
     "ugv_navigate",
@@ -50,13 +50,15 @@ class Subtask(BaseModel, frozen=True):
     after: tuple[str, ...] = ()
     by_air_too: bool = False
     """Whether a UAV may map or explore in a ground robot's place."""
+    may_have_moved: bool = False
+    """Whether to look round for an object that is not where the map has it."""
     holds: bool = False
     """Whether its robot then stays there, as a radio relay."""
 
     @property
     def place(self) -> str:
         """Its node or its point, in words."""
-        return "({:g}, {:g})".format(*self.point) if self.point else self.node
+        return spelt(self.point) if self.point else self.node
 
     def __str__(self) -> str:
         arguments = self.place.strip("()"), self.query, " or ".join(self.robots)

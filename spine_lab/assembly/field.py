@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from spine_lab.adapters.graph import SemanticGraph
-from spine_lab.adapters.graph_file import load_graph
+from spine_lab.adapters.graph_file import from_json, load_graph
 from spine_lab.adapters.robot import Capabilities, Orders, Report
 from spine_lab.adapters.team_file import load_team
 from spine_lab.engine import files
@@ -46,7 +46,7 @@ class FieldTwin:
 
     def __init__(
         self,
-        world: str | Path | SemanticGraph = "campus",
+        world: str | Path | SemanticGraph | dict[str, Any] = "campus",
         robots: Sequence[str] | str | Path = EVERY_KIND,
         *,
         faults: Iterable[FieldFault | Mapping[str, Any]] = (),
@@ -66,6 +66,8 @@ class FieldTwin:
             radio_range: In metres, in place of the world's own.
             refine_with: A model that chooses the robots' behaviours. By default none does.
         """
+        if isinstance(world, dict):
+            world = from_json(world)
         if not isinstance(world, SemanticGraph) and Path(world).suffix.lower() == ".json":
             world = load_graph(world)
         truth = world_of(world) if isinstance(world, SemanticGraph) else load_world(world, seed)

@@ -104,8 +104,8 @@ class _Author:
         return f"{text}{self._say(if_not)}.", {"order": [tested, taken], "avoided": [spared]}
 
     def roads(self) -> _Drawn:
-        road = self.dice.choice(list(self._world.prior.roads(frozenset())))
-        self._faults.append(FieldFault(kind="blocked_road", target=" ".join(road[:2])))
+        road = self.dice.choice(list(self._world.prior.roads(frozenset()).edges))
+        self._faults.append(FieldFault(kind="blocked_road", target=" ".join(road)))
         return "Find the blocked roads and report them.", {"blocked_roads": True}
 
     def rally(self) -> _Drawn:

@@ -13,8 +13,8 @@ from spine_lab.team.coordinator import Coordinator
 from spine_lab.team.generation.validation import Fitness, function_for, ungrounded
 from spine_lab.team.roster import Member
 
-MAX_AT_ONCE = 100
-"""The most subtasks that go into one allocation. The rest wait for a later one."""
+MAX_AT_ONCE = 60
+"""The most subtasks that go into one allocation: those nearest to the robot with least to do."""
 
 SLACK, SPARE_S = 3.0, 240.0
 """A subtask's time limit is its estimate times the first, plus the second."""
@@ -31,6 +31,7 @@ class Dispatcher:
         self.hints: dict[str, str] = {}
         """By subtask, the user's reply to a robot's question about it."""
         self._basis: object = None
+        self._put_off: set[str] = set()
         self.numbered = 0
         """How many assignments there have been."""
 
@@ -93,7 +94,7 @@ class Dispatcher:
         )
         was, self._basis = self._basis, basis
         ready = {name for name, subtask in wanted.items() if done >= set(subtask.after)}
-        return basis == was and ready <= self._queued() <= wanted.keys()
+        return basis == was and ready - self._put_off <= self._queued() <= wanted.keys()
 
     def _candidates(
         self, members: list[Member], wanted: dict[str, Subtask]
@@ -103,7 +104,12 @@ class Dispatcher:
         names = {member.capabilities.name for member in members}
         foreseen = queued | self._situation.results.keys()
         able: dict[str, list[str]] = {}
-        for name in TopologicalSorter({s.id: s.after for s in wanted.values()}).static_order():
+        order = list(TopologicalSorter({s.id: s.after for s in wanted.values()}).static_order())
+        if len(wanted) > MAX_AT_ONCE and members:
+            graph, here = self._situation.graph, min(members, key=lambda m: len(m.queue)).position
+            places = {name: routing.place_of(subtask, graph) for name, subtask in wanted.items()}
+            order = sorted(wanted, key=lambda name: math.dist(places[name], here))
+        for name in order:
             if name not in wanted or name in queued or not foreseen >= set(wanted[name].after):
                 continue
             if robots := [robot for robot in self._able(wanted[name], fitness) if robot in names]:
@@ -111,6 +117,7 @@ class Dispatcher:
                 foreseen.add(name)
             if len(able) == MAX_AT_ONCE:
                 break
+        self._put_off = wanted.keys() - able.keys() if len(able) == MAX_AT_ONCE else set()
         return able
 
     def _fill(
@@ -122,7 +129,7 @@ class Dispatcher:
     ) -> None:
         """Queue each robot's route, as far as it does not wait for another robot."""
         done = self._situation.results.keys()
-        problem = routing.problem_of(subtasks, able, members, self._situation)
+        problem = routing.problem_of(subtasks, able, members, self._situation.graph)
         is_first, self.problem = self.problem is None, self.problem or problem
         ready = [s.id for s in subtasks if done >= set(s.after)]
         for number, route in enumerate(routing.routes_for(problem, self._method, ready, is_first)):

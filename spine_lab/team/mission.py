@@ -22,6 +22,11 @@ from spine_lab.team.routing import METHODS
 
 STEP_S, LOCATE_EVERY_S, MAX_TEXT = 1.0, 3.0, 4000
 
+MAX_QUESTIONS = 20
+
+SUBTASKS_PER_S = 50
+"""A long plan stands for a second for each so many subtasks, before it is made again."""
+
 ROLL_CALL_STEPS = 15
 """How long it waits for all robots: to report at the start, and to stand still at the end."""
 
@@ -62,6 +67,8 @@ class Mission:
         self._method = choose(allocation, METHODS, "allocation")
         if self._method == "model" and not model:
             raise InputError("allocation by a model needs a model")
+        if not hasattr(team, "robots"):
+            raise InputError(f"a mission needs a team, such as FieldTwin('campus'), not {team!r}")
         if journal and Path(journal).exists():
             raise InputError(f"{journal}: already exists")
         self._settings: dict[str, Any] = {"model": model, "planner": planner, "budget": budget}
@@ -78,6 +85,7 @@ class Mission:
         self._feedback, self._limit_s = feedback, limit_s
         self._inbox: queue.SimpleQueue[str | list[Change] | None] = queue.SimpleQueue()
         self._plan, self._located_at = Plan(), -LOCATE_EVERY_S
+        self._is_stale, self._planned_at = False, 0.0
         self._enlist(team.now())
 
     def __repr__(self) -> str:
@@ -117,6 +125,8 @@ class Mission:
 
     def amend(self, text: str) -> None:
         """Add to what is to be done."""
+        if self.answer:
+            raise InputError("the mission has ended; start another with the same team")
         self._inbox.put(_checked(text))
 
     def merge(self, graph: SemanticGraph, origin: Point = (0, 0), turn: float = 0.0) -> None:
@@ -145,7 +155,10 @@ class Mission:
             return
         if is_first := not self.events:
             self._begin()
-        is_news = self._coordinator.listen() or is_first or not self._inbox.empty()
+        self._is_stale |= self._coordinator.listen()
+        is_due = self._elapsed >= self._planned_at + len(self._plan.subtasks) // SUBTASKS_PER_S
+        if is_news := (self._is_stale and is_due) or is_first or not self._inbox.empty():
+            self._is_stale, self._planned_at = False, self._elapsed
         try:
             answer = (self._heed_the_user() or self._think()) if is_news else None
         except ModelError as error:
@@ -230,6 +243,11 @@ class Mission:
 
     def _consult(self, question: str) -> str | None:
         self._record(events.Said(kind="question", text=question))
+        if (
+            sum(isinstance(e, events.Said) and e.kind == "reply" for e in self.events)
+            >= MAX_QUESTIONS
+        ):
+            return None
         if reply := (self.ask(question) or "").strip():
             self._record(events.Said(kind="reply", text=_checked(reply)))
         return reply
@@ -245,7 +263,8 @@ class Mission:
                 continue
             if all(subtask.id in situation.results for subtask in plan.subtasks):
                 return Answer(outcome="stopped", text="The planner gave no answer and no new work.")
-            if new := [subtask for subtask in plan.subtasks if subtask not in self._plan.subtasks]:
+            before = set(self._plan.subtasks)
+            if new := [subtask for subtask in plan.subtasks if subtask not in before]:
                 self._record(events.Planned(subtasks=new))
             self._plan = plan
             if not dispatcher.give_up_on(plan.subtasks):

@@ -15,8 +15,6 @@ from spine_lab.engine.errors import InputError
 from spine_lab.team import allocation
 from spine_lab.team.allocation.problem import Matrix
 from spine_lab.team.allocation.rounds import one_round
-from spine_lab.team.generation.plan import Situation
-from spine_lab.team.generation.validation import Fitness
 from spine_lab.team.refinement.behaviours import INSPECT_S, MAP_S
 from spine_lab.team.roster import Member
 
@@ -37,7 +35,8 @@ def _duration(subtask: Subtask) -> float:
     return {"ugv_inspect": INSPECT_S + 3, "ugv_navigate": 0.0}.get(subtask.function, MAP_S)
 
 
-def _place(subtask: Subtask, graph: SemanticGraph) -> Point:
+def place_of(subtask: Subtask, graph: SemanticGraph) -> Point:
+    """Return where a robot goes for a subtask."""
     return subtask.point or graph[graph.region_of(subtask.node)]["coords"]
 
 
@@ -45,18 +44,17 @@ def problem_of(
     subtasks: Sequence[Subtask],
     able: Mapping[str, Sequence[str]],
     members: Sequence[Member],
-    situation: Situation,
+    graph: SemanticGraph,
 ) -> allocation.Problem:
     """Return the problem. A robot that is busy starts where, and when, its present subtask ends.
 
     `able` lists, by subtask, the robots that can do it; each has that subtask's id as a skill.
     """
-    graph, fitness = situation.graph, Fitness(situation)
     ids = {subtask.id for subtask in subtasks}
     tasks = [
         allocation.Task(
             name=s.id,
-            at=_place(s, graph),
+            at=place_of(s, graph),
             duration=_duration(s),
             skills=[s.id],
             after=[a for a in s.after if a in ids],
@@ -66,7 +64,7 @@ def problem_of(
     robots = [
         allocation.Robot(
             name=m.capabilities.name,
-            start=_place(m.current.subtask, graph) if m.current else m.position,
+            start=place_of(m.current.subtask, graph) if m.current else m.position,
             speed=m.capabilities.speed,
             skills=[name for name in able if m.capabilities.name in able[name]],
             battery=m.battery_s,
@@ -78,7 +76,7 @@ def problem_of(
     lengths = {}
     for number, (member, robot) in enumerate(zip(members, robots, strict=True), start=len(tasks)):
         if (kind := (member.capabilities.flies, member.capabilities.crosses)) not in shared:
-            shared[kind] = _lengths(places, member, graph, fitness)
+            shared[kind] = _lengths(places, member, graph)
         lengths[robot.name] = shared[kind]
         if member.current:
             ahead = 1.2 * math.dist(member.position, robot.start)
@@ -88,12 +86,12 @@ def problem_of(
     return allocation.Problem(robots, tasks, lengths=lengths)
 
 
-def _lengths(places: Matrix, member: Member, graph: SemanticGraph, fitness: Fitness) -> Matrix:
+def _lengths(places: Matrix, member: Member, graph: SemanticGraph) -> Matrix:
     x, y = places.T
     straight: Matrix = np.hypot(x - x[:, None], y - y[:, None])
     if member.capabilities.flies:
         return straight
-    roads = fitness.roads(member.capabilities)
+    roads = graph.roads(member.capabilities.crosses)
     numbers = {name: number for number, name in enumerate(roads)}
     regions = [graph.nearest_region(place) for place in places.tolist()]
     edges = np.array(

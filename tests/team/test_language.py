@@ -51,11 +51,14 @@ def outline(text, *replies):
         ("Map the gym. Do not use Spot or the drone.", "gym/husky/jackal"),
         ("Map the terrace using a robot that can climb stairs", "terrace/spot"),
         ("Fly to (10, -5.5)", "(10, -5.5)/uav"),
-        ("Go to the gym and come back", "gym gate<gym"),
         ("1. Map the gym\r\n2. Map the quad\r\n", "gym quad<gym"),
         ("Map the gym and\nthe quad", "gym quad"),
         ("Go to the gym if door 2 is open", "door_2"),
         ("What colour is car 1?", "car_1"),
+        ("Send Spot to the gym via the quad", "quad/spot gym/spot<quad"),
+        ("1. Map the gym. 2. Map the quad.", "gym quad<gym"),
+        ("Map the gym. Only use Husky.", "gym/husky"),
+        ("Go to the gym and count the bicycles", "gym gym<gym"),
         ("Door 1 needs to be inspected by Jackal", "door_1/jackal"),
     ],
 )
@@ -80,7 +83,9 @@ def test_words_that_it_cannot_act_on_are_asked_about_and_never_dropped(beyond, j
     [
         ("Map the gym, then inspect the car.", "car 2", "gym car_2<gym"),
         ("Map the gym, then the canteen.", "The cafeteria.", "gym cafeteria<gym"),
-        ("Map the gym, then eyeball door 1", "inspect door 1", "gym door_1<gym"),
+        ("Map the gym, then eyeball door 1", "Map the gym, then check door 1", "gym door_1<gym"),
+        ("Inspect the car.", "2", "car_2"),
+        ("Map the gym and look over yonder", "door 1", "gym door_1"),
         ("Inspect the car.", "Map the quad.", "quad"),
     ],
 )

@@ -73,7 +73,7 @@ class Body:
         if (thing := self._sensors.look(self.at, at, label)) is None:
             return None
         self.looked_at.append((self.now(), thing.name))
-        return ", ".join(f"{k}: {v}" for k, v in thing.attributes.items()) or "nothing of note"
+        return ", ".join(f"{k}: {v}" for k, v in thing.attributes.items() if v) or "nothing of note"
 
     def sense(self) -> None:
         """Take a frame and a scan while under way, and plan afresh if the way has closed."""

@@ -50,6 +50,8 @@ def spoil(world: FieldWorld, fault: FieldFault) -> None:
         world.things.append(Thing(words[0], (x - 4, y - 4), is_phantom=True))
     else:
         one, other = sorted(choose(word, regions, "region") for word in words)
+        if not world.prior.graph.has_edge(one, other):
+            raise InputError(f"there is no road between {one} and {other}")
         (ax, ay), (bx, by) = world.prior[one]["coords"], world.prior[other]["coords"]
         across = math.atan2(by - ay, bx - ax) + math.pi / 2
         world.obstacles.append(Box((ax + bx) / 2, (ay + by) / 2, BARRIER, 1.0, across))

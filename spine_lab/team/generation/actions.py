@@ -30,13 +30,30 @@ class ClauseReader:
         self._tested: tuple[Action, str, bool] | None = None
         """The condition that the latest clause asked about, to which `if so` refers."""
 
-    def action(self, words: str) -> Action | None:
-        """Return what a clause with a plain verb asks, or None if that is only to be told."""
+    def actions(self, words: str, goes_on: bool) -> list[Action]:
+        """Return what a clause with a plain verb asks: nothing, if that is only to be told.
+
+        If it `goes_on` from one that leads somewhere, a search is meant for that place.
+        """
         if re.fullmatch(_ONLY_REPORTS, words):
-            return None
-        self._tested = None
-        self.last = self._question(words) or self._errand(words)
-        return self.last
+            return []
+        several = re.fullmatch(r"(count|find) (.+?(?:,| and) .+?)( (?:in|at|near) .+)?", words)
+        kinds = re.split(r",? and |, ", several[2]) if several else []
+        if several and all(map(self._grounding.kind, kinds)):
+            clauses = [f"{several[1]} {kind}{several[3] or ''}" for kind in kinds]
+        else:
+            clauses = [words]
+        self._tested, found = None, []
+        for clause in clauses:
+            here = re.fullmatch(
+                r"((?:count|find|inspect|report) .+?) (?:there|you (?:find|see))", clause
+            )
+            is_here = here and not re.search(r" (?:are|is)$|^inspect$", here[1])
+            action = self._question(here[1] if here and is_here else clause)
+            action = action or self._errand(here[1] if here and is_here else clause)
+            found.append(self._placed(action, ("go", "map") if is_here else ("go",) * goes_on))
+        self.last = found[-1]
+        return found
 
     def condition(self, words: str) -> tuple[Action, str, bool]:
         """Return how to test a condition, the attribute to look for, and whether it is negated."""
@@ -48,17 +65,28 @@ class ClauseReader:
         if sought:
             is_same = re.fullmatch(_IT, sought[2])
             kind = self._kind(sought[2])
-            self.last = Action("find", kind=kind if is_same else replace(kind, wants_all=False))
+            search = Action("find", kind=kind if is_same else replace(kind, wants_all=False))
+            self.last = self._placed(search, ("go", "map"))
             return self.last, "", bool(sought[1])
         if re.fullmatch(r"so|it is|you do|there (?:is|are)(?: any)?", words) and self._tested:
             return self._tested
         state = re.fullmatch(r"(.+?)(?: is|'s)(n't| not)? (\w+)", words)
         if not state or (quality := SYNONYMS.get(state[3], state[3])) not in QUALITIES:
             raise Unclear('How should I tell whether "{}"?', words)
+        if re.match(r"(?:an?|any) ", state[1]) and not state[2]:
+            return self.condition(f"there is {state[1]} that is {quality}")
         self.last = self._inspection(state[1], f"Is it {quality}?")
-        if len(self.last.targets) > 1:
+        is_many = self.last.kind and (self.last.kind.wants_all or state[1].startswith("a"))
+        if is_many or len(self.last.targets) > 1:
             raise Unclear('Which one object do you mean by "{}"?', state[1])
         return self.last, quality, bool(state[2])
+
+    def _placed(self, action: Action, verbs: tuple[str, ...]) -> Action:
+        """Confine a search to where the clause before it leads, if that has one of some verbs."""
+        if not (action.kind and self.last and self.last.verb in verbs) or action.kind.regions:
+            return action
+        regions = self._grounding.regions_of(self.last.targets)
+        return replace(action, kind=replace(action.kind, regions=regions))
 
     def _road(self, words: str) -> tuple[Action, bool] | None:
         """Read `the road from a to b is blocked`, and say whether it asks the opposite."""
@@ -86,6 +114,9 @@ class ClauseReader:
             what = re.sub(r"(.+) are (\w+)$", r"\1 that are \2", what).replace(" are at ", " at ")
             what = what.replace(" are in ", " in ").removeprefix("of ")
             return Action("count", kind=replace(self._kind(what), wants_all=True))
+        if which := re.fullmatch(r"which (.+) (?:is|are) (\w+)", what):
+            kind = self._kind(f"{which[1]} that are {which[2]}")
+            return Action("find", kind=replace(kind, wants_all=True))
         if place := re.fullmatch(r"where (?:(?:is|are) (.+)|(.+) (?:is|are))", what):
             return Action("find", kind=self._kind(place[1] or place[2]))
         if whether := re.fullmatch(r"(?:whether|if) (.+)", what):
@@ -93,6 +124,9 @@ class ClauseReader:
                 self._tested = self.condition(whether[1])
                 return self._tested[0]
             if said := re.fullmatch(r"(.+?)(?: is| are|'s) (\w+(?: or \w+)?)", whether[1]):
+                if re.match(r"(?:an?|any) ", said[1]):
+                    self._tested = self.condition(f"{said[1]} is {said[2]}")
+                    return self._tested[0]
                 action = self._inspection(said[1], f"Is it {said[2]}?")
                 self._tested = (action, said[2], False) if said[2] in QUALITIES else None
                 return action

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from spine_lab.adapters.graph import spelt
 from spine_lab.adapters.robot import Result, Subtask
 from spine_lab.team.generation.plan import Answer, Count, Found, Plan, Road, Situation
 from spine_lab.team.generation.validation import NO_ROAD, Fitness
@@ -39,7 +40,7 @@ class Agenda:
         self._situation, self._graph, self._fitness = situation, situation.graph, Fitness(situation)
         self._subtasks: dict[str, Subtask] = {}
         self._found: dict[str, Found] = {}
-        self._movers: dict[str, None] = {}
+        self._movers: set[str] = set()
         self.labels: set[str] = set()
         self.said: list[str] = []
         self.counts: list[Count] = []
@@ -51,7 +52,7 @@ class Agenda:
             return Plan(subtasks=list(self._subtasks.values()), labels=sorted(self.labels))
         answer = Answer(
             outcome="done" if state.status == "done" else "impossible",
-            text=" ".join(dict.fromkeys(self.said)) or "There was nothing to do.",
+            text=" ".join(self.said) or "There was nothing to do.",
             counts=self.counts,
             objects=list(self._found.values()),
             blocked_roads=self.roads,
@@ -62,7 +63,7 @@ class Agenda:
         """Want a subtask, after finding a way to its region if no robot knows one."""
         results = self._situation.results
         if (result := results.get(subtask.id)) and result.success:
-            self._movers[result.robot] = None
+            self._movers.add(result.robot)
             return State(robot=result.robot)
         way = None if subtask.point else self._way_to(subtask)
         tried = results.get(way.id) if way else None
@@ -75,12 +76,16 @@ class Agenda:
         return State("pending", (subtask.id,))
 
     def inspect(
-        self, prefix: str, name: str, query: str, crew: tuple[str, ...], after: tuple[str, ...]
+        self, path: str, name: str, query: str, crew: tuple[str, ...], after: tuple[str, ...]
     ) -> State:
-        """Want an inspection. Once it is done, its `objects` has what was really looked at."""
+        """Want an inspection. Once it is done, its `objects` has what was really looked at.
+
+        With no `path` it is part of a search, and one look at an object serves every search.
+        """
         self.labels.add(self._graph[name]["label"])
         subtask = Subtask(
-            id=f"{prefix} {name}",
+            id=f"{path} inspect {name}".strip(),
+            may_have_moved=bool(path),
             function="ugv_inspect",
             node=name,
             query=query,
@@ -91,11 +96,14 @@ class Agenda:
         if state.status == "done":
             seen = self._situation.results[subtask.id].node
             state.objects = [self._graph.resolve(seen) if seen in self._graph else name]
+            if state.objects != [name]:
+                self.said.append(f"{name} was not where the map has it, but one like it is near.")
         return state
 
-    def movers(self, after: tuple[str, ...]) -> tuple[str, ...]:
-        """Return the robots that have done something, once there is nothing left to wait for."""
-        return () if after else tuple(r for r in self._movers if self._situation.team[r].functions)
+    def movers(self) -> list[str]:
+        """List the robots that have done something and still can, or else all that can."""
+        able = [name for name, robot in self._situation.team.items() if robot.functions]
+        return [name for name in able if name in self._movers] or able
 
     def tell_of(self, names: list[str]) -> None:
         """Put some objects in the answer."""
@@ -103,8 +111,9 @@ class Agenda:
             node = self._graph[name]
             (x, y), details = node["coords"], node.get("note") or ""
             self._found[name] = Found(name=name, label=node["label"], x=x, y=y, details=details)
-            where = f"{name} is at ({x:g}, {y:g}), by {self._graph.region_of(name)}"
-            self.said.append(f"{where} ({details})." if details else f"{where}.")
+            where = f"{name} is at {spelt((x, y))}, by {self._graph.region_of(name)}"
+            if (told := f"{where} ({details})." if details else f"{where}.") not in self.said:
+                self.said.append(told)
 
     def mark(self) -> tuple[int, int]:
         """Return a point to go back to."""
@@ -131,5 +140,6 @@ class Agenda:
 
     def _fail(self, subtask: Subtask, failure: Result) -> State:
         verb = _VERBS.get(subtask.function, "reach")
-        self.said.append(f"Could not {verb} {subtask.place}: {failure.text}.")
+        if (told := f"Could not {verb} {subtask.place}: {failure.text}.") not in self.said:
+            self.said.append(told)
         return State("failed")

@@ -50,6 +50,8 @@ class BuiltInPlanner:
 
 def _mend(text: str, words: str, reply: str, grounding: Grounding) -> str:
     """Put a reply in place of the words that were asked about or, if that fails, of them all."""
+    if reply.isdigit():
+        reply = f"{words.removeprefix('the ')} {reply}"
     mended = re.sub(rf"(?<!\w){re.escape(words)}(?!\w)", lambda _: reply, text, count=1)
     if not words or mended == text:
         return reply

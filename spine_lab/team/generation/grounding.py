@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from spine_lab.adapters.graph import TERRAINS, Point, SemanticGraph
 from spine_lab.adapters.robot import Capabilities
-from spine_lab.adapters.vocabulary import LABELS, QUALITIES, SYNONYMS
+from spine_lab.adapters.vocabulary import LABELS, QUALITIES, SYNONYMS, noun_of
 from spine_lab.team.generation.clauses import Kind, Unclear
 
 _COUNTING = "one two three four five six seven eight nine ten eleven twelve"
@@ -42,7 +42,7 @@ class Grounding:
         for name, label in graph.graph.nodes(data="label"):
             self._named[_key(name)].append(name)
             self._labelled[_key(label)].append(name)
-        labels = {*LABELS, *(graph[name]["label"] for name in graph.names("object"))}
+        labels = {*LABELS, *(noun_of(graph[name]["label"]) for name in graph.names("object"))}
         self._labels = {_key(label): label for label in sorted(labels)}
 
     def knows(self, phrase: str) -> bool:
@@ -64,7 +64,7 @@ class Grounding:
                 if not self.knows(item) and self.knows(f"{noun} {numbered[2]}"):
                     item = f"{noun} {numbered[2]}"
             found += self._target(
-                f"{noun} {item}" if item.isalnum() and _key(item).isdigit() else item
+                f"{noun} {item}".strip() if item.isalnum() and _key(item).isdigit() else item
             )
         return tuple(dict.fromkeys(found))
 
@@ -73,6 +73,10 @@ class Grounding:
         targets = self.targets(phrase)
         if not all(isinstance(target, str) for target in targets):
             raise Unclear('Which regions do you mean by "{}"?', phrase)
+        return self.regions_of(targets)
+
+    def regions_of(self, targets: tuple[str | Point, ...]) -> tuple[str, ...]:
+        """Return the region of each node."""
         return tuple(self._graph.region_of(target) for target in targets if isinstance(target, str))
 
     def kind(self, phrase: str) -> Kind | None:
@@ -133,7 +137,10 @@ class Grounding:
         forms = _singulars(every[1] if every else bare)
         for form in forms:
             if alike := self._labelled.get(form):
-                return list(alike) if every or form != forms[0] else _only(alike, item)
+                is_plural = form != forms[0] or re.search(r"[^su]s$", bare)
+                return list(alike) if every or is_plural else _only(alike, item)
         if re.fullmatch(_HOME, bare) and self._graph.location:
             return [self._graph.location]
+        if any(self.knows(bare[space.end() :]) for space in re.finditer(" ", bare)):
+            raise Unclear(f'I cannot act on "{item}". How else can you put the whole mission?')
         raise Unclear('The map has no "{}". Which place or object do you mean?', item)

@@ -22,6 +22,7 @@ _BAN = (
     r"(?:,? but |,? and |, | |^)(?:(?:do not|don't|never) use|without(?: using)?|"
     r"with any robot (?:except|but)) ((?:the )?\w+(?: \d+)?(?: or (?:the )?\w+)*)\b,?"
 )
+_ONLY = r"(?:^|(?<=[.;!] ))(?:only )?use (?:only )?((?:the )?\w+(?: \d+)?)(?: only)?(?=[.;!]|$)"
 _ELSE = r"[.;,]* (?:and |or )?(?:otherwise|else|if not|if it(?: is not| isn't|'s not)(?=,)),? "
 _LINK = r"before|after|once|as soon as|while"
 
@@ -40,9 +41,9 @@ def parse(text: str, grounding: Grounding) -> Block:
         Unclear: Some of it was not understood.
     """
     banned = [name for ban in re.findall(_BAN, text) for name in ban.split(" or ")]
-    parser = _Parser(grounding, banned)
+    parser = _Parser(grounding, banned, re.findall(_ONLY, text))
     block: Block = []
-    text = re.sub(_ELSE, " otherwise ", re.sub(_BAN, "", text))
+    text = re.sub(_ELSE, " otherwise ", re.sub(f"{_BAN}|{_ONLY}", "", text))
     for sentence in re.split(r"[.;!?]+(?: |$)", text):
         if sentence := sentence.strip(" ,:.;"):
             parser.add(sentence, block)
@@ -52,19 +53,23 @@ def parse(text: str, grounding: Grounding) -> Block:
 
 
 class _Parser:
-    def __init__(self, grounding: Grounding, banned: list[str]) -> None:
+    def __init__(self, grounding: Grounding, banned: list[str], only: list[str]) -> None:
         self._grounding, self._reader = grounding, ClauseReader(grounding)
         self._team = grounding.robots("robot") or ()
         self._crew = self._last_crew = _Crew()
         """Who acts in the rest of this sentence, and who `it` is."""
         self._banned = set[str]()
         self._banned.update(name for phrase in banned for name in self._robots(phrase))
-        self._verb = ""
+        if only:
+            self._banned |= set(self._team).difference(*map(self._robots, only))
+        self._verb, self._opens = "", True
+        self._named: dict[str, None] = {}
+        """The robots that `them` stands for."""
 
     def add(self, sentence: str, block: Block) -> None:
         """Put a sentence after the block's last stage, or beside it."""
         opening = re.match(rf"(?:and )?(?:({THEN})|({MEANWHILE})|first|now),? ", sentence)
-        self._crew, earlier = _Crew(), self._reader.last
+        self._crew, self._opens, earlier = _Crew(), True, self._reader.last
         stages = self._sentence(sentence[opening.end() if opening else 0 :])
         if not stages:
             return
@@ -92,7 +97,7 @@ class _Parser:
         branches, crew = [], self._crew
         for branch in (main, other):
             self._crew, self._reader.last = crew, test
-            branches.append(self._sequence(branch) if branch else [])
+            branches.append(self._sentence(branch) if branch else [])
         if is_negated != (word == "unless"):
             branches.reverse()
         return [*before, [Choice(self._crewed(test, _Crew()), attribute, *branches)]]
@@ -129,40 +134,44 @@ class _Parser:
         block: Block = []
         for clause in clauses:
             earlier = self._reader.last
-            if action := self._clause(clause):
+            for action in self._clause(clause):
                 block += [[]] * (not block or self._builds_on(action, earlier))
                 block[-1] = [*block[-1], action]
         return block
 
-    def _clause(self, clause: str) -> Action | None:
+    def _clause(self, clause: str) -> list[Action]:
         crew, words, goes_on = self._subject(clause) or (self._crew, with_plain_verb(clause), True)
         if words is None:
             raise Unclear('I do not understand "{}". How else can you put it?', clause)
         self._crew = crew if goes_on else _Crew()
         if tool := re.fullmatch(r"(.+?),? (?:with|using) (.+)", words):
-            words, crew = tool[1], _Crew(self._robots(tool[2]))
+            words, crew = tool[1], self._crew_of(tool[2]) or _Crew(self._robots(tool[2]))
         elif words.startswith("fly ") and not crew.robots:
             crew = _Crew(self._robots("uav"))
-        elif words.startswith("return") and not crew.robots and self._reader.last:
-            crew = self._last_crew
-        if not (action := self._reader.action(words)):
-            return None
-        if action.verb == "hold":
-            self._crew = _Crew()
-        if crew.each and action.verb != "go":
-            raise Unclear('Should each robot "{}", or any one?', words)
-        action = replace(self._crewed(action, crew), returns=words.startswith("return"))
-        self._verb, self._last_crew, self._reader.last = action.verb, crew, action
-        return action
+        try:
+            read = self._reader.actions(words, goes_on=not self._opens)
+        except Unclear as doubt:
+            raise _as_written(doubt, clause) from None
+        if crew.each and any(action.verb != "go" for action in read):
+            raise Unclear('Should each robot "{}", or any one?', clause)
+        found = [replace(self._crewed(a, crew), returns=words.startswith("return")) for a in read]
+        for action in found:
+            self._verb, self._last_crew, self._reader.last = action.verb, crew, action
+            self._crew, self._opens = _Crew() if action.verb == "hold" else self._crew, False
+            self._named.update(
+                dict.fromkeys(crew.robots if crew.each or not crew.robots[1:] else ())
+            )
+        return found
 
     def _subject(self, clause: str) -> tuple[_Crew, str, bool] | None:
         """Split `have Spot map the yard` into who, what, and whether they do the rest too."""
         plain = with_plain_verb(clause) or ""
         placed = re.fullmatch(
-            r"(send|go|fly|hold) (.+?)(?: back| over)? (to|at|(?=home)) ?(.+)", plain
+            r"(send|go|fly|hold) (.+?)(?: back| over)? (to|at|(?=home|back$)) ?(.+)", plain
         )
         if placed and (crew := self._crew_of(placed[2])) and not self._is_clause(placed[4]):
-            return crew, f"{'hold at' if placed[1] == 'hold' else 'go to'} {placed[4]}", False
+            place = "home" if placed[4] == "back" else placed[4]
+            return crew, f"{'hold at' if placed[1] == 'hold' else 'go to'} {place}", False
         clause = re.sub(_ASKING, "", clause)
         for joint in list(re.finditer(_AUXILIARY, clause))[:12]:
             if crew := self._crew_of(clause[: joint.start()]):
@@ -176,7 +185,9 @@ class _Parser:
     def _crew_of(self, who: str) -> _Crew | None:
         if re.fullmatch(_EVERYONE, who):
             return _Crew(tuple(name for name in self._team if name not in self._banned), True)
-        if who in ("it", "them") and self._last_crew.robots:
+        if who == "them" and self._named:
+            return _Crew(tuple(self._named), True)
+        if who == "it" and self._last_crew.robots:
             return self._last_crew
         for joint, each in ((",? and |, ", True), (" or ", False)):
             crews = [self._grounding.robots(part) for part in re.split(joint, who)]
@@ -236,7 +247,18 @@ class _Parser:
         is_same_kind = action.kind and earlier.kind and action.kind.label == earlier.kind.label
         is_same_place = action.targets == earlier.targets != () and action.verb != earlier.verb
         is_again = action.verb == "inspect" and action.targets == earlier.targets != ()
-        return bool(is_one_crew or is_same_kind or is_same_place or is_again or action.returns)
+        is_there = action.kind and action.kind.regions and earlier.verb in ("go", "map")
+        return bool(
+            is_there or is_one_crew or is_same_kind or is_same_place or is_again or action.returns
+        )
+
+
+def _as_written(doubt: Unclear, clause: str) -> Unclear:
+    """Ask about the user's own words, and not about those with a plain verb."""
+    is_own = doubt.words in clause
+    return (
+        doubt if is_own else Unclear('I do not understand "{}". How else can you put it?', clause)
+    )
 
 
 def _tail(text: str) -> str:

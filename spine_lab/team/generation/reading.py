@@ -1,20 +1,21 @@
 """Reads a parsed mission against the results so far: what is wanted now, or else the answer."""
 
 import itertools
-import re
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from spine_lab.adapters.graph import Point
+from spine_lab.adapters.graph import Point, spelt
 from spine_lab.adapters.robot import Function, Subtask
 from spine_lab.adapters.vocabulary import LABELS
 from spine_lab.team.generation.agenda import Agenda, State, together
-from spine_lab.team.generation.clauses import Action, Block, Item, Kind
-from spine_lab.team.generation.plan import Count, Plan, Road, Situation
+from spine_lab.team.generation.clauses import Action, Block, Item
+from spine_lab.team.generation.plan import Plan, Situation
+from spine_lab.team.generation.search import Search
 
-SURE = 0.6
-"""A detection that is less sure than this is inspected before it counts."""
+CLOSE_BY = 10.0
+"""To go to an object that is further from its region, in metres, is to go to its own point."""
 
 
 def read(blocks: Mapping[int, Block], situation: Situation) -> Plan:
@@ -29,6 +30,7 @@ class _Reading:
 
     def __init__(self, situation: Situation) -> None:
         self._team, self._graph, self.agenda = situation.team, situation.graph, Agenda(situation)
+        self._search = Search(self.agenda, situation.graph)
 
     def block(self, block: Block, after: tuple[str, ...], path: str) -> State:
         """Read stage after stage, as far ahead as it is known what each must wait for."""
@@ -51,21 +53,26 @@ class _Reading:
             is_one_journey = item.verb == "go" and len(item.targets) == 1 and not item.each
             if is_one_journey and before.robot and before.robot in (item.robots or self._team):
                 item = replace(item, robots=(before.robot,))
-            elif is_one_journey and item.returns and not item.robots:
-                item = replace(item, robots=self.agenda.movers(after), each=not after)
+            elif is_one_journey and item.returns and len(item.robots) != 1:
+                if after:
+                    return State("pending", None)
+                movers = [r for r in self.agenda.movers() if r in (item.robots or self._team)]
+                item = replace(item, robots=tuple(movers) or item.robots, each=bool(movers))
             return self._action(item, after, path)
         test = self._action(item.test, after, path)
         if test.status != "done":
             return replace(test, waits_for=None)
-        is_met = any(not item.attribute or self._has(n, (item.attribute,)) for n in test.objects)
-        branch, letter = (item.then, "a") if is_met else (item.otherwise, "b")
+        verdicts = [self._search.has(name, item.attribute) for name in test.objects]
+        if None in verdicts and not any(verdicts):
+            return State("failed", None)
+        branch, letter = (item.then, "a") if any(verdicts) else (item.otherwise, "b")
         return self.block(branch, after, path + letter)
 
     def _action(self, action: Action, after: tuple[str, ...], path: str) -> State:
         if action.kind:
-            return self._seek(action, action.kind, after)
+            return self._search.seek(action, action.kind, after)
         if action.verb == "roads":
-            return self._check_roads(action, after)
+            return self._search.check_roads(action, after)
         crews = [(name,) for name in action.robots] if action.each else [action.robots]
         errands = itertools.product(action.targets, crews or [()])
         return together([self._errand(action, to, crew, after, path) for to, crew in errands])
@@ -85,11 +92,11 @@ class _Reading:
             and isinstance(target, str)
             and graph[target]["kind"] == "object"
         ):
-            state = agenda.inspect(f"{path} inspect", target, action.query, crew, after)
+            state = agenda.inspect(path, target, action.query, crew, after)
             agenda.tell_of(state.objects)
             return state
-        node = graph.region_of(target) if isinstance(target, str) else ""
-        place = node or "({:g}, {:g})".format(*target)
+        place = target if isinstance(target, str) else spelt(target)
+        node = target if isinstance(target := self._destination(target), str) else ""
         name = f"{path} {action.verb} {place}" + f" by {''.join(crew)}" * action.each
         details: dict[str, Any] = {"robots": crew, "after": after, "holds": action.verb == "hold"}
         goes = action.verb in ("go", "hold")
@@ -111,66 +118,8 @@ class _Reading:
                 agenda.tell_of(state.objects)
         return state if action.verb == "go" else replace(state, robot="")
 
-    def _survey(
-        self, regions: tuple[str, ...], action: Action, after: tuple[str, ...], topic: str
-    ) -> list[State]:
-        """Look round some regions, or all that are on the map. One out of reach is reported."""
-        known = [r for r in self._graph.names("region") if self._graph[r]["confidence"] == 1]
-        details: dict[str, Any] = {"robots": action.robots, "after": after, "by_air_too": True}
-        surveys = (
-            Subtask(id=f"search {r} for {topic}", function="ugv_map_region", node=r, **details)
-            for r in regions or known
-        )
-        states = [self.agenda.want(survey) for survey in surveys]
-        is_hopeless = all(state.status == "failed" for state in states)
-        return states if is_hopeless else [state for state in states if state.status != "failed"]
-
-    def _seek(self, action: Action, kind: Kind, after: tuple[str, ...]) -> State:
-        """Search for a kind of object, and inspect those of which more must be known."""
-        agenda, graph = self.agenda, self._graph
-        agenda.labels.add(kind.label)
-        states, matches, before = [], [], agenda.mark()
-        for name in graph.names("object"):
-            node = graph[name]
-            if node["label"] != kind.label:
-                continue
-            if kind.regions and graph.region_of(name) not in kind.regions:
-                continue
-            if kind.attributes or node["confidence"] < SURE or action.verb == "inspect":
-                crew = action.robots if action.verb == "inspect" else action.inspectors
-                query = action.query or "Describe it."
-                states.append(agenda.inspect("inspect", name, query, crew, after))
-                if states[-1].status != "done":
-                    continue
-            if node.get("note", "") is not None and self._has(name, kind.attributes):
-                matches.append(name)
-        if matches and not kind.wants_all and not after:
-            agenda.go_back_to(before)
-            matches = matches[:1]
-        else:
-            state = together([*states, *self._survey(kind.regions, action, after, kind.label)])
-            if state.status != "done":
-                return replace(state, waits_for=None)
-        if action.verb == "count":
-            agenda.counts.append(Count(what=str(kind), number=len(matches)))
-        if action.verb == "count" or not matches:
-            agenda.said.append(f"Found {len(matches)} of: {kind}.")
-        agenda.tell_of(matches)
-        return State(objects=matches)
-
-    def _check_roads(self, action: Action, after: tuple[str, ...]) -> State:
-        ends = tuple(str(target) for target in action.targets)
-        state = together(self._survey(ends[:1], action, after, "blocked roads"))
-        if state.status == "done":
-            roads = self._graph.blocked_roads()
-            blocked = [road for road in roads if not ends or set(road) == set(ends)]
-            self.agenda.roads += [Road(one=one, other=other) for one, other in blocked]
-            self.agenda.said.append(
-                f"Blocked: {', '.join(map(' to '.join, blocked)) or 'no road'}."
-            )
-            state.objects = [one for one, _ in blocked]
-        return state
-
-    def _has(self, name: str, attributes: tuple[str, ...]) -> bool:
-        note = re.sub(r"\b(?:not|no) \w+", "", (self._graph[name].get("note") or "").lower())
-        return set(attributes) <= set(re.findall(r"\w+", note))
+    def _destination(self, target: str | Point) -> str | Point:
+        if not isinstance(target, str):
+            return target
+        region, at = self._graph.region_of(target), self._graph[target]["coords"]
+        return region if math.dist(self._graph[region]["coords"], at) <= CLOSE_BY else at

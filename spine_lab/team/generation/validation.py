@@ -29,16 +29,7 @@ class Fitness:
 
     def __init__(self, situation: Situation) -> None:
         self._situation = situation
-        self._roads: dict[frozenset[str], nx.Graph] = {}
         self._reach: dict[str, set[str]] = {}
-
-    def roads(self, robot: Capabilities) -> nx.Graph:
-        """Return the roads that a robot can take."""
-        if robot.crosses not in self._roads:
-            self._roads[robot.crosses] = roads = nx.Graph()
-            roads.add_nodes_from(self._situation.graph.names("region"))
-            roads.add_weighted_edges_from(self._situation.graph.roads(robot.crosses))
-        return self._roads[robot.crosses]
 
     def able(self, subtask: Subtask) -> list[str]:
         """List the robots that could do a subtask now."""
@@ -70,7 +61,7 @@ class Fitness:
             return f"cannot cross the {min(too_hard)} at {region}"
         if robot.name not in self._reach:
             here = self._situation.regions[robot.name]
-            self._reach[robot.name] = nx.node_connected_component(self.roads(robot), here)
+            self._reach[robot.name] = nx.node_connected_component(graph.roads(robot.crosses), here)
         is_reachable = subtask.function == "explore_to_node" or region in self._reach[robot.name]
         return "" if is_reachable else f"{NO_ROAD} to {region}"
 

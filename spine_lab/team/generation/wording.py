@@ -26,6 +26,7 @@ _PHRASES = {
     r"goto|get to|make (?:your|its) way to|(?:regroup|gather|meet) at|head for": "go to",
     r"(?:go|head|drive|get|come|return) back|(?:go|head)(?= home)|back(?= to )": "return",
     r"(?:count|tally) up": "count",
+    r"(?:take|get) an? (?:picture|photo) of|photograph": "inspect",
     r"map out": "map",
     r"gone|went": "go",
     r"found": "find",
@@ -49,6 +50,7 @@ _PASSIVE = (
     r"(\w+(?:ed|ing))(?: by (.+))?"
 )
 _NUMBER = r"\s*(-?\d{1,9}(?:\.\d+)?)\s*"
+_PLACE = r"((?:(?! to | and | then )[^,.;]){1,80}?)"
 _REWRITES = {
     rf"[(\[]{_NUMBER},{_NUMBER}[)\]]": r"@\1@\2",
     rf"\bx ?={_NUMBER},? ?y ?={_NUMBER}": r"@\1@\2 ",
@@ -63,6 +65,11 @@ _REWRITES = {
     r"\b(?:provided(?: that)?|in case|as long as) ": "if ",
     r"\b(?:(?:could|can|would|will) you(?: mind)?|i(?: want| need|'d like) you to|let's) ": "",
     r"\b(?:go (?:ahead )?and|just) ": "",
+    r"(?<=[.;] )\d+[.)] |(?<=[.;,] )(?:second|third|fourth)(?:ly)?,? ": "then ",
+    r",? but first,? ": " after ",
+    r",? (?:and|then) stop(?=[.;!]|$)": "",
+    rf"\b(go|drive|move|travel|fly) from {_PLACE} to ": r"\1 to \2, then to ",
+    rf" to {_PLACE},? (?:via|by way of) {_PLACE}(?=[,.;!]| and | then |$)": r" to \2, then to \1",
     r" +": " ",
     r" (?=[,.;!?](?: |$))": "",
 }
@@ -75,16 +82,26 @@ def tidy(text: str) -> str:
     text = " ".join(re.sub(r"(?m)^ *(?:[-*] |(?=[A-Z]))", "; ", text).casefold().split())
     for pattern, replacement in _REWRITES.items():
         text = re.sub(pattern, replacement, text)
+    text = re.sub(r"([^.;!?]+?),? in that order", _one_by_one, text)
     return text.strip("; ")
+
+
+def _one_by_one(found: re.Match[str]) -> str:
+    return re.sub(r",? and |, ", ", then ", found[1])
 
 
 def with_plain_verb(clause: str) -> str | None:
     """Return a clause with its opening verb as one of _VERBS' keys, or None if it has none."""
-    clause = re.sub(r"^(?:first |you(?:'ve| have| should)? |is |has |having )", "", clause)
+    clause = re.sub(
+        r"^(?:first |you(?:'ve| have| should)? |is (?=\w+ing )|has |having )", "", clause
+    )
     for pattern, meaning in _PHRASES.items():
         if found := re.match(rf"(?:{pattern})\b", clause):
             return meaning + clause[found.end() :]
-    if re.match(r"how many |what(?:'s| is| colou?r) |where (?:is|are) |which roads ", clause):
+    if asked := re.fullmatch(r"(is|are) (there .+|.+(?= \w+$))(?: (\w+))?", clause):
+        there = asked[2].replace("there", f"there {asked[1]}", 1)
+        return f"report whether {f'{asked[2]} is {asked[3]}' if asked[3] else there}"
+    if re.match(r"how many |what(?:'s| is| colou?r) |where (?:is|are) |which ", clause):
         return f"report {clause}"
     if (passive := re.fullmatch(_PASSIVE, clause)) and passive[2] in _MEANINGS:
         return f"{_MEANINGS[passive[2]]} {passive[1]}" + f" with {passive[3]}" * bool(passive[3])

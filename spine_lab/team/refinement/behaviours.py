@@ -17,6 +17,7 @@ from spine_lab.adapters.graph import (
     Point,
     Seen,
     SemanticGraph,
+    spelt,
 )
 from spine_lab.adapters.robot import Capabilities, Platform, Reached
 from spine_lab.team.generation.validation import NO_ROAD
@@ -91,7 +92,7 @@ class Behaviours:
 
     def goto(self, region: str) -> Running:
         """Go by the shortest known roads. One that turns out closed is noted, and gone round."""
-        while route := self._routes().get(region):
+        while route := self._route(region):
             for step in route if len(route) == 1 else route[1:]:
                 edge = self.graph.graph.get_edge_data(self.region, step) or {}
                 leeway = OFF_ROAD if "off_road" in edge or step == self.region else ON_ROAD
@@ -108,14 +109,17 @@ class Behaviours:
 
     def extend_map(self, goal: Point) -> Running:
         """Go as near to a point as roads lead, then across open ground, and add it as a region."""
-        routes, known = self._routes(), self.graph.nearest_region(goal)
+        known = self.graph.nearest_region(goal)
         is_known = math.dist(self.graph[known]["coords"], goal) < 1
         if not self._robot.flies:
-            nearest = min(routes, key=lambda region: math.dist(self.graph[region]["coords"], goal))
+            near = nx.node_connected_component(self.graph.roads(self._robot.crosses), self.region)
+            nearest = min(
+                sorted(near), key=lambda name: math.dist(self.graph[name]["coords"], goal)
+            )
             yield from self.goto(nearest)
         origin = self.region
         if bar := (yield from self._drive(goal, OFF_ROAD)):
-            return Outcome(False, f"{bar} bars the way to {known if is_known else goal}")
+            return Outcome(False, f"{bar} bars the way to {known if is_known else spelt(goal)}")
         name = known if is_known else f"discovered_region_{self._robot.name}_{next(self._serial)}"
         self._note(Seen(kind="region", name=name, label="region", coords=goal))
         if not self._robot.flies:
@@ -123,14 +127,15 @@ class Behaviours:
         self._arrive(self.graph.resolve(name))
         return Outcome(True, self.region)
 
-    def _routes(self) -> dict[str, list[str]]:
-        """Return the shortest way to each region that it can reach."""
+    def _route(self, region: str) -> list[str]:
+        """Return the shortest way to a region, if it knows any."""
         if self._robot.flies:
-            return {region: [region] for region in self.graph.names("region")}
-        roads = nx.Graph()
-        roads.add_node(self.region)
-        roads.add_weighted_edges_from(self.graph.roads(self._robot.crosses))
-        return dict(nx.single_source_dijkstra_path(roads, self.region))
+            return [region]
+        try:
+            roads = self.graph.roads(self._robot.crosses)
+            return list(nx.shortest_path(roads, self.region, region, "weight"))
+        except nx.NetworkXNoPath:
+            return []
 
     def _arrive(self, region: str) -> None:
         if region != self.region:

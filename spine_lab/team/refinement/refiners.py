@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 
-from spine_lab.adapters.graph import SemanticGraph
+from spine_lab.adapters.graph import SemanticGraph, spelt
 from spine_lab.adapters.robot import Subtask
 from spine_lab.engine.model import Consultant, Refused
 from spine_lab.team.excerpt import excerpt
@@ -33,15 +33,12 @@ def built_in(subtask: Subtask, graph: SemanticGraph, region: str, past: Past) ->
     if call.behaviour == "extend_map" and outcome.success and subtask.function != "explore_to_node":
         return Call(behaviour="map_region", node=region)
     if subtask.function == "ugv_inspect" and _is_gone(graph, subtask.node):
-        if graph[subtask.node]["confidence"] < 1:
-            return Call(behaviour="answer", node=subtask.node, text="it was a false detection")
-        if stray := _stray(graph, subtask.node):
-            if call.node != stray:
-                return Call(behaviour="inspect", node=stray, text=subtask.query)
-        elif len(past) == 1:
+        if not subtask.may_have_moved:
+            return Call(behaviour="answer", node=subtask.node, text="it is not there")
+        if len(past) == 1:
             return Call(behaviour="explore_region", node=region, radius=SEARCH_RADIUS)
-        else:
-            return Call(behaviour="answer", text=f"{subtask.node} is not there", success=False)
+        if call.behaviour == "explore_region":
+            return _choose_a_stray(subtask, graph)
     return Call(behaviour="answer", node=call.node, text=outcome.text, success=outcome.success)
 
 
@@ -61,19 +58,24 @@ def _is_gone(graph: SemanticGraph, name: str) -> bool:
     return graph[name].get("note", "") is None
 
 
-def _stray(graph: SemanticGraph, name: str) -> str | None:
-    """Return a newly seen object of the same kind, near where another should have been."""
-    wanted = graph[name]
-    distances = {
-        other: math.dist(graph[other]["coords"], wanted["coords"])
-        for other in graph.names("object")
-        if graph[other]["label"] == wanted["label"]
-        and graph[other]["confidence"] < 1
-        and not _is_gone(graph, other)
-    }
-    return min(
-        (n for n in distances if distances[n] < STRAYS_BY), key=distances.__getitem__, default=None
-    )
+def _choose_a_stray(subtask: Subtask, graph: SemanticGraph) -> Call:
+    """Inspect the one new object of the same kind nearby, or ask which of several is meant."""
+    wanted = graph[subtask.node]
+    strays = [
+        name
+        for name in graph.names("object")
+        if graph[name]["label"] == wanted["label"]
+        and graph[name]["confidence"] < 1
+        and math.dist(graph[name]["coords"], wanted["coords"]) < STRAYS_BY
+    ]
+    reply = subtask.query.partition("Reply:")[2]
+    match [name for name in strays if name in reply] or strays:
+        case []:
+            return Call(behaviour="answer", text=f"{subtask.node} is not there", success=False)
+        case [only]:
+            return Call(behaviour="inspect", node=only, text=subtask.query)
+    listed = " or ".join(f"{name} at {spelt(graph[name]['coords'])}" for name in strays)
+    return Call(behaviour="clarify", text=f"It is not where the map has it. Is it {listed}?")
 
 
 def by_model(consultant: Consultant) -> Refiner:
