@@ -3,10 +3,10 @@
 import statistics
 import time
 from collections import Counter
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import yaml
+from loky import ProcessPoolExecutor
 
 import spine_lab as sl
 from spine_lab.study.missions import MissionFile, load_mission, mission_names, mission_trial

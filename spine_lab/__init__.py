@@ -16,66 +16,97 @@ if TYPE_CHECKING:
     from spine_lab.assembly.adoption import adopt
     from spine_lab.assembly.building import build_profile
     from spine_lab.assembly.rig import Rig
-    from spine_lab.assembly.scenario import load_scenario, scenario_names
+    from spine_lab.assembly.scenario import Scenario, load_scenario, scenario_names
     from spine_lab.assembly.twin import Twin
     from spine_lab.debug import Status, check
     from spine_lab.engine.errors import InputError, SpineError
     from spine_lab.engine.model import Budget
     from spine_lab.profile import doctor
-    from spine_lab.sim.faults import catalogue
+    from spine_lab.sim.faults import Fault, catalogue, find_fault
+    from spine_lab.study.agents import Agent
+    from spine_lab.study.fitting import Tuning
     from spine_lab.study.missions import load_mission, mission_names, mission_trial
+    from spine_lab.study.protocol import Protocol
+    from spine_lab.study.symptoms import compare_hosts
+    from spine_lab.study.traces import load_trace, record_trace
     from spine_lab.study.trial import trial
     from spine_lab.ui.builder import ProfileBuilder
     from spine_lab.ui.case import Case
+    from spine_lab.ui.fit import fit
     from spine_lab.ui.mission import FieldTwin, Mission, replay
+    from spine_lab.ui.study import Results, Study
 
 __all__ = [
+    "Agent",
     "Budget",
     "Case",
+    "Fault",
     "FieldTwin",
     "InputError",
     "Mission",
     "ProfileBuilder",
+    "Protocol",
+    "Results",
     "Rig",
+    "Scenario",
     "SpineError",
     "Status",
+    "Study",
+    "Tuning",
     "Twin",
     "adopt",
     "build_profile",
     "catalogue",
     "check",
+    "compare_hosts",
     "doctor",
+    "find_fault",
+    "fit",
     "load_graph",
     "load_mission",
     "load_scenario",
+    "load_trace",
     "mission_names",
     "mission_trial",
+    "record_trace",
     "replay",
     "scenario_names",
     "trial",
 ]
 
 _HOMES = {
+    "Agent": "study.agents",
     "Budget": "engine.model",
     "Case": "ui.case",
+    "Fault": "sim.faults",
     "FieldTwin": "ui.mission",
     "InputError": "engine.errors",
     "Mission": "ui.mission",
     "ProfileBuilder": "ui.builder",
+    "Protocol": "study.protocol",
+    "Results": "ui.study",
     "Rig": "assembly.rig",
+    "Scenario": "assembly.scenario",
     "SpineError": "engine.errors",
     "Status": "debug",
+    "Study": "ui.study",
+    "Tuning": "study.fitting",
     "Twin": "assembly.twin",
     "adopt": "assembly.adoption",
     "build_profile": "assembly.building",
     "catalogue": "sim.faults",
     "check": "debug",
+    "compare_hosts": "study.symptoms",
     "doctor": "profile",
+    "find_fault": "sim.faults",
+    "fit": "ui.fit",
     "load_graph": "adapters.graph_file",
     "load_mission": "study.missions",
     "load_scenario": "assembly.scenario",
+    "load_trace": "study.traces",
     "mission_names": "study.missions",
     "mission_trial": "study.missions",
+    "record_trace": "study.traces",
     "replay": "ui.mission",
     "scenario_names": "assembly.scenario",
     "trial": "study.trial",

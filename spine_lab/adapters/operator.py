@@ -16,13 +16,22 @@ Verb = Literal[
     "press",
     "release",
     "swap",
+    "move",
+    "restore",
+    "calibrate",
+    "service",
+    "configure",
 ]
 VERBS: tuple[Verb, ...] = get_args(Verb)
 
 
+COMPUTER = "computer"
+"""Stands for a part when what is wrong on the computer concerns none of the rig's."""
+
+
 @dataclass(frozen=True)
 class Step:
-    """One verb on one part. `inspect` is a question; `swap` trades left for right."""
+    """One verb on one part. docs/twins.md says what each does. `inspect` is a question."""
 
     verb: Verb
     part: str
@@ -47,6 +56,8 @@ class Move:
     opening: float
     """Where to leave the trigger: 0 is closed, 1 is open."""
     text: str = ""
+    shake_s: float = 0.0
+    """If not 0: swing every joint to and fro for so long instead, slowly and then briskly."""
 
 
 class Operator(Protocol):

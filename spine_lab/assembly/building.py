@@ -10,7 +10,7 @@ from pathlib import Path
 
 from spine_lab.adapters import Workspace
 from spine_lab.adapters.connection import Connectable, Connection
-from spine_lab.assembly.rehearsal import rehearse
+from spine_lab.assembly.rehearsal import learn_rest, rehearse
 from spine_lab.debug import Status
 from spine_lab.debug.checks.probe import Probe
 from spine_lab.debug.known_good import load_known_good, record_known_good
@@ -207,6 +207,7 @@ class _Job:
                 json.dumps({"format": 1, **observed.model_dump(mode="json")}),
             )
             save_bindings(self._rig_folder, probe.bindings)
+            learn_rest(self._draft, probe, rig, observed.traces)
         blockers = Status.of(observed, None).blockers
         return [f"the live pass: {blocker.id}: {blocker.evidence}" for blocker in blockers]
 

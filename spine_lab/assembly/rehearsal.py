@@ -1,15 +1,20 @@
 """Runs a drafted pipeline once, to learn what no document says: its ready lines and its outputs."""
 
 import re
+import statistics
+from contextlib import ExitStack, suppress
 from pathlib import PurePosixPath
 
 from spine_lab.adapters import Host, Process
 from spine_lab.adapters.connection import Connection
 from spine_lab.debug.checks.probe import Probe
+from spine_lab.debug.checks.taps import open_tap
+from spine_lab.debug.findings import Trace
 from spine_lab.debug.verify.by_hand import have_run
 from spine_lab.profile import Profile
 from spine_lab.profile.builder.draft import Draft
 from spine_lab.profile.builder.facts import words_of
+from spine_lab.profile.interfaces import GRIPPER
 
 QUIET_S, PATIENCE_S = 4.0, 30.0
 """A command is up once it has said nothing new for so long, or has run for so long."""
@@ -46,6 +51,24 @@ def rehearse(draft: Draft, profile: Profile, rig: Connection) -> None:
         ]
         if device["driver"] == "realsense" and len(own) == 1:
             device["preview"] = own[0]
+
+
+def learn_rest(draft: Draft, probe: Probe, rig: Connection, traces: list[Trace]) -> None:
+    """After a cycle, note the start pose of each leader that can be put back just where it was."""
+    rig.operator.rest_leaders()
+    near = probe.profile.diagnostics.tolerances.rest_rad / 2
+    for name, side in probe.profile.components.sides.items():
+        before = {
+            t.channel: t.leader[0][1] for t in traces if t.side == name and t.channel != GRIPPER
+        }
+        now: dict[str, float] = {}
+        with suppress(OSError), ExitStack() as stack:
+            taps = [open_tap(probe, part, stack) for part in side.leader]
+            rig.host.sleep(0.2)
+            now = {channel: value for tap in taps for channel, value in tap().items()}
+        if all(joint in now and abs(now[joint] - before[joint]) < near for joint in before):
+            rest = {j: round(statistics.mean([now[j], before[j]]), 2) + 0.0 for j in before}
+            draft.put(f"components.sides.{name}.rest", rest)
 
 
 def _stamp(host: Host, path: str) -> tuple[int, int]:

@@ -1,5 +1,6 @@
 """A scenario: a rig, and the faults to inject into it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,15 +13,23 @@ from spine_lab.sim.faults import Fault, find_fault
 from spine_lab.sim.rig import rig_names
 
 
-class _Injection(files.Schema):
+class Injection(files.Schema):
+    """A fault of the catalogue, as a file names it."""
+
     kind: str
     target: str
+    severity: float = 1.0
+    every_s: float | None = None
+
+    def find(self, rig: str) -> Fault:
+        """Return the fault."""
+        return find_fault(rig, self.kind, self.target).at(self.severity, self.every_s)
 
 
 class _ScenarioFile(files.Versioned):
     rig: str
     description: str = ""
-    faults: list[_Injection] = Field(default=[], max_length=100)
+    faults: list[Injection] = Field(default=[], max_length=100)
 
     @field_validator("rig")
     @classmethod
@@ -34,8 +43,8 @@ class Scenario:
 
     name: str
     rig: str
-    description: str
-    faults: tuple[Fault, ...]
+    faults: Sequence[Fault] = ()
+    description: str = ""
 
 
 def scenario_names() -> list[str]:
@@ -50,7 +59,7 @@ def load_scenario(source: str | Path) -> Scenario:
     faults = []
     for index, injection in enumerate(content.faults):
         try:
-            faults.append(find_fault(content.rig, injection.kind, injection.target))
+            faults.append(injection.find(content.rig))
         except InputError as error:
             raise InputError(f"{path}: faults[{index}]: {error}") from None
-    return Scenario(path.stem, content.rig, content.description, tuple(dict.fromkeys(faults)))
+    return Scenario(path.stem, content.rig, tuple(dict.fromkeys(faults)), content.description)

@@ -90,7 +90,7 @@ class ServedInventory:
         return (address, port) if self._system else self._call("endpoint", address, port)
 
     def node(self, path: str) -> str:
-        return str(self._call("node", path)[0])
+        return str(self._call("node", path, to_open=True)[0])
 
     def pids_holding(self, device: str) -> list[int]:
         if device not in [port.path for port in self.serial_ports()]:

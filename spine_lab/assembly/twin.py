@@ -1,7 +1,9 @@
 """A twin: a rig folder whose hardware is simulated."""
 
 import itertools
+import json
 import shutil
+import subprocess
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
@@ -100,23 +102,25 @@ class Twin:
     def complaints(self, mended: Iterable[Fault] = ()) -> list[str]:
         """List what keeps it from being healthy, or would if some faults were taken away."""
         with locked(self.folder), rehearsal(self.folder) as stage:
-            for fault in sorted(mended, key=lambda fault: fault.domain):
+            for fault in sorted(mended, key=lambda fault: fault.is_in_files):
                 fault.mend(stage)
             return truth.complaints(stage)
 
-    def inject(self, kind: str, target: str) -> None:
-        """Inject a fault. `spine_lab.catalogue` lists those that there are."""
-        fault = find_fault(self.state.rig, kind, target)
-        with self._served() as remote:
+    def inject(
+        self, kind: str, target: str, severity: float = 1.0, every_s: float | None = None
+    ) -> None:
+        """Inject a fault of `spine_lab.catalogue`, perhaps at another size or recurrence."""
+        fault = find_fault(self.state.rig, kind, target).at(severity, every_s)
+        with self._remote() as remote:
             if remote:
-                remote.call("inject", kind, target)
+                remote.call("inject", kind, target, severity, every_s)
                 return
         with self.stage() as stage:
             fault.inject(stage)
 
     def do(self, verb: str, part: str) -> Reply:
         """Do one thing to one part, as an operator would."""
-        with self._served() as remote:
+        with self._remote() as remote:
             if remote:
                 return cast(Reply, remote.call("do", verb, part))
         with self.stage() as stage:
@@ -131,7 +135,7 @@ class Twin:
     @contextmanager
     def connect(self, workspace: Path | None = None) -> Iterator[Connection]:
         """Open it for the debugger: in this process or, if it is served, with real processes."""
-        with locked(self.folder), self._served() as remote:
+        with locked(self.folder), self._remote() as remote:
             if remote is None:
                 with self.stage(workspace) as stage:
                     yield Connection(stage.host, stage.operator)
@@ -160,13 +164,28 @@ class Twin:
             server.run()
 
     @contextmanager
+    def served(self) -> Iterator[dict[str, str]]:
+        """Serve it from another process for the length of a block, and give its endpoints."""
+        command = [sys.executable, "-m", "spine_lab", "twin", "serve", str(self.folder), "--json"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
+            try:
+                assert server.stdout
+                said = json.loads(server.stdout.readline() or '{"error": "its server ended"}')
+                if "error" in said:
+                    raise InputError(said["error"])
+                yield said["endpoints"]
+            finally:
+                server.terminate()
+                server.communicate()
+
+    @contextmanager
     def _unserved(self) -> Iterator[None]:
-        with locked(self.folder), self._served() as remote:
+        with locked(self.folder), self._remote() as remote:
             if remote:
                 raise InputError(f"{self.folder}: this twin is being served by another command")
             yield
 
-    def _served(self) -> AbstractContextManager[Remote | None]:
+    def _remote(self) -> AbstractContextManager[Remote | None]:
         try:
             return closing(Remote(self.folder))
         except OSError:

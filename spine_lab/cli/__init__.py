@@ -6,7 +6,18 @@ from contextlib import redirect_stdout
 
 import click
 
-from spine_lab.cli import cases, missions, profiles, rigs, skills, teams, trials, twins
+from spine_lab.cli import (
+    cases,
+    missions,
+    profiles,
+    reality,
+    rigs,
+    skills,
+    studies,
+    teams,
+    trials,
+    twins,
+)
 from spine_lab.cli.outcome import Group, Outcome
 from spine_lab.engine.errors import SpineError
 
@@ -27,6 +38,8 @@ for _command in (
     skills.skills,
     *missions.COMMANDS,
     *teams.COMMANDS,
+    *studies.COMMANDS,
+    *reality.COMMANDS,
 ):
     root.add_command(_command)
 

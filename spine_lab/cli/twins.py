@@ -25,8 +25,13 @@ from spine_lab.sim.rig import rig_names
 @click.argument("rig")
 def faults(rig: str) -> Outcome:
     """List every fault that can be injected into RIG."""
-    rows = [{"kind": f.kind, "target": f.target, "class": f.domain} for f in catalogue(rig)]
-    return Outcome(rows, "\n".join("{class:10}{kind:22}{target}".format_map(row) for row in rows))
+    rows = [
+        {"kind": f.kind, "target": f.target, "class": f.domain, "text": f.text}
+        | {"graded": f.is_graded, "intermittent": bool(f.every_s)}
+        for f in catalogue(rig)
+    ]
+    lines = ("{class:10}{kind:21}{target:26}{text}".format_map(row) for row in rows)
+    return Outcome(rows, "\n".join(lines))
 
 
 @click.group(cls=Group)
@@ -51,9 +56,11 @@ def new(folder: Path, rig: str | None, scenario: str | None, physics: str, seed:
 @folder_argument
 @click.argument("kind")
 @click.argument("target")
-def inject(folder: Path, kind: str, target: str) -> Outcome:
+@click.option("--severity", default=1.0, help="For a graded fault: times its default size.")
+@click.option("--every", type=float, help="For an intermittent one: seconds between bouts.")
+def inject(folder: Path, kind: str, target: str, severity: float, every: float | None) -> Outcome:
     """Inject a fault, as `spine-lab faults` lists it."""
-    Twin.open(folder).inject(kind, target)
+    Twin.open(folder).inject(kind, target, severity, every)
     return Outcome({"kind": kind, "target": target}, f"Injected: {kind} {target}.")
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from spine_lab.adapters import Reply, Workspace
 from spine_lab.adapters.connection import Connectable
+from spine_lab.debug.briefing import Chooser
 from spine_lab.debug.casework import Casework
 from spine_lab.debug.events import EVENTS, Closed, ClosedOut, Diagnosed, Event, Observed, Opened
 from spine_lab.debug.examination import Examination
@@ -43,7 +44,11 @@ class Case:
     """The latest case of a rig. It keeps nothing in memory, so any process can take it up."""
 
     def __init__(
-        self, rig: Connectable, model: ModelChoice | None = None, budget: Budget | None = None
+        self,
+        rig: Connectable,
+        model: ModelChoice | None = None,
+        budget: Budget | None = None,
+        diagnoser: Chooser | None = None,
     ) -> None:
         """Take up a rig's latest case.
 
@@ -51,8 +56,11 @@ class Case:
             rig: A Twin or a Rig.
             model: Who proposes, such as `claude`. By default the built-in diagnoser does.
             budget: What the model may use in one call of a method.
+            diagnoser: Your own function from a Briefing to a proposal, in place of either.
         """
-        self.rig = rig
+        if model and diagnoser:
+            raise InputError("give a model or a diagnoser, not both")
+        self.rig, self._diagnoser = rig, diagnoser
         self._model, self._budget = open_model(model) if model else None, budget or Budget()
         self._journals: dict[Path, Journal[Event]] = {}
 
@@ -176,7 +184,7 @@ class Case:
         folder = self.rig.folder
         with self.rig.connect() as connection:
             consultant = Consultant(self._model, self._budget) if self._model else None
-            work = Casework(folder, connection, self.journal, consultant)
+            work = Casework(folder, connection, self.journal, consultant, self._diagnoser)
             if may_open and work.history.closed and not work.history.last(ClosedOut):
                 self._close_out(work)
             if not work.history.events or work.history.last(ClosedOut):
@@ -184,7 +192,7 @@ class Case:
                     raise InputError(f"{folder}: no case is open; begin with `debug start`")
                 journal = self._journal(max(self._numbers(), default=0) + 1)
                 journal.append(Opened(rig=work.profile.identity.name))
-                work = Casework(folder, connection, journal, consultant)
+                work = Casework(folder, connection, journal, consultant, self._diagnoser)
             yield work
 
     def _finish(self, work: Casework) -> None:
@@ -195,7 +203,7 @@ class Case:
             work.settle()
         if (proof := work.history.verified) is None:
             return
-        observed, probe = work.look(work.history.seal, with_motion=False)
+        observed, probe = work.look(work.history.seal, with_motion=False, brief=True)
         stale = [
             finding("unchanged", moved.part, "sealed", "software").blocked(
                 f"its {moved.field} became {moved.new} after the last cycle"

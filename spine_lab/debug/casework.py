@@ -5,6 +5,7 @@ from pathlib import Path
 
 from spine_lab.adapters import Reply, Step
 from spine_lab.adapters.connection import Connection
+from spine_lab.debug.briefing import Briefing, Chooser
 from spine_lab.debug.checks.probe import Probe
 from spine_lab.debug.edits import Edit, current_text
 from spine_lab.debug.events import Diagnosed, Edited, Event, Observed, Performed, Proposal, Written
@@ -24,10 +25,15 @@ class Casework(Examination):
     """An examination with a journal. It first completes any edit that a kill cut short."""
 
     def __init__(
-        self, folder: Path, rig: Connection, journal: Journal[Event], consultant: Consultant | None
+        self,
+        folder: Path,
+        rig: Connection,
+        journal: Journal[Event],
+        consultant: Consultant | None,
+        chooser: Chooser | None,
     ) -> None:
         super().__init__(folder, rig)
-        self.journal, self._consultant = journal, consultant
+        self.journal, self._consultant, self._chooser = journal, consultant, chooser
         self.secrets.remember()
         if isinstance(pending := self.history.last(Edited, Written), Edited):
             if self.workspace.digest(pending.edit.file) == pending.before:
@@ -54,6 +60,8 @@ class Casework(Examination):
         diagnosed = self.diagnose(observed, history)
         if self._consultant and diagnosed.ledger:
             diagnosed = self._consult(self._consultant, observed, diagnosed)
+        if self._chooser and diagnosed.ledger:
+            diagnosed = Briefing(self.evidence(observed), history, diagnosed).put_to(self._chooser)
         if diagnosed.ruled_out and observed.is_cycle:
             self.put_back_trials()
         self.journal.append(diagnosed)

@@ -13,7 +13,7 @@ from spine_lab.debug.memory import raised
 from spine_lab.profile import Profile
 
 UNKNOWN = 0.0005
-"""The prior of a cause that the profile has not thought of. A less likely one is not pursued."""
+"""The prior of a cause that the profile has not thought of."""
 
 MAX_ATTEMPTS = 3
 """How often one setting is corrected, should something keep changing it back."""
@@ -33,6 +33,10 @@ class Diagnoser:
         self._causes = {cause.id: cause for report in reports for cause in report.causes}
         priors = {name: raised(c.prior, remembered[name]) for name, c in self._causes.items()}
         self._priors = playbook.revise(profile, history, priors)
+        self._silent = {
+            name for name, c in self._causes.items() if c.breaks in _NO_CHECK_OF_ITS_OWN
+        }
+        self._silent.update(name for report in reports for name in report.doubts)
         self._direct = [clue for clue in self._clues if clue.is_direct]
         implicated = {name for clue in self._direct for name in self._fitting(clue)}
         self._suspects = {clue.finding: self._suspects_of(clue, implicated) for clue in self._clues}
@@ -70,7 +74,7 @@ class Diagnoser:
     def _suspects_of(self, clue: Clue, implicated: set[str]) -> list[str]:
         """Put a symptom down to what direct evidence already implicates, where that fits."""
         fitting = self._fitting(clue)
-        silent = [name for name in fitting if self._causes[name].breaks in _NO_CHECK_OF_ITS_OWN]
+        silent = [name for name in fitting if name in self._silent]
         return [name for name in fitting if name in implicated] or silent
 
     def _likeliest(self, names: list[str]) -> str | None:
@@ -93,28 +97,17 @@ class Diagnoser:
             and (self._causes[name].part != WORKSPACE) == certain
             and not self._is_barred(self._causes[name])
         ]
-        if (name := self._likeliest(editable)) is None or not (edit := self._causes[name].edit):
+        if (name := self._likeliest(editable)) is None:
             return None
         if certain:
             observed = self._history.last(Observed)
             why = next(f.evidence for f in observed.findings if f.id == name) if observed else ""
-            text = f"Change line {edit.line} of {edit.file}."
         else:
             why = (
                 f"the hardware and the settings check out, and of {len(editable)} change(s) since "
                 "the rig last worked this is the likeliest; it is put back if it proves innocent"
             )
-            text = f"Take back the change at line {edit.line} of {edit.file}."
-        return Proposal(
-            kind="edit",
-            verb="edit",
-            target=edit.file,
-            text=text,
-            why=why,
-            cause=name,
-            edit=edit,
-            is_trial=not certain,
-        )
+        return self._causes[name].as_edit(why)
 
     def _is_barred(self, cause: Cause) -> bool:
         """Say whether an edit was refused, was undone by the user, or has not held."""
@@ -124,17 +117,17 @@ class Diagnoser:
         return refused or undone or len(made) >= MAX_ATTEMPTS
 
     def _step(self) -> Proposal | None:
-        """Choose the best repair, unless a question about the same failure is worth more."""
-        spent = {
-            (event.proposal.verb, event.proposal.target)
-            for event in self._history.all(Performed)
-            if not event.done or event.proposal.kind == "question"
-        }
-        offered = [
-            a for a in playbook.actions(self._profile) if (a.step.verb, a.step.part) not in spent
-        ]
-        chances = {name: p for name, p in self._belief.items() if self._priors[name] > UNKNOWN}
-        if (repair := playbook.best_repair(offered, chances)) is None:
+        """Choose the best repair, unless a question about the same failure is worth more.
+
+        What a check has seen directly comes first, since it can upset the whole pipeline.
+        """
+        spent, chances = playbook.spent(self._profile, self._history), self._belief
+        actions = playbook.actions(self._profile, self._causes.values())
+        offered = [action for action in actions if action.step.text not in spent]
+        seen = {name for clue in self._direct for name in self._suspects[clue.finding]}
+        plain = {name: chance for name, chance in chances.items() if name in seen}
+        repair = playbook.best_repair(offered, plain) or playbook.best_repair(offered, chances)
+        if repair is None:
             return None
         name = self._likeliest(sorted(repair.cures & set(chances))) or ""
         rivals = next(suspects for suspects in self._suspects.values() if name in suspects)
@@ -149,16 +142,7 @@ class Diagnoser:
                 f"it helps if {self._causes[name].text}, and no step has a better chance for "
                 f"its cost ({chance:.0%}, about {repair.cost:.0f} s)"
             )
-        action = question or repair
-        return Proposal(
-            kind="question" if question else "step",
-            verb=action.step.verb,
-            target=action.step.part,
-            text=action.step.text,
-            why=why,
-            cause=name,
-            answers=list(action.answers),
-        )
+        return (question or repair).proposed(why, name)
 
     def _ruled_out(self) -> Iterator[str]:
         observed = self._history.last(Observed)

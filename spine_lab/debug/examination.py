@@ -29,7 +29,9 @@ class Examination:
         self.profile = load_profile(folder / "profile")
         self.secrets = Secrets(folder, self.workspace, self.profile)
 
-    def look(self, pinned_seal: str, with_motion: bool) -> tuple[Observed, Probe]:
+    def look(
+        self, pinned_seal: str, with_motion: bool, brief: bool = False
+    ) -> tuple[Observed, Probe]:
         """Run the checks, unless the profile that they come from cannot be trusted."""
         known_good = load_known_good(self.folder)
         probe = Probe(self.rig.host, self.profile, load_bindings(self.folder), known_good)
@@ -43,7 +45,8 @@ class Examination:
         except InputError as error:
             broken = finding("seal", "profile", "sealed", "software").failed(str(error))
             return Observed(is_cycle=False, findings=[broken]), probe
-        return observe(probe, self.rig.operator if with_motion else None, seal, self.secrets), probe
+        operator = self.rig.operator if with_motion else None
+        return observe(probe, operator, seal, self.secrets, brief), probe
 
     def diagnose(self, observed: Observed, history: History) -> Diagnosed:
         """Have the analysts and the diagnoser read an observation."""

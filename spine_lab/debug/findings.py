@@ -22,6 +22,8 @@ class Finding(BaseModel, frozen=True):
     evidence: str = ""
     expected: str = ""
     """For a setting that is wrong: the right value, once live evidence has shown it."""
+    is_narrow: bool = False
+    """It passed, but not cleanly. That blocks nothing, and clears no cause."""
 
     def passed(self, evidence: str) -> "Finding":
         """Return this finding, passed."""

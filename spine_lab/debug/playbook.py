@@ -1,11 +1,13 @@
 """The operator's steps on each part, and what doing them has taught so far."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from spine_lab.adapters import Step
+from spine_lab.debug.analysts import causes_in
 from spine_lab.debug.analysts.hardware import cleared
-from spine_lab.debug.events import Observed, Performed
+from spine_lab.debug.analysts.report import Cause, Evidence
+from spine_lab.debug.events import Observed, Performed, Proposal
 from spine_lab.debug.findings import spoken
 from spine_lab.debug.history import History
 from spine_lab.profile import Profile
@@ -15,6 +17,11 @@ INTERRUPTION_S = 30.0
 
 SLIP = 0.05
 """The chance that a step which was reported done, or an answer, was not right."""
+
+MAX_TRIES = 2
+"""How often one step is asked for against the same failure. The first may have been a slip."""
+
+CONFIGURE_S = 60.0
 
 
 @dataclass(frozen=True)
@@ -26,9 +33,21 @@ class Action:
     cures: frozenset[str]
     answers: Mapping[str, frozenset[str]]
 
+    def proposed(self, why: str, cause: str) -> Proposal:
+        """Return it as a proposal."""
+        return Proposal(
+            kind="question" if self.answers else "step",
+            verb=self.step.verb,
+            target=self.step.part,
+            text=self.step.text,
+            why=why,
+            cause=cause,
+            answers=list(self.answers),
+        )
 
-def actions(profile: Profile) -> list[Action]:
-    """Return every step and question that the profile offers."""
+
+def actions(profile: Profile, suspects: Iterable[Cause] = ()) -> list[Action]:
+    """Return every step and question of the profile, and those that some suspects bring along."""
 
     def causes(modes: list[str], part: str) -> frozenset[str]:
         """Aim each mode at the part, or else at what is plugged into it."""
@@ -48,7 +67,31 @@ def actions(profile: Profile) -> list[Action]:
         )
         for playbook in profile.procedures.playbooks
         for part in profile.select(playbook.applies_to)
+    ] + [
+        Action(cause.step, CONFIGURE_S + INTERRUPTION_S, frozenset([cause.id]), {})
+        for cause in suspects
+        if cause.step
     ]
+
+
+def offered(evidence: Evidence) -> list[Action]:
+    """Return all that the operator can be asked for after an observation."""
+    return actions(evidence.profile, causes_in(evidence))
+
+
+def spent(profile: Profile, history: History) -> set[str]:
+    """Return the texts of the steps that are not worth asking for again."""
+    impossible, tried = set(), list[Proposal]()
+    for event in history.events:
+        if isinstance(event, Observed) and tried:
+            innocent = cleared(profile, event.findings)
+            tried = [proposal for proposal in tried if proposal.cause not in innocent]
+        elif isinstance(event, Performed) and event.done and event.proposal.kind == "step":
+            tried.append(event.proposal)
+        elif isinstance(event, Performed):
+            impossible.add(event.proposal.text)
+    texts = [proposal.text for proposal in tried]
+    return impossible | {text for text in texts if texts.count(text) >= MAX_TRIES}
 
 
 def revise(profile: Profile, history: History, priors: Mapping[str, float]) -> dict[str, float]:
@@ -93,7 +136,7 @@ def best_repair(repairs: list[Action], chances: Mapping[str, float]) -> Action |
     return max(useful, key=lambda a: chance_of(a.cures, chances) / a.cost, default=None)
 
 
-def better_question(offered: list[Action], chances: Mapping[str, float]) -> Action | None:
+def better_question(choices: list[Action], chances: Mapping[str, float]) -> Action | None:
     """Return the question whose answer is expected to save the most, if any pays for itself."""
 
     def cost_with(question: Action) -> float:
@@ -101,10 +144,10 @@ def better_question(offered: list[Action], chances: Mapping[str, float]) -> Acti
         groups.append(frozenset(chances).difference(*groups))
         shares = ({c: p for c, p in chances.items() if c in group} for group in groups)
         asking = question.cost * sum(chances.values())
-        return asking + sum(expected_cost(offered, share) for share in shares)
+        return asking + sum(expected_cost(choices, share) for share in shares)
 
-    best = min((action for action in offered if action.answers), key=cost_with, default=None)
-    return best if best and cost_with(best) < expected_cost(offered, chances) else None
+    best = min((action for action in choices if action.answers), key=cost_with, default=None)
+    return best if best and cost_with(best) < expected_cost(choices, chances) else None
 
 
 def chance_of(causes: frozenset[str], chances: Mapping[str, float]) -> float:

@@ -19,7 +19,7 @@ TIMEOUT = 3.0
 
 PACKET_SIZE = 1440
 MAGIC_AT, MAGIC = 48, struct.pack("<Q", 0x0123456789ABCDEF)
-MODE_AT, JOINTS_AT, POSE_AT, ALARM_AT = 24, 432, 624, 1029
+MODE_AT, TARGETS_AT, JOINTS_AT, POSE_AT, ALARM_AT = 24, 192, 432, 624, 1029
 
 _REPLY = re.compile(rb"(-?\d+),\{(.*?)\},(\w+)\(.*?\);", re.DOTALL)
 
@@ -43,6 +43,8 @@ class Feedback(NamedTuple):
     """Radians."""
     position: tuple[float, ...]
     """Of the tool, in metres from the base."""
+    targets: tuple[float, ...]
+    """The angles at which the joints are aimed."""
 
 
 def take_feedback(buffer: bytearray) -> Feedback | None:
@@ -53,9 +55,10 @@ def take_feedback(buffer: bytearray) -> Feedback | None:
         return None
     start -= MAGIC_AT
     joints = tuple(map(math.radians, struct.unpack_from("<6d", buffer, start + JOINTS_AT)))
+    targets = tuple(map(math.radians, struct.unpack_from("<6d", buffer, start + TARGETS_AT)))
     x, y, z = struct.unpack_from("<3d", buffer, start + POSE_AT)
     mode, alarm = buffer[start + MODE_AT], bool(buffer[start + ALARM_AT])
-    feedback = Feedback(mode, alarm, joints, (x / 1000, y / 1000, z / 1000))
+    feedback = Feedback(mode, alarm, joints, (x / 1000, y / 1000, z / 1000), targets)
     del buffer[: start + PACKET_SIZE]
     return feedback
 

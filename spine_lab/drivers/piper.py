@@ -21,6 +21,9 @@ FEEDBACK = (0x2A5, 0x2A6, 0x2A7, 0x2A8)
 COMMAND = (0x155, 0x156, 0x157, 0x159)
 """Three frames of two joints each, then the gripper's."""
 
+OTHER_ROLE = 0x100
+"""What is added to the identifiers of an arm that has fallen back to another role."""
+
 ENABLED_FLAG, HIGH_FOLLOW = 0x40, 0xAD
 NORMAL, STOPPED = 0x00, 0x01
 
@@ -28,6 +31,9 @@ PER_RADIAN, PER_METRE = 180_000 / math.pi, 1_000_000
 """Angles travel in thousandths of a degree, lengths in thousandths of a millimetre."""
 
 PAIR = struct.Struct(">ii")
+
+_SENDERS = dict.fromkeys(COMMAND, "leader") | dict.fromkeys((STATUS, *FEEDBACK), "follower")
+_SENDERS[STATUS + OTHER_ROLE] = "other"
 
 
 class Pose(NamedTuple):
@@ -43,6 +49,8 @@ class Traffic(NamedTuple):
     leader: Pose | None
     follower: Pose | None
     arm_status: int | None
+    heard: frozenset[str]
+    """Of whom any frame at all came: `leader`, `follower`, or an arm in an `other` role."""
 
 
 def decode_pose(latest: Mapping[int, bytes], identifiers: tuple[int, ...]) -> Pose | None:
@@ -59,7 +67,7 @@ class PiperBus:
 
     def __init__(self, host: Host, link: str) -> None:
         self._host = host
-        self._bus = host.open_can(link, only=(STATUS, *FEEDBACK, *COMMAND))
+        self._bus = host.open_can(link, only=_SENDERS)
 
     def listen(self, seconds: float) -> Traffic:
         """Wait `seconds`, and return the newest of what came since the last call."""
@@ -70,6 +78,7 @@ class PiperBus:
             leader=decode_pose(latest, COMMAND),
             follower=decode_pose(latest, FEEDBACK),
             arm_status=status[1] if len(status) == 8 else None,
+            heard=frozenset(_SENDERS[identifier] for identifier in latest.keys() & _SENDERS),
         )
 
     def close(self) -> None:

@@ -19,6 +19,10 @@ class Camera:
             raise DeviceError(f"Frame didn't arrive within {timeout * 1000:.0f}")
         return frame
 
+    def poll(self) -> Frame | None:
+        """Return a new frame if there is one, without waiting."""
+        return self._stream.next_frame(0)
+
     def close(self) -> None:
         """Release the camera."""
         self._stream.close()

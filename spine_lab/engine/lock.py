@@ -18,7 +18,7 @@ def locked(folder: Path) -> Iterator[None]:
     try:
         lock.acquire(PATIENCE_S)
     except Timeout:
-        raise InputError(f"{folder}: another command is still working on this rig") from None
+        raise InputError(f"{folder}: another command is still working on it") from None
     try:
         yield
     finally:

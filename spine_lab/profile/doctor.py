@@ -101,6 +101,7 @@ def _components(profile: Profile) -> Iterator[Problem]:
             sorted(channel for part in parts for channel in signals[part])
             for parts in (side.leader, side.follower)
         )
+        yield from _among(f"{where}.rest", side.rest, leads, "joint")
         if leads != follows:
             yield where, f"the leader has channels {leads}, but the follower has {follows}"
 

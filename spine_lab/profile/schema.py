@@ -23,8 +23,17 @@ BindingField = Literal["address", "port", "baud", "serial", "usb_port"]
 
 Aspect = Literal[
     "connected",
+    "complete",
+    "attached",
+    "steady",
+    "prompt",
+    "quiet",
+    "calibrated",
+    "mode",
     "bandwidth",
+    "unshared",
     "stream",
+    "view",
     "released",
     "alarm",
     "follows",
@@ -61,6 +70,8 @@ class Side(Schema):
 
     leader: list[str] = Field(min_length=1)
     follower: list[str] = Field(min_length=1)
+    rest: dict[str, float] = {}
+    """What each of the leader's joints reads at its start pose, in radians."""
 
 
 class Components(Versioned):
@@ -188,7 +199,10 @@ class Tolerances(Schema):
     """How far a leader's channel must move to count as tested."""
     lag_s: PositiveFloat = 0.3
     stale_s: PositiveFloat = 2.0
-    picture: PositiveFloat = 4.0
+    picture: PositiveFloat = 6.0
+    missed: PositiveFloat = 0.1
+    """The share of polls that a device may leave unanswered."""
+    rest_rad: PositiveFloat = 0.04
 
 
 class Diagnostics(Versioned):

@@ -1,10 +1,13 @@
 """A leader arm in the operator's hand. The hand decides where it is, so it has no dynamics."""
 
+import math
 import random
 from collections.abc import Callable, Sequence
 
 TREMOR = 0.001
 """The most that a reading is off, in radians."""
+
+SWINGS_PER_S = 1.2
 
 
 class Leader:
@@ -16,6 +19,9 @@ class Leader:
         self._now, self._noise = now, noise
         self._start, self._travel = list(pose), [0.0] * len(pose)
         self._from = self._until = self._pressed_until = 0.0
+        self._shakes = False
+        self.jitter = self.zero_error = 0.0
+        """Of worn encoders, in radians. The second is on joint 4."""
 
     @property
     def is_moving(self) -> bool:
@@ -31,19 +37,34 @@ class Leader:
         """Return where it is, with `error` added to each value."""
         now = self._now()
         if now >= self._until:
-            share = 1.0
+            share = float(not self._shakes)
         else:
             time = max(0.0, (now - self._from) / (self._until - self._from))
             share = time * time * (3 - 2 * time)
+            if self._shakes:
+                share = _swing(time, self._until - self._from)
         return [a + share * d + error for a, d in zip(self._start, self._travel, strict=True)]
 
     def sense(self) -> list[float]:
         """Return the pose as its encoders read it."""
-        return self.pose(TREMOR * (2 * self._noise.random() - 1))
+        read = self.pose((TREMOR + self.jitter) * (2 * self._noise.random() - 1))
+        read[3] += self.zero_error
+        return read
 
     def glide(self, goal: Sequence[float], seconds: float, press_first: float = 0.0) -> None:
         """Hold the button for `press_first` seconds, then move smoothly to `goal`."""
-        self._start = self.pose()
+        self._start, self._shakes = self.pose(), False
         self._travel = [end - start for start, end in zip(self._start, goal, strict=True)]
         self._pressed_until = self._from = self._now() + press_first
         self._until = self._from + seconds
+
+    def shake(self, goal: Sequence[float], seconds: float, press_first: float) -> None:
+        """Swing toward `goal` and back, ever faster and less far, and end where it began."""
+        self.glide(goal, seconds, press_first)
+        self._shakes = True
+
+
+def _swing(time: float, seconds: float) -> float:
+    """Return the share of the way, for a `time` from 0 to 1."""
+    turns = SWINGS_PER_S * seconds * time * (0.3 + 0.7 * time)
+    return (1 - math.cos(math.tau * turns)) / 2 * math.sqrt(1 - time) / (1 + 2 * time)

@@ -9,7 +9,7 @@ from spine_lab.engine.errors import InputError
 from spine_lab.sim import bench
 from spine_lab.sim.world import World
 
-PRESS_S, MOVE_S, RETURN_S = 1.2, 3.0, 1.0
+PRESS_S, MOVE_S, RETURN_S = 1.6, 3.0, 1.0
 """Seconds to hold the button that starts following, to make a move, and to go back to rest."""
 
 
@@ -34,8 +34,8 @@ class SimulatedOperator:
         return True
 
     def permit(self, text: str) -> bool:
-        """Agree."""
-        return True
+        """Decline: whatever is to be done to the rig goes through a step."""
+        return False
 
     def show_progress(self, moved: Sequence[str], waiting: Sequence[str]) -> None:
         """Pay no attention: the move is the same every time."""
@@ -56,7 +56,8 @@ class SimulatedOperator:
         rig = self._world.rig
         steps = zip(rig.scene.arms[move.side].rest, self._reach[move.side], strict=True)
         goal = [*(rest + reach for rest, reach in steps), move.opening]
-        self._world.leaders[move.side].glide(goal, MOVE_S, press_first=PRESS_S)
+        leader = self._world.leaders[move.side]
+        (leader.shake if move.shake_s else leader.glide)(goal, move.shake_s or MOVE_S, PRESS_S)
 
     def is_moving(self) -> bool:
         """Say whether a move is still under way."""

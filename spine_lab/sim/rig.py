@@ -27,9 +27,10 @@ Kind = Literal[
 ]
 
 CABLES: tuple[Kind, ...] = ("ethernet_cable", "usb_cable", "servo_wire", "can_wire")
-PLUGGABLE: tuple[Kind, ...] = (*CABLES, "can_adapter")
+PLUGGABLE: tuple[Kind, ...] = (*CABLES, "can_adapter", "estop")
 REPLACEABLE: tuple[Kind, ...] = (*PLUGGABLE, "serial_adapter", "camera")
-POWERED: tuple[Kind, ...] = ("switch", "dobot", "piper", "dynamixel", "feetech")
+ARMS: tuple[Kind, ...] = ("dobot", "piper", "dynamixel", "feetech")
+POWERED: tuple[Kind, ...] = ("switch", *ARMS)
 USB_IDS: dict[Kind, str] = {
     "serial_adapter": "0403:6014",
     "can_adapter": "1d50:606f",
@@ -53,6 +54,16 @@ class Part(files.Schema):
     """By the channel that each one measures or drives. Any other name is an idle servo."""
     preview: str = ""
     """Where the pipeline shows a camera's picture."""
+
+    @property
+    def has_joints(self) -> bool:
+        """Whether it is an arm, and not only a gripper."""
+        return self.kind in ARMS and (not self.servos or "j1" in self.servos)
+
+    @property
+    def has_gripper(self) -> bool:
+        """Whether it has fingers, or a trigger."""
+        return self.kind == "piper" or "gripper" in self.servos
 
 
 class Ethernet(files.Schema):

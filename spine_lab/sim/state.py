@@ -20,6 +20,35 @@ class PartState(BaseModel):
     latched: bool = False
     frozen: bool = False
     usb2: bool = False
+    on_hub: bool = False
+    capped: bool = False
+    wedged: bool = False
+    seized: bool = False
+    as_set_up: bool = True
+    """Whether the mode or role that it stores is the one that the rig needs."""
+    mute: str = ""
+    """The channel of a servo that does not answer."""
+    drop_share: float = 0.0
+    gap_s: float = 0.0
+    """It passes nothing for this long in every `period_s`, from `phase_s` on."""
+    period_s: float = 1.0
+    phase_s: float = 0.0
+    delay_s: float = 0.0
+    jitter: float = 0.0
+    """The most that is added to a reading: radians, or a pixel's levels."""
+    zero_error: float = 0.0
+    play: float = 0.0
+    """How far, in radians, a joint's target must move before the joint does."""
+    droop: float = 0.0
+    gain: float = 1.0
+    """Multiplies the stiffness of an arm's servos."""
+    permitted: bool = True
+    bound: bool = True
+    """Whether a driver has taken it."""
+    addressed: bool = True
+    """Of a switch: whether the host has an address on its subnet."""
+    holder: str = ""
+    """The command of a program from outside the pipeline that has it open."""
     serial: str = ""
     usb_port: str = ""
     node: str = ""
@@ -43,6 +72,8 @@ class WorldState(Stored):
     leaders: dict[str, list[float]]
     """Each side's joint angles, then its trigger."""
     followers: list[float] = []
+    taken_ports: list[int] = []
+    """The TCP ports on which programs from outside the pipeline listen."""
 
     @model_validator(mode="after")
     def _fits_its_rig(self) -> "WorldState":

@@ -10,16 +10,19 @@ import numpy as np
 import PIL.Image
 
 from spine_lab.adapters import Command, Move, Process
-from spine_lab.sim.operator import PRESS_S
+from spine_lab.sim.operator import MOVE_S, PRESS_S
 from spine_lab.sim.stage import Stage
 
 JOINT_TOLERANCE, GRIPPER_TOLERANCE, LAG_S = 0.05, 0.1, 0.5
 """A follower must be this near (radians, share of stroke) to where its leader lately was."""
 
-PICTURE_TOLERANCE = 4.0
-"""The mean difference, on a scale of 255, between a preview and the view from its place."""
+PICTURE_TOLERANCE = 6.0
+"""Three in four of a preview's values must be this near, of 255, to the view from its place."""
 
-START_S, SETTLE_S, SAMPLE_S = 20.0, 2.0, 0.1
+START_S, SETTLE_S, SAMPLE_S = 20.0, 1.5, 0.1
+
+LEGS = 3
+"""The leaders go out, back and out again, which takes ten seconds."""
 
 
 def complaints(stage: Stage) -> list[str]:
@@ -56,8 +59,10 @@ def _start(stage: Stage, running: dict[str, Process]) -> str | None:
 def _following(stage: Stage) -> Iterator[str]:
     """Move both leaders at once, each to its own pose, and compare each follower with its own."""
     world = stage.world
+    rests = {side: leader.pose() for side, leader in world.leaders.items()}
     for side, opening in zip(world.leaders, (0.3, 0.7), strict=True):
         stage.operator.begin(Move(side, opening))
+    legs_left, goals = LEGS - 1, rests
     lately = {
         side: deque([world.leaders[side].pose()], round(LAG_S / SAMPLE_S) + 1)
         for side in world.leaders
@@ -67,6 +72,11 @@ def _following(stage: Stage) -> Iterator[str]:
     until = world.now + SETTLE_S
     while world.now < until:
         stage.host.sleep(SAMPLE_S)
+        if legs_left and not stage.operator.is_moving():
+            here = {side: leader.pose() for side, leader in world.leaders.items()}
+            for side, leader in world.leaders.items():
+                leader.glide(goals[side], MOVE_S)
+            legs_left, goals = legs_left - 1, here
         if stage.operator.is_moving():
             until = world.now + SETTLE_S
         for side, leader in world.leaders.items():
@@ -86,7 +96,7 @@ def _pictures(stage: Stage) -> Iterator[str]:
         if part.preview:
             shown = _read_picture(stage.host.workspace.locate(part.preview))
             view = stage.world.bodies.view(name).astype(float)
-            if shown.shape != view.shape or abs(shown - view).mean() > PICTURE_TOLERANCE:
+            if shown.shape != view.shape or (abs(shown - view) > PICTURE_TOLERANCE).mean() > 0.25:
                 yield f"{part.preview} does not show what {name} sees"
 
 

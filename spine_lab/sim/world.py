@@ -1,20 +1,24 @@
 """A twin's world: parts that conduct or do not, and the devices and bodies behind them."""
 
+import heapq
 import itertools
 from collections import Counter
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from spine_lab.adapters.host import Image
+from spine_lab.sim import flaws
 from spine_lab.sim.devices.dobot import Controller
 from spine_lab.sim.devices.dobot_ports import Connection
 from spine_lab.sim.devices.piper import FollowerArm, PiperPair
 from spine_lab.sim.devices.servos import DynamixelChain, FeetechChain, ServoChain
 from spine_lab.sim.leader import Leader
 from spine_lab.sim.physics.bodies import Bodies
-from spine_lab.sim.rig import load_rig
-from spine_lab.sim.state import WorldState
+from spine_lab.sim.rig import ARMS, load_rig
+from spine_lab.sim.state import PartState, WorldState
 
 PIXEL_NOISE = 2
 """The most that a camera's sensor adds to or takes from a value of 0 to 255."""
@@ -31,7 +35,7 @@ class World:
         self.bodies = Bodies(rig.scene, state.physics)
         if state.followers:
             self.bodies.place(state.followers, [0.0] * len(state.followers))
-        noise = state.dice()
+        self.noise = noise = state.dice()
         self._sensor = np.random.default_rng(noise.getrandbits(64))
         self.leaders = {
             side: Leader(pose, lambda: self.now, noise) for side, pose in state.leaders.items()
@@ -47,6 +51,12 @@ class World:
         """The parts that the host can reach."""
         self.dropouts: Counter[str] = Counter()
         """How often each part has gone away. What was opened before that is dead."""
+        self.flaws: dict[str, list[PartState]] = {}
+        """For each device that has any, the flawed parts on its way to the host."""
+        self._flickering: dict[str, bool] = {}
+        """Each USB cable that cuts out, and whether it has just now."""
+        self._agenda: list[tuple[float, int, Callable[[], None]]] = []
+        self._serial = itertools.count()
         self._settle()
 
     def update(self, part: str, **changes: Any) -> None:
@@ -60,6 +70,8 @@ class World:
         while (due := (self.ticks + 1) * self.tick_s) <= until:
             self.ticks += 1
             self.now = due
+            if self._agenda or self._flickering:
+                self._catch_up()
             for controller in self.controllers.values():
                 controller.tick()
             for bus in self.buses.values():
@@ -69,10 +81,19 @@ class World:
                 connection.tick(due)
         self.now = until
 
+    def carries(self, device: str) -> bool:
+        """Say whether a message to or from a device gets through just now."""
+        return device not in self.flaws or flaws.passes(self.flaws[device], self.now, self.noise)
+
+    def later(self, time: float, act: Callable[[], None]) -> None:
+        """Have something happen at a time."""
+        heapq.heappush(self._agenda, (time, next(self._serial), act))
+
     def photograph(self, camera: str) -> Image:
         """Return what a camera's sensor makes of the scene."""
-        scene = self.bodies.view(camera)
-        grain = self._sensor.integers(-PIXEL_NOISE, PIXEL_NOISE + 1, scene.shape)
+        state = self.state.parts[camera]
+        scene, most = self.bodies.view(camera) * (not state.capped), PIXEL_NOISE + int(state.jitter)
+        grain = self._sensor.integers(-most, most + 1, scene.shape)
         noisy: Image = np.clip(scene + grain, 0, 255).astype(np.uint8)
         return noisy
 
@@ -110,15 +131,53 @@ class World:
         live = {p for p in self.rig.parts if all(map(self.conducts, self.rig.path_to_host(p)))}
         self.dropouts.update(self.live - live)
         self.live = live
+        parts = self.state.parts
+        flawed = {name for name, state in parts.items() if flaws.is_flawed(state)}
+        paths = {name: self.rig.path_to_host(name) for name in parts} if flawed else {}
+        self.flaws = {
+            name: found
+            for name, path in paths.items()
+            if (found := [parts[step] for step in path if step in flawed])
+        }
+        self._flickering = {n: False for n in self.rig.of_kind("usb_cable") if parts[n].gap_s}
         for name in self.rig.parts:
             self._enumerate(name)
             self._supply(name)
+            self._wear(name)
+
+    def _catch_up(self) -> None:
+        """Do what is due. A USB cable that cuts out kills all that was open behind it."""
+        while self._agenda and self._agenda[0][0] <= self.now:
+            heapq.heappop(self._agenda)[2]()
+        for cable, was_out in self._flickering.items():
+            self._flickering[cable] = flaws.in_gap(self.state.parts[cable], self.now)
+            if self._flickering[cable] and not was_out:
+                self.dropouts.update(p for p in self.rig.parts if cable in self.rig.path_to_host(p))
+
+    def _wear(self, name: str) -> None:
+        """Give an arm its mechanical condition."""
+        part, state = self.rig.parts[name], self.state.parts[name]
+        if part.kind not in ARMS:
+            return
+        if part.role == "leader":
+            leader = self.leaders[part.side]
+            leader.jitter, leader.zero_error = state.jitter, state.zero_error
+            return
+        arm = self.bodies.arms[part.side]
+        if part.has_joints:
+            arm.tune(state.delay_s, state.gain, state.play, state.droop)
+        if part.has_gripper:
+            arm.is_seized = state.seized
 
     def _enumerate(self, name: str) -> None:
         """Name what has come onto the USB bus, and forget what has left it."""
         kind, state = self.rig.parts[name].kind, self.state.parts[name]
         if name not in self.live:
-            state.node, state.bitrate, state.frozen = "", None, False
+            state.frozen, state.wedged, state.holder = False, False, ""
+        if state.wedged:
+            state.bitrate = None
+        if name not in self.live or not state.bound:
+            state.node, state.bitrate = "", None
         elif kind in ("serial_adapter", "can_adapter") and not state.node:
             prefix = "can" if kind == "can_adapter" else self.rig.tty
             taken = {other.node for other in self.state.parts.values()}
@@ -129,17 +188,21 @@ class World:
         """Tell a device about its power, its e-stops and its wire."""
         part, state = self.rig.parts[name], self.state.parts[name]
         if part.kind == "dobot":
-            pressed = any(self.state.parts[estop].latched for estop in part.needs)
+            pressed = any(self.state.parts[e].latched or not self.conducts(e) for e in part.needs)
             self.controllers[name].supply(state.powered, pressed)
         elif part.kind == "piper":
             bus = self.buses[part.side]
             attached = all(map(self.conducts, self.rig.path_to_host(name)[:2]))
             setattr(bus, f"{part.role}_attached", attached)
+            bus.flawed[part.role] = partial(self.carries, name) if name in self.flaws else None
+            if part.role == "follower":
+                bus.follower.is_a_follower = state.as_set_up
             if part.role == "follower" and not state.powered:
                 bus.follower.set_enabled(False)
         elif part.servos:
             wires = {channel: servo.via for channel, servo in part.servos.items() if servo.via}
-            self.chains[name].cut_off([c for c, wire in wires.items() if wire not in self.live])
+            cut = [channel for channel, wire in wires.items() if wire not in self.live]
+            self.chains[name].cut_off([*cut, state.mute])
         if not state.powered:
             state.memory.clear()
             if part.servos:

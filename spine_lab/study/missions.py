@@ -1,7 +1,9 @@
 """Mission files, and one trial of one."""
 
+import math
 import time
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -47,6 +49,8 @@ class MissionTrial:
     answer: str
     failures: list[str]
     makespan_s: float
+    distance_m: float
+    """Of all robots together."""
     visited: dict[str, list[str]]
     simulated_s: float
     compute_s: float
@@ -92,7 +96,12 @@ def run_and_judge(mission: Mission, twin: FieldTwin, checks: Checks) -> MissionT
         answer.text,
         failures,
         mission.makespan_s,
+        round(sum(map(_length, twin.field.tracks.values())), 1),
         mission.visited,
         twin.now(),
         compute_s,
     )
+
+
+def _length(track: list[tuple[float, float, float]]) -> float:
+    return sum(math.dist(one[1:], other[1:]) for one, other in pairwise(track))

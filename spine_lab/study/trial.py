@@ -1,41 +1,54 @@
-"""One trial: a scenario, a diagnoser, a simulated operator, and the score."""
+"""One trial: a scenario, an agent, a simulated operator, and the score."""
 
+import shutil
 import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from spine_lab.adapters import Workspace
+from spine_lab.adapters.connection import Connectable
 from spine_lab.assembly.scenario import Scenario, load_scenario
 from spine_lab.assembly.twin import Twin
-from spine_lab.debug import Case
-from spine_lab.debug.events import Edited
-from spine_lab.engine.model import Budget, ModelChoice
+from spine_lab.debug import Case, memory
+from spine_lab.debug.briefing import Chooser
+from spine_lab.debug.secrets import Secrets
+from spine_lab.engine.model import Budget, Consultant, ModelChoice, open_model
+from spine_lab.profile import load_profile
+from spine_lab.sim.rig import load_rig
+from spine_lab.study import bare, baselines, scores
+from spine_lab.study.agents import Agent, as_agent
+from spine_lab.study.attempt import Attempt, attempt_in
+from spine_lab.study.novice import Novice
 
 
 @dataclass(frozen=True)
 class Trial:
-    """How a trial went."""
+    """How a trial went. docs/studies.md defines each score."""
 
     scenario: str
     physics: str
     seed: int
     closed: bool
-    """The debugger's verdict."""
+    """The agent's verdict."""
     healthy: bool
     """The twin's own."""
     oss: float
-    """The share of the injected faults that were resolved."""
+    cause_found: float | None
+    subsystem_named: float | None
     cycles: int
     edits: int
+    wrong_edits: int
     operator_actions: int
     physical_faults: int
+    modelled_s: float
     simulated_s: float
     """Time stepped in physics. It leaves out all that a person would take."""
     compute_s: float
     """Wall time of the same span: the case, without making the twin or scoring it."""
     tokens: int
     model_error: str
-    """Why the model stopped answering, if it did. That is not a wrong answer."""
+    """Why the model stopped answering, if it did."""
 
 
 def trial(
@@ -45,35 +58,86 @@ def trial(
     folder: str | Path | None = None,
     model: ModelChoice | None = None,
     budget: Budget | None = None,
+    *,
+    agent: str | Agent | Chooser = "built_in",
+    errs: float = 0.0,
+    costs: scores.Costs | None = None,
 ) -> Trial:
-    """Debug a scenario on a new twin, which is thrown away unless it is given a `folder`."""
+    """Debug a scenario on a new twin, and score the result.
+
+    Args:
+        scenario: An id, a file or a Scenario.
+        physics: `mujoco` or `pybullet`.
+        seed: Of the twin, and of the operator's mistakes.
+        folder: Where to keep the twin. By default it is thrown away.
+        model: Who proposes, in place of the agent's own model.
+        budget: What the model may use.
+        agent: A baseline, an ablation or your own diagnoser.
+        errs: The share of steps that the operator gets wrong.
+        costs: Of the modelled time.
+    """
     scenario = scenario if isinstance(scenario, Scenario) else load_scenario(scenario)
+    arm: Agent = as_agent(agent)
     with tempfile.TemporaryDirectory(prefix="spine-lab-") as scratch:
         twin = Twin(scenario=scenario, physics=physics, seed=seed, folder=folder or scratch)
-        case, started = Case(twin, model, budget), time.perf_counter()
-        closed = case.auto().closed
+        profile = load_profile(twin.folder / "profile")
+        secrets = Secrets(twin.folder, Workspace(twin.folder / "workspace"), profile)
+        if arm.without:
+            baselines.ablate(twin.folder, arm.without)
+        for earlier in range(1, arm.experience + 1):
+            _remember(twin, scenario, seed + earlier)
+        rig: Connectable = Novice(twin, errs, seed) if errs else twin
+        started, before_s = time.perf_counter(), twin.simulated_s
+        attempt = _work(rig, arm, model or arm.model, budget or Budget(arm.tokens), secrets)
         compute_s = time.perf_counter() - started
-        history, healthy = case.history, twin.healthy
+        healthy, faults, parts = twin.healthy, scenario.faults, load_rig(twin.state.rig)
         return Trial(
             scenario=scenario.name,
             physics=twin.state.physics,
             seed=seed,
-            closed=closed,
+            closed=attempt.closed,
             healthy=healthy,
-            oss=1.0 if healthy else share_resolved(twin, scenario),
-            cycles=len(history.cycles),
-            edits=len(history.all(Edited)),
-            operator_actions=history.operator_actions,
-            physical_faults=sum(fault.domain == "hardware" for fault in scenario.faults),
-            simulated_s=round(twin.simulated_s, 2),
+            oss=1.0 if healthy else scores.share_resolved(twin, scenario),
+            cause_found=scores.share_found(parts, faults, attempt),
+            subsystem_named=scores.share_located(parts, faults, attempt),
+            cycles=attempt.cycles,
+            edits=attempt.edits,
+            wrong_edits=scores.wrong_edits(twin, faults, attempt, secrets),
+            operator_actions=len(attempt.verbs),
+            physical_faults=sum(fault.domain == "hardware" for fault in faults),
+            modelled_s=round((costs or scores.Costs()).time_of(attempt), 1),
+            simulated_s=round(twin.simulated_s - before_s, 2),
             compute_s=round(compute_s, 2),
-            tokens=history.usage.tokens,
-            model_error=history.model_error,
+            tokens=attempt.tokens,
+            model_error=attempt.model_error,
         )
 
 
-def share_resolved(twin: Twin, scenario: Scenario) -> float:
-    """Return the OSS. A fault is resolved if a copy, rid of all the others, is healthy."""
-    faults = scenario.faults
-    resolved = [not twin.complaints(mended=[f for f in faults if f != fault]) for fault in faults]
-    return sum(resolved) / len(faults) if faults else float(twin.healthy)
+def _work(
+    rig: Connectable, agent: Agent, model: ModelChoice | None, budget: Budget, secrets: Secrets
+) -> Attempt:
+    profile, opened = load_profile(rig.folder / "profile"), None
+    if model:
+        opened = open_model(model, agent.base_url)
+    if agent.bare and opened:
+        with rig.connect() as connection:
+            consultant = Consultant(opened, Budget(budget.tokens, bare.ROUNDS))
+            return bare.work_bare(connection, list(profile.parts), secrets, consultant)
+    own = agent.diagnoser
+    case = Case(
+        rig, opened, budget, getattr(baselines, own.lower()) if isinstance(own, str) else own
+    )
+    case.auto()
+    return attempt_in(case.history, profile)
+
+
+def _remember(twin: Twin, scenario: Scenario, seed: int) -> None:
+    """Add to a twin's memory an earlier incident of the same faults, as it was really debugged."""
+    with tempfile.TemporaryDirectory(prefix="spine-lab-") as scratch:
+        earlier = Twin(scenario=scenario, physics=twin.state.physics, seed=seed, folder=scratch)
+        if (twin.folder / memory.FILE).exists():
+            shutil.copy(twin.folder / memory.FILE, earlier.folder)
+        case = Case(earlier)
+        case.auto()
+        case.closeout()
+        shutil.copy(earlier.folder / memory.FILE, twin.folder)

@@ -92,7 +92,9 @@ def test_another_program_is_ended_only_if_the_operator_names_it(make_twin, answe
     status = sl.Case(lab).start()
     assert "process 4000 (`python stale.py`)" in lab.asked[1]
     assert status.ready == (answer == "yes")
-    assert status.ready or ("python stale.py" in status.blockers[0].evidence and not status.next)
+    assert status.ready or (
+        "python stale.py" in status.next.text and status.next.verb == "configure"
+    )
 
 
 @pytest.mark.parametrize("is_run", [True, False])

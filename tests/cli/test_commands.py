@@ -52,7 +52,8 @@ def test_before_a_dear_repair_it_asks_and_the_answer_decides(cli, tmp_path):
 
 
 def test_faults_and_the_doctor(cli, tmp_path):
-    assert {"kind": "latched", "target": "estop", "class": "hardware"} in cli("faults xtrainer")[1]
+    listed = [(row["kind"], row["target"], row["class"]) for row in cli("faults xtrainer")[1]]
+    assert ("latched", "estop", "hardware") in listed
     cli("twin new rig --rig piper")
     assert cli("profile doctor rig") == (0, {"problems": []})
     (tmp_path / "rig/profile/safety.yaml").unlink()

@@ -28,7 +28,8 @@ def software(twin):
 def test_saying_done_without_doing_it_fixes_nothing(make_twin):
     twin = make_twin("xtrainer", "latched estop")
     case = sl.Case(twin)
-    assert (case.start().next.verb, case.proceed().next.verb) == ("release", "release")
+    asked = [case.start().next.verb, case.proceed().next.verb, case.proceed().next.verb]
+    assert asked == ["release", "reseat", "release"]
     twin.do("release", "estop")
     assert case.proceed().ready
 

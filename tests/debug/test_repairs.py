@@ -82,7 +82,8 @@ def test_it_stops_when_the_part_that_it_needs_has_no_spare(make_twin):
     case = sl.Case(twin)
     status = case.auto()
     assert not status.closed
-    assert steps(case)[-1] == "replace left_leader_adapter"
+    assert steps(case).count("replace left_leader_adapter") == 1
+    assert max(map(steps(case).count, steps(case))) == 2
     assert any("no spare serial adapter" in line for line in status.ruled_out)
 
 

@@ -23,7 +23,7 @@ def test_each_spare_camera_has_a_new_serial_and_they_run_out(make_twin):
     seen = serials(twin)
     while twin.do("replace", "front_camera").done:
         seen |= serials(twin)
-    assert len(seen) == 3 + 3
+    assert len(seen) == 3 + 4
 
 
 def test_a_replugged_can_adapter_must_be_set_up_again(make_twin):
@@ -35,5 +35,7 @@ def test_a_replugged_can_adapter_must_be_set_up_again(make_twin):
 
 
 def test_a_verb_that_does_not_fit_lists_those_that_do(make_twin):
-    with pytest.raises(InputError, match="choose from: inspect, press, release"):
-        make_twin().do("reseat", "estop")
+    with pytest.raises(
+        InputError, match="choose from: inspect, plug, unplug, reseat, replace, press"
+    ):
+        make_twin().do("power_on", "estop")

@@ -1,7 +1,7 @@
 import pytest
 
 import spine_lab as sl
-from spine_lab.study.trial import share_resolved
+from spine_lab.study.scores import share_resolved
 
 
 def test_the_published_scenarios_are_all_there():

@@ -100,3 +100,8 @@ def test_a_reply_cannot_turn_a_constraint_into_a_goal():
     replies = iter(["the cafeteria"])
     text, ask = "Go to the gym, avoiding the cafeteria", lambda question: next(replies, None)
     assert sl.Mission(text, sl.FieldTwin(), ask=ask).run().answer.outcome == "unclear"
+
+
+def test_a_plural_whose_first_word_could_be_a_verb_is_a_place():
+    answer, _ = run("Map the gym and both parking lots.")
+    assert answer.text.count("mapped parking_lot") == 2

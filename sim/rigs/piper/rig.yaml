@@ -41,7 +41,7 @@ parts:
   right_wrist_camera_cable: {kind: usb_cable}
   right_wrist_camera: {kind: camera, via: right_wrist_camera_cable, preview: run/preview/right.ppm}
 
-spares: {can_wire: 4, can_adapter: 3, usb_cable: 4, camera: 3}
+spares: {can_wire: 8, can_adapter: 3, usb_cable: 8, camera: 4}
 
 run_book:
   source: [setup.env]

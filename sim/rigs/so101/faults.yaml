@@ -1,9 +1,11 @@
-# The faults that are particular to this rig. Those of its parts follow from rig.yaml.
-# An edit puts one of its values, chosen by the seed, in each of a target's places.
+# The faults of this rig's software. Those of its parts follow from sim/faults.yaml.
+# At each of a target's places, an edit puts one of its `values`, chosen by the seed, or adds its
+# `shift`. One that `trades` exchanges two values, or the sockets or the units that they name.
 format: 1
 
 edits:
   - kind: wrong_port
+    text: its setting names another port
     values: [/dev/ttyACM0, /dev/ttyACM1, /dev/ttyACM2, /dev/ttyACM3, /dev/ttyACM4, /dev/ttyUSB0]
     targets:
       left_follower: [{file: configs/bimanual.yaml, pattern: '(?s)^robot:.*?left_arm_port: *(\S+)'}]
@@ -11,10 +13,13 @@ edits:
       left_leader: [{file: configs/bimanual.yaml, pattern: '(?s)^teleop:.*?left_arm_port: *(\S+)'}]
       right_leader: [{file: configs/bimanual.yaml, pattern: '(?s)^teleop:.*?right_arm_port: *(\S+)'}]
 
-crossings:
-  left_follower_adapter:
-    - {file: configs/bimanual.yaml, pattern: '(?s)^robot:.*?left_arm_port: *(\S+)'}
-    - {file: configs/bimanual.yaml, pattern: '(?s)^robot:.*?right_arm_port: *(\S+)'}
-  left_leader_adapter:
-    - {file: configs/bimanual.yaml, pattern: '(?s)^teleop:.*?left_arm_port: *(\S+)'}
-    - {file: configs/bimanual.yaml, pattern: '(?s)^teleop:.*?right_arm_port: *(\S+)'}
+  - kind: crossed
+    text: the left and the right one are in each other's sockets
+    trades: sockets
+    targets:
+      left_follower_adapter:
+        - {file: configs/bimanual.yaml, pattern: '(?s)^robot:.*?left_arm_port: *(\S+)'}
+        - {file: configs/bimanual.yaml, pattern: '(?s)^robot:.*?right_arm_port: *(\S+)'}
+      left_leader_adapter:
+        - {file: configs/bimanual.yaml, pattern: '(?s)^teleop:.*?left_arm_port: *(\S+)'}
+        - {file: configs/bimanual.yaml, pattern: '(?s)^teleop:.*?right_arm_port: *(\S+)'}

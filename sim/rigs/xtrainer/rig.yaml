@@ -97,7 +97,7 @@ parts:
   right_wrist_camera_cable: {kind: usb_cable}
   right_wrist_camera: {kind: camera, via: right_wrist_camera_cable, preview: run/preview/right.ppm}
 
-spares: {ethernet_cable: 4, usb_cable: 8, servo_wire: 4, serial_adapter: 4, camera: 3}
+spares: {ethernet_cable: 6, usb_cable: 10, servo_wire: 8, serial_adapter: 4, camera: 4, estop: 2}
 
 run_book:
   source: [setup.env]

@@ -18,7 +18,7 @@ def possible_causes(profile: Profile) -> list[Cause]:
 
 def cleared(profile: Profile, findings: Iterable[Finding]) -> set[str]:
     """Return the ids of the causes that would have made some check fail which passed."""
-    passes = [_reach(profile, finding) for finding in findings if finding.status == "passed"]
+    passes = [_reach(profile, f) for f in findings if f.status == "passed" and not f.is_narrow]
     return {cause.id for cause in possible_causes(profile) if any(p.fits(cause) for p in passes)}
 
 
@@ -26,9 +26,12 @@ def analyse(evidence: Evidence) -> Report:
     """Report the hardware's failures, and every cause that no check has cleared."""
     profile, findings = evidence.profile, evidence.observed.findings
     innocent = cleared(profile, findings)
+    causes = [cause for cause in possible_causes(profile) if cause.id not in innocent]
+    narrow = [_reach(profile, finding) for finding in findings if finding.is_narrow]
     return Report(
         clues=[_reach(profile, finding) for finding in failures(findings, "hardware")],
-        causes=[cause for cause in possible_causes(profile) if cause.id not in innocent],
+        causes=causes,
+        doubts=[cause.id for cause in causes if any(clue.fits(cause) for clue in narrow)],
     )
 
 

@@ -4,8 +4,9 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import get_args
 
+from spine_lab.adapters import Step
 from spine_lab.debug.edits import Edit
-from spine_lab.debug.events import Observed
+from spine_lab.debug.events import Observed, Proposal
 from spine_lab.debug.secrets import Secrets
 from spine_lab.profile import Profile
 from spine_lab.profile.schema import Aspect
@@ -39,6 +40,24 @@ class Cause:
     text: str
     prior: float
     edit: Edit | None = None
+    step: Step | None = None
+    """For a cause on the computer, which no playbook covers: what the operator can do about it."""
+
+    def as_edit(self, why: str) -> Proposal:
+        """Propose its edit. One that takes back a change is made on suspicion."""
+        assert self.edit
+        is_trial = self.part == WORKSPACE
+        what = "Take back the change at" if is_trial else "Change"
+        return Proposal(
+            kind="edit",
+            verb="edit",
+            target=self.edit.file,
+            text=f"{what} line {self.edit.line} of {self.edit.file}.",
+            why=why,
+            cause=self.id,
+            edit=self.edit,
+            is_trial=is_trial,
+        )
 
 
 @dataclass(frozen=True)
@@ -62,3 +81,5 @@ class Report:
 
     clues: list[Clue] = field(default_factory=list)
     causes: list[Cause] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+    """The ids of the causes whose check passed narrowly, and which may still upset the pipeline."""

@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterator
 
+from spine_lab.adapters.operator import COMPUTER, Step
 from spine_lab.debug.analysts.report import WORKSPACE, Cause, Clue, Evidence, Report
 from spine_lab.debug.edits import Edit, lines_of
 from spine_lab.debug.findings import Finding, failures, spoken
@@ -34,7 +35,12 @@ def _certain_cause(evidence: Evidence, finding: Finding) -> Cause:
     elif finding.aspect == "runs":
         text, edit = f"{name} has yet to be run", None
     else:
-        text, edit = f"this computer cannot use the {spoken(name)}", None
+        text = f"this computer cannot use the {spoken(name)}"
+        part = name if name in evidence.profile.parts else COMPUTER
+        step = Step(
+            "configure", part, f"Let the computer use the {spoken(name)}: {finding.evidence}"
+        )
+        return Cause(finding.id, finding.part, finding.aspect, text, 1.0, step=step)
     return Cause(finding.id, finding.part, finding.aspect, text, 1.0, edit)
 
 

@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 from contextlib import closing
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from spine_lab.adapters import Holder
 from spine_lab.debug.checks import ros
 from spine_lab.debug.checks.access import held_by, holders_of, unusable
@@ -46,6 +49,15 @@ def check_cameras(probe: Probe, parts: list[str]) -> Iterator[Finding]:
             yield _through_ros(probe, part, holders[0], frames)
         else:
             yield unusable(part, held_by(holders[0]))
+
+
+def difference(one: ArrayLike, other: ArrayLike) -> float:
+    """Return by how much, of 255, three in four values of two pictures differ at most.
+
+    Edges that a trembling arm has shifted make no difference, nor does a new exposure.
+    """
+    change = np.asarray(one, float) - np.asarray(other)
+    return float(np.percentile(np.abs(change - np.median(change)), 75))
 
 
 def stream(probe: Probe, part: str, frames: Finding) -> Finding:

@@ -5,7 +5,7 @@ from contextlib import closing
 
 from spine_lab.adapters import Link
 from spine_lab.debug.checks.access import at_socket, is_on_usb, unusable
-from spine_lab.debug.checks.probe import Probe, match
+from spine_lab.debug.checks.probe import PATIENCE_S, Probe, match
 from spine_lab.debug.checks.software import guesses
 from spine_lab.debug.findings import Finding, finding
 from spine_lab.drivers import piper
@@ -38,10 +38,14 @@ def check_adapters(probe: Probe, parts: list[str]) -> Iterator[Finding]:
             continue
         probe.saw(part, {"usb_port": link.usb_port or ""})
         yield present.passed(f"it is at USB socket {link.usb_port}")
+        errors = finding("can_errors", part, "alarm")
+        if link.bus_off:
+            yield errors.failed(f"{link.name} is in bus-off")
+            yield configured.blocked("its link is in bus-off")
+            continue
+        yield errors.passed(f"{link.name} is not in bus-off")
         state = f"{link.name}, " + (f"up at {link.bitrate} bit/s" if link.up else "down")
-        state += ", in bus-off" * link.bus_off
-        is_right = (link.name, link.up, link.bitrate) == (wanted.link, True, wanted.bitrate)
-        if is_right and not link.bus_off:
+        if (link.name, link.up, link.bitrate) == (wanted.link, True, wanted.bitrate):
             yield configured.passed(f"its link is {state}")
         else:
             yield configured.failed(
@@ -61,28 +65,40 @@ def usable_link(probe: Probe, arm: str) -> Link | None:
 def check_arms(probe: Probe, parts: list[str]) -> Iterator[Finding]:
     """Listen for each leader's commands and each follower's feedback."""
     for part in parts:
-        heard = finding("can_traffic", part, "connected")
+        heard, role = finding("can_traffic", part, "connected"), probe.device(part, Piper).role
         if (link := usable_link(probe, part)) is None:
             yield heard.blocked("its CAN link is not up")
             continue
         try:
-            with closing(piper.PiperBus(probe.host, link.name)) as bus:
-                traffic = bus.listen(LISTEN_S)
+            senders, status = _listen(probe, link, role)
         except HostError:
             raise
         except OSError as error:
             yield heard.blocked(f"{link.name}: {error}")
             continue
-        leads = probe.device(part, Piper).role == "leader"
-        own, other = (traffic.leader, traffic.follower)[:: 1 if leads else -1]
-        frames = "the leader's commands" if leads else "the follower's feedback"
-        if own is None:
-            rest = "the other arm is heard" if other else "nor anything else"
+        frames = "the leader's commands" if role == "leader" else "the follower's feedback"
+        mode = finding("mode", part, "mode")
+        if role in senders:
+            probe.saw(part)
+            yield heard.passed(f"{link.name} carries {frames}")
+            yield mode.passed(f"it is heard as a {role}")
+        elif role == "follower" and "other" in senders:
+            yield heard.passed(f"{link.name} carries feedback")
+            yield mode.failed("its feedback comes under the identifiers of another role")
+        else:
+            rest = "the other arm is heard" if senders else "nor anything else"
             yield heard.failed(f"{link.name} does not carry {frames}; {rest}")
-            continue
-        probe.saw(part)
-        yield heard.passed(f"{link.name} carries {frames}")
-        if not leads:
-            alarm, status = finding("alarm", part, "alarm"), traffic.arm_status
-            judge = alarm.failed if status else alarm.passed
-            yield judge(f"its arm status is 0x{status or 0:02X}")
+        if role == "follower" and status is not None:
+            alarm = finding("alarm", part, "alarm")
+            yield (alarm.failed if status else alarm.passed)(f"its arm status is 0x{status:02X}")
+
+
+def _listen(probe: Probe, link: Link, role: str) -> tuple[set[str], int | None]:
+    """Return who is heard on a link by the time that one role is, and the follower's status."""
+    senders: set[str] = set()
+    with closing(piper.PiperBus(probe.host, link.name)) as bus:
+        for _ in range(round(PATIENCE_S / LISTEN_S)):
+            traffic = bus.listen(LISTEN_S)
+            if role in (senders := senders | traffic.heard):
+                break
+    return senders, traffic.arm_status

@@ -5,7 +5,7 @@ from contextlib import closing, suppress
 from ipaddress import IPv4Address, ip_interface
 
 from spine_lab.debug.checks.access import unusable
-from spine_lab.debug.checks.probe import Probe
+from spine_lab.debug.checks.probe import PATIENCE_S, Probe
 from spine_lab.debug.checks.software import values_named
 from spine_lab.debug.findings import Finding, finding
 from spine_lab.drivers import dobot
@@ -53,15 +53,20 @@ def check_controllers(probe: Probe, parts: list[str]) -> Iterator[Finding]:
         if not probe.seen.issuperset(networks):
             yield reachable.blocked("the network is down")
             continue
-        errors = []
+        errors, mode = [], finding("mode", part, "mode")
         for address in _addresses(probe, part, networks):
             try:
                 alarms = _alarms(probe, address)
+            except ConnectionRefusedError:
+                yield reachable.passed(f"{address} answers")
+                yield mode.failed(f"{address} refuses a connection to its feedback port")
+                break
             except OSError as error:
                 errors.append(f"{address}: {error}")
                 continue
             probe.saw(part, {"address": address})
             yield reachable.passed(f"{address} sends feedback")
+            yield mode.passed("it takes connections")
             yield from _judge(part, alarms)
             break
         else:
@@ -90,7 +95,7 @@ def _expected_at(probe: Probe, part: str) -> str:
 
 def _alarms(probe: Probe, address: str) -> list[int]:
     with closing(dobot.FeedbackPort(probe.host, address, TIMEOUT)) as port:
-        feedback = port.latest(TIMEOUT)
+        feedback = port.latest(2 * PATIENCE_S)  # TCP waits ever longer to send again.
     if feedback is None:
         raise TimeoutError("it accepts a connection but sends no feedback")
     if not feedback.alarm:

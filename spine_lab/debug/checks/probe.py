@@ -11,6 +11,9 @@ from spine_lab.profile.schema import BindingField
 
 D = TypeVar("D")
 
+PATIENCE_S = 2.0
+"""How long a device may be silent before it counts as absent, and not only as unsteady."""
+
 
 @dataclass
 class Probe:

@@ -17,7 +17,7 @@ from spine_lab.engine.model import Refused
 from spine_lab.profile.secret_keys import blank_secrets
 from spine_lab.profile.settings import line_end, without_comments
 
-MAX_LINES, MAX_REPEATS = 20, 2
+MAX_LINES = 20
 
 _REACHES_OUT = re.compile(r"\.\./|~/|\w+://[^\s\"']+|\$\(|[`|;&>]")
 _SHELL = (".sh", ".bash", ".env")
@@ -52,22 +52,14 @@ def _step(
     decision: Decision, why: str, evidence: Evidence, history: History, diagnosed: Diagnosed
 ) -> Proposal:
     wanted = decision.verb, decision.target
-    actions = playbook.actions(evidence.profile)
+    actions = playbook.offered(evidence)
     if (action := next((a for a in actions if (a.step.verb, a.step.part) == wanted), None)) is None:
         raise Refused("the playbook has no such step; the brief lists each verb with its parts")
     earlier = [e for e in history.all(Performed) if (e.proposal.verb, e.proposal.target) == wanted]
-    if len(earlier) >= MAX_REPEATS or not all(event.done for event in earlier):
+    if len(earlier) >= playbook.MAX_TRIES or not all(event.done for event in earlier):
         raise Refused("that step has been tried enough, or could not be done")
     cured = [suspect.id for suspect in diagnosed.suspects if suspect.id in action.cures]
-    return Proposal(
-        kind="question" if action.answers else "step",
-        verb=action.step.verb,
-        target=action.step.part,
-        text=action.step.text,
-        why=why,
-        cause=cured[0] if cured else f"unknown:{action.step.part}",
-        answers=list(action.answers),
-    )
+    return action.proposed(why, cured[0] if cured else f"unknown:{action.step.part}")
 
 
 def _edit(
@@ -85,7 +77,7 @@ def _edit(
     if not old or text.count(old) != 1 or old == new:
         raise Refused(f"`old` must stand once in {path}, not {text.count(old)} times, and change")
     edit = Edit.between(path, text, text.replace(old, new), evidence.secrets)
-    _demand_modest(edit, f"{text}\n{shown(evidence.known_good, evidence).get(path, '')}")
+    demand_modest(edit, f"{text}\n{shown(evidence.known_good, evidence).get(path, '')}")
     tried = [e.edit for e in history.all(Edited)] + [
         e.proposal.edit for e in history.all(Performed)
     ]
@@ -104,7 +96,7 @@ def _edit(
     )
 
 
-def _demand_modest(edit: Edit, before: str) -> None:
+def demand_modest(edit: Edit, before: str) -> None:
     """Refuse an edit that does more than correct. The pipeline will run what it writes."""
     old, new = "".join(edit.old), "".join(edit.new)
     if max(len(edit.old), len(edit.new)) > MAX_LINES or len(new) > 200 * MAX_LINES:

@@ -59,7 +59,7 @@ def _brief(
     yield from (f"- {cause}: {repair}" for cause, repair in incidents)
     yield "\n## The operator's steps, as verb: parts"
     parts: dict[str, list[str]] = {}
-    for action in playbook.actions(evidence.profile):
+    for action in playbook.offered(evidence):
         parts.setdefault(action.step.verb, []).append(action.step.part)
     yield from (f"- {verb}: {', '.join(names)}" for verb, names in parts.items())
 

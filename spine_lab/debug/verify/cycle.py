@@ -11,8 +11,9 @@ from spine_lab.adapters.host import Image
 from spine_lab.debug.checks import ros, survey
 from spine_lab.debug.checks.access import offer_to_free, unusable
 from spine_lab.debug.checks.probe import Probe
+from spine_lab.debug.checks.soak import soak
 from spine_lab.debug.events import Observed
-from spine_lab.debug.findings import Finding, Trace, finding
+from spine_lab.debug.findings import Finding, Trace, failures, finding
 from spine_lab.debug.secrets import Secrets
 from spine_lab.debug.verify import following
 from spine_lab.debug.verify.pipeline import Pipeline
@@ -27,8 +28,13 @@ KEPT_OUTPUT = 4000
 THUMBNAIL = (160, 120)
 
 
-def observe(probe: Probe, operator: Operator | None, seal: str, secrets: Secrets) -> Observed:
-    """Run a whole cycle with an operator, or without one only the checks that need no motion."""
+def observe(
+    probe: Probe, operator: Operator | None, seal: str, secrets: Secrets, brief: bool = False
+) -> Observed:
+    """Run a whole cycle with an operator, or without one only the checks that need no motion.
+
+    A rig that passes the first checks is watched for flaws too, unless the look is to be `brief`.
+    """
     host, profile = probe.host, probe.profile
     started, digests = host.now(), host.workspace.digests(profile.software.outputs)
     traces: list[Trace] = []
@@ -36,6 +42,7 @@ def observe(probe: Probe, operator: Operator | None, seal: str, secrets: Secrets
     may_move = operator is not None and operator.confirm(profile.safety.before_motion)
     if operator is None:
         findings = survey(probe)
+        findings += [] if brief or failures(findings) else soak(probe, at_rest=False)
     elif not may_move:
         reason = "the operator did not allow motion; without a terminal, that takes --yes"
         findings = [*survey(probe), *_untested(probe, reason)]
@@ -44,6 +51,8 @@ def observe(probe: Probe, operator: Operator | None, seal: str, secrets: Secrets
         with Pipeline(probe, operator) as pipeline:
             pipeline.start("set_up")
             findings = survey(probe)
+            operator.rest_leaders()
+            findings += [] if failures(findings) else soak(probe, at_rest=True)
             measured, traces = _teleoperate(probe, operator, pipeline)
         worked = all(finding.status == "passed" for finding in measured)
         findings, outputs = [*findings, *pipeline.findings(worked), *measured], pipeline.outputs
@@ -64,7 +73,6 @@ def _teleoperate(
     probe: Probe, operator: Operator, pipeline: Pipeline
 ) -> tuple[list[Finding], list[Trace]]:
     signals = Signals(probe)
-    operator.rest_leaders()
     signals.read_held()
     pipeline.start("bring_up", "teleoperation")
     if not pipeline.is_teleoperating:

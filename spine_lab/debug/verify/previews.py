@@ -10,7 +10,7 @@ import PIL.Image
 
 from spine_lab.adapters.host import Image
 from spine_lab.debug.checks.access import holders_of
-from spine_lab.debug.checks.cameras import stream
+from spine_lab.debug.checks.cameras import difference, stream
 from spine_lab.debug.checks.probe import Probe
 from spine_lab.debug.checks.ros import silence
 from spine_lab.debug.findings import Finding, finding
@@ -90,10 +90,10 @@ class Previews:
         if (read := stream(self._probe, part, likeness)).status != "passed":
             return read
         seen = PIL.Image.fromarray(self._probe.pictures[part]).resize(shown.shape[1::-1])
-        difference = abs(np.asarray(seen, float) - shown).mean()
-        is_alike = difference <= self._probe.profile.diagnostics.tolerances.picture
+        apart = difference(np.asarray(seen), shown)
+        is_alike = apart <= self._probe.profile.diagnostics.tolerances.picture
         judge = likeness.passed if is_alike else likeness.failed
-        return judge(f"its preview differs from its own picture by {difference:.0f} of 255")
+        return judge(f"its preview differs from its own picture by {apart:.0f} of 255")
 
     def _role(self, part: str, side: str, followed: bool) -> Finding:
         """Check that a wrist camera's view changed most while its own arm moved."""

@@ -45,12 +45,13 @@ class Controller:
     @property
     def alarms(self) -> list[int]:
         """The ids of the standing alarms."""
-        return [ESTOP_PRESSED] * self._pressed + list(self.memory.get("alarms", ()))
+        lasting = filter(None, [self.memory.get("hard_alarm")])
+        return [*[ESTOP_PRESSED] * self._pressed, *self.memory.get("alarms", ()), *lasting]
 
     @property
     def mode(self) -> Mode:
         """The RobotMode."""
-        if self._pressed or self.memory.get("alarms"):
+        if self._pressed or self.memory.get("alarms") or "hard_alarm" in self.memory:
             return Mode.ALARM
         if not self.memory.get("enabled"):
             return Mode.DISABLED

@@ -3,7 +3,7 @@
 import math
 import struct
 from collections import deque
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any
 
 from spine_lab.adapters import CanFrame
@@ -51,6 +51,8 @@ class FollowerArm:
         self._full_step = arm.max_speed * tick_s
         self._step = self._full_step
         self._goal = arm.setpoint
+        self.is_a_follower = True
+        """In another role, it takes no commands and reports under other identifiers."""
         arm.set_limp(not memory.get("enabled"))
 
     def set_enabled(self, enabled: bool) -> None:
@@ -64,7 +66,7 @@ class FollowerArm:
         """Take one frame, and return any that answer it."""
         identifier, data = frame
         memory = self._memory
-        if len(data) != 8:
+        if len(data) != 8 or not self.is_a_follower:
             return []
         if identifier in piper.COMMAND:
             if memory.get("enabled") and memory.get("mode") and not memory.get("stopped"):
@@ -97,7 +99,8 @@ class FollowerArm:
         status = piper.STOPPED if memory.get("stopped") else piper.NORMAL
         modes = memory.get("mode", 0), status, memory.get("move_mode", 0)
         frames = _pose_frames(piper.FEEDBACK, arm.joints, arm.opening, self._flags)
-        return [(piper.STATUS, _STATUS.pack(*modes, arm.setpoint != self._goal)), *frames]
+        frames = [(piper.STATUS, _STATUS.pack(*modes, arm.setpoint != self._goal)), *frames]
+        return frames if self.is_a_follower else [(n + piper.OTHER_ROLE, d) for n, d in frames]
 
     def telemetry(self, with_drivers: bool) -> list[CanFrame]:
         """Return the end pose and the motors, which come at 200 Hz, and the drivers, at 40 Hz."""
@@ -150,6 +153,8 @@ class PiperPair:
     def __init__(self, leader: Leader, follower: FollowerArm) -> None:
         self.follower = follower
         self.leader_attached = self.follower_attached = True
+        self.flawed: dict[str, Callable[[], bool] | None] = {"leader": None, "follower": None}
+        """By role: if an arm's wire is flawed, what says whether a frame gets through."""
         self._leader = leader
         self._taps: list[Tap] = []
         self._wants_telemetry = False
@@ -173,15 +178,20 @@ class PiperPair:
         frames: list[CanFrame] = []
         if self.leader_attached and number % 2 == 0:
             *joints, opening = self._leader.sense()
-            frames = [_FOLLOW_ME, *_pose_frames(piper.COMMAND, joints, opening, 1)]
-            for frame in frames if self.follower_attached else ():
+            sent = [_FOLLOW_ME, *_pose_frames(piper.COMMAND, joints, opening, 1)]
+            frames = self._through("leader", sent)
+            for frame in self._through("follower", frames) if self.follower_attached else ():
                 self.follower.receive(frame)
         self.follower.tick()
         if self.follower_attached and self._taps:
-            frames += self.follower.feedback()
+            frames += self._through("follower", self.follower.feedback())
             if self._wants_telemetry:
-                frames += self.follower.telemetry(with_drivers=number % 5 == 0)
+                frames += self._through("follower", self.follower.telemetry(number % 5 == 0))
         _deliver(frames, self._taps)
+
+    def _through(self, role: str, frames: list[CanFrame]) -> list[CanFrame]:
+        carries = self.flawed[role]
+        return [frame for frame in frames if carries()] if carries else frames
 
     def _listen(self, taps: list[Tap]) -> None:
         self._taps = taps

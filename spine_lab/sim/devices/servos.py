@@ -98,6 +98,8 @@ class ServoChain(ABC):
                 answers = [Packet(i, 0, b"") for i in addressed]
             case _:
                 answers = [Packet(i, self.BAD_INSTRUCTION, b"") for i in addressed]
+        if error := self._memory.get("error"):
+            answers = [answer._replace(code=error) for answer in answers]
         return b"".join(map(self._encode, answers))
 
     def _measure(self) -> None:
@@ -177,7 +179,7 @@ class FeetechChain(ServoChain):
     def _write(self, servo: int, channel: str, address: int, data: bytes) -> Packet:
         status = super()._write(servo, channel, address, data)
         sets_goal = address <= feetech.GOAL_POSITION < address + len(data)
-        if sets_goal and isinstance(arm := self._arm, Follower):
+        if sets_goal and "error" not in self._memory and isinstance(arm := self._arm, Follower):
             table, scale = self._tables[channel], self._part.servos[channel]
             table[feetech.TORQUE_ENABLE] = 1  # A goal switches an STS servo's motor on.
             goal = feetech.to_ticks(bytes(table[feetech.GOAL_POSITION :][:2]))

@@ -4,10 +4,12 @@ import errno
 import os
 from collections import deque
 from collections.abc import Callable, Collection
+from functools import partial
 
 from spine_lab.adapters import CanFrame, Frame
 from spine_lab.drivers import piper
 from spine_lab.engine.errors import DeviceError
+from spine_lab.sim import flaws
 from spine_lab.sim.devices.dobot_ports import BACKLOG, Connection
 from spine_lab.sim.devices.piper import Tap
 from spine_lab.sim.host.scheduler import Scheduler
@@ -100,22 +102,46 @@ class LocalListener(Handle):
 
 
 class ControllerStream(Handle):
-    """A connection to a robot controller. A pulled cable gives silence, not an error."""
+    """A connection to a robot controller. A pulled cable gives silence, not an error.
+
+    As it is TCP, what a flawed cable loses comes late instead.
+    """
 
     def __init__(self, world: World, scheduler: Scheduler, part: str, far_end: Connection) -> None:
         super().__init__(world, scheduler, part)
         self._far_end = far_end
         world.connections.append(far_end)
+        path = world.rig.path_to_host(part)
+        self._switch = world.state.parts[next(p for p in path if p in world.rig.of_kind("switch"))]
+        self._sent_until = 0.0
+        self._held_until: float | None = None
 
     def write(self, data: bytes) -> None:
         """Send all of `data`."""
         self._scheduler.spend(WRITE_S)
-        if not self.is_dead:
+        if self.is_dead:
+            return
+        world = self._world
+        if self.part in world.flaws or self._switch.delay_s or self._sent_until > world.now:
+            self._sent_until = max(self._sent_until, self._through_at() + self._switch.delay_s)
+            world.later(self._sent_until, partial(self._far_end.receive, data))
+        else:
             self._far_end.receive(data)
 
     def read(self, timeout: float) -> bytes:
         """Return what has arrived, or nothing after `timeout`."""
+        if self.part in self._world.flaws:
+            self._held_until = self._held_until or self._through_at()
+            held = self._held_until - self._world.now
+            self._scheduler.wait(min(held, timeout))
+            if held > timeout:
+                return b""
+            self._held_until, timeout = None, timeout - held
         return self._drain(bytearray() if self.is_dead else self._far_end.outbox, timeout)
+
+    def _through_at(self) -> float:
+        world = self._world
+        return flaws.gets_through_at(world.flaws.get(self.part, ()), world.now, world.noise)
 
     def close(self) -> None:
         """Disconnect."""
@@ -137,7 +163,7 @@ class SerialStream(Handle):
         self._scheduler.spend(WRITE_S)
         if self.is_dead:
             raise os_error(errno.EIO)
-        if self._servos in self._world.live:
+        if self._servos in self._world.live and self._world.carries(self._servos):
             self._inbox += self._world.chains[self._servos].receive(data, self._baud)
             del self._inbox[:-BACKLOG]
 
@@ -189,14 +215,20 @@ class CanSocket(Handle):
 class CameraFeed(Handle):
     """A streaming camera. A frame is drawn only if its pixels are asked for."""
 
-    def __init__(self, world: World, scheduler: Scheduler, part: str, fps: int) -> None:
+    def __init__(
+        self, world: World, scheduler: Scheduler, part: str, fps: int, streams: Callable[[], int]
+    ) -> None:
+        """Start it. `streams` counts the cameras that are open, which a hub cannot all carry."""
         super().__init__(world, scheduler, part)
+        self._streams, self._cable = streams, world.state.parts[world.rig.path_to_host(part)[-1]]
         self._fps, self._started, self._returned = fps, world.now, 0
 
     def next_frame(self, timeout: float) -> Frame | None:
         """Return the newest frame not yet returned, or None after `timeout`."""
         due = self._started + (self._returned + 1.001) / self._fps
-        is_frozen = self._world.state.parts[self.part].frozen
+        is_frozen = self._world.state.parts[self.part].frozen or (
+            self._cable.on_hub and self._streams() > 1
+        )
         self._scheduler.wait(timeout if is_frozen else min(timeout, due - self._world.now))
         if self.is_dead:
             raise DeviceError("Device disconnected. Failed to reconnect: No device connected")

@@ -16,14 +16,14 @@ from spine_lab.adapters import (
     UsbDevice,
     Workspace,
 )
-from spine_lab.engine.errors import DeviceError
+from spine_lab.engine.errors import DeviceError, HostError
 from spine_lab.sim.devices.dobot_ports import PORTS
 from spine_lab.sim.host import importer, streams
 from spine_lab.sim.host.environment import Environment
 from spine_lab.sim.host.process import TwinProcess
 from spine_lab.sim.host.scheduler import Scheduler
 from spine_lab.sim.host.streams import Handle, os_error
-from spine_lab.sim.rig import USB_IDS, Kind
+from spine_lab.sim.rig import USB_IDS, Ethernet, Kind
 from spine_lab.sim.state import PartState
 from spine_lab.sim.world import World
 
@@ -33,7 +33,7 @@ CAMERA_RATES = {"3.2": (5, 15, 30, 60, 90), "2.1": (5, 15, 30)}
 CAMERA_SEARCH_S = 15.0
 """How long the RealSense SDK looks for a serial that is not there."""
 
-_FIRST_PID = 4000
+_FIRST_PID, _OUTSIDER = 4000, 2718
 H = TypeVar("H", bound=Handle)
 
 
@@ -84,16 +84,16 @@ class TwinHost:
         """List the network and CAN interfaces."""
         links = [Link("lo", "ether", True, True, ("127.0.0.1/8",))]
         if ethernet := self._world.rig.ethernet:
-            carrier = bool(self._live("switch"))
-            links.append(Link(ethernet.name, "ether", True, carrier, (str(ethernet.address),)))
+            addresses = (str(ethernet.address),) * bool(self._ethernet())
+            links.append(Link(ethernet.name, "ether", True, bool(self._live("switch")), addresses))
         for can in sorted(self._live("can_adapter").values(), key=lambda state: state.node):
             up = can.bitrate is not None
-            links.append(Link(can.node, "can", up, up, (), can.bitrate, can.usb_port))
-        return links
+            links.append(Link(can.node, "can", up, up, (), can.bitrate, can.usb_port, can.wedged))
+        return [link for link in links if link.name]
 
     def route(self, address: str) -> str | None:
         """Name the interface on which an address is a neighbour."""
-        ethernet = self._world.rig.ethernet
+        ethernet = self._ethernet()
         if _ip(address).is_loopback:
             return "lo"
         return ethernet.name if ethernet and _ip(address) in ethernet.address.network else None
@@ -118,7 +118,7 @@ class TwinHost:
     def serial_ports(self) -> list[SerialPort]:
         """List the serial ports."""
         ports = [SerialPort(s.node, s.usb_port) for s in self._live("serial_adapter").values()]
-        return sorted(ports, key=lambda port: port.path)
+        return sorted((port for port in ports if port.path), key=lambda port: port.path)
 
     def cameras(self) -> list[CameraInfo]:
         """List the cameras."""
@@ -130,6 +130,9 @@ class TwinHost:
 
     def holders(self, device: str) -> list[Holder]:
         """List the processes that hold a serial port or a camera."""
+        for state in self._world.state.parts.values():
+            if state.holder and device in (state.node, state.serial):
+                return [Holder(_OUTSIDER, _OUTSIDER, state.holder)]
         handle = self._exclusive.get(device)
         return [
             Holder(process.pid, process.group, " ".join(process.command.argv))
@@ -139,13 +142,16 @@ class TwinHost:
 
     def end(self, holder: Holder) -> None:
         """End a process."""
-        self._processes[holder.pid - _FIRST_PID].stop()
+        if holder.pid != _OUTSIDER:
+            self._processes[holder.pid - _FIRST_PID].stop()
+        for state in self._world.state.parts.values():
+            state.holder *= state.holder != holder.command
 
     def connect(
         self, address: str, port: int, timeout: float
     ) -> streams.LocalStream | streams.ControllerStream:
         """Open a TCP connection. The host has no default route."""
-        world, ethernet = self._world, self._world.rig.ethernet
+        world, ethernet = self._world, self._ethernet()
         ip = _ip(address, port)
         if ip.is_loopback or ip.is_unspecified or (ethernet and ip == ethernet.address.ip):
             return self._connect_locally("127.0.0.1" if ip.is_unspecified else str(ip), port)
@@ -155,16 +161,18 @@ class TwinHost:
         if part is None:
             self.sleep(min(timeout, 130))
             raise TimeoutError("timed out")
-        if port not in PORTS:
+        if port not in PORTS or not world.state.parts[part].as_set_up:
             raise os_error(errno.ECONNREFUSED)
         far_end = PORTS[port](world.controllers[part])
         return self._adopt(streams.ControllerStream(world, self._scheduler, part, far_end))
 
     def listen(self, address: str, port: int) -> streams.LocalListener:
         """Take a local TCP port."""
-        ip, ethernet = _ip(address, port), self._world.rig.ethernet
+        ip, ethernet = _ip(address, port), self._ethernet()
         if not (ip.is_loopback or ip.is_unspecified or (ethernet and ip == ethernet.address.ip)):
             raise os_error(errno.EADDRNOTAVAIL)
+        if port in self._world.state.taken_ports:
+            raise os_error(errno.EADDRINUSE)
         for (taken, taken_port), other in self._listeners.items():
             overlaps = ip.is_unspecified or taken in (str(ip), "0.0.0.0")
             if taken_port == port and overlaps and not other.closed:
@@ -177,7 +185,10 @@ class TwinHost:
         """Open a serial port."""
         missing = OSError(f"could not open port {path}: {os_error(errno.ENOENT)}: {path!r}")
         part = self._named("serial_adapter", path, missing)
-        self._refuse_if_held(path, f"could not open port {path}: {os_error(errno.EBUSY)}")
+        if not self._world.state.parts[part].permitted:
+            cure = "run `sudo usermod -aG dialout $USER`, and log in again"
+            raise HostError(f"no permission to open {path}; {cure}")
+        self._refuse_if_held(part, path, f"could not open port {path}: {os_error(errno.EBUSY)}")
         stream = streams.SerialStream(self._world, self._scheduler, part, baud)
         self._exclusive[path] = stream
         return self._adopt(stream)
@@ -195,11 +206,14 @@ class TwinHost:
         if part is None:
             self.sleep(CAMERA_SEARCH_S)
             raise DeviceError("No device connected")
+        if not self._world.state.parts[part].permitted:
+            cure = "install the udev rules that `spine-lab rig rules` prints"
+            raise HostError(f"failed to open usb interface: RS2_USB_STATUS_ACCESS; {cure}")
         if fps not in CAMERA_RATES[self._usb_type(part)]:
             raise DeviceError("Couldn't resolve requests")
         busy = "xioctl(VIDIOC_S_FMT) failed, errno=16 Last Error: Device or resource busy"
-        self._refuse_if_held(serial, busy)
-        feed = streams.CameraFeed(self._world, self._scheduler, part, fps)
+        self._refuse_if_held(part, serial, busy)
+        feed = streams.CameraFeed(self._world, self._scheduler, part, fps, self._count_streams)
         self._exclusive[serial] = feed
         return self._adopt(feed)
 
@@ -220,9 +234,20 @@ class TwinHost:
             process.handles = [*(held for held in process.handles if not held.closed), handle]
         return handle
 
-    def _refuse_if_held(self, device: str, message: str) -> None:
-        if (handle := self._exclusive.get(device)) and not handle.is_dead:
+    def _refuse_if_held(self, part: str, device: str, message: str) -> None:
+        handle = self._exclusive.get(device)
+        if self._world.state.parts[part].holder or (handle and not handle.is_dead):
             raise DeviceError(message)
+
+    def _count_streams(self) -> int:
+        feeds = (h for h in self._exclusive.values() if isinstance(h, streams.CameraFeed))
+        return sum(not feed.is_dead for feed in feeds)
+
+    def _ethernet(self) -> Ethernet | None:
+        """Return the wired interface, if it has its address."""
+        world = self._world
+        is_addressed = all(world.state.parts[s].addressed for s in world.rig.of_kind("switch"))
+        return world.rig.ethernet if is_addressed else None
 
     def _live(self, kind: Kind) -> dict[str, PartState]:
         world = self._world
@@ -230,7 +255,7 @@ class TwinHost:
 
     def _named(self, kind: Kind, node: str, otherwise: OSError) -> str:
         for part, state in self._live(kind).items():
-            if state.node == node:
+            if node and state.node == node:
                 return part
         raise otherwise
 

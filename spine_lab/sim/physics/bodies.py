@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from spine_lab.adapters.host import Image
+from spine_lab.sim.physics.drive import Drive
 from spine_lab.sim.physics.engine import Array, EngineName, start_engine
 from spine_lab.sim.physics.model import Mount, Scene, Vector, Viewpoint, roll_pitch_yaw
 from spine_lab.sim.physics.urdf import describe
@@ -40,6 +41,8 @@ class Bodies:
         self.engine = start_engine(engine, rig, scene.tick_s)
         self.arms: dict[str, Follower] = {}
         self.targets: list[float] = []
+        self.drives: dict[tuple[int, int], Drive] = {}
+        """Of the arms that are not ideal, by the span of their joints."""
         for name, mount in scene.arms.items():
             self.arms[name] = arm = Follower(self, name, mount, first=len(self.targets))
             self.targets += [*mount.rest, *[arm.stroke / 2] * 2]
@@ -56,7 +59,10 @@ class Bodies:
 
     def step(self) -> None:
         """Advance one tick."""
-        self.engine.step(self.targets)
+        targets = list(self.targets) if self.drives else self.targets
+        for (start, stop), drive in self.drives.items():
+            targets[start:stop] = drive.aim(targets[start:stop])
+        self.engine.step(targets)
         self.positions, self.velocities, self.efforts = self.engine.joints()
 
     def view(self, camera: str) -> Image:
@@ -89,6 +95,7 @@ class Follower:
         self._bodies, self._flange, self._base = bodies, f"{name}/flange", mount.at
         self._span = slice(first, first + len(model.joints))
         self._finger = self._span.stop
+        self._gain, self._is_limp, self.is_seized = 1.0, False, False
 
     @property
     def joints(self) -> list[float]:
@@ -143,9 +150,22 @@ class Follower:
     def grip(self, opening: float) -> None:
         """Aim the fingers."""
         travel = min(max(opening, 0.0), 1.0) * self.stroke / 2
-        self._bodies.targets[self._finger : self._finger + 2] = travel, travel
+        if not self.is_seized:
+            self._bodies.targets[self._finger : self._finger + 2] = travel, travel
+
+    def tune(self, delay_s: float, gain: float, play: float, droop: float = 0.0) -> None:
+        """Set how the arm departs from the ideal, which is (0, 1, 0, 0)."""
+        span, drives = (self._span.start, self._span.stop), self._bodies.drives
+        if not (delay_s or play or droop):
+            drives.pop(span, None)
+        elif span not in drives or drives[span].settings != (delay_s, play, droop):
+            drives[span] = Drive(delay_s, play, droop, self._bodies.scene.tick_s)
+        self._gain = gain
+        self._bodies.engine.set_gain(range(*span), 0 if self._is_limp else gain)
 
     def set_limp(self, limp: bool) -> None:
         """Cut the motors, so that the arm falls, or let them hold it where it is."""
-        self._bodies.engine.set_limp(range(self._span.start, self._span.stop), limp)
+        self._is_limp = limp
+        joints = range(self._span.start, self._span.stop)
+        self._bodies.engine.set_gain(joints, 0 if limp else self._gain)
         self._bodies.targets[self._span] = self.within_limits(self.joints)

@@ -31,8 +31,8 @@ class Engine(Protocol):
     def place(self, positions: Sequence[float], velocities: Sequence[float]) -> None:
         """Set the state."""
 
-    def set_limp(self, joints: Sequence[int], limp: bool) -> None:
-        """Switch servos off, so that only friction holds their joints, or on again."""
+    def set_gain(self, joints: Sequence[int], gain: float) -> None:
+        """Multiply some servos' stiffness. At 0 they are off, and only friction holds."""
 
     def pose(self, link: str) -> tuple[list[float], list[float]]:
         """Return a link's position, and its rotation matrix row by row."""

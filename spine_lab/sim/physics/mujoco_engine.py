@@ -46,14 +46,14 @@ class MujocoEngine:
         self.data.qpos[:], self.data.qvel[:], self._ctrl[:] = positions, velocities, positions
         mujoco.mj_forward(self.model, self.data)
 
-    def set_limp(self, joints: Sequence[int], limp: bool) -> None:
-        """Switch servos off, so that only friction holds their joints, or on again."""
+    def set_gain(self, joints: Sequence[int], gain: float) -> None:
+        """Multiply some servos' stiffness. At 0 they are off, and only friction holds."""
         for index in joints:
             servo = self._servos[index]
-            stiffness = 0 if limp else servo.stiffness
+            stiffness, damping = servo.stiffness * gain, servo.stiffness * LAG_S * bool(gain)
             self.model.actuator_gainprm[index, 0] = stiffness
-            self.model.actuator_biasprm[index, 1:3] = -stiffness, -stiffness * LAG_S
-            self.model.dof_frictionloss[index] = servo.max_force * FRICTION if limp else 0
+            self.model.actuator_biasprm[index, 1:3] = -stiffness, -damping
+            self.model.dof_frictionloss[index] = 0 if gain else servo.max_force * FRICTION
 
     def pose(self, link: str) -> tuple[list[float], list[float]]:
         """Return a link's position, and its rotation matrix row by row."""

@@ -58,11 +58,11 @@ class PybulletEngine:
         for joint, position, velocity in zip(self._joints, positions, velocities, strict=True):
             pybullet.resetJointState(self._body, joint, position, velocity, **self._in)
 
-    def set_limp(self, joints: Sequence[int], limp: bool) -> None:
-        """Switch servos off, so that only friction holds their joints, or on again."""
+    def set_gain(self, joints: Sequence[int], gain: float) -> None:
+        """Multiply some servos' stiffness. At 0 they are off, and only friction holds."""
         for index in joints:
-            self._gains[index] = 0 if limp else self._gain
-            self._forces[index] = self._servos[index].max_force * (FRICTION if limp else 1)
+            self._gains[index] = min(self._gain * gain, 1)
+            self._forces[index] = self._servos[index].max_force * (1 if gain else FRICTION)
 
     def pose(self, link: str) -> tuple[list[float], list[float]]:
         """Return a link's position, and its rotation matrix row by row."""

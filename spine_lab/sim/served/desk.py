@@ -26,9 +26,10 @@ class Desk:
         self.socket: CanSocket | None = None
         self._feed: CameraFeed | None = None
 
-    def inject(self, kind: str, target: str) -> None:
+    def inject(self, kind: str, target: str, severity: float, every_s: float | None) -> None:
         """Inject a fault."""
-        find_fault(self._stage.world.state.rig, kind, target).inject(self._stage)
+        fault = find_fault(self._stage.world.state.rig, kind, target)
+        fault.at(severity, every_s).inject(self._stage)
         self._stage.save()
 
     def do(self, verb: str, part: str) -> Reply:
@@ -49,9 +50,11 @@ class Desk:
             return str(ip_address(address.replace("localhost", "127.0.0.1"))), port
         raise TimeoutError("timed out") if interface else os_error(errno.ENETUNREACH)
 
-    def node(self, path: str) -> tuple[str, int]:
+    def node(self, path: str, to_open: bool = False) -> tuple[str, int]:
         """Return the terminal that stands for a serial port, and the pid that serves it."""
         world = self._stage.world
+        if to_open:
+            self.host.open_serial(path, 0).close()  # It fails as it would in this process.
         for chain in world.chains:
             if path and world.state.parts[world.rig.adapter_of(chain)].node == path:
                 return self._server.endpoints[chain], os.getpid()

@@ -59,7 +59,12 @@ class ControllerPort:
         world, stream = self._stage.world, None
         connection, _ = self._socket.accept()
         if self._part in world.live:
-            stream = self._stage.host.connect(world.rig.parts[self._part].address, self._port, 0)
+            try:
+                stream = self._stage.host.connect(
+                    world.rig.parts[self._part].address, self._port, 0
+                )
+            except OSError:
+                connection.shutdown(socket.SHUT_RDWR)
         return Client(connection, stream)
 
 

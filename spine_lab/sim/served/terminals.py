@@ -53,7 +53,8 @@ class ServoTerminal(Terminal):
 
     def pump(self) -> None:
         """Answer what has come."""
-        if (data := self._read()) and self._part in self._world.live:
+        world = self._world
+        if (data := self._read()) and self._part in world.live and world.carries(self._part):
             speed: int = termios.tcgetattr(self._slave)[5]
             self._write(self._world.chains[self._part].receive(data, _BAUDS.get(speed, speed)))
 

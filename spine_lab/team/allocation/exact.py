@@ -1,5 +1,7 @@
 """The problem as a mixed-integer program in cvxpy, which proves the optimum of a small one."""
 
+import os
+import sys
 import warnings
 from contextlib import suppress
 from typing import Any
@@ -8,6 +10,16 @@ import numpy as np
 
 from spine_lab.team.allocation.problem import Problem
 from spine_lab.team.allocation.schedule import Routes
+
+
+def _end_solver_threads() -> None:
+    """A forked child has none of its parent's threads, and HiGHS would wait for them for ever."""
+    if highspy := sys.modules.get("highspy"):
+        highspy.Highs.resetGlobalScheduler(True)
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_end_solver_threads)
 
 
 class Program:

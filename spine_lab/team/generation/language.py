@@ -206,7 +206,7 @@ class _Parser:
     def _is_clause(self, text: str, bare: bool = False) -> bool:
         """Say whether a text opens with a verb or, unless `bare`, with who is to act."""
         head = re.split(rf",| and | (?:{_LINK}) ", text)[0]
-        if self._grounding.knows(head) and " " in head:
+        if " " in head and any(map(self._grounding.knows, (head, head.removesuffix("s")))):
             return False
         if with_plain_verb(text):
             return " " in head or not self._grounding.knows(head)

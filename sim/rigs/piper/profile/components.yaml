@@ -21,5 +21,5 @@ parts:
   right_wrist_camera: {kind: camera, via: right_wrist_camera_cable}
 
 sides:
-  left: {leader: [left_leader], follower: [left_follower]}
-  right: {leader: [right_leader], follower: [right_follower]}
+  left: {leader: [left_leader], follower: [left_follower], rest: {j1: 0, j2: 0.9, j3: -0.9, j4: 0, j5: 0.5, j6: 0}}
+  right: {leader: [right_leader], follower: [right_follower], rest: {j1: 0, j2: 0.9, j3: -0.9, j4: 0, j5: 0.5, j6: 0}}

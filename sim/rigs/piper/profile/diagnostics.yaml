@@ -13,6 +13,18 @@ failure_modes:
   frozen: {applies_to: [camera], breaks: stream, prior: 0.02, text: has stopped streaming}
   crossed: {applies_to: [left_wrist_camera], breaks: side, prior: 0.01, text: is on the wrong arm}
   stopped: {applies_to: [left_follower, right_follower], breaks: alarm, prior: 0.01, text: has stopped itself}
+  loose_contact: {applies_to: [can_wire], breaks: steady, prior: 0.003, text: has a loose contact}
+  worn_cable: {applies_to: [can_wire, usb_cable], breaks: steady, prior: 0.005, text: is worn and loses messages}
+  brownout: {applies_to: [arm], breaks: steady, prior: 0.003, text: has a supply that cuts out}
+  drops_off: {applies_to: [usb_cable], breaks: attached, prior: 0.008, text: has a loose contact}
+  shared_hub: {applies_to: [usb_cable], breaks: unshared, prior: 0.01, text: shares a hub that has no bandwidth to spare}
+  covered: {applies_to: [camera], breaks: view, prior: 0.01, text: is covered}
+  bad_sensor: {applies_to: [camera], breaks: quiet, prior: 0.002, text: has a failing sensor}
+  noisy: {applies_to: [left_leader, right_leader], breaks: quiet, prior: 0.003, text: has a noisy encoder}
+  slipped: {applies_to: [left_leader, right_leader], breaks: calibrated, prior: 0.005, text: has an encoder that has slipped}
+  worn: {applies_to: [left_follower, right_follower], breaks: follows, prior: 0.003, text: has a worn or jammed drive}
+  bus_off: {applies_to: [can_adapter], breaks: alarm, prior: 0.005, text: has stopped after too many errors}
+  wrong_role: {applies_to: [left_follower, right_follower], breaks: mode, prior: 0.005, text: has fallen back to another role}
 
 signatures:
   - {pattern: 'detected CAN modules|USB port .* is not in', parts: [can_adapter]}

@@ -1,0 +1,106 @@
+"""The figures of fault studies. Name some parts, or none for all. A stopped run resumes."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import best_policy
+import unseen_faults
+
+import spine_lab as sl
+
+OUT = Path("studies/figures")
+
+NOISE = {
+    "packet_loss": 0.004,
+    "latency": 0.015,
+    "encoder_noise": 0.03,
+    "backlash": 0.05,
+    "sag": 0.05,
+    "sluggish": 0.03,
+    "image_noise": 0.05,
+}
+"""The severities of a healthy but noisy rig, which has each of these on every part that it fits."""
+
+
+def noisy_rig(rig: str) -> sl.Scenario:
+    """Serial lines lose nothing in it: one lost packet ends the X-Trainer's programs."""
+    faults = [f.at(NOISE[f.kind]) for f in sl.catalogue(rig) if f.kind in NOISE]
+    serial = ("leader", "gripper") if rig == "xtrainer" else ()
+    lossless = [f for f in faults if f.kind == "packet_loss" and any(s in f.target for s in serial)]
+    return sl.Scenario(rig, rig, [fault for fault in faults if fault not in lossless])
+
+
+def report(name: str, by: str = "agent", **fields: object) -> sl.Results:
+    """Run a study, and print its table and every trial of the built-in diagnoser that failed."""
+    results = sl.Study(**fields).run(OUT / name)
+    trials = results.trials
+    print(f"\n{name}\n{results.table(by).T if trials[by].nunique() < 8 else results.table(by)}")
+    print(trials.groupby("agent")[["success", "false_close"]].sum().T)
+    missed = trials[~trials.success & (trials.agent == "built_in")]
+    print(missed[["subject", "severity", "seed", "closed", "healthy", "error"]].to_string())
+    return results
+
+
+def paper() -> None:
+    """The 12 published scenarios, on both engines."""
+    report("paper", "subject", scenarios="paper", physics=["mujoco", "pybullet"], trials=3)
+
+
+def singles() -> None:
+    """Every fault alone, against the checklist and the best possible policy."""
+    results = report("singles", faults="all", agents=["built_in", "checklist"])
+    print(results.compare("built_in", "checklist").round(3))
+    best_policy.report(results)
+
+
+def so101() -> None:
+    """One rig whose profile is built, not written."""
+    report("so101", faults={"rigs": "so101", "count": 100})
+
+
+def mixes() -> None:
+    """Two or three faults at once."""
+    report("mixes", faults={"mix": [2, 3], "count": 1000})
+
+
+def novice() -> None:
+    """An operator who errs one time in five."""
+    report("novice", faults={"mix": [1, 2], "count": 300}, operators="novice")
+
+
+def noisy() -> None:
+    """Rigs with every graded flaw, each too small to matter."""
+    rigs = [noisy_rig("xtrainer"), noisy_rig("piper")]
+    trials = report("noisy", scenarios=rigs, trials=100).trials
+    untouched = trials.success & (trials.operator_actions + trials.edits == 0)
+    print(f"Closed untouched: {untouched.sum()} of {len(trials)}")
+
+
+def detection() -> None:
+    """Milder and rarer faults: is each noticed, and is a twin that still has it healthy?"""
+    graded = ["encoder_noise", "slipped_encoder", "backlash", "sag", "sluggish", "latency"]
+    graded += ["packet_loss", "image_noise", "wrong_offset", "loose_contact", "brownout"]
+    draws = {
+        "severity": {"kinds": graded, "count": 44},
+        "every_s": {"kinds": graded[-2:], "count": 20},
+    }
+    grids = {"severity": [0.05, 0.1, 0.2, 0.35, 0.5, 0.7], "every_s": [4, 10, 20, 40, 80, 160]}
+    for axis, field in (("severity", "severities"), ("every_s", "every_s")):
+        results = report(axis, axis, faults=draws[axis], **{field: grids[axis]})
+        trials = results.trials
+        trials["detected"] = trials.operator_actions + trials.edits > 0
+        print(trials.pivot_table("detected", "kinds", axis).round(2))
+        results.curve("detected", axis).savefig(f"docs/images/detection-{axis}.png", dpi=80)
+
+
+def unseen() -> None:
+    """Kinds of fault that were written after the diagnoser."""
+    report("unseen", "kinds", scenarios=unseen_faults.SCENARIOS, trials=2)
+
+
+PARTS: list[Callable[[], None]] = [paper, singles, so101, mixes, novice, noisy, detection, unseen]
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or [part.__name__ for part in PARTS]:
+        globals()[name]()

@@ -1,0 +1,105 @@
+"""Commands that set a real rig beside its twin."""
+
+from pathlib import Path
+
+import click
+
+import spine_lab
+from spine_lab.cli.outcome import Group, Outcome, folder_argument, rig_in
+from spine_lab.cli.studies import records
+from spine_lab.sim.physics.engine import ENGINES
+
+_PATH = click.Path(path_type=Path)
+_run_argument = click.argument("run", type=int)
+
+
+def _split(text: str) -> list[str]:
+    return [word.strip() for word in text.split(",") if word.strip()]
+
+
+@click.group(cls=Group)
+def protocol() -> None:
+    """Run trials on a real rig, as the administrator. DIR is a study's folder."""
+
+
+@protocol.command()
+@folder_argument
+@click.option("--scenarios", required=True, help="Ids or files, or a rig for its published ones.")
+@click.option("--operators", required=True, help="A code for each person, such as p1,p2,p3.")
+@click.option("--arms", default="spine,unaided", show_default=True)
+@click.option("--trials", type=click.IntRange(1, 100), default=1, show_default=True)
+def new(folder: Path, scenarios: str, operators: str, arms: str, trials: int) -> Outcome:
+    """Draw a sheet of faults to implant, in random order."""
+    drawn = spine_lab.Protocol.draw(
+        folder, _split(scenarios), _split(operators), _split(arms), trials
+    )
+    return Outcome([run.model_dump() for run in drawn.runs], repr(drawn))
+
+
+@protocol.command()
+@folder_argument
+def sheet(folder: Path) -> Outcome:
+    """Show the sheet."""
+    drawn = spine_lab.Protocol(folder)
+    return Outcome([run.model_dump() for run in drawn.runs], repr(drawn))
+
+
+@protocol.command()
+@folder_argument
+@_run_argument
+def start(folder: Path, run: int) -> Outcome:
+    """Start the clock of a RUN whose faults are in."""
+    text = spine_lab.Protocol(folder).start(run)
+    return Outcome({"text": text}, text)
+
+
+@protocol.command()
+@folder_argument
+@_run_argument
+def stop(folder: Path, run: int) -> Outcome:
+    """Stop its clock."""
+    seconds = spine_lab.Protocol(folder).stop(run)
+    return Outcome({"seconds": seconds}, f"{seconds:.0f} s. Check each fault, then score the run.")
+
+
+@protocol.command()
+@folder_argument
+@_run_argument
+@click.option("--resolved", type=int, multiple=True, help="The number of a fault that is gone.")
+@click.option("--claimed/--gave-up", required=True, help="What the operator said of the rig.")
+@click.option("--rig", type=_PATH, metavar="DIR", help="Count the steps of its latest case.")
+def score(
+    folder: Path, run: int, resolved: tuple[int, ...], claimed: bool, rig: Path | None
+) -> Outcome:
+    """Store it as a trial of the study."""
+    scores = spine_lab.Protocol(folder).score(run, resolved, claimed, rig).scores
+    return Outcome(scores, f"Stored, with an OSS of {scores['oss']:.2f}. Now restore the rig.")
+
+
+@click.group(cls=Group)
+def trace() -> None:
+    """Record how a rig's followers move, and fit a twin to that."""
+
+
+@trace.command()
+@folder_argument
+@click.argument("file", type=_PATH)
+@click.option("--seconds", default=10.0, show_default=True, help="For each side.")
+def record(folder: Path, file: Path, seconds: float) -> Outcome:
+    """Record a run of a rig or a twin into FILE."""
+    recorded = spine_lab.record_trace(rig_in(folder), seconds)
+    return Outcome({"file": str(recorded.save(file))}, repr(recorded))
+
+
+@trace.command()
+@click.argument("file", type=_PATH)
+@click.option("--physics", type=click.Choice(ENGINES), multiple=True, default=["mujoco"])
+def fit(file: Path, physics: tuple[str, ...]) -> Outcome:
+    """Replay a trace, fit latency, gain and friction, and give each joint's gap in mrad."""
+    found = spine_lab.fit(spine_lab.load_trace(file), physics)
+    return Outcome(
+        {"parameters": records(found.parameters), "gaps": records(found.gaps)}, repr(found)
+    )
+
+
+COMMANDS = (protocol, trace)

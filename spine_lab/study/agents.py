@@ -1,0 +1,85 @@
+"""Who is studied: the built-in diagnoser or planner, a baseline, an ablation, a model, or yours."""
+
+from typing import Any, Literal
+
+from pydantic import Field, NonNegativeFloat, PositiveInt, model_validator
+
+from spine_lab.engine import files
+from spine_lab.engine.errors import choose
+from spine_lab.engine.model import Budget, Usage
+
+_NAMED: dict[str, dict[str, Any]] = {
+    "built_in": {},
+    "checklist": {"diagnoser": "checklist"},
+    "restore": {"diagnoser": "restore"},
+    "no_profile": {"without": ["profile"]},
+    "no_playbook": {"without": ["playbook"]},
+    "no_memory": {},
+    "experienced": {"experience": 3},
+    "rounds": {"allocation": "rounds"},
+    "rounds_by_distance": {"allocation": "rounds_by_distance"},
+    "no_feedback": {"feedback": False},
+}
+
+_FOR_RIGS = {"diagnoser", "without", "experience", "bare"}
+_FOR_TEAMS = {"planner", "allocation", "validation", "feedback"}
+
+
+class Price(files.Schema):
+    """US dollars for a million tokens. A write to the cache is charged as 1.25 of `input`."""
+
+    input: NonNegativeFloat
+    output: NonNegativeFloat
+    cache_read: NonNegativeFloat | None = None
+
+    def of(self, usage: Usage) -> float:
+        """Return what some tokens cost."""
+        cached = usage.cache_read * (self.input if self.cache_read is None else self.cache_read)
+        fresh = (usage.input + 1.25 * usage.cache_write) * self.input
+        return (fresh + cached + usage.output * self.output) / 1e6
+
+
+class Agent(files.Schema):
+    """One arm of a study. docs/studies.md describes each field."""
+
+    name: str
+    model: Any = None
+    base_url: str | None = None
+    price: Price | None = None
+    tokens: PositiveInt = Budget.tokens
+    bare: bool = False
+    diagnoser: Any = None
+    without: list[Literal["profile", "playbook"]] = []
+    experience: int = Field(default=0, ge=0, le=20)
+    planner: Any = None
+    allocation: Literal["makespan", "rounds", "rounds_by_distance", "model"] = "makespan"
+    validation: bool = True
+    feedback: bool = True
+
+    @model_validator(mode="after")
+    def _makes_sense(self) -> "Agent":
+        if isinstance(self.diagnoser, str):
+            choose(self.diagnoser, ["checklist", "restore"], "diagnoser")
+        if self.model and (self.diagnoser or self.planner):
+            raise ValueError("give a model, or a diagnoser or planner, not both")
+        if not self.model and (self.bare or self.allocation == "model"):
+            raise ValueError("this agent needs a model")
+        if str(getattr(self.model, "name", self.model)).startswith("claude") and not self.price:
+            raise ValueError("a paid model needs its price: {input: USD, output: USD} per million")
+        return self
+
+    def misfits(self, for_missions: bool) -> list[str]:
+        """List the fields that are set, but mean nothing in this kind of study."""
+        others = _FOR_RIGS if for_missions else _FOR_TEAMS
+        return sorted(n for n in others if getattr(self, n) != Agent.model_fields[n].default)
+
+
+def as_agent(given: Any, for_missions: bool = False) -> Any:
+    """Turn an agent's name, or your own diagnoser or planner, into an Agent."""
+    if isinstance(given, str):
+        name = choose(given, _NAMED, "agent")
+        return Agent(name=name, **_NAMED[name])
+    if callable(given):
+        own: dict[str, Any] = {"planner" if for_missions else "diagnoser": given}
+        return Agent(name=getattr(given, "__name__", type(given).__name__), **own)
+    return given

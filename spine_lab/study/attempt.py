@@ -1,0 +1,68 @@
+"""What an agent did about a broken rig, in the terms in which any agent can be scored."""
+
+from dataclasses import dataclass, field
+
+from spine_lab.debug.edits import Edit
+from spine_lab.debug.events import Diagnosed, Edited, Observed, Performed
+from spine_lab.debug.history import History
+from spine_lab.profile import Profile
+
+
+@dataclass
+class Attempt:
+    """`closed` is the agent's own verdict."""
+
+    closed: bool = False
+    cycles: int = 0
+    machine_s: float = 0.0
+    """Spent on checks and on running the pipeline."""
+    verbs: list[str] = field(default_factory=list)
+    """Of each step and question."""
+    edits: int = 0
+    undone: int = 0
+    """How many edits were taken back for good."""
+    undos: list[Edit] = field(default_factory=list)
+    """For each edit that stands, the one that would undo it."""
+    first_blamed: list[str] = field(default_factory=list)
+    """The part or file of each cause that it first named, the likeliest first."""
+    last_blamed: set[str] = field(default_factory=set)
+    """Those of the causes that it repaired, or still held at the end."""
+    tokens: int = 0
+    model_error: str = ""
+
+
+def attempt_in(history: History, profile: Profile) -> Attempt:
+    """Read a case."""
+    standing, diagnoses = history.standing_edits(), history.all(Diagnosed)
+    steps = [event for event in history.all(Performed) if event.proposal.kind != "edit"]
+    repairs = [event.proposal for event in steps if event.done and history.helped(event)]
+    causes = [proposal.cause for proposal in repairs] + [event.cause for event in standing]
+    return Attempt(
+        closed=history.closed,
+        cycles=len(history.cycles),
+        machine_s=sum(observed.seconds for observed in history.all(Observed)),
+        verbs=[event.proposal.verb for event in steps],
+        edits=len(history.all(Edited)),
+        undone=len({e.cause for e in history.all(Edited)} - {e.cause for e in standing}),
+        undos=[history.inverse_of(event) for event in standing],
+        first_blamed=next(filter(None, (_blamed(d, profile) for d in diagnoses)), []),
+        last_blamed={
+            *(_site(cause, profile) for cause in causes),
+            *(proposal.target for proposal in repairs),
+            *(event.edit.file for event in standing),
+            *(_blamed(diagnoses[-1], profile) if diagnoses else ()),
+        },
+        tokens=history.usage.tokens,
+        model_error=history.model_error,
+    )
+
+
+def _blamed(diagnosed: Diagnosed, profile: Profile) -> list[str]:
+    """Return where each line of a ledger points. With no cause, that is to its first failure."""
+    ranked = sorted(diagnosed.ledger, key=lambda e: -e.cause.probability if e.cause else 0)
+    return [_site(e.cause.id if e.cause else e.findings[0], profile) for e in ranked]
+
+
+def _site(name: str, profile: Profile) -> str:
+    kind, where, *_ = *name.split(":"), ""
+    return profile.configuration.settings[where].file if kind == "setting" else where

@@ -1,0 +1,183 @@
+"""What a study spans, and the trials that follow from it."""
+
+import itertools
+import random
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field, PositiveFloat, field_validator, model_validator
+
+from spine_lab.assembly.scenario import Scenario, load_scenario, scenario_names
+from spine_lab.engine import files
+from spine_lab.engine.errors import InputError, choose
+from spine_lab.sim.faults import Fault, catalogue
+from spine_lab.sim.physics.engine import ENGINES
+from spine_lab.sim.rig import rig_names
+from spine_lab.study.agents import Agent, as_agent
+from spine_lab.study.jobs import Job
+from spine_lab.study.missions import MissionFile, load_mission, mission_names
+from spine_lab.study.scores import Costs
+
+MAX_TRIALS = 200_000
+
+OPERATORS = {"expert": 0.0, "novice": 0.2}
+"""The share of steps that each gets wrong."""
+
+
+def _listed(given: Any) -> Any:
+    return list(given) if isinstance(given, list | tuple | range) else [given]
+
+
+Several = BeforeValidator(_listed)
+
+
+class Draw(files.Schema):
+    """Faults from the catalogue: each one alone or, with a `count`, random draws of `mix` many."""
+
+    rigs: Annotated[list[str], Several] = Field(default=["xtrainer", "piper"], min_length=1)
+    kinds: Annotated[list[str], Several] = []
+    mix: Annotated[list[Annotated[int, Field(ge=1, le=8)]], Several] = Field([1], min_length=1)
+    count: int | None = Field(default=None, ge=1, le=MAX_TRIALS)
+
+    def scenarios(self, seed: int) -> Iterator[Scenario]:
+        """Yield them. In a draw each kind is as likely as any other, however many parts it fits."""
+        by_rig: dict[str, dict[str, list[Fault]]] = {}
+        whole = {rig: catalogue(choose(rig, rig_names(), "rig")) for rig in self.rigs}
+        known = dict.fromkeys(fault.kind for faults in whole.values() for fault in faults)
+        wanted = [choose(kind, known, "kind") for kind in self.kinds] or known
+        for rig, faults in whole.items():
+            for fault in (fault for fault in faults if fault.kind in wanted):
+                by_rig.setdefault(rig.lower(), {}).setdefault(fault.kind, []).append(fault)
+        if self.count is None:
+            if self.mix != [1]:
+                raise InputError("faults: mixes are drawn at random, so give their count")
+            for rig, kinds in by_rig.items():
+                yield from (_named(rig, [f]) for f in itertools.chain(*kinds.values()))
+        for number in range(self.count or 0):
+            dice = random.Random(f"{seed}/{number}")
+            rig = dice.choice(list(by_rig))
+            yield _named(rig, _draw(by_rig[rig], dice.choice(self.mix), dice))
+
+
+def _draw(kinds: dict[str, list[Fault]], size: int, dice: random.Random) -> list[Fault]:
+    """Draw faults with different targets, none of which writes where another does."""
+    drawn: list[Fault] = []
+    for _ in range(100 * size):
+        new = dice.choice(kinds[dice.choice(list(kinds))])
+        taken = [spot for f in drawn for spot in (f.target, *getattr(f, "places", ()))]
+        if not any(spot in taken for spot in (new.target, *getattr(new, "places", ()))):
+            drawn.append(new)
+        if len(drawn) == size:
+            return drawn
+    raise InputError(f"faults: these kinds have too few targets for a mix of {size}")
+
+
+def _named(rig: str, faults: list[Fault]) -> Scenario:
+    return Scenario(f"{rig}: " + " + ".join(f"{f.kind} {f.target}" for f in faults), rig, faults)
+
+
+class Design(files.Versioned):
+    """The fields of a study. docs/studies.md describes them."""
+
+    scenarios: Annotated[list[Any], Several] = []
+    faults: Draw | None = None
+    missions: Annotated[list[Any], Several] = []
+    severities: Annotated[list[float], Several] = Field(default=[1.0], min_length=1)
+    every_s: Annotated[list[PositiveFloat], Several] = []
+    agents: list[Agent] = Field(default=[as_agent("built_in")], min_length=1)
+    physics: Annotated[list[str], Several] = Field(default=["mujoco"], min_length=1)
+    operators: Annotated[list[Annotated[float, Field(ge=0, le=1)]], Field(min_length=1)] = [0.0]
+    trials: int = Field(default=1, ge=1, le=MAX_TRIALS)
+    seed: int = 0
+    costs: Costs = Costs()
+    cap_usd: PositiveFloat | None = None
+
+    @field_validator("faults", mode="before")
+    @classmethod
+    def _all_faults(cls, given: Any) -> Any:
+        return {} if isinstance(given, str) and choose(given, ["all"], "value") else given
+
+    @field_validator("agents", mode="before")
+    @classmethod
+    def _named_agents(cls, given: Any, info: Any) -> list[Any]:
+        return [as_agent(one, bool(info.data.get("missions"))) for one in _listed(given)]
+
+    @field_validator("physics")
+    @classmethod
+    def _engines(cls, given: list[str]) -> list[str]:
+        return [choose(name, ENGINES, "physics") for name in given]
+
+    @field_validator("operators", mode="before")
+    @classmethod
+    def _named_operators(cls, given: Any) -> list[Any]:
+        def share(one: Any) -> Any:
+            is_a_word = isinstance(one, str) and one[:1].isalpha()
+            return OPERATORS[choose(one, OPERATORS, "operator")] if is_a_word else one
+
+        return [share(one) for one in _listed(given)]
+
+    @model_validator(mode="after")
+    def _of_one_kind(self) -> "Design":
+        if bool(self.missions) == bool(self.scenarios or self.faults):
+            raise ValueError("give scenarios or faults, or else missions")
+        if self.missions and (any(self.operators) or self.severities != [1] or self.every_s):
+            raise ValueError("missions have no operators, severities or every_s")
+        if len({agent.name for agent in self.agents}) < len(self.agents):
+            raise ValueError("agents: two have the same name")
+        for agent in self.agents:
+            if odd := agent.misfits(bool(self.missions)):
+                what = "missions" if self.missions else "rigs"
+                raise ValueError(f"agents: {agent.name} sets {odd[0]}, which is not for {what}")
+        return self
+
+    def jobs(self, beside: Path) -> list[Job]:
+        """List the trials. Each agent, engine and operator meets the same subjects and seeds."""
+        arms = list(itertools.product(self.physics, self.operators, self.agents))
+        sizes = len(self.severities) * max(1, len(self.every_s)) * len(arms) * self.trials
+        drawn = (self.faults.count or 0) if self.faults else 0
+        subjects = list(self._subjects(beside)) if drawn * sizes <= MAX_TRIALS else []
+        if not subjects or len(subjects) * len(arms) * self.trials > MAX_TRIALS:
+            raise InputError(f"a study has at most {MAX_TRIALS:,} trials")
+        jobs = (
+            Job(name, subject, agent, physics, errs, self.seed + offset + number, self.costs)
+            for number in range(self.trials)
+            for name, subject, offset in subjects
+            for physics, errs, agent in arms
+        )
+        return list({job.key: job for job in jobs}.values())
+
+    def _subjects(self, beside: Path) -> Iterator[tuple[str, Scenario | MissionFile, int]]:
+        """Yield each with its name, and with what is added to its seeds."""
+        for number, given in enumerate(_expanded(self.missions, "all", mission_names(), beside)):
+            if isinstance(given, MissionFile):
+                yield f"mission {number + 1}", given, number
+            else:
+                yield Path(given).stem, load_mission(given), 0
+        for given in _expanded(self.scenarios, "paper", scenario_names(), beside):
+            scenario = given if isinstance(given, Scenario) else load_scenario(given)
+            yield from ((scenario.name, varied, 0) for varied in self._varied(scenario))
+        for number, scenario in enumerate(self.faults.scenarios(self.seed) if self.faults else ()):
+            offset = zlib.crc32(f"{scenario.name}/{number}".encode()) % 10**6
+            yield from ((scenario.name, varied, offset) for varied in self._varied(scenario))
+
+    def _varied(self, scenario: Scenario) -> Iterator[Scenario]:
+        for severity, every_s in itertools.product(self.severities, self.every_s or [0.0]):
+            faults = [
+                f.at(f.severity * severity if f.is_graded else 1, f.every_s and (every_s or None))
+                for f in scenario.faults
+            ]
+            yield replace(scenario, faults=faults)
+
+
+def _expanded(given: Sequence[Any], word: str, names: list[str], beside: Path) -> Iterator[Any]:
+    """Yield ids, paths and objects. One word stands for all that ship with spine_lab."""
+    for one in given:
+        if not isinstance(one, str | Path | Scenario | MissionFile):
+            raise InputError(f"expected an id or the path of a file, not {one!r:.80}")
+        if isinstance(one, str) and one.lower() == word:
+            yield from names
+        else:
+            yield beside / one if isinstance(one, str | Path) and Path(one).suffix else one

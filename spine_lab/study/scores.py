@@ -1,0 +1,97 @@
+"""Holds an attempt against the faults that were injected. Only scoring sees both."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from pydantic import NonNegativeFloat, PositiveFloat, field_validator
+
+from spine_lab.adapters.operator import VERBS
+from spine_lab.assembly.scenario import Scenario
+from spine_lab.assembly.twin import Twin
+from spine_lab.debug.edits import current_text
+from spine_lab.debug.secrets import Secrets
+from spine_lab.engine import files
+from spine_lab.engine.errors import InputError, choose
+from spine_lab.sim import truth
+from spine_lab.sim.faults import Fault
+from spine_lab.sim.rig import RigModel
+from spine_lab.sim.stage import rehearsal
+from spine_lab.study.attempt import Attempt
+
+_SECONDS = dict.fromkeys(VERBS, 50.0) | {"inspect": 40.0, "edit": 30.0, "cycle": 20.0}
+_SECONDS |= {"power_on": 75.0, "configure": 90.0, "power_cycle": 120.0, "replace": 180.0}
+_SECONDS |= {"restore": 180.0, "swap": 270.0, "calibrate": 330.0, "service": 480.0}
+
+
+class Costs(files.Schema):
+    """The seconds that a person is taken to need for each verb, `edit` and `cycle`."""
+
+    seconds: dict[str, NonNegativeFloat] = _SECONDS
+    limit_s: PositiveFloat = 2700.0
+    """Where a trial is cut off. The published trials ended at 45 minutes."""
+
+    @field_validator("seconds")
+    @classmethod
+    def _over_the_defaults(cls, given: dict[str, float]) -> dict[str, float]:
+        return _SECONDS | {choose(name, _SECONDS, "cost"): value for name, value in given.items()}
+
+    def time_of(self, attempt: Attempt) -> float:
+        """Return the modelled time of an attempt. A model's own time is left out."""
+        done = [*attempt.verbs, *["edit"] * attempt.edits, *["cycle"] * attempt.cycles]
+        return attempt.machine_s + sum(self.seconds.get(name, 0) for name in done)
+
+
+def share_resolved(twin: Twin, scenario: Scenario) -> float:
+    """Return the OSS. A fault is resolved if a copy, rid of all the others, is healthy."""
+    faults = scenario.faults
+    resolved = [not twin.complaints(mended=[f for f in faults if f != fault]) for fault in faults]
+    return sum(resolved) / len(faults) if faults else float(twin.healthy)
+
+
+def wrong_edits(twin: Twin, faults: Sequence[Fault], attempt: Attempt, secrets: Secrets) -> int:
+    """Count the edits that were taken back, or without which a copy with sound parts is healthy."""
+    needless = 0
+    for undo in attempt.undos:
+        with rehearsal(twin.folder) as stage, suppress(InputError):
+            for fault in (fault for fault in faults if fault.domain == "hardware"):
+                if not fault.is_in_files:
+                    fault.mend(stage)
+            workspace = stage.host.workspace
+            workspace.write(undo.file, undo.result(current_text(workspace, undo.file), secrets))
+            needless += not truth.complaints(stage)
+    return attempt.undone + needless
+
+
+def share_found(rig: RigModel, faults: Sequence[Fault], attempt: Attempt) -> float | None:
+    """Return the share of faults whose own part or file was repaired, or blamed at the end."""
+    blamed = set(attempt.last_blamed)
+    blamed |= {rig.adapter_of(p) for p in blamed & set(rig.parts) if _is_set_up(rig, p, faults)}
+    return _share([not fault.sites.isdisjoint(blamed) for fault in faults])
+
+
+def share_located(rig: RigModel, faults: Sequence[Fault], attempt: Attempt) -> float | None:
+    """Return the share of faults whose subsystem is among the first to be blamed, one for each."""
+    named = {
+        name for site in attempt.first_blamed[: len(faults)] for name in _subsystems(rig, site)
+    }
+    return _share([any(_subsystems(rig, site) & named for site in f.sites) for f in faults])
+
+
+def _subsystems(rig: RigModel, site: str) -> set[str]:
+    """Return the devices that a part is, leads to or can stop. Anything else is `software`."""
+    if site not in rig.parts:
+        return {"software"}
+    ends = set(rig.parts) - {part.via for part in rig.parts.values()}
+    behind = {end for end in ends if site in (*rig.path_to_host(end), *rig.parts[end].needs)}
+    chains = (n for n, part in rig.parts.items() if site in (s.via for s in part.servos.values()))
+    return {site, *behind, *chains}
+
+
+def _is_set_up(rig: RigModel, part: str, faults: Sequence[Fault]) -> bool:
+    """Say whether a servo chain stands for its port, as it does for a fault of the computer."""
+    on_the_computer = {fault.target for fault in faults if fault.domain == "software"}
+    return bool(rig.parts[part].servos) and rig.adapter_of(part) in on_the_computer
+
+
+def _share(verdicts: list[bool]) -> float | None:
+    return sum(verdicts) / len(verdicts) if verdicts else None

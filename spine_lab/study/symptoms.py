@@ -1,0 +1,24 @@
+"""One scenario's symptoms, in process and with real processes on a served twin."""
+
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+
+from spine_lab.assembly.scenario import Scenario
+from spine_lab.assembly.twin import Twin
+from spine_lab.debug import Case
+
+
+def compare_hosts(scenario: str | Path | Scenario, seed: int = 0) -> pd.DataFrame:
+    """Run one cycle on TwinHost and one on LinuxHost, and set each check's results side by side."""
+    with tempfile.TemporaryDirectory(prefix="spine-lab-") as scratch:
+        one, other = (Twin(scenario=scenario, seed=seed, folder=Path(scratch, n)) for n in "ab")
+        found = {"TwinHost": Case(one).start().findings}
+        with other.served():
+            found["LinuxHost"] = Case(other).start().findings
+    table = pd.DataFrame({host: {f.id: f.status for f in found[host]} for host in found})
+    table = table.fillna("not run").assign(same=table.TwinHost == table.LinuxHost)
+    for host, findings in found.items():
+        table[f"{host} saw"] = pd.Series({f.id: f.evidence for f in findings})
+    return table

@@ -1,0 +1,70 @@
+"""Runs jobs side by side, and outlives the death of a worker."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from typing import Any
+
+import loky
+
+from spine_lab.engine.errors import InputError, SpineError
+from spine_lab.study.jobs import Job
+from spine_lab.study.store import Row
+
+AHEAD = 256
+"""How many jobs an executor of yours is handed at once."""
+
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+def on_pool(jobs: Sequence[Job], workers: int | None) -> Iterator[Row]:
+    """Yield each job's row as it ends. When a worker dies, those under way run again one by one."""
+    waiting, workers = deque(jobs), min(workers or loky.cpu_count(), len(jobs))
+    while waiting:
+        suspects = deque[Job]()
+        yield from _until_broken(waiting, workers, suspects)
+        while suspects:
+            guilty = deque[Job]()
+            yield from _until_broken(suspects, 1, guilty)
+            yield from (job.row("failed", "its worker process died") for job in guilty)
+
+
+def on_executor(jobs: Sequence[Job], given: Any) -> Iterator[Row]:
+    """Yield each job's row as it ends, on an Executor or a Dask client."""
+    executor = given.get_executor(pure=False) if hasattr(given, "get_executor") else given
+    if not isinstance(executor, Executor):
+        raise InputError(f"expected an Executor or a Dask client, not {given!r:.80}")
+    lost = deque[Job]()
+    yield from _feed(executor, deque(jobs), AHEAD, lost)
+    if lost:
+        raise SpineError("the executor broke; run the study again with a new one, and it resumes")
+
+
+def _until_broken(waiting: deque[Job], workers: int, lost: deque[Job]) -> Iterator[Row]:
+    pool = loky.ProcessPoolExecutor(workers, timeout=30, env=_ONE_THREAD)
+    try:
+        yield from _feed(pool, waiting, 2 * workers - 1, lost)
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+def _feed(executor: Executor, waiting: deque[Job], most: int, lost: deque[Job]) -> Iterator[Row]:
+    """Keep some jobs under way, until all have ended or the executor has broken."""
+    running: dict[Future[Row], Job] = {}
+    try:
+        while running or (waiting and not lost):
+            while waiting and not lost and len(running) < most:
+                job = waiting.popleft()
+                try:
+                    running[executor.submit(Job.attempt, job)] = job
+                except BrokenExecutor:
+                    lost.append(job)
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                job, error = running.pop(future), future.exception()
+                if isinstance(error, BrokenExecutor):
+                    lost.append(job)
+                else:
+                    yield job.row("failed", repr(error)) if error else future.result()
+    finally:
+        for future in running:
+            future.cancel()
