@@ -28,8 +28,8 @@ lint: .venv/.tools
 # ROUTING is the folder of the published instances that benchmarks/routing.py names.
 figures: .venv/.tools
 	$(INSTALL) -e '.[bench]'
-	$(BIN)/python benchmarks/scenarios.py
-	$(BIN)/python benchmarks/faults.py
+	$(BIN)/python benchmarks/studies.py
+	$(BIN)/python benchmarks/scaling.py
 	$(BIN)/python benchmarks/twin_speed.py
 	$(BIN)/python benchmarks/import_time.py
 	$(BIN)/python benchmarks/missions.py

@@ -1,10 +1,14 @@
 """The figures of fault studies. Name some parts, or none for all. A stopped run resumes."""
 
 import sys
+import threading
+import time
 from collections.abc import Callable
 from pathlib import Path
 
 import best_policy
+import pandas as pd
+import psutil
 import unseen_faults
 
 import spine_lab as sl
@@ -42,6 +46,16 @@ def report(name: str, by: str = "agent", **fields: object) -> sl.Results:
     return results
 
 
+def watch_memory(journal: Path) -> None:
+    """Print the memory of this process and its workers, as a study's journal grows."""
+    me = psutil.Process()
+    for mark in (100, 500, 995):
+        while not journal.exists() or journal.read_bytes().count(b"\n") < mark + 2:
+            time.sleep(1)
+        sizes = [process.memory_info().rss / 1e6 for process in (me, *me.children())]
+        print(f"After {mark} trials: {sum(sizes):.0f} MB, of which {sizes[0]:.0f} in this process")
+
+
 def paper() -> None:
     """The 12 published scenarios, on both engines."""
     report("paper", "subject", scenarios="paper", physics=["mujoco", "pybullet"], trials=3)
@@ -60,7 +74,8 @@ def so101() -> None:
 
 
 def mixes() -> None:
-    """Two or three faults at once."""
+    """Two or three faults at once, and the memory that a long study takes."""
+    threading.Thread(target=watch_memory, args=[OUT / "mixes/trials.jsonl"], daemon=True).start()
     report("mixes", faults={"mix": [2, 3], "count": 1000})
 
 
@@ -102,5 +117,6 @@ def unseen() -> None:
 PARTS: list[Callable[[], None]] = [paper, singles, so101, mixes, novice, noisy, detection, unseen]
 
 if __name__ == "__main__":
+    pd.set_option("display.width", 250, "display.max_columns", 30, "display.max_colwidth", 150)
     for name in sys.argv[1:] or [part.__name__ for part in PARTS]:
         globals()[name]()

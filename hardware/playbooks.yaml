@@ -23,6 +23,8 @@ failure_modes:
   bad_sensor: {applies_to: [camera], breaks: quiet, prior: 0.002, text: has a failing sensor}
   noisy: {applies_to: [can_arm, servo_chain], breaks: quiet, prior: 0.003, text: has a noisy encoder}
   slipped: {applies_to: [can_arm, servo_chain], breaks: calibrated, prior: 0.005, text: has an encoder that has slipped}
+  dead_arm: {applies_to: [controller, can_arm, servo_chain], breaks: connected, prior: 0.001, text: has failed}
+  sluggish: {applies_to: [servo_chain], breaks: prompt, prior: 0.003, text: obeys late}
   worn: {applies_to: [controller, can_arm, servo_chain], breaks: follows, prior: 0.003, text: has a worn or jammed drive}
   dead_servo: {applies_to: [servo_chain], breaks: complete, prior: 0.003, text: has a servo that has failed}
   wrong_mode: {applies_to: [controller, can_arm], breaks: mode, prior: 0.005, text: is not in the mode or role that the rig needs}
@@ -111,7 +113,7 @@ playbooks:
     applies_to: [controller, can_arm, servo_chain]
     text: Service the {part}. Check its supply and its servos, and mend or replace what is worn.
     seconds: 600
-    cures: [brownout, noisy, worn, dead_servo]
+    cures: [brownout, noisy, dead_arm, sluggish, worn, dead_servo]
 
 signatures:
   - {pattern: 'timed out|Network is unreachable|: error!', parts: [controller]}

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from spine_lab.study.fitting import Tuning
     from spine_lab.study.missions import load_mission, mission_names, mission_trial
     from spine_lab.study.protocol import Protocol
+    from spine_lab.study.results import published
     from spine_lab.study.symptoms import compare_hosts
     from spine_lab.study.traces import load_trace, record_trace
     from spine_lab.study.trial import trial
@@ -68,6 +69,7 @@ __all__ = [
     "load_trace",
     "mission_names",
     "mission_trial",
+    "published",
     "record_trace",
     "replay",
     "scenario_names",
@@ -106,6 +108,7 @@ _HOMES = {
     "load_trace": "study.traces",
     "mission_names": "study.missions",
     "mission_trial": "study.missions",
+    "published": "study.results",
     "record_trace": "study.traces",
     "replay": "ui.mission",
     "scenario_names": "assembly.scenario",

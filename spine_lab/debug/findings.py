@@ -25,9 +25,10 @@ class Finding(BaseModel, frozen=True):
     is_narrow: bool = False
     """It passed, but not cleanly. That blocks nothing, and clears no cause."""
 
-    def passed(self, evidence: str) -> "Finding":
+    def passed(self, evidence: str, narrowly: bool = False) -> "Finding":
         """Return this finding, passed."""
-        return self.model_copy(update={"status": "passed", "evidence": evidence})
+        update = {"status": "passed", "evidence": evidence, "is_narrow": bool(narrowly)}
+        return self.model_copy(update=update)
 
     def failed(self, evidence: str, expected: str = "") -> "Finding":
         """Return this finding, failed."""

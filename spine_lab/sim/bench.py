@@ -70,8 +70,10 @@ def handle(world: World, verb: str, part: str) -> Reply:
         case "replace":
             if not (reply := _take_a_spare(world, part)).done:
                 return reply
-        case "configure" if world.rig.parts[part].servos:
-            part = world.rig.adapter_of(part)
+        case "configure":
+            part = world.rig.adapter_of(part) if world.rig.parts[part].servos else part
+            for alike in world.rig.of_kind(world.rig.parts[part].kind):  # A group or a udev rule.
+                world.update(alike, permitted=True)
         case "swap":
             _swap(world, part)
         case "press" | "release":

@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from spine_lab.engine.data import shipped
 from spine_lab.engine.errors import InputError
 from spine_lab.engine.model.recording import Replay
 from spine_lab.study import tables
@@ -101,6 +102,11 @@ class Results:
                 text = sheet.reset_index().map(as_cell).to_csv(index=False)
                 archive.writestr(f"{name}.csv", text.encode("utf-8-sig"))
         return Path(path)
+
+
+def published() -> pd.DataFrame:
+    """Return SPINE's own results, on real rigs and with people. A twin's times do not compare."""
+    return pd.read_csv(shipped("datasets", "published.csv"), comment="#", index_col="scenario")
 
 
 def as_cell(value: Any) -> Any:

@@ -1,7 +1,10 @@
 import itertools
 import json
 import math
+import os
 import random
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -171,3 +174,14 @@ def test_the_command_gives_each_start_time(tmp_path, capsys):
         "lower_bound": 24,
         "routes": routes,
     }
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_process_that_is_forked_after_a_solve_can_solve_too():
+    code = """if True:
+        import multiprocessing, spine_lab as sl
+        assert sl.mission_trial("two-stages").success
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            assert pool.map_async(sl.mission_trial, ["survey-campus", "two-stages"]).get(60)
+    """
+    subprocess.run([sys.executable, "-c", code], check=True)

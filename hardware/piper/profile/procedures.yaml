@@ -61,4 +61,4 @@ playbooks:
     applies_to: [arm]
     text: Service the {part}. Check its supply and its servos, and mend or replace what is worn.
     seconds: 600
-    cures: [brownout, noisy, worn]
+    cures: [brownout, noisy, dead_arm, worn]

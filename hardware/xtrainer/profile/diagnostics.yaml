@@ -25,6 +25,7 @@ failure_modes:
   bad_sensor: {applies_to: [camera], breaks: quiet, prior: 0.002, text: has a failing sensor}
   noisy: {applies_to: [left_leader, right_leader], breaks: quiet, prior: 0.003, text: has a noisy encoder}
   slipped: {applies_to: [left_leader, right_leader], breaks: calibrated, prior: 0.005, text: has an encoder that has slipped}
+  dead_arm: {applies_to: [arm, gripper], breaks: connected, prior: 0.001, text: has failed}
   worn: {applies_to: [left_follower, right_follower, gripper], breaks: follows, prior: 0.003, text: has a worn or jammed drive}
   dead_servo: {applies_to: [left_leader, right_leader], breaks: complete, prior: 0.003, text: has a servo that has failed}
   wrong_mode: {applies_to: [left_follower, right_follower], breaks: mode, prior: 0.005, text: is not in TCP/IP control mode}

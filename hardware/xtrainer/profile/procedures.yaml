@@ -86,4 +86,4 @@ playbooks:
     applies_to: [arm, gripper]
     text: Service the {part}. Check its supply and its servos, and mend or replace what is worn.
     seconds: 600
-    cures: [brownout, noisy, worn, dead_servo]
+    cures: [brownout, noisy, dead_arm, worn, dead_servo]

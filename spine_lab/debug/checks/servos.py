@@ -13,9 +13,6 @@ from spine_lab.drivers.servo_bus import ServoBus
 from spine_lab.engine.errors import HostError
 from spine_lab.profile.interfaces import ServoChain
 
-TRIES = 4
-"""How often a chain is read before a servo of it counts as silent."""
-
 _NO_DRIVER = "but has no serial port; brltty may have claimed it: sudo apt remove brltty"
 
 
@@ -39,11 +36,10 @@ def read_channels(bus: ServoBus, chain: ServoChain) -> dict[str, float]:
 def read_chain(probe: Probe, part: str) -> dict[str, float]:
     """Read a chain that has been seen, asking again for what does not come."""
     chain, values = probe.device(part, ServoChain), dict[str, float]()
+    deadline = probe.host.now() + PATIENCE_S
     with suppress(OSError), closing(open_chain(probe, part)) as bus:
-        for _ in range(TRIES):
+        while len(values) < len(chain.servos) and probe.host.now() < deadline:
             values |= read_channels(bus, chain)
-            if len(values) == len(chain.servos):
-                break
     return values
 
 

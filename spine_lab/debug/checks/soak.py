@@ -103,7 +103,7 @@ def _judge_arm(probe: Probe, part: str, watch: _Watch) -> Iterator[Finding]:
     if watch.error or is_late or missed > limits.missed * len(watch.polls):
         yield steady.failed(watch.error or said)
         return
-    yield steady.passed(said).model_copy(update={"is_narrow": missed > 0})
+    yield steady.passed(said, narrowly=missed > 0)
     if isinstance(device, Dobot):
         yield _promptness(probe, part)
 
@@ -145,7 +145,7 @@ def _judge_leader(
     if noise > limits.joint_rad:
         yield quiet.failed(said)
         return
-    yield quiet.passed(said)
+    yield quiet.passed(said, narrowly=noise > limits.joint_rad / 3)
     if not (at_rest and side.rest):
         return
     read = {name: float(np.median(joints[name])) for name in joints if name in side.rest}
@@ -184,5 +184,6 @@ def _judge_camera(
     judge = view.passed if brightest > DARK else view.failed
     yield judge(f"the brightest of its picture is {brightest:.0f} of 255")
     quiet, grain = finding("quiet", part, "quiet"), difference(*pictures)
-    judge = quiet.passed if grain <= limits.picture else quiet.failed
-    yield judge(f"its pixels change by about {grain:.0f} of 255 from frame to frame")
+    said = f"its pixels change by about {grain:.0f} of 255 from frame to frame"
+    is_narrow = grain > limits.picture * 2 / 3
+    yield quiet.failed(said) if grain > limits.picture else quiet.passed(said, is_narrow)

@@ -16,6 +16,7 @@ from spine_lab.debug.events import Observed
 from spine_lab.debug.findings import Finding, Trace, failures, finding
 from spine_lab.debug.secrets import Secrets
 from spine_lab.debug.verify import following
+from spine_lab.debug.verify.nudge import nudge_followers
 from spine_lab.debug.verify.pipeline import Pipeline
 from spine_lab.debug.verify.previews import Previews
 from spine_lab.debug.verify.signals import Signals
@@ -53,6 +54,7 @@ def observe(
             findings = survey(probe)
             operator.rest_leaders()
             findings += [] if failures(findings) else soak(probe, at_rest=True)
+            findings += [] if failures(findings) else nudge_followers(probe)
             measured, traces = _teleoperate(probe, operator, pipeline)
         worked = all(finding.status == "passed" for finding in measured)
         findings, outputs = [*findings, *pipeline.findings(worked), *measured], pipeline.outputs

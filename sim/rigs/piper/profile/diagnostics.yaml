@@ -22,6 +22,7 @@ failure_modes:
   bad_sensor: {applies_to: [camera], breaks: quiet, prior: 0.002, text: has a failing sensor}
   noisy: {applies_to: [left_leader, right_leader], breaks: quiet, prior: 0.003, text: has a noisy encoder}
   slipped: {applies_to: [left_leader, right_leader], breaks: calibrated, prior: 0.005, text: has an encoder that has slipped}
+  dead_arm: {applies_to: [arm], breaks: connected, prior: 0.001, text: has failed}
   worn: {applies_to: [left_follower, right_follower], breaks: follows, prior: 0.003, text: has a worn or jammed drive}
   bus_off: {applies_to: [can_adapter], breaks: alarm, prior: 0.005, text: has stopped after too many errors}
   wrong_role: {applies_to: [left_follower, right_follower], breaks: mode, prior: 0.005, text: has fallen back to another role}

@@ -1,0 +1,37 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from spine_lab.study.intervals import chance_of, mean_of, share_of
+
+
+def test_with_one_trial_of_each_kind_it_is_students_interval():
+    values = np.random.default_rng(0).normal(size=12)
+    _, *interval = mean_of(values, list("abcdefghijkl"))
+    assert interval == pytest.approx(list(stats.ttest_1samp(values, 0).confidence_interval()))
+
+
+def test_trials_that_all_agree_count_once_for_each_kind():
+    wilson = stats.binomtest(5, 5).proportion_ci(method="wilson")
+    assert share_of([1] * 500, list("abcde") * 100) == pytest.approx((1, wilson.low, 1))
+
+
+@pytest.mark.parametrize("size", [1, 3])
+def test_intervals_cover_the_truth_when_trials_of_a_kind_are_alike(size):
+    dice, covered = np.random.default_rng(1), np.zeros(3)
+    for _ in range(300):
+        effects = dice.normal(size=20)
+        mixes = np.argsort(dice.random((200, 20)))[:, :size]
+        values = effects[mixes].sum(axis=1) + dice.normal(size=200)
+        kinds = [" + ".join(map(str, sorted(mix))) for mix in mixes]
+        mean, share = mean_of(values, kinds), share_of(values > 0, kinds)
+        naive = stats.ttest_1samp(values, 0).pvalue > 0.05
+        covered += [mean.low < 0 < mean.high, share.low < 0.5 < share.high, naive]
+    assert min(covered[:2]) > 0.91 * 300 > 1.4 * covered[2]
+
+
+def test_the_p_value_is_that_of_flipping_every_sign():
+    differences = [3.0, 1.0, 2.0, -1.0, 4.0, 2.5, 0.5]
+    exact = stats.permutation_test([differences], np.sum, permutation_type="samples").pvalue
+    assert chance_of(differences, list("abcdefg")) == pytest.approx(exact, abs=0.01)
+    assert chance_of(differences * 30, list("abcdefg") * 30) == pytest.approx(exact, abs=0.01)
