@@ -1,10 +1,10 @@
 import json
 import os
-import subprocess
 import sys
 import zipfile
 
 import pandas as pd
+import psutil
 import pytest
 from distributed import Client, LocalCluster
 
@@ -53,9 +53,10 @@ def test_a_killed_study_resumes_and_gives_the_same(tmp_path, eventually, capsys)
     (file := tmp_path / "study.yaml").write_text(json.dumps(QUICK | {"trials": 2}))
     arguments = ["study", str(file), "--out", str(tmp_path / "out"), "--json"]
     command = [sys.executable, "-m", "spine_lab", *arguments, "--workers", "1"]
-    with subprocess.Popen(command, start_new_session=True) as process:
+    with psutil.Popen(command) as process:
         eventually(lambda: ran(tmp_path / "out"), 120)
-        os.killpg(process.pid, 9)
+        for started in (process, *process.children()):
+            started.kill()
     assert len(ran(tmp_path / "out")) < 12
     assert run(arguments) == 0
     said = json.loads(capsys.readouterr().out)
