@@ -1,5 +1,6 @@
 """Means with 95% intervals, for trials that are alike when they share a kind of fault."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -46,29 +47,46 @@ def share_of(values: ArrayLike, kinds: Sequence[str]) -> Estimate:
 
 
 def chance_of(differences: ArrayLike, kinds: Sequence[str]) -> float:
-    """Return the two-sided p-value of paired differences, by flipping each kind's sign."""
-    sums = _by_kind(np.asarray(differences, float), kinds)
+    """Return the two-sided p-value of paired differences, by flipping each kind's sign.
+
+    Mixes that share kinds cannot be flipped apart, so theirs is Student's.
+    """
+    sample, members = np.asarray(differences, float), _members(kinds)
+    if any(clusters[1:] for clusters in members):
+        variance, count = _variance(sample, kinds)
+        return float(2 * stats.t.sf(abs(sample.mean()) / np.sqrt(variance + 1e-18), count - 1))
+    sums = _sums(sample, members)
     signs = np.random.default_rng(0).choice([-1.0, 1.0], (FLIPS, len(sums)))
     return float((1 + np.sum(np.abs(signs @ sums) >= abs(sums.sum()) - 1e-9)) / (1 + FLIPS))
 
 
 def _variance(sample: Array, kinds: Sequence[str]) -> tuple[float, int]:
-    sums = _by_kind(sample - sample.mean(), kinds)
-    return float(sums @ sums) / len(sample) ** 2 * len(sums) / (len(sums) - 1), len(sums)
+    """Return the variance of the mean, and the number of clusters.
+
+    A mix is in several clusters, which would count its own square once for each.
+    """
+    residuals, members = sample - sample.mean(), _members(kinds)
+    sums, repeats = _sums(residuals, members), np.array([len(each) - 1 for each in members])
+    total = sums @ sums - repeats @ residuals**2
+    if repeats.any():
+        total = max(total, residuals @ residuals)
+    return float(total) / len(sample) ** 2 * len(sums) / (len(sums) - 1), len(sums)
 
 
-def _by_kind(values: Array, kinds: Sequence[str]) -> Array:
-    """Sum over each kind. A mix counts toward each of its own, scaled to keep its variance.
+def _members(kinds: Sequence[str]) -> list[list[str]]:
+    """Return each trial's clusters: its kinds.
 
     If there are fewer mixes than kinds, each mix is a cluster. If there is one, each trial is.
     """
-    if len(set(kinds)) == 1:
-        return values
-    members = {mix: mix.split(" + ") for mix in kinds}
-    if len(members) <= len(set().union(*members.values())):
-        members = {mix: [mix] for mix in members}
-    sums: dict[str, float] = {}
-    for value, mix in zip(values, kinds, strict=True):
-        for kind in members[mix]:
-            sums[kind] = sums.get(kind, 0.0) + value / np.sqrt(len(members[mix]))
+    if len(mixes := set(kinds)) == 1:
+        return [[str(number)] for number in range(len(kinds))]
+    are_few = len(mixes) <= len({kind for mix in mixes for kind in mix.split(" + ")})
+    return [[mix] if are_few else mix.split(" + ") for mix in kinds]
+
+
+def _sums(values: Array, members: list[list[str]]) -> Array:
+    sums: dict[str, float] = defaultdict(float)
+    for value, clusters in zip(values, members, strict=True):
+        for cluster in clusters:
+            sums[cluster] += value
     return np.array(list(sums.values()))

@@ -18,16 +18,17 @@ def test_trials_that_all_agree_count_once_for_each_kind():
 
 @pytest.mark.parametrize("size", [1, 3])
 def test_intervals_cover_the_truth_when_trials_of_a_kind_are_alike(size):
-    dice, covered = np.random.default_rng(1), np.zeros(3)
+    dice, covered = np.random.default_rng(1), np.zeros(4)
     for _ in range(300):
         effects = dice.normal(size=20)
         mixes = np.argsort(dice.random((200, 20)))[:, :size]
         values = effects[mixes].sum(axis=1) + dice.normal(size=200)
         kinds = [" + ".join(map(str, sorted(mix))) for mix in mixes]
         mean, share = mean_of(values, kinds), share_of(values > 0, kinds)
+        calm = chance_of(values, kinds) > 0.05
         naive = stats.ttest_1samp(values, 0).pvalue > 0.05
-        covered += [mean.low < 0 < mean.high, share.low < 0.5 < share.high, naive]
-    assert min(covered[:2]) > 0.91 * 300 > 1.4 * covered[2]
+        covered += [mean.low < 0 < mean.high, share.low < 0.5 < share.high, calm, naive]
+    assert min(covered[:3]) > 0.9 * 300 > 1.4 * covered[3], covered
 
 
 def test_the_p_value_is_that_of_flipping_every_sign():

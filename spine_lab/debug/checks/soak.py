@@ -82,10 +82,16 @@ def soak(probe: Probe, at_rest: bool) -> Iterator[Finding]:
         pictures = [f for p in feeds for f in _judge_camera(probe, p, feeds[p], cameras.get(p))]
     for part, watch in arms.items():
         yield from _judge_arm(probe, part, watch)
-    for side in sides.values():
+    shaken = set()
+    for name, side in sides.items():
         for part in filter(arms.__contains__, side.leader):
-            yield from _judge_leader(probe, part, arms[part], side, at_rest)
-    yield from pictures
+            for found in _judge_leader(probe, part, arms[part], side, at_rest):
+                if (found.aspect, found.status) == ("quiet", "failed"):
+                    shaken |= {p for p in feeds if probe.device(p, RealSense).rides_on == name}
+                yield found
+    for found in pictures:
+        is_moot = found.aspect == "quiet" and found.part in shaken
+        yield found.blocked("a noisy leader may be shaking it") if is_moot else found
 
 
 def _judge_arm(probe: Probe, part: str, watch: _Watch) -> Iterator[Finding]:
