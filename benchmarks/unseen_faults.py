@@ -1,1 +1,3 @@
+"""Kinds of fault that were written after the diagnoser."""
+
 SCENARIOS = []

@@ -112,8 +112,9 @@ class Diagnoser:
     def _is_barred(self, cause: Cause) -> bool:
         """Say whether an edit was refused or undone, has not held, or would undo a correction."""
         corrections = (e.edit for e in self._history.standing_edits() if not e.is_trial)
-        lines = cause.edit and (cause.edit.old, cause.edit.new)
-        if cause.part == WORKSPACE and lines in ((e.new, e.old) for e in corrections):
+        reversed_corrections = {(edit.file, edit.new, edit.old) for edit in corrections}
+        edit = cause.edit if cause.part == WORKSPACE else None
+        if edit and (edit.file, edit.old, edit.new) in reversed_corrections:
             return True
         made = [e for e in self._history.all(Edited) if e.cause == cause.id and not e.is_trial]
         refused = any(e.proposal.edit == cause.edit for e in self._history.all(Performed))
