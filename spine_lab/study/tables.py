@@ -98,7 +98,10 @@ def _counted(trials: pd.DataFrame) -> pd.DataFrame:
 def _estimate(trials: pd.DataFrame, score: str) -> Estimate:
     known = trials.dropna(subset=score)
     mean, low, high = (share_of if score in SHARES else mean_of)(known[score], list(known.kinds))
-    return Estimate(mean, np.maximum(low, 0), high)
+    is_bounded = score == "time_s" and known.censored.any()
+    return Estimate(
+        mean, np.maximum(low, 0), np.minimum(high, known.time_s.max() if is_bounded else high)
+    )
 
 
 def _spelt(estimate: Estimate) -> str:

@@ -28,7 +28,8 @@ class Fit(fitting.Fit):
             *panels[0].get_legend_handles_labels(), loc="outside right center", frameon=False
         )
         figure.suptitle(
-            f"The {side} follower on {physics}, less {self.trace.source}", parse_math=False
+            f"The {side} follower on {physics}, against a trace of {self.trace.source}",
+            parse_math=False,
         )
         figure.supxlabel("Time (s)")
         figure.supylabel("Gap (mrad)")

@@ -36,7 +36,8 @@ def test_each_agent_meets_each_subject_and_a_failure_is_censored(results):
     assert table.loc["D-HW1", "restore"][["time_s", "censored", "oss"]].to_list() == [2700, True, 0]
     assert table.spine_lab.notna().all() and table.engine.notna().all()
     assert results.compare("built_in", "restore").loc["oss", "difference"] == 0.5
-    assert results.summary().loc["restore", ("oss", "mean")] == 0.5
+    restored = results.summary().loc["restore"]
+    assert (restored["oss", "mean"], restored["time_s", "high"]) == (0.5, 2700)
 
 
 def test_an_export_rebuilds_every_table_and_replays_a_row(results, tmp_path):
