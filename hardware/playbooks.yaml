@@ -27,6 +27,8 @@ failure_modes:
   sluggish: {applies_to: [servo_chain], breaks: prompt, prior: 0.003, text: obeys late}
   worn: {applies_to: [controller, can_arm, servo_chain], breaks: follows, prior: 0.003, text: has a worn or jammed drive}
   dead_servo: {applies_to: [servo_chain], breaks: complete, prior: 0.003, text: has a servo that has failed}
+  new_servo: {applies_to: [servo_chain], breaks: complete, prior: 0.0005, text: has a servo with the wrong id}
+  mixed_ids: {applies_to: [servo_chain], breaks: numbered, prior: 0.002, text: has servos with each other's ids}
   wrong_mode: {applies_to: [controller, can_arm], breaks: mode, prior: 0.005, text: is not in the mode or role that the rig needs}
   bus_off: {applies_to: [can_adapter], breaks: alarm, prior: 0.005, text: has stopped after too many errors}
   congested: {applies_to: [switch], breaks: prompt, prior: 0.004, text: holds messages back}
@@ -109,6 +111,11 @@ playbooks:
     text: Calibrate the {part} at its start pose, as its manual says.
     seconds: 300
     cures: [slipped]
+  - verb: restore
+    applies_to: [servo_chain]
+    text: Give each servo of the {part} the id of its joint, as its manual says.
+    seconds: 180
+    cures: [new_servo, mixed_ids]
   - verb: service
     applies_to: [controller, can_arm, servo_chain]
     text: Service the {part}. Check its supply and its servos, and mend or replace what is worn.

@@ -58,6 +58,8 @@ class Move:
     text: str = ""
     shake_s: float = 0.0
     """If not 0: swing every joint to and fro for so long instead, slowly and then briskly."""
+    in_turn: bool = False
+    """If set: turn one joint at a time instead, from the base to the wrist."""
 
 
 class Operator(Protocol):

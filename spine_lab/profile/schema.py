@@ -29,6 +29,7 @@ Aspect = Literal[
     "prompt",
     "quiet",
     "calibrated",
+    "numbered",
     "mode",
     "bandwidth",
     "unshared",

@@ -12,7 +12,7 @@ _RENEWS: dict[Verb, tuple[str, ...]] = {
     "unplug": ("usb2", "gap_s"),
     "replace": ("broken", "latched", "usb2", "gap_s", "drop_share", "jitter", "capped"),
     "move": ("usb2", "on_hub"),
-    "restore": ("as_set_up",),
+    "restore": ("as_set_up", "gain"),
     "calibrate": ("zero_error",),
     "service": ("gap_s", "mute", "jitter", "play", "droop", "delay_s", "seized", "capped"),
     "configure": ("permitted", "bound", "addressed", "holder"),
@@ -28,8 +28,7 @@ def verbs_for(rig: RigModel, part: str) -> list[Verb]:
         ("plug", "unplug", "reseat"): kind in PLUGGABLE,
         ("replace",): kind in REPLACEABLE,
         ("move",): kind == "usb_cable",
-        ("restore",): kind in ("dobot", "piper"),
-        ("calibrate",): kind in ARMS,
+        ("restore", "calibrate"): kind in ARMS,
         ("service",): kind in (*ARMS, "camera"),
         ("configure",): kind not in (*CABLES, "estop"),
         ("swap",): kind in REPLACEABLE and rig.mirror(part) is not None,
@@ -74,6 +73,10 @@ def handle(world: World, verb: str, part: str) -> Reply:
             part = world.rig.adapter_of(part) if world.rig.parts[part].servos else part
             for alike in world.rig.of_kind(world.rig.parts[part].kind):  # A group or a udev rule.
                 world.update(alike, permitted=True)
+        case "restore" if part in world.chains:
+            for channel in world.rig.parts[part].servos:
+                world.state.parts[part].memory.pop(channel, None)
+            world.chains[part].reset()
         case "swap":
             _swap(world, part)
         case "press" | "release":

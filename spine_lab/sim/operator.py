@@ -1,5 +1,6 @@
 """The simulated operator, who does what is asked and no more."""
 
+import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -7,10 +8,14 @@ import numpy as np
 from spine_lab.adapters import Move, Reply, Step
 from spine_lab.engine.errors import InputError
 from spine_lab.sim import bench
+from spine_lab.sim.leader import Leader
 from spine_lab.sim.world import World
 
 PRESS_S, MOVE_S, RETURN_S = 1.6, 3.0, 1.0
 """Seconds to hold the button that starts following, to make a move, and to go back to rest."""
+
+TURN_S, TURN_RAD = 0.5, 0.5
+"""Of one joint that is turned alone."""
 
 
 class SimulatedOperator:
@@ -53,12 +58,22 @@ class SimulatedOperator:
 
     def begin(self, move: Move) -> None:
         """Start to move one leader away from its start pose."""
-        rig = self._world.rig
+        rig, leader = self._world.rig, self._world.leaders[move.side]
+        if move.in_turn:
+            self._turn(leader, leader.pose(), 0)
+            return
         steps = zip(rig.scene.arms[move.side].rest, self._reach[move.side], strict=True)
         goal = [*(rest + reach for rest, reach in steps), move.opening]
-        leader = self._world.leaders[move.side]
         (leader.shake if move.shake_s else leader.glide)(goal, move.shake_s or MOVE_S, PRESS_S)
 
     def is_moving(self) -> bool:
         """Say whether a move is still under way."""
         return any(leader.is_moving for leader in self._world.leaders.values())
+
+    def _turn(self, leader: Leader, goal: list[float], joint: int) -> None:
+        """Turn one joint, and go on to the next just before it stops."""
+        goal[joint] -= math.copysign(TURN_RAD, goal[joint])
+        leader.glide(goal, TURN_S)
+        if joint + 2 < len(goal):
+            then = self._world.now + 0.9 * TURN_S
+            self._world.later(then, lambda: self._turn(leader, goal, joint + 1))

@@ -34,9 +34,11 @@ class Lab:
 
     def show(self, instruction, progress):
         side = "left" if "left" in instruction else "right"
+        in_turn = "one at a time" in instruction
         if progress.startswith("Moved: nothing"):
-            self.stage.operator.begin(Move(side, 0.4 if side == "left" else 0.6))
-        self.shown.append((side, progress))
+            self.stage.operator.begin(Move(side, 0.4 if side == "left" else 0.6, in_turn=in_turn))
+        if not in_turn:
+            self.shown.append((side, progress))
 
     def has_finished(self):
         return False

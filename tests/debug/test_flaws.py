@@ -3,6 +3,7 @@
 import pytest
 
 import spine_lab as sl
+from spine_lab.drivers.dynamixel import ID, DynamixelBus
 
 
 @pytest.mark.parametrize(
@@ -86,3 +87,15 @@ def test_a_correction_is_not_taken_back_for_a_failure_that_remains():
     faults = [("shadowed_package", "pinocchio"), ("sag", "right_follower")]
     result = sl.trial(sl.Scenario("", "piper", [sl.find_fault("piper", *f) for f in faults]))
     assert (result.closed, result.edits, result.operator_actions) == (True, 1, 1)
+
+
+def test_servos_with_each_others_ids_are_found_by_the_order_in_which_they_turn(make_twin):
+    twin = make_twin()
+    with twin.stage() as stage:
+        bus = DynamixelBus(stage.host, twin.state.parts["left_leader_adapter"].node, 2_000_000)
+        for old, new in ((2, 99), (6, 2), (99, 6)):
+            bus.write(old, ID, bytes([new]))
+    case = sl.Case(twin)
+    (blocker,) = case.start().blockers
+    assert blocker.evidence.endswith("j1, j5, j3, j4, j2, j6") and not twin.healthy
+    assert case.auto().closed and twin.healthy

@@ -28,6 +28,8 @@ failure_modes:
   dead_arm: {applies_to: [arm, gripper], breaks: connected, prior: 0.001, text: has failed}
   worn: {applies_to: [left_follower, right_follower, gripper], breaks: follows, prior: 0.003, text: has a worn or jammed drive}
   dead_servo: {applies_to: [left_leader, right_leader], breaks: complete, prior: 0.003, text: has a servo that has failed}
+  new_servo: {applies_to: [left_leader, right_leader], breaks: complete, prior: 0.0005, text: has a servo with the wrong id}
+  mixed_ids: {applies_to: [left_leader, right_leader], breaks: numbered, prior: 0.002, text: has servos with each other's ids}
   wrong_mode: {applies_to: [left_follower, right_follower], breaks: mode, prior: 0.005, text: is not in TCP/IP control mode}
   congested: {applies_to: [switch], breaks: prompt, prior: 0.004, text: holds messages back}
   open_loop: {applies_to: [estop], breaks: released, prior: 0.006, text: has a loose plug}

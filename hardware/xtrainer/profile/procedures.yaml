@@ -82,6 +82,11 @@ playbooks:
     text: Calibrate the {part} at its start pose, as its manual says.
     seconds: 300
     cures: [slipped]
+  - verb: restore
+    applies_to: [left_leader, right_leader]
+    text: Give each servo of the {part} the id of its joint, as its manual says.
+    seconds: 180
+    cures: [new_servo, mixed_ids]
   - verb: service
     applies_to: [arm, gripper]
     text: Service the {part}. Check its supply and its servos, and mend or replace what is worn.

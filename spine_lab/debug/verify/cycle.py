@@ -19,6 +19,7 @@ from spine_lab.debug.verify import following
 from spine_lab.debug.verify.nudge import nudge_followers
 from spine_lab.debug.verify.pipeline import Pipeline
 from spine_lab.debug.verify.previews import Previews
+from spine_lab.debug.verify.roll_call import call_roll
 from spine_lab.debug.verify.signals import Signals
 from spine_lab.debug.verify.window import watch
 from spine_lab.engine.errors import HostError
@@ -58,6 +59,8 @@ def observe(
             measured, traces = _teleoperate(probe, operator, pipeline)
         worked = all(finding.status == "passed" for finding in measured)
         findings, outputs = [*findings, *pipeline.findings(worked), *measured], pipeline.outputs
+        if all(finding.status == "passed" for finding in findings):
+            findings += call_roll(probe, operator)
     hide = secrets.hide
     return Observed(
         is_cycle=may_move,
