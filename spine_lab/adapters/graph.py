@@ -24,6 +24,8 @@ TERRAINS = ("mud", "stairs", "water")
 OBSTACLE = "obstacle"
 """Why a road is closed to every ground robot."""
 
+GEOFENCE = "the geofence"
+
 SAME_PLACE = 2.5
 """Two nodes with one label are the same thing if they are this near, in metres."""
 
@@ -87,11 +89,13 @@ class SemanticGraph:
             `note`. An edge has its `length`, and perhaps a `description`, what it is `closed` by,
             and whether it runs `off_road`.
         location: The region where the team starts, if that is known.
+        geofence: The corners of a polygon that no robot may leave. With none, there is no limit.
     """
 
     def __init__(self) -> None:
         self.graph = nx.Graph()
         self.location: str | None = None
+        self.geofence: list[Point] = []
         self._aliases: dict[str, str] = {}
         self._regions: tuple[list[str], Any] | None = None
         self._roads: dict[frozenset[str], nx.Graph] = {}
@@ -165,6 +169,16 @@ class SemanticGraph:
             else self.nearest_region(self[name]["coords"])
         )
 
+    def allows(self, *way: Point) -> bool:
+        """Say whether a point, or the straight way through several, lies within the geofence."""
+        if not self.geofence:
+            return True
+        from matplotlib.path import Path
+
+        fence = Path([*self.geofence, self.geofence[0]])
+        crosses = len(way) > 1 and fence.intersects_path(Path(way), filled=False)
+        return bool(fence.contains_points(way).all()) and not crosses
+
     def terrain(self, region: str) -> set[str]:
         """Return the difficult ground that a region is known to have."""
         return _terrains_in(self[region]["extras"].get("description"))
@@ -179,6 +193,7 @@ class SemanticGraph:
                 (one, other, edge["length"])
                 for one, other, edge in self.graph.edges(data=True)
                 if one in fit and other in fit and _is_open(edge, crosses)
+                if self.allows(self[one]["coords"], self[other]["coords"])
             )
         return self._roads[crosses]
 

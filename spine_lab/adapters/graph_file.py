@@ -27,6 +27,7 @@ class _GraphFile(BaseModel):
     region_connections: list[Any] = []
     object_connections: list[Any] = []
     connection_descriptions: list[tuple[str, str, str]] = []
+    geofence: list[Any] = []
     current_location: str | None = None
     robot_location: str | None = None
     init_location: str | None = None
@@ -77,6 +78,8 @@ def as_json(graph: SemanticGraph) -> dict[str, Any]:
         data[f"{graph[pair[0]]['kind']}_connections"].append(pair)
     if described := [list(edge) for edge in graph.graph.edges(data="description") if edge[2]]:
         data["connection_descriptions"] = described
+    if graph.geofence:
+        data["geofence"] = list(map(list, graph.geofence))
     return data | ({"current_location": graph.location} if graph.location else {})
 
 
@@ -95,6 +98,9 @@ def _build(content: _GraphFile) -> SemanticGraph:
     graph.location = content.current_location or content.robot_location or content.init_location
     if graph.location and graph.location not in graph.names("region"):
         raise InputError(f"the location {graph.location!r} is no region")
+    graph.geofence = [_coords("geofence", corner) for corner in content.geofence]
+    if 0 < len(graph.geofence) < 3:
+        raise InputError("a geofence needs three corners or more")
     return graph
 
 

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple, Protocol, get_args
 from pydantic import BaseModel
 
 from spine_lab.adapters.graph import Change, Point, SemanticGraph, spelt
+from spine_lab.adapters.grid import Grid
 
 Function = Literal[
     "ugv_navigate",
@@ -32,6 +33,8 @@ class Capabilities(BaseModel, frozen=True):
     speed: float
     """Metres a second."""
     functions: tuple[Function, ...]
+    mending: tuple[Function, ...] = ()
+    """The functions that it has lost, and that a repair under way may bring back."""
     crosses: frozenset[str] = frozenset()
     """The difficult terrains that it can cross."""
     flies: bool = False
@@ -83,6 +86,8 @@ class Result(BaseModel, frozen=True):
     node: str = ""
     """For an inspection: the object that was really looked at."""
     asks: bool = False
+    is_cut_short: bool = False
+    """Whether a restart ended it, which is no reason not to try again."""
     number: int = 0
     started: float = 0.0
     ended: float = 0.0
@@ -112,17 +117,24 @@ class Orders(BaseModel, frozen=True):
     first: int
     news: tuple[Change, ...]
     """The coordinator's changes to the graph, from number `first` on."""
+    halt: bool = False
+    """Whether it is to stay where it is, even if it hears no more."""
 
 
 class Report(BaseModel, frozen=True):
     """From a robot."""
 
     mission: float
+    restarts: int
+    """With `sent`, this puts reports in order, even if a restart has set its clock back."""
     sent: float
     capabilities: Capabilities
+    notice: str
+    """How its repair stands, or nothing."""
     position: Point
     battery_s: float
     working_on: int | None
+    has_halted: bool
     acknowledged: int
     """How many of the coordinator's changes have arrived."""
     first: int
@@ -155,6 +167,10 @@ class Team(Protocol):
     def prior(self) -> SemanticGraph:
         """The map that they start with, which may be incomplete or wrong."""
 
+    @property
+    def is_real(self) -> bool:
+        """Whether the user must confirm a plan before anything moves."""
+
     def now(self) -> float:
         """Return the time, in seconds."""
 
@@ -171,16 +187,19 @@ class Track(NamedTuple):
     confidence: float
 
 
-class BrokenDown(Exception):
-    """A part of the robot has failed: its `drive` or its `camera`."""
+System = Literal["drive", "camera", "radio"]
 
-    def __init__(self, part: Literal["drive", "camera"], text: str) -> None:
+
+class BrokenDown(Exception):
+    """One of a robot's systems has failed."""
+
+    def __init__(self, part: System, text: str) -> None:
         super().__init__(text)
         self.part = part
 
 
 class Platform(Protocol):
-    """A robot's body. No call waits. One that needs a part which has failed raises BrokenDown."""
+    """A robot's body. No call waits while it moves. A failed system raises BrokenDown."""
 
     def now(self) -> float:
         """Return the time, in seconds."""
@@ -194,6 +213,9 @@ class Platform(Protocol):
     def navigate(self, goal: Point, leeway: float) -> None:
         """Set out for a goal, straying at most `leeway` metres from the straight way."""
 
+    def face(self, point: Point) -> None:
+        """Begin to turn its camera toward a point."""
+
     def progress(self) -> str:
         """Return `moving`, `arrived`, or what bars the way: an obstacle or a terrain."""
 
@@ -202,6 +224,9 @@ class Platform(Protocol):
 
     def map(self, toward: Sequence[Point], leeway: float) -> list[str | None]:
         """Look all round, and say what, if anything, is seen to bar the way to each point."""
+
+    def costmap(self) -> Grid | None:
+        """Return what it knows to be in the way nearby, if it keeps a costmap."""
 
     def set_labels(self, labels: Sequence[str]) -> None:
         """Tell the detector what to look for."""

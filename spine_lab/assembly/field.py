@@ -44,6 +44,8 @@ class _Radio:
 class FieldTwin:
     """A Team. `field` holds the truth, which no planner gets."""
 
+    is_real = False
+
     def __init__(
         self,
         world: str | Path | SemanticGraph | dict[str, Any] = "campus",

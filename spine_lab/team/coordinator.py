@@ -1,45 +1,61 @@
 """Keeps the team's graph and results, from what the robots report."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 
 from spine_lab.adapters.graph import Change, Closed, Joined
 from spine_lab.adapters.robot import Entry, Reached, Result, Team
 from spine_lab.team import events
-from spine_lab.team.generation.plan import Situation
+from spine_lab.team.generation.plan import Plan, Situation
 from spine_lab.team.generation.validation import NO_ROAD
 from spine_lab.team.roster import Member
 
 
 class Coordinator:
-    """For the mission that `began` at some time. `record` takes each event."""
+    """For the mission that `began` at some time.
+
+    All that it knows follows from events, so that a journal can bring it back. `record` takes each
+    before it has any effect.
+    """
 
     def __init__(
         self, team: Team, text: str, began: float, record: Callable[[events.Event], None]
     ) -> None:
-        self._team, self.record = team, record
+        self._team, self._record = team, record
         graph, start = team.prior.copy(), team.prior.location or team.prior.names("region")[0]
         self.members = {
-            r.capabilities.name: Member(r, graph[start]["coords"], began) for r in team.robots
+            robot.capabilities.name: Member(robot, graph[start]["coords"], began, team.now())
+            for robot in team.robots
         }
         capabilities = {name: member.capabilities for name, member in self.members.items()}
         self.situation = Situation([text], graph, capabilities, dict.fromkeys(self.members, start))
         self.in_contact: set[str] = set()
         self.questions: list[Result] = []
+        self.hints: dict[str, str] = {}
+        """By subtask, the user's reply to a robot's question about it."""
         self.failures: dict[str, dict[str, str]] = defaultdict(dict)
         """By subtask and robot, why that robot is not to try it again."""
-        self.road_changes = 0
+        self.road_changes = self.numbered = self.confirmed = 0
+        """Counts: of roads that opened or closed, of assignments, and of requests confirmed."""
         self._news: list[Change] = []
         self._rerouted: set[str] = set()
         """Subtasks whose road was found closed once, which is not held against the robot."""
+        self._question = ""
 
     def listen(self) -> bool:
         """Take in the robots' reports, and say whether any calls for a new plan."""
         now, is_news = self._team.now(), False
         for name, member in self.members.items():
+            notice = member.notice
             for entry in member.listen(now):
-                is_news |= self._take(name, entry)
-            is_news |= self._update(name, member.is_overdue(now))
+                is_news |= self.record(self._event_of(name, entry))
+            if member.notice not in (notice, ""):
+                self.record(events.Said(kind="notice", text=f"{name}: {member.notice}"))
+            able, is_lost = member.capabilities, member.is_overdue(now)
+            if is_lost:
+                able, member.queue = able.model_copy(update={"functions": (), "mending": ()}), []
+            if able != self.situation.team[name]:
+                is_news |= self.record(events.Able(robot=able, is_lost=is_lost))
         heard = {name for name, member in self.members.items() if member.is_in_contact(now)}
         is_news, self.in_contact = is_news or bool(heard - self.in_contact), heard
         return is_news
@@ -48,48 +64,105 @@ class Coordinator:
         """Take in what no robot of the team has seen, and pass it on to them."""
         for change in changes:
             if change not in self._news:
-                self._take("", change)
+                self.record(events.Learned(robot="", change=change))
 
-    def send(self, labels: Sequence[str]) -> None:
+    def adopt(self, plan: Plan) -> None:
+        """Make a plan the one that stands."""
+        old, results = self.situation.plan, self.situation.results
+        before, ids = set(old.subtasks), {subtask.id for subtask in plan.subtasks}
+        new = [subtask for subtask in plan.subtasks if subtask not in before]
+        dropped = [s.id for s in old.subtasks if s.id not in ids and s.id not in results]
+        if new or dropped or plan.labels != old.labels:
+            self._record(events.Planned(subtasks=new, dropped=dropped, labels=plan.labels))
+        self.situation.plan = plan
+
+    def send(self, halt: bool) -> None:
         """Send every robot its orders."""
         for member in self.members.values():
-            member.send(self._team.now(), labels, self._news)
+            member.send(self._team.now(), self.situation.plan.labels, self._news, halt)
 
-    def _update(self, name: str, is_lost: bool) -> bool:
-        """Note what a robot can now do, and say whether that has changed."""
-        member = self.members[name]
-        able = member.capabilities
-        if is_lost:
-            able, member.queue = able.model_copy(update={"functions": ()}), []
-        if able == self.situation.team[name]:
-            return False
-        self.situation.team[name] = able
-        can = f"can now do: {', '.join(able.functions) or 'nothing'}"
-        self.record(events.Said(kind="notice", text=f"{name} {'is lost' if is_lost else can}."))
-        return True
+    def record(self, event: events.Event) -> bool:
+        """Take in an event, and say whether it calls for a new plan."""
+        self._record(event)
+        return self._apply(event)
 
-    def _take(self, name: str, entry: Entry) -> bool:
-        situation = self.situation
+    def recall(self, event: events.Event) -> None:
+        """Take in an event from the journal."""
+        self._apply(event)
+        match event:
+            case (
+                events.Learned(robot=name)
+                | events.Visited(robot=name)
+                | events.Tried(result=Result(robot=name))
+            ) if name:
+                self.members[name].entries += 1
+            case events.Able(robot=robot, is_lost=is_lost):
+                member = self.members[robot.name]
+                member.capabilities, member.queue = robot, [] if is_lost else member.queue
+            case events.Planned():
+                wanted = {s.id: s for s in (*self.situation.plan.subtasks, *event.subtasks)}
+                subtasks = [s for s in wanted.values() if s.id not in event.dropped]
+                self.situation.plan = Plan(subtasks=subtasks, labels=event.labels)
+
+    def _event_of(self, name: str, entry: Entry) -> events.Event:
         if isinstance(entry, Reached):
-            situation.regions[name] = situation.graph.resolve(entry.region)
-            self.record(events.Visited(robot=name, region=situation.regions[name]))
-            return False
-        if not isinstance(entry, Result):
-            self._news.append(entry)
-            self.road_changes += isinstance(entry, Closed | Joined)
-            self.record(events.Learned(robot=name, change=entry))
-            return situation.graph.apply(entry)
-        self.record(events.Tried(result=entry))
-        member = self.members[name]
-        holds = any(a.subtask.holds for a in member.queue if a.number == entry.number)
-        member.queue = [a for a in member.queue if a.number != entry.number]
-        if entry.success:
-            situation.results[entry.subtask] = entry
-            (situation.relays.add if holds else situation.relays.discard)(name)
-        elif entry.asks:
-            self.questions.append(entry)
-        elif NO_ROAD not in entry.text or entry.subtask in self._rerouted:
-            self.failures[entry.subtask][name] = entry.text
-        else:
-            self._rerouted.add(entry.subtask)
-        return True
+            return events.Visited(robot=name, region=self.situation.graph.resolve(entry.region))
+        if isinstance(entry, Result):
+            return events.Tried(result=entry)
+        return events.Learned(robot=name, change=entry)
+
+    def _apply(self, event: events.Event) -> bool:
+        situation = self.situation
+        match event:
+            case events.Visited():
+                situation.regions[event.robot] = event.region
+            case events.Learned(change=change):
+                self._news.append(change)
+                self.road_changes += isinstance(change, Closed | Joined)
+                return situation.graph.apply(change)
+            case events.Assigned(queue=queue):
+                self.members[event.robot].queue = list(queue)
+                self.numbered = max([self.numbered, *(a.number for a in queue)])
+            case events.Tried():
+                self._weigh(event.result)
+            case events.Able(robot=robot):
+                if set(robot.functions) > set(situation.team[robot.name].functions):
+                    for reasons in self.failures.values():
+                        reasons.pop(robot.name, None)
+                situation.team[robot.name] = robot
+            case events.Said():
+                self._heed(event)
+        return isinstance(event, events.Tried | events.Able)
+
+    def _weigh(self, result: Result) -> None:
+        situation = self.situation
+        if not result.robot:
+            situation.results[result.subtask] = result
+            return
+        member = self.members[result.robot]
+        holds = any(a.subtask.holds for a in member.queue if a.number == result.number)
+        member.queue = [a for a in member.queue if a.number != result.number]
+        if result.success:
+            situation.results[result.subtask] = result
+            (situation.relays.add if holds else situation.relays.discard)(result.robot)
+        elif result.asks:
+            self.questions.append(result)
+        elif NO_ROAD in result.text and result.subtask not in self._rerouted:
+            self._rerouted.add(result.subtask)
+        elif not result.is_cut_short:
+            self.failures[result.subtask][result.robot] = result.text
+
+    def _heed(self, said: events.Said) -> None:
+        match said.kind:
+            case "amendment":
+                self.situation.requests.append(said.text)
+            case "question":
+                self._question = said.text
+            case "reply" if said.subtask:
+                self.hints[said.subtask] = (
+                    f"(Asked: {self.questions.pop(0).text} Reply: {said.text})"
+                )
+            case "reply":
+                self.situation.replies.append((self._question, said.text))
+            case "confirmation":
+                self.confirmed = len(self.situation.requests)

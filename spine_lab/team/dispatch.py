@@ -21,19 +21,18 @@ SLACK, SPARE_S = 3.0, 240.0
 
 
 class Dispatcher:
-    """Sets the queues of a coordinator's members."""
+    """Sets the members' queues. Without `reallocate`, a robot that fails keeps what it was given."""
 
-    def __init__(self, coordinator: Coordinator, method: routing.Method) -> None:
-        self._coordinator, self._method = coordinator, method
+    def __init__(self, coordinator: Coordinator, method: routing.Method, reallocate: bool) -> None:
+        self._coordinator, self._method, self._reallocate = coordinator, method, reallocate
         self._situation, self._members = coordinator.situation, coordinator.members
         self.problem: Problem | None = None
         """The first that was allocated."""
-        self.hints: dict[str, str] = {}
-        """By subtask, the user's reply to a robot's question about it."""
+        self._sound = dict(self._situation.team)
+        self._holders: dict[str, str] = {}
+        """By subtask, the robot that was last given it."""
         self._basis: object = None
         self._put_off: set[str] = set()
-        self.numbered = 0
-        """How many assignments there have been."""
 
     def give_up_on(self, subtasks: Sequence[Subtask]) -> bool:
         """Fail each subtask that is ready and that nobody is left to try; say if there was any."""
@@ -52,10 +51,12 @@ class Dispatcher:
             elif not (reason := ungrounded(subtask, self._situation)):
                 if not results.keys() >= set(subtask.after) or self._able(subtask, fitness):
                     continue
+                if fitness.awaits_a_repair(subtask):
+                    continue
                 tried = self._coordinator.failures[subtask.id].items()
                 reason = "; ".join(map(": ".join, tried)) or fitness.explain(subtask)
-            results[subtask.id] = Result(subtask=subtask.id, robot="", success=False, text=reason)
-            self._coordinator.record(events.Tried(result=results[subtask.id]))
+            result = Result(subtask=subtask.id, robot="", success=False, text=reason)
+            self._coordinator.record(events.Tried(result=result))
         return len(results) > before
 
     def allocate(self, subtasks: Sequence[Subtask]) -> None:
@@ -81,6 +82,7 @@ class Dispatcher:
         for name, member in self._members.items():
             if member.queue != old[name]:
                 self._coordinator.record(events.Assigned(robot=name, queue=member.queue))
+                self._holders |= {assignment.subtask.id: name for assignment in member.queue}
 
     def _is_on_course(self, wanted: dict[str, Subtask]) -> bool:
         """Say whether all that has happened since the last allocation was foreseen in it."""
@@ -144,18 +146,21 @@ class Dispatcher:
                 )
 
     def _assign(self, subtask: Subtask, member: Member, travel_s: float) -> Assignment:
-        self.numbered += 1
-        query = " ".join(filter(None, [subtask.query, self.hints.get(subtask.id)]))
+        self._coordinator.numbered += 1
+        query = " ".join(filter(None, [subtask.query, self._coordinator.hints.get(subtask.id)]))
         function = function_for(subtask, member.capabilities)
         return Assignment(
-            number=self.numbered,
+            number=self._coordinator.numbered,
             subtask=subtask.model_copy(update={"function": function, "query": query}),
             limit_s=math.ceil(SLACK * travel_s + SPARE_S),
         )
 
     def _able(self, subtask: Subtask, fitness: Fitness) -> list[str]:
         failed = self._coordinator.failures[subtask.id]
-        return [name for name in fitness.able(subtask) if name not in failed]
+        able = [name for name in fitness.able(subtask) if name not in failed]
+        holder = None if self._reallocate else self._holders.get(subtask.id)
+        has_failed = holder and self._situation.team[holder] != self._sound[holder]
+        return [name for name in able if name == holder] if has_failed else able
 
     def _queued(self) -> set[str]:
         return {a.subtask.id for member in self._members.values() for a in member.queue}

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field, TypeAdapter
 
 from spine_lab.adapters.graph import Change, Point
-from spine_lab.adapters.robot import Assignment, Result, Subtask
+from spine_lab.adapters.robot import Assignment, Capabilities, Result, Subtask
 from spine_lab.engine.model import Usage
 from spine_lab.team.generation.plan import Answer
 
@@ -25,10 +25,12 @@ class Began(_Event, frozen=True):
 
 
 class Planned(_Event, frozen=True):
-    """Some subtasks are newly wanted, or have changed."""
+    """Some subtasks are new or have changed, and some that had no result are `dropped`."""
 
     event: Literal["planned"] = "planned"
     subtasks: list[Subtask]
+    dropped: list[str] = []
+    labels: list[str] = []
 
 
 class Assigned(_Event, frozen=True):
@@ -69,12 +71,22 @@ class Tried(_Event, frozen=True):
     result: Result
 
 
+class Able(_Event, frozen=True):
+    """What a robot can do has changed. One that `is_lost` has been silent for too long."""
+
+    event: Literal["able"] = "able"
+    robot: Capabilities
+    is_lost: bool
+
+
 class Said(_Event, frozen=True):
-    """A question to the user, the user's reply or amendment, or a notice about a robot."""
+    """What passed between the user and the team, or a notice about a robot."""
 
     event: Literal["said"] = "said"
-    kind: Literal["question", "reply", "amendment", "notice"]
+    kind: Literal["question", "reply", "amendment", "plan", "confirmation", "notice"]
     text: str
+    subtask: str = ""
+    """For a reply to a robot: what it asked about."""
 
 
 class Ended(_Event, frozen=True):
@@ -85,6 +97,6 @@ class Ended(_Event, frozen=True):
     usage: Usage
 
 
-Event = Began | Planned | Assigned | Learned | Visited | Located | Tried | Said | Ended
+Event = Began | Planned | Assigned | Learned | Visited | Located | Tried | Able | Said | Ended
 
 EVENTS: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="event")])

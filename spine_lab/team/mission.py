@@ -1,11 +1,10 @@
 """A mission: plan, allocate, listen, and again, until there is an answer or a reason."""
 
-import queue
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Self
 
-from spine_lab.adapters.graph import Change, Point, SemanticGraph
+from spine_lab.adapters.graph import Point, SemanticGraph
 from spine_lab.adapters.graph_file import as_json
 from spine_lab.adapters.robot import Team
 from spine_lab.engine.errors import InputError, choose
@@ -13,6 +12,7 @@ from spine_lab.engine.journal import Journal
 from spine_lab.engine.model import Budget, Consultant, ModelChoice, ModelError, Usage, open_model
 from spine_lab.team import events
 from spine_lab.team.allocation import Problem
+from spine_lab.team.conversation import Conversation, Inbox, checked
 from spine_lab.team.coordinator import Coordinator
 from spine_lab.team.dispatch import Dispatcher
 from spine_lab.team.generation.built_in import BuiltInPlanner
@@ -20,9 +20,7 @@ from spine_lab.team.generation.by_model import ModelPlanner
 from spine_lab.team.generation.plan import Answer, Plan, Planner
 from spine_lab.team.routing import METHODS
 
-STEP_S, LOCATE_EVERY_S, MAX_TEXT = 1.0, 3.0, 4000
-
-MAX_QUESTIONS = 20
+STEP_S, LOCATE_EVERY_S = 1.0, 3.0
 
 SUBTASKS_PER_S = 50
 """A long plan stands for a second for each so many subtasks, before it is made again."""
@@ -44,6 +42,7 @@ class Mission:
         allocation: str = "makespan",
         validate: bool = True,
         feedback: bool = True,
+        reallocate: bool = True,
         ask: Callable[[str], str | None] = lambda question: None,
         limit_s: float = 7200,
         budget: Budget | None = None,
@@ -59,7 +58,9 @@ class Mission:
             allocation: `makespan`, or a baseline: `rounds`, `rounds_by_distance`, or `model`.
             validate: Whether a model's bad plan goes back to it before anything moves.
             feedback: Whether results lead to new subtasks. Without it, only the first plan runs.
+            reallocate: Whether others take over the subtasks of a robot that has failed.
             ask: Gets the user's reply to a question. With none, the question ends the mission.
+                For a real team, the first is whether to go ahead with the plan.
             limit_s: When to give up, on the team's clock.
             budget: What the model may use.
             journal: A new file to write the events to.
@@ -73,8 +74,8 @@ class Mission:
             raise InputError(f"{journal}: already exists")
         self._settings: dict[str, Any] = {"model": model, "planner": planner, "budget": budget}
         self._settings |= {"allocation": allocation, "validate": validate, "feedback": feedback}
-        self._settings |= {"ask": ask, "limit_s": limit_s}
-        self.text, self.team, self.ask = _checked(text), team, ask
+        self._settings |= {"reallocate": reallocate, "ask": ask, "limit_s": limit_s}
+        self.text, self.team, self.ask = checked(text), team, ask
         self.events: list[events.Event] = []
         self.answer: Answer | None = None
         self._journal = Journal(Path(journal), events.EVENTS) if journal else None
@@ -83,10 +84,33 @@ class Mission:
             planner = ModelPlanner(self._consultant, validate, self._method == "model")
         self._planner = planner or BuiltInPlanner()
         self._feedback, self._limit_s = feedback, limit_s
-        self._inbox: queue.SimpleQueue[str | list[Change] | None] = queue.SimpleQueue()
-        self._plan, self._located_at = Plan(), -LOCATE_EVERY_S
-        self._is_stale, self._planned_at = False, 0.0
+        self._inbox, self._located_at = Inbox(), -LOCATE_EVERY_S
+        self._has_begun, self._is_stale, self._planned_at = False, False, 0.0
         self._enlist(team.now())
+
+    @classmethod
+    def resume(cls, journal: str | Path, team: Team, **settings: Any) -> Self:
+        """Take up a mission from its journal, after its coordinator was killed.
+
+        If it had ended, `run` only tells the robots once more to stop. `settings` are Mission's.
+        """
+        kept = Journal(Path(journal), events.EVENTS)
+        if not (past := kept.events()) or not isinstance(began := past[0], events.Began):
+            raise InputError(f"{journal}: there is no such journal")
+        names = [robot.capabilities.name for robot in team.robots]
+        if (began.graph, list(began.robots)) != (as_json(team.prior), names):
+            raise InputError(f"{journal}: that mission had another team or another map")
+        if team.now() < began.clock + past[-1].time - STEP_S:
+            raise InputError(f"{journal}: the team's clock has gone back since that mission")
+        mission = cls(began.text, team, **settings)
+        mission._enlist(began.clock)
+        mission._journal, mission.events = kept, past
+        for event in past:
+            if isinstance(event, events.Planned) and hasattr(mission._planner, "recall"):
+                mission._planner.recall(mission._situation)
+            mission._coordinator.recall(event)
+            mission.answer = event.answer if isinstance(event, events.Ended) else None
+        return mission
 
     def __repr__(self) -> str:
         if not (answer := self.answer):
@@ -107,7 +131,7 @@ class Mission:
     @property
     def graph(self) -> SemanticGraph:
         """All that the team has reported, merged."""
-        return self._coordinator.situation.graph
+        return self._situation.graph
 
     @property
     def problem(self) -> Problem | None:
@@ -127,7 +151,7 @@ class Mission:
         """Add to what is to be done."""
         if self.answer:
             raise InputError("the mission has ended; start another with the same team")
-        self._inbox.put(_checked(text))
+        self._inbox.put(checked(text))
 
     def merge(self, graph: SemanticGraph, origin: Point = (0, 0), turn: float = 0.0) -> None:
         """Take in a graph from outside the team, such as a UAV's. See `SemanticGraph.changes`."""
@@ -139,6 +163,8 @@ class Mission:
 
     def run(self, after_each_step: Callable[[], object] = lambda: None) -> Self:
         """Run it to its end. Whatever cuts it short, the robots are told to stop."""
+        if self.answer and not self._has_begun:
+            self._halt()
         try:
             while self.answer is None:
                 self.step()
@@ -153,21 +179,23 @@ class Mission:
         """Let a second pass."""
         if self.answer:
             return
-        if is_first := not self.events:
+        if is_first := not self._has_begun:
             self._begin()
         self._is_stale |= self._coordinator.listen()
-        is_due = self._elapsed >= self._planned_at + len(self._plan.subtasks) // SUBTASKS_PER_S
+        is_due = (
+            self._elapsed >= self._planned_at + len(self._situation.plan.subtasks) // SUBTASKS_PER_S
+        )
         if is_news := (self._is_stale and is_due) or is_first or not self._inbox.empty():
             self._is_stale, self._planned_at = False, self._elapsed
         try:
-            answer = (self._heed_the_user() or self._think()) if is_news else None
+            answer = (self._user.heed(self._inbox) or self._think()) if is_news else None
         except ModelError as error:
             answer = Answer(outcome="stopped", text=f"The planner gave no answer: {error}.")
         if any(member.is_taken for member in self._members.values()):
             answer = Answer(outcome="stopped", text="A later mission has taken over the team.")
         if not answer and self._elapsed >= self._limit_s:
-            results = self._coordinator.situation.results
-            left = [str(s) for s in self._plan.subtasks if s.id not in results][:5]
+            results = self._situation.results
+            left = [str(s) for s in self._situation.plan.subtasks if s.id not in results][:5]
             text = f"The {self._limit_s:g} s ran out. Not done: {', '.join(left)}."
             answer = Answer(outcome="stopped", text=text)
         if answer or self._elapsed >= self._located_at + LOCATE_EVERY_S:
@@ -184,14 +212,17 @@ class Mission:
     def _enlist(self, began: float) -> None:
         self._began = began
         self._coordinator = Coordinator(self.team, self.text, began, self._record)
-        self._dispatcher = Dispatcher(self._coordinator, self._method)
-        self._members = self._coordinator.members
+        self._dispatcher = Dispatcher(self._coordinator, self._method, self._settings["reallocate"])
+        self._user = Conversation(self._coordinator, lambda question: self.ask(question))
+        self._members, self._situation = self._coordinator.members, self._coordinator.situation
 
     def _begin(self) -> None:
-        self._enlist(self.team.now())
-        robots = {name: member.capabilities.platform for name, member in self._members.items()}
-        prior = as_json(self.team.prior)
-        self._record(events.Began(clock=self._began, text=self.text, graph=prior, robots=robots))
+        self._has_begun = True
+        if not self.events:
+            self._enlist(now := self.team.now())
+            robots = {name: robot.platform for name, robot in self._situation.team.items()}
+            prior = as_json(self.team.prior)
+            self._record(events.Began(clock=now, text=self.text, graph=prior, robots=robots))
         for _ in range(ROLL_CALL_STEPS):
             self._send()
             self._coordinator.listen()
@@ -201,17 +232,23 @@ class Mission:
     def _end(self, answer: Answer) -> None:
         self._record(events.Ended(answer=answer, usage=self.usage))
         self.answer = answer
+        self._halt()
+
+    def _halt(self) -> None:
+        """Tell the robots to stop, until each has reported that it has."""
+        self._has_begun = True
         for member in self._members.values():
             member.queue = []
         for _ in range(ROLL_CALL_STEPS):
             self._send()
             for member in self._members.values():
                 member.listen(self.team.now())
-            if all(m.working_on is None or m.is_taken for m in self._members.values()):
+            if all(member.has_halted or member.is_taken for member in self._members.values()):
                 break
 
     def _send(self) -> None:
-        self._coordinator.send(self._plan.labels)
+        awaits_the_user = self.team.is_real and not self._coordinator.confirmed
+        self._coordinator.send(halt=awaits_the_user or self.answer is not None)
         self.team.wait(STEP_S)
 
     def _locate(self) -> None:
@@ -222,62 +259,30 @@ class Mission:
         positions = {name: (round(x, 1), round(y, 1)) for name, (x, y) in heard.items()}
         self._record(events.Located(positions=positions))
 
-    def _heed_the_user(self) -> Answer | None:
-        coordinator = self._coordinator
-        while not self._inbox.empty():
-            match self._inbox.get():
-                case None:
-                    return Answer(outcome="stopped", text="The user interrupted the mission.")
-                case str(text):
-                    self._record(events.Said(kind="amendment", text=text))
-                    coordinator.situation.requests.append(text)
-                case changes:
-                    coordinator.learn(changes)
-        while coordinator.questions:
-            asked = coordinator.questions.pop(0)
-            question = f"{asked.robot} asks, about {asked.subtask}: {asked.text}"
-            if not (reply := self._consult(question)):
-                return Answer(outcome="unclear", text=question)
-            self._dispatcher.hints[asked.subtask] = f"(Asked: {asked.text} Reply: {reply})"
-        return None
-
-    def _consult(self, question: str) -> str | None:
-        self._record(events.Said(kind="question", text=question))
-        if (
-            sum(isinstance(e, events.Said) and e.kind == "reply" for e in self.events)
-            >= MAX_QUESTIONS
-        ):
-            return None
-        if reply := (self.ask(question) or "").strip():
-            self._record(events.Said(kind="reply", text=_checked(reply)))
-        return reply
-
     def _think(self) -> Answer | None:
         """Plan until the plan stands, and allocate it. Return the answer if there is one."""
-        situation, dispatcher = self._coordinator.situation, self._dispatcher
+        situation, dispatcher = self._situation, self._dispatcher
         while True:
             if answer := (plan := self._next_plan()).answer:
-                if answer.outcome != "unclear" or not (reply := self._consult(answer.text)):
+                if answer.outcome != "unclear" or self._user.consult(answer.text):
                     return answer
-                situation.replies.append((answer.text, reply))
                 continue
             if all(subtask.id in situation.results for subtask in plan.subtasks):
                 return Answer(outcome="stopped", text="The planner gave no answer and no new work.")
-            before = set(self._plan.subtasks)
-            if new := [subtask for subtask in plan.subtasks if subtask not in before]:
-                self._record(events.Planned(subtasks=new))
-            self._plan = plan
+            self._coordinator.adopt(plan)
             if not dispatcher.give_up_on(plan.subtasks):
+                if self.team.is_real and (refusal := self._user.confirm(plan)):
+                    return refusal
                 dispatcher.allocate(plan.subtasks)
                 if not dispatcher.give_up_on(plan.subtasks):
                     return None
 
     def _next_plan(self) -> Plan:
-        situation = self._coordinator.situation
-        if self._feedback or not self._plan.subtasks:
+        situation = self._situation
+        if self._feedback or not situation.plan.subtasks:
             return self._planner(situation)
-        if any(subtask.id not in situation.results for subtask in self._plan.subtasks):
-            return self._plan
+        if any(subtask.id not in situation.results for subtask in situation.plan.subtasks):
+            return situation.plan
         text = "The first plan was not enough, and feedback is off."
         return Plan(answer=self._planner(situation).answer or Answer(outcome="stopped", text=text))
 
@@ -285,9 +290,3 @@ class Mission:
         self.events.append(event.model_copy(update={"time": self._elapsed}))
         if self._journal:
             self._journal.append(self.events[-1])
-
-
-def _checked(text: str) -> str:
-    if len(text) > MAX_TEXT:
-        raise InputError(f"a mission has at most {MAX_TEXT:,} characters, not {len(text):,}")
-    return text.encode(errors="replace").decode()

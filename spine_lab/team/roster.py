@@ -14,19 +14,19 @@ PATIENCE_S = 180.0
 
 
 class Member:
-    """One robot, in the mission that began at the time `mission`."""
+    """One robot, in the mission that began at the time `mission`, listened for `since` a time."""
 
-    def __init__(self, link: Robot, base: Point, mission: float) -> None:
-        self._link, self._base, self._mission = link, base, mission
-        self.capabilities, self.position = link.capabilities, base
+    def __init__(self, link: Robot, base: Point, mission: float, since: float) -> None:
+        self._link, self._base, self._mission, self._since = link, base, mission, since
+        self.capabilities, self.position, self.notice = link.capabilities, base, ""
         self.battery_s, self.heard_at = math.inf, -math.inf
         self.queue: list[Assignment] = []
         self.working_on: int | None = None
         self.entries = 0
         """How many entries of its log have arrived."""
-        self.is_taken = False
-        """Whether it has gone over to a later mission."""
-        self._news, self._latest = 0, -math.inf
+        self.has_halted = self.is_taken = False
+        """Whether it obeys an order to halt, and whether it has gone over to a later mission."""
+        self._news, self._latest = 0, (0, -math.inf)
 
     def is_in_contact(self, now: float) -> bool:
         """Say whether it has been heard lately."""
@@ -36,7 +36,7 @@ class Member:
         """Say whether it has been silent for longer than its orders and its way back could take."""
         way_back = 2 * math.dist(self.position, self._base) / self.capabilities.speed
         allowed = 1.5 * sum(assignment.limit_s for assignment in self.queue) + way_back + PATIENCE_S
-        return now > max(self.heard_at, self._mission) + allowed
+        return now > max(self.heard_at, self._since) + allowed
 
     @property
     def current(self) -> Assignment | None:
@@ -49,16 +49,17 @@ class Member:
         received = self._link.receive()
         self.is_taken |= any(report.mission > self._mission for report in received)
         reports = [report for report in received if report.mission == self._mission]
-        for report in sorted(reports, key=lambda report: report.sent):
+        for report in sorted(reports, key=lambda report: (report.restarts, report.sent)):
             new += report.log[self.entries + len(new) - report.first :]
-            if report.sent >= self._latest:
-                self._latest, self.heard_at, self._news = report.sent, now, report.acknowledged
+            if (stamp := (report.restarts, report.sent)) >= self._latest:
+                self._latest, self.heard_at, self._news = stamp, now, report.acknowledged
+                self.notice, self.has_halted = report.notice, report.has_halted
                 self.capabilities, self.position = report.capabilities, report.position
                 self.battery_s, self.working_on = report.battery_s, report.working_on
         self.entries += len(new)
         return new
 
-    def send(self, now: float, labels: Sequence[str], news: Sequence[Change]) -> None:
+    def send(self, now: float, labels: Sequence[str], news: Sequence[Change], halt: bool) -> None:
         """Send its queue, and the changes to the graph that it has not acknowledged."""
         self._link.send(
             Orders(
@@ -69,5 +70,6 @@ class Member:
                 acknowledged=self.entries,
                 first=self._news,
                 news=tuple(news[self._news :]),
+                halt=halt,
             )
         )

@@ -60,6 +60,10 @@ class Moment:
                     left = [name for name in queues.get(result.robot, ()) if name != result.subtask]
                     queues[result.robot] = left
                     moment._note_work(result.robot, left)
+                case events.Able(robot=able):
+                    can = f"can now do: {', '.join(able.functions) or 'nothing'}"
+                    text = f"{able.name} {'is lost' if event.is_lost else can}."
+                    moment.said.append(events.Said(time=event.time, kind="notice", text=text))
                 case events.Said():
                     moment.said.append(event)
                 case events.Ended():

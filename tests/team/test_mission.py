@@ -1,6 +1,7 @@
 import math
 import random
 from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 
@@ -112,13 +113,15 @@ class BadLink:
         return self.carry(self.back, self.link.receive())
 
 
+def over(links, twin, is_real=False):
+    parts = {"prior": twin.prior, "now": twin.now, "wait": twin.wait}
+    return SimpleNamespace(robots=links, is_real=is_real, **parts)
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_over_bad_links_each_subtask_runs_once_and_nothing_is_lost(seed):
     team, dice = sl.FieldTwin("campus"), random.Random(seed)
-    links = [BadLink(link, dice) for link in team.robots]
-    lossy = type(
-        "Lossy", (), {"robots": links, "prior": team.prior, "now": team.now, "wait": team.wait}
-    )
+    lossy = over([BadLink(link, dice) for link in team.robots], team)
     mission = sl.Mission("Count the cars, then inspect door 1 and door 2.", lossy).run()
     assert mission.answer.counts[0].number == 4
     assert set(Counter((result.robot, result.number) for result in results(mission)).values()) == {

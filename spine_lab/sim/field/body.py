@@ -4,9 +4,10 @@ import math
 from collections.abc import Callable, Sequence
 
 from spine_lab.adapters.graph import Point
+from spine_lab.adapters.grid import Grid
 from spine_lab.adapters.robot import BrokenDown, Track
 from spine_lab.sim.field.platforms import Build
-from spine_lab.sim.field.sensors import Sensors, fan
+from spine_lab.sim.field.sensors import LASER_RANGE, Sensors, fan
 
 NEAR, NEAR_ENOUGH = 0.5, 2.0
 """It has arrived within the first, in metres, or within the second if it gets no further."""
@@ -42,6 +43,10 @@ class Body:
         self._status, self._path = "moving", [goal]
         self._plan()
 
+    def face(self, point: Point) -> None:
+        """Stand still: it sees all round."""
+        self.cancel()
+
     def progress(self) -> str:
         if self._status == "moving" and self.charge_s <= 0:
             raise BrokenDown("drive", "its battery is flat")
@@ -59,6 +64,9 @@ class Body:
         self._sensors.scan(self.at, _MAPPING_SCAN)
         plans = (self._sensors.costmap.plan(self.at, point, self.at, leeway) for point in toward)
         return [plan if isinstance(plan, str) else None for plan in plans]
+
+    def costmap(self) -> Grid | None:
+        return None if self._flies else self._sensors.costmap.around(self.at, round(LASER_RANGE))
 
     def set_labels(self, labels: Sequence[str]) -> None:
         self._sensors.labels = set(labels)

@@ -6,7 +6,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
+import numpy as np
+
 from spine_lab.adapters.graph import OBSTACLE, Point
+from spine_lab.adapters.grid import Grid, Pose, off_line
 
 Cell = tuple[int, int]
 
@@ -28,6 +31,12 @@ class Costmap:
         self._barred.update({(x + dx, y + dy): reason for x, y in new for dx, dy in _AROUND})
         return bool(new)
 
+    def around(self, centre: Point, reach: int) -> Grid:
+        """Return the part that lies within so many metres of a point, on each axis."""
+        (x, y), span = _cell(centre), range(-reach, reach + 1)
+        barred = [[(x + dx, y + dy) in self._barred for dx in span] for dy in span]
+        return Grid(Pose(x - reach - 0.5, y - reach - 0.5), 1.0, np.array(barred, np.int8) * 100)
+
     def is_clear(self, path: Iterable[Point]) -> bool:
         """Say whether straight lines through some points meet nothing, leaving the first aside."""
         return not any(self._barred.keys() & _cells(a, b) for a, b in pairwise(path))
@@ -47,7 +56,7 @@ class Costmap:
                 return self._straighten(start, list(_trace(came_from, last))[::-1], goal)
             for dx, dy, step in _STEPS:
                 near, cost = (cell[0] + dx, cell[1] + dy), costs[cell] + step
-                if cost >= costs.get(near, math.inf) or _off_line(near, origin, goal) > leeway:
+                if cost >= costs.get(near, math.inf) or off_line(near, origin, goal) > leeway:
                     continue
                 if near in self._hits or (near in self._barred and cell not in self._barred):
                     met[self._barred[near]] += 1
@@ -78,10 +87,3 @@ def _trace(came_from: dict[Cell, Cell], cell: Cell) -> Iterator[Cell]:
     while cell in came_from:
         yield cell
         cell = came_from[cell]
-
-
-def _off_line(point: Point, a: Point, b: Point) -> float:
-    """Return the distance from a point to the segment from `a` to `b`."""
-    dx, dy, px, py = b[0] - a[0], b[1] - a[1], point[0] - a[0], point[1] - a[1]
-    along = min(max((px * dx + py * dy) / (dx * dx + dy * dy or 1), 0), 1)
-    return math.hypot(px - along * dx, py - along * dy)

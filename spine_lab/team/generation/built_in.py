@@ -34,6 +34,10 @@ class BuiltInPlanner:
                     return Plan(answer=Answer(outcome="unclear", text=str(doubt)))
         return read(self._blocks, situation)
 
+    def recall(self, situation: Situation) -> None:
+        """Parse the requests in the situation in which they were first read."""
+        self(situation)
+
     def _take_next(self, situation: Situation) -> None:
         grounding = Grounding(situation.graph, situation.team)
         text = self._mended or tidy(situation.requests[self._parsed])

@@ -57,16 +57,15 @@ class ModelPlanner:
         self, consultant: Consultant, validate: bool = True, assigns: bool = False
     ) -> None:
         self._consultant, self._validate, self._assigns = consultant, validate, assigns
-        self._plan = Plan()
         self._seen: tuple[int, ...] = ()
         self._plans = 0
 
     def __call__(self, situation: Situation) -> Plan:
         """Keep to the last plan until it is done, a subtask fails, or the user speaks."""
-        failures = sum(not result.success for result in situation.results.values())
-        seen = failures, len(situation.requests), len(situation.replies)
-        if seen == self._seen and any(s.id not in situation.results for s in self._plan.subtasks):
-            return self._plan
+        seen = _gist(situation)
+        is_under_way = any(s.id not in situation.results for s in situation.plan.subtasks)
+        if seen == self._seen and is_under_way:
+            return situation.plan
         self._plans, self._seen = self._plans + 1, seen
         if self._plans > MAX_PLANS:
             return Plan(
@@ -86,8 +85,11 @@ class ModelPlanner:
             lambda reply: self._check(reply, situation),
         )
         subtasks = [] if reply.answer else [call.subtask() for call in reply.subtasks]
-        self._plan = Plan(subtasks=subtasks, labels=reply.labels, answer=reply.answer)
-        return self._plan
+        return Plan(subtasks=subtasks, labels=reply.labels, answer=reply.answer)
+
+    def recall(self, situation: Situation) -> None:
+        """Note that the plan which stands was made in this situation."""
+        self._seen = _gist(situation)
 
     def _check(self, reply: _Reply, situation: Situation) -> None:
         new = [call.subtask() for call in reply.subtasks if call.id not in situation.results]
@@ -97,6 +99,11 @@ class ModelPlanner:
             raise Refused(f"each ugv_type must be one of: {', '.join(situation.team)}")
         if self._validate and not reply.answer and (found := list(problems(new, situation))):
             raise Refused("; ".join(found[:10]))
+
+
+def _gist(situation: Situation) -> tuple[int, ...]:
+    failures = sum(not result.success for result in situation.results.values())
+    return failures, len(situation.requests), len(situation.replies)
 
 
 def _prompt(situation: Situation) -> str:

@@ -72,6 +72,8 @@ class Situation:
     """The robots that hold their places. Only a subtask that no other may do moves one."""
     replies: list[tuple[str, str]] = field(default_factory=list)
     """Each question that it has asked, with the user's reply."""
+    plan: Plan = field(default_factory=Plan)
+    """The one that stands."""
 
 
 Planner = Callable[[Situation], Plan]

@@ -6,6 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 
 import networkx as nx
 
+from spine_lab.adapters.graph import GEOFENCE
 from spine_lab.adapters.robot import Capabilities, Function, Subtask
 from spine_lab.team.generation.plan import Situation
 
@@ -37,6 +38,14 @@ class Fitness:
             name for name, robot in self._situation.team.items() if not self.bar(subtask, robot)
         ]
 
+    def awaits_a_repair(self, subtask: Subtask) -> bool:
+        """Say whether a robot that is being repaired could do a subtask afterwards."""
+        return any(
+            not self.bar(subtask, robot.model_copy(update={"functions": robot.mending}))
+            for robot in self._situation.team.values()
+            if robot.mending
+        )
+
     def explain(self, subtask: Subtask) -> str:
         """Say why none of the robots that may do a subtask can."""
         team = self._situation.team.values()
@@ -52,7 +61,7 @@ class Fitness:
             return "is not asked for"
         if function_for(subtask, robot) not in robot.functions:
             return f"cannot do {subtask.function}" if robot.functions else "is out of action"
-        others = (other for other in self._situation.team.values() if other != robot)
+        others = (other for other in self._situation.team.values() if other.name != robot.name)
         if robot.name in self._situation.relays and any(_may(subtask, other) for other in others):
             return "holds its place as a relay"
         if robot.flies or subtask.function in _TO_A_POINT:
@@ -72,14 +81,17 @@ def _may(subtask: Subtask, robot: Capabilities) -> bool:
 
 def ungrounded(subtask: Subtask, situation: Situation) -> str:
     """Say what is wrong with a subtask's arguments, or nothing."""
+    graph, wanted = situation.graph, "object" if subtask.function == "ugv_inspect" else "region"
     if subtask.function in _TO_A_POINT:
-        return "" if subtask.point else "it needs x and y"
-    if subtask.node not in situation.graph:
+        if not (goal := subtask.point):
+            return "it needs x and y"
+    elif subtask.node not in graph:
         return f"there is no node {subtask.node!r}"
-    wanted = "object" if subtask.function == "ugv_inspect" else "region"
-    return (
-        "" if situation.graph[subtask.node]["kind"] == wanted else f"{subtask.node} is no {wanted}"
-    )
+    elif graph[subtask.node]["kind"] != wanted:
+        return f"{subtask.node} is no {wanted}"
+    else:
+        goal = graph[graph.region_of(subtask.node)]["coords"]
+    return "" if graph.allows(goal) else f"it lies outside {GEOFENCE}"
 
 
 def problems(subtasks: Sequence[Subtask], situation: Situation) -> Iterator[str]:
@@ -100,6 +112,8 @@ def problems(subtasks: Sequence[Subtask], situation: Situation) -> Iterator[str]
             yield f"{subtask.id}: it comes after {unknown[0]!r}, which is no subtask"
         elif wrong := ungrounded(subtask, situation):
             yield f"{subtask.id}: {wrong}"
+        elif fitness.awaits_a_repair(subtask):
+            continue
         elif not fitness.able(subtask) and not (explores and subtask.after):
             why = fitness.explain(subtask)
             hint = "; explore_to_node looks for a way" * (NO_ROAD in why)

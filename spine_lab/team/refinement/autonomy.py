@@ -1,22 +1,25 @@
 """The autonomy server: works through its orders, in contact or not, and reports when it can."""
 
 from collections.abc import Generator
+from pathlib import Path
+from typing import Any
 
-from spine_lab.adapters.graph import Change, Seen, SemanticGraph
+from spine_lab.adapters.graph import Seen, SemanticGraph
 from spine_lab.adapters.robot import (
     Assignment,
     BrokenDown,
     Capabilities,
-    Entry,
     Orders,
     Platform,
-    Reached,
     Report,
     Result,
+    Track,
 )
 from spine_lab.engine.model import ModelError
 from spine_lab.team.refinement.behaviours import Behaviours, Call, Outcome
+from spine_lab.team.refinement.logbook import Begun, Enlisted, Heard, Logbook
 from spine_lab.team.refinement.refiners import Refiner, built_in
+from spine_lab.team.refinement.upkeep import Mechanic, Upkeep
 
 MAX_CALLS = 20
 """Behaviours for one subtask."""
@@ -24,11 +27,11 @@ MAX_CALLS = 20
 OUT_OF_TOUCH_S = 10.0
 """With nothing to do and no orders for this long, it heads for its start until it hears some."""
 
-_WITHOUT_A_CAMERA = ("ugv_navigate", "explore_to_node")
+Work = Generator[None, None, None]
 
 
 class Autonomy:
-    """One robot's. Call `tick` a few times a second."""
+    """One robot's. Call `tick` a few times a second. It stands still until it has orders."""
 
     def __init__(
         self,
@@ -36,69 +39,68 @@ class Autonomy:
         robot: Capabilities,
         prior: SemanticGraph,
         refiner: Refiner = built_in,
+        mechanic: Mechanic | None = None,
+        logbook: Path | None = None,
     ) -> None:
-        self._platform, self._robot, self.refiner = platform, robot, refiner
-        self.graph = prior.copy()
-        self._behaviours = Behaviours(platform, robot, self.graph, self._note)
-        self._home = self._behaviours.region = prior.location or self._behaviours.region
-        self._log: list[Entry] = []
-        self._known: dict[Change, None] = {}
-        """All that its graph has gained, in order, from itself or from others."""
-        self._results: dict[int, Result] = {}
+        self.platform, self._name, self.refiner = platform, robot.name, refiner
+        self._home = prior.location or prior.nearest_region(platform.position())
+        self.book, self.upkeep = Logbook(prior, self._home, logbook), Upkeep(robot, mechanic)
+        self.graph = self.book.graph
+        self._behaviours = Behaviours(platform, robot, self.book)
         self._orders = Orders(
-            mission=-1, sent=-1, queue=(), labels=(), acknowledged=0, first=0, news=()
+            mission=self.book.mission,
+            sent=float("-inf"),
+            queue=(),
+            labels=(),
+            acknowledged=0,
+            first=0,
+            news=(),
+            halt=True,
         )
-        self._heard_at, self._news = platform.now(), 0
+        self._heard_at, self._started, self._is_back = platform.now(), 0.0, False
         self._current: Assignment | None = None
-        self._started = 0.0
-        self._work: Generator[None, None, object] | None = None
+        self._work: Work | None = None
 
     def receive(self, orders: Orders) -> None:
         """Take orders, unless newer ones have come already."""
-        if (orders.mission, orders.sent) <= (self._orders.mission, self._orders.sent):
+        book = self.book
+        if (orders.mission, orders.sent) < (self._orders.mission, self._orders.sent):
             return
-        if orders.mission != self._orders.mission:
+        if orders.mission != book.mission:
             self._stop()
-            self._log = [*self._known, Reached(region=self._behaviours.region)]
-            self._results, self._news = {}, 0
-        self._orders, self._heard_at = orders, self._platform.now()
-        for change in orders.news[self._news - orders.first :]:
-            self._learn(change)
-        self._news = max(self._news, orders.first + len(orders.news))
-        self._platform.set_labels(orders.labels)
-        if self._work and not (
-            self._current and self._current.number in [a.number for a in orders.queue]
-        ):
+            book.write(Enlisted(mission=orders.mission, acknowledged=orders.acknowledged))
+        self._orders, self._heard_at = orders, self.platform.now()
+        if orders.first > book.news:  # It has lost its logbook, and the queue may name the unknown.
+            self._orders = orders.model_copy(update={"queue": ()})
+            return
+        for change in orders.news[book.news - orders.first :]:
+            book.write(Heard(change=change))
+        self.platform.set_labels(orders.labels)
+        if self._work and not self._is_still_wanted():
             self._stop()
 
     def report(self) -> Report:
         """Return all that the coordinator has not acknowledged."""
         return Report(
-            mission=self._orders.mission,
-            sent=self._platform.now(),
-            capabilities=self._robot,
-            position=self._platform.position(),
-            battery_s=self._platform.battery_s(),
+            mission=self.book.mission,
+            restarts=self.book.restarts,
+            sent=self.platform.now(),
+            capabilities=self.upkeep.capabilities,
+            notice=self.upkeep.notice,
+            position=self.platform.position(),
+            battery_s=self.platform.battery_s(),
             working_on=self._current.number if self._current else None,
-            acknowledged=self._news,
+            has_halted=self._orders.halt,
+            acknowledged=self.book.news,
             first=self._orders.acknowledged,
-            log=tuple(self._log[self._orders.acknowledged :]),
+            log=tuple(self.book.log[self._orders.acknowledged :]),
         )
 
     def tick(self) -> None:
         """Take in what has been seen, and go on with the work."""
-        for track in self._platform.tracks():
-            name = f"discovered_{track.label.replace(' ', '_')}_{self._robot.name}_{track.number}"
-            self._note(
-                Seen(
-                    kind="object",
-                    name=name,
-                    label=track.label,
-                    coords=track.position,
-                    confidence=track.confidence,
-                )
-            )
-        if self._current and self._platform.now() > self._started + self._current.limit_s:
+        for track in self.platform.tracks():
+            self.book.note(self._sighting(track))
+        if self._current and self.platform.now() > self._started + self._current.limit_s:
             self._finish(False, f"it ran out of its {self._current.limit_s:.0f} s")
         self._work = self._work or self._next_work()
         try:
@@ -107,40 +109,65 @@ class Autonomy:
         except StopIteration:
             self._stop()
         except BrokenDown as failure:
-            left = _WITHOUT_A_CAMERA if failure.part == "camera" else ()
-            functions = tuple(f for f in self._robot.functions if f in left)
-            self._robot = self._robot.model_copy(update={"functions": functions})
+            self.upkeep.break_down(failure.part, str(failure))
             self._finish(False, str(failure))
         except ModelError as failure:
             self._finish(False, str(failure))
 
-    def _next_work(self) -> Generator[None, None, object] | None:
-        failed = {result.subtask for result in self._results.values() if not result.success}
-        for assignment in self._orders.queue:
-            if assignment.number in self._results:
-                continue
-            queued = {other.subtask.id for other in self._orders.queue}
-            if failed & queued & set(assignment.subtask.after):
-                break  # What it waited for has failed, so the coordinator must think again.
-            self._current, self._started = assignment, self._platform.now()
-            return self._refine(assignment)
-        is_adrift = self._platform.now() > self._heard_at + OUT_OF_TOUCH_S
-        may_go = is_adrift and self._robot.functions and self._behaviours.region != self._home
-        return self._go_home() if may_go else None
+    def _sighting(self, track: Track) -> Seen:
+        """Name what was seen. After a restart a detector uses the same numbers again."""
+        words = ["discovered", *track.label.split(), self._name, track.number]
+        name = "_".join(map(str, words + [self.book.restarts] * bool(self.book.restarts)))
+        return Seen(
+            kind="object",
+            name=name,
+            label=track.label,
+            coords=track.position,
+            confidence=track.confidence,
+        )
 
-    def _go_home(self) -> Generator[None, None, None]:
+    def _is_still_wanted(self) -> bool:
+        numbers = {assignment.number for assignment in self._orders.queue}
+        if self._current:
+            return self._current.number in numbers
+        is_free = numbers <= self.book.results.keys() and not self._orders.halt
+        return is_free and self.upkeep.needs_hands
+
+    def _next_work(self) -> Work | None:
+        if self._orders.halt:
+            return None
+        self.upkeep.attend(self.platform.now(), self._is_back)
+        if self.upkeep.is_busy:
+            return None
+        results, queue = self.book.results, self._orders.queue
+        failed = {result.subtask for result in results.values() if not result.success}
+        for assignment in (a for a in queue if a.number not in results):
+            if failed & {other.subtask.id for other in queue} & set(assignment.subtask.after):
+                break  # What it waited for has failed, so the coordinator must think again.
+            self._current, self._started, self._is_back = assignment, self.platform.now(), False
+            return self._refine(assignment)
+        is_adrift = self.platform.now() > self._heard_at + OUT_OF_TOUCH_S
+        is_recalled = self.upkeep.needs_hands and not self._is_back
+        wants_to = is_recalled or (is_adrift and self.book.region != self._home)
+        return self._go_home() if wants_to and "drive" not in self.upkeep.broken else None
+
+    def _go_home(self) -> Work:
         if not (yield from self._behaviours.goto(self._home)).success:
             yield from self._behaviours.extend_map(self.graph[self._home]["coords"])
-        self._heard_at = self._platform.now()
+        self._heard_at, self._is_back = self.platform.now(), True
 
-    def _refine(self, assignment: Assignment) -> Generator[None, None, None]:
+    def _refine(self, assignment: Assignment) -> Work:
+        if assignment.number in self.book.begun:
+            return self._finish(False, "it was restarted meanwhile", is_cut_short=True)
+        if assignment.subtask.function not in self.upkeep.capabilities.functions:
+            return self._finish(False, " and ".join(self.upkeep.broken.values()) or "it cannot")
+        self.book.write(Begun(number=assignment.number))
         past: list[tuple[Call, Outcome]] = []
         for _ in range(MAX_CALLS):
-            call = self.refiner(assignment.subtask, self.graph, self._behaviours.region, past)
+            call = self.refiner(assignment.subtask, self.graph, self.book.region, past)
             if call.behaviour in ("answer", "clarify"):
                 asks = call.behaviour == "clarify"
-                self._finish(call.success and not asks, call.text, call.node, asks)
-                return
+                return self._finish(call.success and not asks, call.text, node=call.node, asks=asks)
             outcome = (
                 Outcome(False)
                 if call.behaviour == "replan"
@@ -148,34 +175,24 @@ class Autonomy:
             )
             past.append((call, outcome))
             yield  # What was seen meanwhile reaches the graph before the next choice.
-        self._finish(False, f"it got no further in {MAX_CALLS} behaviours")
+        return self._finish(False, f"it got no further in {MAX_CALLS} behaviours")
 
-    def _finish(self, success: bool, text: str, node: str = "", asks: bool = False) -> None:
+    def _finish(self, success: bool, text: str, **details: Any) -> None:
         if current := self._current:
-            self._results[current.number] = Result(
-                subtask=current.subtask.id,
-                robot=self._robot.name,
-                success=success,
-                text=text,
-                node=node,
-                asks=asks,
-                number=current.number,
-                started=self._started,
-                ended=self._platform.now(),
+            self.book.note(
+                Result(
+                    subtask=current.subtask.id,
+                    robot=self._name,
+                    success=success,
+                    text=text,
+                    number=current.number,
+                    started=self._started,
+                    ended=self.platform.now(),
+                    **details,
+                )
             )
-            self._log.append(self._results[current.number])
         self._stop()
 
     def _stop(self) -> None:
-        self._platform.cancel()
+        self.platform.cancel()
         self._current = self._work = None
-
-    def _note(self, entry: Change | Reached) -> None:
-        """Log even what its own graph had, so that the names that it uses reach the coordinator."""
-        if not isinstance(entry, Reached):
-            self._learn(entry)
-        self._log.append(entry)
-
-    def _learn(self, change: Change) -> None:
-        self._known[change] = None
-        self.graph.apply(change)

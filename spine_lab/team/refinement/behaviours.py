@@ -2,25 +2,25 @@
 
 import itertools
 import math
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from typing import Literal, NamedTuple
 
 import networkx as nx
 from pydantic import BaseModel, Field
 
 from spine_lab.adapters.graph import (
+    GEOFENCE,
     OBSTACLE,
-    Change,
     Closed,
     Joined,
     Noted,
     Point,
     Seen,
-    SemanticGraph,
     spelt,
 )
 from spine_lab.adapters.robot import Capabilities, Platform, Reached
 from spine_lab.team.generation.validation import NO_ROAD
+from spine_lab.team.refinement.logbook import Logbook
 
 ON_ROAD, OFF_ROAD = 7.0, 22.0
 """How far, in metres, a robot may stray from a road, and from its line across open ground."""
@@ -62,19 +62,16 @@ Running = Generator[None, None, Outcome]
 
 
 class Behaviours:
-    """One robot's. `note` takes each thing that it learns, and each region that it reaches."""
+    """One robot's. Each thing that it learns, and each region that it reaches, is logged."""
 
-    def __init__(
-        self,
-        platform: Platform,
-        robot: Capabilities,
-        graph: SemanticGraph,
-        note: Callable[[Change | Reached], None],
-    ) -> None:
-        self._platform, self._robot, self.graph, self._note = platform, robot, graph, note
-        self.region = graph.nearest_region(platform.position())
+    def __init__(self, platform: Platform, robot: Capabilities, book: Logbook) -> None:
+        self._platform, self._robot, self._book = platform, robot, book
+        self.graph, self._note = book.graph, book.note
+
+    @property
+    def region(self) -> str:
         """The last that it was at."""
-        self._serial = itertools.count(1)
+        return self._book.region
 
     def run(self, call: Call) -> Running:
         """Carry out a behaviour that moves the robot."""
@@ -97,7 +94,7 @@ class Behaviours:
                 edge = self.graph.graph.get_edge_data(self.region, step) or {}
                 leeway = OFF_ROAD if "off_road" in edge or step == self.region else ON_ROAD
                 if bar := (yield from self._drive(self.graph[step]["coords"], leeway)):
-                    if step == self.region or leeway == OFF_ROAD:
+                    if step == self.region or leeway == OFF_ROAD or bar == GEOFENCE:
                         return Outcome(False, f"{bar} bars the way to {step}")
                     self._note(Closed(one=self.region, other=step, reason=bar))
                     yield from self._drive(self.graph[self.region]["coords"], OFF_ROAD)
@@ -120,7 +117,8 @@ class Behaviours:
         origin = self.region
         if bar := (yield from self._drive(goal, OFF_ROAD)):
             return Outcome(False, f"{bar} bars the way to {known if is_known else spelt(goal)}")
-        name = known if is_known else f"discovered_region_{self._robot.name}_{next(self._serial)}"
+        names = (f"discovered_region_{self._robot.name}_{n}" for n in itertools.count(1))
+        name = known if is_known else next(name for name in names if name not in self.graph)
         self._note(Seen(kind="region", name=name, label="region", coords=goal))
         if not self._robot.flies:
             self._note(Joined(one=origin, other=name))
@@ -139,15 +137,26 @@ class Behaviours:
 
     def _arrive(self, region: str) -> None:
         if region != self.region:
-            self.region = region
             self._note(Reached(region=region))
 
     def _drive(self, goal: Point, leeway: float) -> Generator[None, None, str | None]:
-        """Return what barred the way, or None on arrival."""
-        self._platform.navigate(goal, leeway)
-        while (status := self._platform.progress()) == "moving":
+        """Return what barred the way, or None on arrival. From outside the fence it may come in."""
+        platform, allows = self._platform, self.graph.allows
+        was_inside = allows(platform.position())
+        if not allows(*[platform.position()] * was_inside, goal):
+            return GEOFENCE
+        platform.navigate(goal, leeway)
+        while (status := platform.progress()) == "moving":
+            if was_inside and not allows(platform.position()):
+                platform.cancel()
+                return GEOFENCE
             yield
         return None if status == "arrived" else status
+
+    def _face(self, point: Point) -> Generator[None, None, None]:
+        self._platform.face(point)
+        while self._platform.progress() == "moving":
+            yield
 
     def _pause(self, seconds: float) -> Generator[None, None, None]:
         until = self._platform.now() + seconds
@@ -156,6 +165,9 @@ class Behaviours:
 
     def _map(self) -> Running:
         """Look round, and down each road that leaves the region."""
+        x, y = self._platform.position()
+        for point in ((x + 9, y), (x, y + 9), (x - 9, y), (x, y - 9)):
+            yield from self._face(point)
         edges = self.graph.graph[self.region]
         ahead = [
             n for n in edges if self.graph[n]["kind"] == "region" and "off_road" not in edges[n]
@@ -179,6 +191,7 @@ class Behaviours:
             goal = at[0] + (here[0] - at[0]) * share, at[1] + (here[1] - at[1]) * share
             if bar := (yield from self._drive(goal, OFF_ROAD)):
                 return Outcome(False, f"{bar} keeps it from {name}")
+        yield from self._face(at)
         text = self._platform.look(at, self.graph[name]["label"], query)
         yield from self._pause(INSPECT_S)
         self._note(Noted(name=name, text=text))
