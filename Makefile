@@ -16,7 +16,7 @@ test: .venv/.tools
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
 
 # Needs root and the packages that .ci/run installs.
-test-system: .venv/.tools
+test-system: .venv/.tools .venv/ros/.installed
 	$(BIN)/pytest -q -rs -m system
 
 lint: .venv/.tools
@@ -41,6 +41,11 @@ figures: .venv/.tools
 	$(INSTALL) -e .
 	@$(INSTALL) --only-binary :all: pybullet 2>/dev/null || \
 		echo "PyBullet has no wheel for this Python, so twins run on MuJoCo only. 'make test' compiles it."
+	touch $@
+
+.venv/ros/.installed: tests/ros/requirements.txt | .venv/.installed
+	$(PYTHON) -m venv .venv/ros
+	.venv/ros/bin/pip install --quiet --disable-pip-version-check -r $<
 	touch $@
 
 .venv/.tools: .venv/.installed

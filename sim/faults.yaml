@@ -11,7 +11,7 @@ faults:
   - {kind: loose_contact, text: it cuts out for 1.5 s in every 4, sets: {gap_s: 1.5}, every_s: 4, fits: [ethernet_cable, usb_cable, servo_wire_to_servos, can_wire]}
 
   # Power and e-stop
-  - {kind: unpowered, text: it is switched off, sets: {powered: false}, fits: [switch, leader, follower]}
+  - {kind: unpowered, text: it is switched off, sets: {powered: false}, fits: [switch, leader, follower, drive]}
   - {kind: brownout, text: its supply fails for 1.5 s in every 4, sets: {gap_s: 1.5}, every_s: 4, fits: [leader, feetech, piper]}
   - {kind: latched, text: it is pressed, sets: {latched: true}, fits: [estop]}
   - {kind: software_stop, text: a stop command is still in force, remembers: {stopped: 1}, fits: [piper_follower]}
@@ -27,6 +27,7 @@ faults:
   - {kind: wrong_role, text: it has fallen back to another role's identifiers, sets: {as_set_up: false}, fits: [piper_follower]}
 
   # Servos and mechanics
+  - {kind: drive_fault, text: it has a fault that only a restart clears, remembers: {fault: 1}, fits: [drive]}
   - {kind: overload, text: its servos have shut down from overload, remembers: {error: 32}, fits: [dynamixel, feetech_follower]}
   - {kind: dead_servo, text: the servo of joint 3 is silent, sets: {mute: j3}, fits: [chain]}
   - {kind: encoder_noise, text: its readings are off by up to 0.3 rad, sets: {jitter: 0.3}, fits: [leader]}

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from spine_lab.assembly.adoption import adopt
     from spine_lab.assembly.building import build_profile
     from spine_lab.assembly.rig import Rig
+    from spine_lab.assembly.ros.team import RosTeam
     from spine_lab.assembly.scenario import Scenario, load_scenario, scenario_names
     from spine_lab.assembly.twin import Twin
     from spine_lab.debug import Status, check
@@ -49,6 +50,7 @@ __all__ = [
     "Protocol",
     "Results",
     "Rig",
+    "RosTeam",
     "Scenario",
     "SpineError",
     "Status",
@@ -88,6 +90,7 @@ _HOMES = {
     "Protocol": "study.protocol",
     "Results": "ui.study",
     "Rig": "assembly.rig",
+    "RosTeam": "assembly.ros.team",
     "Scenario": "assembly.scenario",
     "SpineError": "engine.errors",
     "Status": "debug",

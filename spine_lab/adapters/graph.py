@@ -169,6 +169,12 @@ class SemanticGraph:
             else self.nearest_region(self[name]["coords"])
         )
 
+    def fence_in(self, corners: list[Point]) -> None:
+        """Set the geofence."""
+        if 0 < len(corners) < 3:
+            raise InputError("a geofence needs three corners or more")
+        self.geofence, self._roads = corners, {}
+
     def allows(self, *way: Point) -> bool:
         """Say whether a point, or the straight way through several, lies within the geofence."""
         if not self.geofence:

@@ -58,9 +58,9 @@ def load_graph(path: str | Path) -> SemanticGraph:
         raise InputError(f"{path}: {error}") from None
 
 
-def from_json(data: dict[str, Any]) -> SemanticGraph:
-    """Return the graph that some parsed JSON describes."""
-    return _build(files.validate(data, _GraphFile, "the graph"))
+def from_json(data: dict[str, Any], is_a_fragment: bool = False) -> SemanticGraph:
+    """Return the graph that some parsed JSON describes. A fragment's dangling edges are dropped."""
+    return _build(files.validate(data, _GraphFile, "the graph"), is_a_fragment)
 
 
 def as_json(graph: SemanticGraph) -> dict[str, Any]:
@@ -83,7 +83,7 @@ def as_json(graph: SemanticGraph) -> dict[str, Any]:
     return data | ({"current_location": graph.location} if graph.location else {})
 
 
-def _build(content: _GraphFile) -> SemanticGraph:
+def _build(content: _GraphFile, is_a_fragment: bool = False) -> SemanticGraph:
     if not content.model_fields_set:
         raise InputError("has none of: regions, objects, region_connections, object_connections")
     graph = SemanticGraph()
@@ -94,13 +94,12 @@ def _build(content: _GraphFile) -> SemanticGraph:
                 raise InputError(f"{plural}[{index}] has no name")
             graph.add(kind, name.strip(), _coords(name, node.get("coords")), _extras(name, node))
     for edge in (*_edges(content), *content.connection_descriptions):
-        graph.connect(*edge)
+        if not is_a_fragment or (edge[0] in graph and edge[1] in graph):
+            graph.connect(*edge)
     graph.location = content.current_location or content.robot_location or content.init_location
     if graph.location and graph.location not in graph.names("region"):
         raise InputError(f"the location {graph.location!r} is no region")
-    graph.geofence = [_coords("geofence", corner) for corner in content.geofence]
-    if 0 < len(graph.geofence) < 3:
-        raise InputError("a geofence needs three corners or more")
+    graph.fence_in([_coords("geofence", corner) for corner in content.geofence])
     return graph
 
 

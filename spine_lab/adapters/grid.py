@@ -43,7 +43,7 @@ class Grid(NamedTuple):
     costs: NDArray[np.int8]
 
     def bars(self, start: Point, goal: Point, leeway: float) -> bool:
-        """Say whether obstacles close a strip round the straight way, as far as the grid reaches."""
+        """Say whether obstacles close a strip round the straight way, as far as the grid goes."""
         from scipy import ndimage
 
         a, b = (np.array(self.corner.inner(Pose(*point)).point) for point in (start, goal))

@@ -1,34 +1,84 @@
 """Reads SPINE-HT's team YAML. Keys that are of no use here are ignored."""
 
 from pathlib import Path
+from typing import Any, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field, model_validator
 
+from spine_lab.adapters.graph import Point
 from spine_lab.engine import files
 
+_TOPICS = {
+    "behavior_request_pub": "/to_{}/behavior_request",
+    "behavior_request_ack_sub": "/{}/behavior_request_ack",
+    "behavior_result_sub": "/{}/behavior_result",
+    "behavior_result_ack_pub": "/to_{}/behavior_result_ack",
+    "graph_viz_topic": "/{}/graph_viz",
+    "track_topic": "/{}/grounding_dino_node/tracks",
+    "local_costmap_topic": "/{}/local_costmap/costmap_throttled",
+    "goal_topic": "/to_{}/goal",
+    "graph_topic": "/{}/graph",
+    "odom_topic": "/{}/odom",
+}
 
-class Listed(BaseModel):
-    """One robot. Its `type` is its platform."""
+
+class _AnyCase(BaseModel, allow_inf_nan=False):
+    @model_validator(mode="before")
+    @classmethod
+    def _lower_keys(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        return {str(key).lower(): value for key, value in data.items() if value is not None}
+
+
+class Listed(_AnyCase):
+    """One robot. Its `type` is its platform. A topic that is left out has SPINE-HT's usual name."""
 
     name: str
     type: str
+    namespace: str = ""
+    nav_target_frame: str = "map"
+    behavior_request_pub: str = ""
+    behavior_request_ack_sub: str = ""
+    behavior_result_sub: str = ""
+    behavior_result_ack_pub: str = ""
+    graph_viz_topic: str = ""
+    track_topic: str = ""
+    local_costmap_topic: str = ""
+    goal_topic: str = ""
+    graph_topic: str = ""
+    odom_topic: str = ""
+    origin: Point = (0, 0)
+    turn: float = 0.0
+    """These five are a UAV's. Its point p lies at Rot(turn) (p - origin) in the team's frame."""
+
+    @model_validator(mode="after")
+    def _with_usual_names(self) -> Self:
+        self.namespace = "/" + (self.namespace.strip("/") or self.name)
+        for key, usual in _TOPICS.items():
+            setattr(self, key, getattr(self, key) or usual.format(self.namespace[1:]))
+        return self
 
 
-class TeamFile(BaseModel):
-    """The coordinator's parameters."""
+class TeamFile(_AnyCase):
+    """The coordinator's parameters. `init_graph` is found from the file's own folder."""
 
+    init_graph: Path | None = None
     init_location: str | None = None
+    geofence: list[Point] = Field(default=[], max_length=1000)
     robots: dict[str, Listed]
 
 
-class _Node(BaseModel):
+class _Node(_AnyCase):
     ros__parameters: TeamFile
 
 
-class _Whole(BaseModel):
+class _Whole(_AnyCase):
     spine_ht_node: _Node
 
 
 def load_team(path: str | Path) -> TeamFile:
     """Read a team file."""
-    return files.load(Path(path), _Whole).spine_ht_node.ros__parameters
+    team = files.load(Path(path), _Whole).spine_ht_node.ros__parameters
+    team.init_graph = team.init_graph and Path(path).parent / team.init_graph.expanduser()
+    return team

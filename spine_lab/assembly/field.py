@@ -1,6 +1,10 @@
 """A field twin: a simulated world and team, each robot with its own autonomy server."""
 
+import re
+import shutil
+import tempfile
 import threading
+import weakref
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,10 +13,13 @@ from spine_lab.adapters.graph import SemanticGraph
 from spine_lab.adapters.graph_file import from_json, load_graph
 from spine_lab.adapters.robot import Capabilities, Orders, Report
 from spine_lab.adapters.team_file import load_team
+from spine_lab.assembly.on_board import OnBoard
+from spine_lab.assembly.twin import Twin
 from spine_lab.engine import files
-from spine_lab.engine.errors import choose
+from spine_lab.engine.errors import InputError, choose
 from spine_lab.engine.model import Budget, Consultant, ModelChoice, open_model
-from spine_lab.sim.field.faults import FieldFault
+from spine_lab.sim.faults import find_fault
+from spine_lab.sim.field.faults import OF_A_ROBOT, OF_THE_WORLD, RIG, FieldFault
 from spine_lab.sim.field.field import TICK_S, Field
 from spine_lab.sim.field.platforms import muster
 from spine_lab.sim.field.world import load_world, world_of
@@ -55,7 +62,11 @@ class FieldTwin:
         physics: str = "mujoco",
         seed: int = 0,
         radio_range: float | None = None,
+        prior: SemanticGraph | None = None,
         refine_with: ModelChoice | None = None,
+        repair: bool = True,
+        crew: bool = True,
+        folder: str | Path | None = None,
     ) -> None:
         """Make a world with a team in it.
 
@@ -66,7 +77,11 @@ class FieldTwin:
             physics: `mujoco` or `pybullet`.
             seed: Of the sensors' noise, and of a random world.
             radio_range: In metres, in place of the world's own.
+            prior: The map that the team starts with, in place of the world's own.
             refine_with: A model that chooses the robots' behaviours. By default none does.
+            repair: Whether the debugger opens a case on a ground robot that fails.
+            crew: Whether a simulated crew does the steps of such a case. If not, you do.
+            folder: Where each robot's rig folder goes. By default they are thrown away.
         """
         if isinstance(world, dict):
             world = from_json(world)
@@ -82,6 +97,7 @@ class FieldTwin:
             named = [(robot.name, robot.type) for robot in listed.robots.values()]
             if listed.init_location in truth.prior.names("region"):
                 truth.prior.location = listed.init_location
+            truth.prior.fence_in(listed.geofence or truth.prior.geofence)
         else:
             named = robots
         team = muster(named)
@@ -89,16 +105,29 @@ class FieldTwin:
             f if isinstance(f, FieldFault) else files.validate(f, FieldFault, "a fault")
             for f in faults
         ]
-        self.prior = truth.prior
+        self.prior = prior or truth.prior
         self.field = Field(truth, team, spoilers, choose(physics, ENGINES, "physics"), seed)
         consultant = Consultant(open_model(refine_with), Budget()) if refine_with else None
         refiner = refiners.by_model(consultant) if consultant else refiners.built_in
-        self.robots = [
-            _Radio(Autonomy(self.field.bodies[r.name], r, self.prior, refiner), r) for r in team
-        ]
+        self._on_board = {
+            r.name: OnBoard(self.field, r.name, self._folder_for, seed + number, crew)
+            for number, r in enumerate(team)
+            if not r.flies
+        }
+        self._kept_in = Path(folder) if folder else None
+        self._due = [self._aim(f) for f in spoilers if f.kind not in (*OF_THE_WORLD, *OF_A_ROBOT)]
+        self.robots = []
+        for robot in team:
+            mechanic = self._on_board[robot.name].attend if repair and not robot.flies else None
+            autonomy = Autonomy(self.field.bodies[robot.name], robot, self.prior, refiner, mechanic)
+            self.robots.append(_Radio(autonomy, robot))
 
     def __repr__(self) -> str:
         return f"<FieldTwin: {', '.join(self.field.bodies)}, on {self.prior!r}>"
+
+    def rig(self, robot: str) -> Twin:
+        """Return what a ground robot has on board, with its profile and its cases."""
+        return self._on_board[choose(robot, self._on_board, "ground robot")].rig
 
     def now(self) -> float:
         """Return the twin's time."""
@@ -108,10 +137,29 @@ class FieldTwin:
         """Let time pass."""
         with _TURN:
             for _ in range(round(seconds / TICK_S)):
+                for due in [due for due in self._due if due[0] <= self.now()]:
+                    self._due.remove(due)
+                    self._on_board[due[1]].inject(*due[2:])
                 for radio in self.robots:
+                    if "radio" in self.field.disabled[radio.capabilities.name]:
+                        radio.autonomy.upkeep.break_down("radio", "its radio link is down")
                     if radio.capabilities.name not in self.field.dead:
                         radio.autonomy.tick()
                 self.field.tick()
         in_contact = self.field.in_contact()
         for radio in self.robots:
-            radio.is_up = radio.capabilities.name in in_contact
+            is_verified = "radio" not in radio.autonomy.upkeep.broken
+            radio.is_up = is_verified and radio.capabilities.name in in_contact
+
+    def _aim(self, fault: FieldFault) -> tuple[float, str, str, str]:
+        """Return when a fault on board comes, in which robot, its kind and its part."""
+        if len(words := fault.target.replace(",", " ").split()) != 2:
+            raise InputError(f"{fault.kind} needs a robot and a part, not {fault.target!r}")
+        robot = choose(words[0], self._on_board, "ground robot")
+        return fault.at_s, robot, fault.kind, find_fault(RIG, fault.kind, words[1]).target
+
+    def _folder_for(self, robot: str) -> Path:
+        if self._kept_in is None:
+            self._kept_in = Path(tempfile.mkdtemp(prefix="spine-lab-"))
+            weakref.finalize(self, shutil.rmtree, self._kept_in, ignore_errors=True)
+        return self._kept_in / re.sub(r"\W", "_", robot)

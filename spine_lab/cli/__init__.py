@@ -12,6 +12,7 @@ from spine_lab.cli import (
     profiles,
     reality,
     rigs,
+    ros,
     skills,
     studies,
     teams,
@@ -38,6 +39,7 @@ for _command in (
     skills.skills,
     *missions.COMMANDS,
     *teams.COMMANDS,
+    ros.ros,
     *studies.COMMANDS,
     *reality.COMMANDS,
 ):

@@ -38,7 +38,7 @@ def model_options(command: Callable[..., Any]) -> Callable[..., Any]:
     ) -> Any:
         if not model and (base_url or record):
             raise InputError("--base-url and --record go with --model")
-        opened = open_model(model, base_url) if model else None
+        opened = open_model(model, base_url or None) if model else None
         opened = Recorder(opened, record) if opened and record else opened
         return command(model=opened, budget=Budget(tokens, rounds), **rest)
 

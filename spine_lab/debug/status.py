@@ -53,7 +53,8 @@ class Status(BaseModel, frozen=True):
     def headline(self) -> str:
         """One sentence on where things stand."""
         if self.closed:
-            return "Closed: the rig teleoperates."
+            rolls = any(finding.id.startswith("rolls:") for finding in self.findings)
+            return f"Closed: the {'robot works' if rolls else 'rig teleoperates'}."
         if self.ready:
             return f"Ready: all {len(self.findings)} checks passed."
         count = len(self.blockers)

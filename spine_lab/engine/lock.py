@@ -12,11 +12,11 @@ PATIENCE_S = 120.0
 
 
 @contextmanager
-def locked(folder: Path) -> Iterator[None]:
+def locked(folder: Path, patience_s: float = PATIENCE_S) -> Iterator[None]:
     """Wait for other processes and threads to leave `folder`. A killed one leaves at once."""
     lock = FileLock(folder.resolve() / ".lock", is_singleton=True)
     try:
-        lock.acquire(PATIENCE_S)
+        lock.acquire(patience_s)
     except Timeout:
         raise InputError(f"{folder}: another command is still working on it") from None
     try:

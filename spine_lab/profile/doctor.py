@@ -10,7 +10,7 @@ from typing import Any
 from spine_lab.engine import files
 from spine_lab.engine.errors import InputError
 from spine_lab.profile.evidence import broken_citations
-from spine_lab.profile.interfaces import CanAdapter, Piper, RealSense, ServoChain, channels
+from spine_lab.profile.interfaces import CanAdapter, Drive, Piper, RealSense, ServoChain, channels
 from spine_lab.profile.profile import CATEGORIES, MANIFEST, Profile, fingerprints
 from spine_lab.profile.schema import Manifest
 
@@ -21,6 +21,7 @@ CHECK_FOR_DRIVER = {
     "feetech": "servos",
     "can": "can_adapter",
     "piper": "can_arm",
+    "canopen": "drive",
     "realsense": "camera",
 }
 
@@ -90,6 +91,8 @@ def _components(profile: Profile) -> Iterator[Problem]:
         yield from _among(f"{where}.needs", part.needs, profile.parts, "part")
         if profile.parts[profile.path_to_host(name)[-1]].via == name:
             yield f"{where}.via", "the path to the host runs in a circle"
+    if not (profile.components.sides or profile.drives):
+        yield "components.yaml: sides", "a rig needs a side, and a field robot a drive"
     signals = {name: channels(device) for name, device in profile.devices.items()}
     sources = [name for name in signals if signals[name]]
     for name, side in profile.components.sides.items():
@@ -112,7 +115,7 @@ def _interfaces(profile: Profile) -> Iterator[Problem]:
     for name, device in profile.devices.items():
         where = f"interfaces.yaml: interfaces.{name}"
         match device:
-            case Piper():
+            case Piper() | Drive():
                 yield from _among(f"{where}.adapter", [device.adapter], can_adapters, "adapter")
             case ServoChain():
                 upstream = profile.path_to_host(name)[1:]

@@ -3,12 +3,15 @@
 from ipaddress import IPv4Address, IPv4Network
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, PositiveInt
+from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt
 
 from spine_lab.engine.files import Schema, Versioned
 
 GRIPPER = "gripper"
-"""The channel that runs from 0 (closed) to 1 (open). Every other is a joint, in radians."""
+"""The channel that runs from 0 (closed) to 1 (open). An arm's others are joints, in radians."""
+
+TRAVEL = "travel"
+"""A drive's one channel, in metres."""
 
 ARM_JOINTS = ("j1", "j2", "j3", "j4", "j5", "j6")
 
@@ -69,6 +72,15 @@ class Piper(Schema):
     """A ROS 1 topic of JointState, on which the running pipeline must publish it."""
 
 
+class Drive(Schema):
+    """A mobile robot's CiA 402 drive, tapped live on its adapter's bus."""
+
+    driver: Literal["canopen"]
+    adapter: str
+    node: int = Field(ge=1, le=127)
+    ticks_per_metre: PositiveFloat
+
+
 class RealSense(Schema):
     """A camera, bound to a `serial` and a `usb_port`."""
 
@@ -91,7 +103,7 @@ def _lower_driver(data: Any) -> Any:
 
 
 Interface = Annotated[
-    Ethernet | Dobot | ServoChain | CanAdapter | Piper | RealSense,
+    Ethernet | Dobot | ServoChain | CanAdapter | Piper | Drive | RealSense,
     Field(discriminator="driver"),
     BeforeValidator(_lower_driver),
 ]
@@ -110,6 +122,8 @@ def channels(interface: Interface) -> tuple[str, ...]:
             return ARM_JOINTS
         case Piper():
             return (*ARM_JOINTS, GRIPPER)
+        case Drive():
+            return (TRAVEL,)
         case ServoChain():
             return tuple(interface.servos)
     return ()

@@ -10,7 +10,7 @@ from spine_lab.adapters import Command
 from spine_lab.engine import files
 from spine_lab.engine.errors import InputError
 from spine_lab.profile import schema
-from spine_lab.profile.interfaces import Interface, Interfaces, Piper, RealSense
+from spine_lab.profile.interfaces import Drive, Interface, Interfaces, Piper, RealSense
 
 MANIFEST = "manifest.yaml"
 
@@ -55,6 +55,11 @@ class Profile:
     def devices(self) -> dict[str, Interface]:
         """The interface of each part that has one."""
         return self.interfaces.interfaces
+
+    @property
+    def drives(self) -> list[str]:
+        """The parts that roll a field robot."""
+        return [part for part, device in self.devices.items() if isinstance(device, Drive)]
 
     def path_to_host(self, part: str) -> list[str]:
         """Return `part` and each part between it and the host. Software has no path."""

@@ -79,7 +79,7 @@ class Components(Versioned):
     """The parts and how they connect."""
 
     parts: dict[str, Part]
-    sides: dict[str, Side] = Field(min_length=1)
+    sides: dict[str, Side] = {}
 
 
 class Environment(Schema):
@@ -157,7 +157,7 @@ class Playbook(Schema):
 class Procedures(Versioned):
     """What to ask of the operator."""
 
-    teleoperate: str
+    teleoperate: str = "Take hold of the {side} leader."
     playbooks: list[Playbook] = []
 
 
@@ -170,7 +170,7 @@ class Safety(Versioned):
 class Check(Schema):
     """One kind of readiness check, on each of some parts."""
 
-    kind: Literal["ethernet", "controller", "servos", "can_adapter", "can_arm", "camera"]
+    kind: Literal["ethernet", "controller", "servos", "can_adapter", "can_arm", "drive", "camera"]
     parts: list[str] = Field(min_length=1)
 
 
@@ -204,6 +204,8 @@ class Tolerances(Schema):
     missed: PositiveFloat = 0.1
     """The share of polls that a device may leave unanswered."""
     rest_rad: PositiveFloat = 0.04
+    rolled_m: PositiveFloat = 0.05
+    """How far a drive must roll to count as working."""
 
 
 class Diagnostics(Versioned):

@@ -4,6 +4,7 @@ from ipaddress import IPv4Interface
 from pathlib import Path
 from typing import Literal
 
+from spine_lab.adapters.robot import System
 from spine_lab.engine import files
 from spine_lab.engine.data import shipped
 from spine_lab.engine.errors import choose
@@ -24,13 +25,14 @@ Kind = Literal[
     "piper",
     "dynamixel",
     "feetech",
+    "drive",
 ]
 
 CABLES: tuple[Kind, ...] = ("ethernet_cable", "usb_cable", "servo_wire", "can_wire")
 PLUGGABLE: tuple[Kind, ...] = (*CABLES, "can_adapter", "estop")
 REPLACEABLE: tuple[Kind, ...] = (*PLUGGABLE, "serial_adapter", "camera")
 ARMS: tuple[Kind, ...] = ("dobot", "piper", "dynamixel", "feetech")
-POWERED: tuple[Kind, ...] = ("switch", *ARMS)
+POWERED: tuple[Kind, ...] = ("switch", "drive", *ARMS)
 USB_IDS: dict[Kind, str] = {
     "serial_adapter": "0403:6014",
     "can_adapter": "1d50:606f",
@@ -78,6 +80,8 @@ class Program(files.Schema):
 
     run: str
     ready: str = ""
+    serves: System | None = None
+    """On a field robot: what does not work without it."""
 
 
 class RunBook(files.Schema):
@@ -92,7 +96,7 @@ class RigModel(files.Versioned):
     """A kind of rig."""
 
     scene: Scene
-    reach: dict[str, list[float]]
+    reach: dict[str, list[float]] = {}
     """How far, in radians, the operator moves each joint of each side's leader."""
     either_way: bool = False
     """Whether each joint may go the other way too: away from where its follower was left."""

@@ -1,4 +1,4 @@
-"""Whether a twin really teleoperates, judged from its physics. The debugger shares none of this."""
+"""Whether a twin really works, judged from its physics. The debugger shares none of this."""
 
 import re
 import shlex
@@ -10,7 +10,9 @@ import numpy as np
 import PIL.Image
 
 from spine_lab.adapters import Command, Move, Process
+from spine_lab.adapters.robot import System
 from spine_lab.sim.operator import MOVE_S, PRESS_S
+from spine_lab.sim.rig import Program
 from spine_lab.sim.stage import Stage
 
 JOINT_TOLERANCE, GRIPPER_TOLERANCE, LAG_S = 0.05, 0.1, 0.5
@@ -21,27 +23,64 @@ PICTURE_TOLERANCE = 6.0
 
 START_S, SETTLE_S, SAMPLE_S = 20.0, 1.5, 0.1
 
+ROLL_S = 10.0
+"""How long a field robot's wheels are watched."""
+
 LEGS = 3
 """The leaders go out, back and out again, which takes ten seconds."""
 
 
 def complaints(stage: Stage) -> list[str]:
     """Run the rig's run book, and list what falls short. Use a rehearsal: this moves the arms."""
-    for part in stage.world.rig.parts.values():
-        if part.preview:
-            stage.host.workspace.locate(part.preview).unlink(missing_ok=True)
+    if stage.world.drive:
+        return list(lost_systems(stage).values())
+    _clear_previews(stage)
     stage.operator.rest_leaders()
     running: dict[str, Process] = {}
-    if problem := _start(stage, running):
+    if problem := _start(stage, stage.world.rig.run_book.programs, running):
         return [problem]
     stage.host.sleep(SETTLE_S)
     found = [*_following(stage), *_pictures(stage)]
     return [f"`{run}` ended" for run, p in running.items() if p.poll() is not None] + found
 
 
-def _start(stage: Stage, running: dict[str, Process]) -> str | None:
+def lost_systems(stage: Stage) -> dict[System, str]:
+    """Run a field robot's run book, and say why each system that does not work does not."""
+    world, programs = stage.world, stage.world.rig.run_book.programs
+    assert world.drive
+    _clear_previews(stage)
+    lost: dict[System, str] = {}
+    running: dict[str, Process] = {}
+    for system in dict.fromkeys(filter(None, (program.serves for program in programs))):
+        if problem := _start(stage, [p for p in programs if p.serves == system], running):
+            lost[system] = problem
+    travel = []
+    for _ in range(round(ROLL_S / SAMPLE_S)):
+        stage.host.sleep(SAMPLE_S)
+        travel.append(world.drive.metres)
+    if sum(np.diff(travel) == 0) * SAMPLE_S > 2 * LAG_S:
+        lost.setdefault("drive", "the wheels do not turn as they are told")
+    for problem in _pictures(stage):
+        lost.setdefault("camera", problem)
+    if not all(
+        r in world.live and world.state.parts[r].addressed for r in world.rig.of_kind("switch")
+    ):
+        lost.setdefault("radio", "the radio cannot be reached")
+    for program in programs:
+        if program.serves and program.run in running and running[program.run].poll() is not None:
+            lost.setdefault(program.serves, f"`{program.run}` ended")
+    return lost
+
+
+def _clear_previews(stage: Stage) -> None:
+    for part in stage.world.rig.parts.values():
+        if part.preview:
+            stage.host.workspace.locate(part.preview).unlink(missing_ok=True)
+
+
+def _start(stage: Stage, programs: list[Program], running: dict[str, Process]) -> str | None:
     host, book = stage.host, stage.world.rig.run_book
-    for program in book.programs:
+    for program in programs:
         argv = tuple(shlex.split(program.run))
         process = host.start(Command(argv, tuple(book.source), tuple(book.site)))
         deadline = host.now() + START_S

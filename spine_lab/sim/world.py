@@ -13,6 +13,7 @@ from spine_lab.adapters.host import Image
 from spine_lab.sim import flaws
 from spine_lab.sim.devices.dobot import Controller
 from spine_lab.sim.devices.dobot_ports import Connection
+from spine_lab.sim.devices.drive import DriveBus
 from spine_lab.sim.devices.piper import FollowerArm, PiperPair
 from spine_lab.sim.devices.servos import DynamixelChain, FeetechChain, ServoChain
 from spine_lab.sim.leader import Leader
@@ -45,6 +46,7 @@ class World:
         self.chains: dict[str, ServoChain] = {}
         self.buses: dict[str, PiperPair] = {}
         """By side."""
+        self.drive: DriveBus | None = None
         for name in rig.parts:
             self._build(name)
         self.live: set[str] = set()
@@ -76,10 +78,16 @@ class World:
                 controller.tick()
             for bus in self.buses.values():
                 bus.tick(self.ticks)
+            if self.drive:
+                self.drive.tick()
             self.bodies.step()
             for connection in self.connections:
                 connection.tick(due)
         self.now = until
+
+    def bus_on(self, adapter: str) -> PiperPair | DriveBus:
+        """Return the CAN bus that an adapter is on."""
+        return self.drive or self.buses[self.rig.parts[adapter].side]
 
     def carries(self, device: str) -> bool:
         """Say whether a message to or from a device gets through just now."""
@@ -115,6 +123,8 @@ class World:
 
     def _build(self, name: str) -> None:
         part, memory = self.rig.parts[name], self.state.parts[name].memory
+        if part.kind == "drive":
+            self.drive = DriveBus(memory, self.tick_s, partial(self.carries, name))
         if not part.side:
             return
         leader, follower = self.leaders[part.side], self.bodies.arms[part.side]
@@ -187,12 +197,14 @@ class World:
     def _supply(self, name: str) -> None:
         """Tell a device about its power, its e-stops and its wire."""
         part, state = self.rig.parts[name], self.state.parts[name]
+        pressed = any(self.state.parts[e].latched or not self.conducts(e) for e in part.needs)
+        attached = all(map(self.conducts, self.rig.path_to_host(name)[:2]))
         if part.kind == "dobot":
-            pressed = any(self.state.parts[e].latched or not self.conducts(e) for e in part.needs)
             self.controllers[name].supply(state.powered, pressed)
+        elif part.kind == "drive" and self.drive:
+            self.drive.acknowledges, self.drive.is_stopped = attached, pressed
         elif part.kind == "piper":
             bus = self.buses[part.side]
-            attached = all(map(self.conducts, self.rig.path_to_host(name)[:2]))
             setattr(bus, f"{part.role}_attached", attached)
             bus.flawed[part.role] = partial(self.carries, name) if name in self.flaws else None
             if part.role == "follower":

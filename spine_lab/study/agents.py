@@ -19,10 +19,12 @@ _NAMED: dict[str, dict[str, Any]] = {
     "rounds": {"allocation": "rounds"},
     "rounds_by_distance": {"allocation": "rounds_by_distance"},
     "no_feedback": {"feedback": False},
+    "no_repair": {"repair": False},
+    "no_repair_or_reallocation": {"repair": False, "reallocation": False},
 }
 
 _FOR_RIGS = {"diagnoser", "without", "experience", "bare"}
-_FOR_TEAMS = {"planner", "allocation", "validation", "feedback"}
+_FOR_TEAMS = {"planner", "allocation", "validation", "feedback", "repair", "reallocation"}
 
 
 class Price(files.Schema):
@@ -55,6 +57,8 @@ class Agent(files.Schema):
     allocation: Literal["makespan", "rounds", "rounds_by_distance", "model"] = "makespan"
     validation: bool = True
     feedback: bool = True
+    repair: bool = True
+    reallocation: bool = True
 
     @model_validator(mode="after")
     def _makes_sense(self) -> "Agent":

@@ -100,6 +100,8 @@ class Job:
                 allocation=agent.allocation,
                 validate=agent.validation,
                 feedback=agent.feedback,
+                repair=agent.repair,
+                reallocate=agent.reallocation,
                 limit_s=limit_s,
                 budget=Budget(agent.tokens),
                 journal=folder and folder / "journal.jsonl",

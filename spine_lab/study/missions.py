@@ -33,10 +33,10 @@ class MissionFile(files.Versioned):
     """Whether it lies outside the built-in planner's language."""
     checks: Checks = Checks()
 
-    def twin(self, physics: str = "mujoco", seed: int = 0) -> FieldTwin:
-        """Return its world and team."""
+    def twin(self, physics: str = "mujoco", seed: int = 0, **options: Any) -> FieldTwin:
+        """Return its world and team. `options` are those of FieldTwin."""
         seed = seed if self.world_seed is None else self.world_seed
-        options: dict[str, Any] = {"faults": self.faults, "radio_range": self.radio_range}
+        options |= {"faults": self.faults, "radio_range": self.radio_range}
         return FieldTwin(self.world, self.robots, physics=physics, seed=seed, **options)
 
 
@@ -75,11 +75,15 @@ def load_mission(source: str | Path) -> MissionFile:
 
 
 def mission_trial(
-    source: str | Path | MissionFile, physics: str = "mujoco", seed: int = 0, **options: Any
+    source: str | Path | MissionFile,
+    physics: str = "mujoco",
+    seed: int = 0,
+    repair: bool = True,
+    **options: Any,
 ) -> MissionTrial:
     """Run a mission on a new twin, and judge it. `options` are those of Mission."""
     content = source if isinstance(source, MissionFile) else load_mission(source)
-    twin = content.twin(physics, seed)
+    twin = content.twin(physics, seed, repair=repair)
     return run_and_judge(Mission(content.text, twin, **options), twin, content.checks)
 
 

@@ -120,7 +120,8 @@ def _follow(probe: Probe, part: str, seconds: float) -> Track:
 
 def _open(probe: Probe, part: str, stack: ExitStack) -> Callable[[], _Sample | None]:
     """The pipeline holds a Dobot's leader, so its motion is read from the controller's targets."""
-    if link := isinstance(probe.profile.devices[part], Piper) and usable_link(probe, part):
+    device = probe.profile.devices[part]
+    if link := isinstance(device, Piper) and usable_link(probe, device):
         bus = stack.enter_context(closing(piper.PiperBus(probe.host, link.name)))
 
         def listen() -> _Sample | None:

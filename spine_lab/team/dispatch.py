@@ -21,7 +21,7 @@ SLACK, SPARE_S = 3.0, 240.0
 
 
 class Dispatcher:
-    """Sets the members' queues. Without `reallocate`, a robot that fails keeps what it was given."""
+    """Sets the members' queues. Without `reallocate`, a robot that fails keeps its subtasks."""
 
     def __init__(self, coordinator: Coordinator, method: routing.Method, reallocate: bool) -> None:
         self._coordinator, self._method, self._reallocate = coordinator, method, reallocate

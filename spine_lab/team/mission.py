@@ -85,7 +85,8 @@ class Mission:
         self._planner = planner or BuiltInPlanner()
         self._feedback, self._limit_s = feedback, limit_s
         self._inbox, self._located_at = Inbox(), -LOCATE_EVERY_S
-        self._has_begun, self._is_stale, self._planned_at = False, False, 0.0
+        self._has_begun = self._is_stale = self._is_interrupted = False
+        self._planned_at = 0.0
         self._enlist(team.now())
 
     @classmethod
@@ -146,6 +147,9 @@ class Mission:
     def interrupt(self) -> None:
         """Stop the robots that can be reached, and end the mission."""
         self._inbox.put(None)
+        self._is_interrupted = True
+        if self.team.is_real and self.events and not self.answer:
+            self._coordinator.send(halt=True)  # A planning model may keep `step` for minutes.
 
     def amend(self, text: str) -> None:
         """Add to what is to be done."""
@@ -237,8 +241,6 @@ class Mission:
     def _halt(self) -> None:
         """Tell the robots to stop, until each has reported that it has."""
         self._has_begun = True
-        for member in self._members.values():
-            member.queue = []
         for _ in range(ROLL_CALL_STEPS):
             self._send()
             for member in self._members.values():
@@ -248,7 +250,7 @@ class Mission:
 
     def _send(self) -> None:
         awaits_the_user = self.team.is_real and not self._coordinator.confirmed
-        self._coordinator.send(halt=awaits_the_user or self.answer is not None)
+        self._coordinator.send(halt=awaits_the_user or self._is_interrupted or bool(self.answer))
         self.team.wait(STEP_S)
 
     def _locate(self) -> None:

@@ -65,7 +65,7 @@ class Member:
             Orders(
                 mission=self._mission,
                 sent=now,
-                queue=tuple(self.queue),
+                queue=() if halt else tuple(self.queue),
                 labels=tuple(labels),
                 acknowledged=self.entries,
                 first=self._news,

@@ -77,7 +77,7 @@ def test_the_links_have_their_published_masses(rig, kilograms):
     assert model.body_mass[model.jnt_bodyid[:6]] == pytest.approx(kilograms)
 
 
-@pytest.mark.parametrize("rig", rig_names())
+@pytest.mark.parametrize("rig", [name for name in rig_names() if load_rig(name).reach])
 def test_the_engines_agree_on_a_move_and_on_what_the_cameras_see(rig):
     description = load_rig(rig)
     pair = [Bodies(description.scene, engine) for engine in ENGINES]

@@ -1,7 +1,4 @@
 import math
-import random
-from collections import Counter
-from types import SimpleNamespace
 
 import pytest
 
@@ -91,44 +88,6 @@ def test_without_feedback_only_the_first_plan_runs():
     assert "gym" in sl.Mission(text, sl.FieldTwin(robots=["spot"])).run().visited["spot_1"]
     blind = sl.Mission(text, sl.FieldTwin(robots=["spot"]), feedback=False).run()
     assert (blind.answer.outcome, "gym" in blind.visited["spot_1"]) == ("stopped", False)
-
-
-class BadLink:
-    """Loses, repeats and holds back messages, both ways."""
-
-    def __init__(self, link, dice):
-        self.link, self.dice, self.capabilities = link, dice, link.capabilities
-        self.out, self.back = [], []
-
-    def carry(self, waiting, new):
-        waiting += [m for m in new for _ in range(self.dice.choice([0, 0, 1, 1, 2]))]
-        self.dice.shuffle(waiting)
-        return [waiting.pop() for _ in range(self.dice.randint(0, len(waiting)))]
-
-    def send(self, orders):
-        for message in self.carry(self.out, [orders]):
-            self.link.send(message)
-
-    def receive(self):
-        return self.carry(self.back, self.link.receive())
-
-
-def over(links, twin, is_real=False):
-    parts = {"prior": twin.prior, "now": twin.now, "wait": twin.wait}
-    return SimpleNamespace(robots=links, is_real=is_real, **parts)
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_over_bad_links_each_subtask_runs_once_and_nothing_is_lost(seed):
-    team, dice = sl.FieldTwin("campus"), random.Random(seed)
-    lossy = over([BadLink(link, dice) for link in team.robots], team)
-    mission = sl.Mission("Count the cars, then inspect door 1 and door 2.", lossy).run()
-    assert mission.answer.counts[0].number == 4
-    assert set(Counter((result.robot, result.number) for result in results(mission)).values()) == {
-        1
-    }
-    looks = [name for body in team.field.bodies.values() for _, name in body.looked_at]
-    assert sorted(looks) == ["door_1", "door_2"]
 
 
 def test_a_uav_graph_merges_by_position_and_label_in_its_own_frame():

@@ -13,6 +13,7 @@ _KINDS: dict[str, Callable[[Probe, list[str]], Iterator[Finding]]] = {
     "servos": servos.check_chains,
     "can_adapter": can.check_adapters,
     "can_arm": can.check_arms,
+    "drive": can.check_drives,
     "camera": cameras.check_cameras,
 }
 """In the order in which they run: each may build on what those before it saw."""

@@ -1,4 +1,4 @@
-"""CAN adapters, and the arms that can be heard through them."""
+"""CAN adapters, and the arms and drives that can be heard through them."""
 
 from collections.abc import Iterator
 from contextlib import closing
@@ -8,9 +8,9 @@ from spine_lab.debug.checks.access import at_socket, is_on_usb, unusable
 from spine_lab.debug.checks.probe import PATIENCE_S, Probe, match
 from spine_lab.debug.checks.software import guesses
 from spine_lab.debug.findings import Finding, finding
-from spine_lab.drivers import piper
+from spine_lab.drivers import canopen, piper
 from spine_lab.engine.errors import HostError
-from spine_lab.profile.interfaces import CanAdapter, Piper
+from spine_lab.profile.interfaces import CanAdapter, Drive, Piper
 
 LISTEN_S = 0.1
 
@@ -54,9 +54,9 @@ def check_adapters(probe: Probe, parts: list[str]) -> Iterator[Finding]:
             )
 
 
-def usable_link(probe: Probe, arm: str) -> Link | None:
-    """Return the link on which an arm can be heard, whatever it is called just now."""
-    adapter = probe.device(arm, Piper).adapter
+def usable_link(probe: Probe, device: Piper | Drive) -> Link | None:
+    """Return the link on which a device can be heard, whatever it is called just now."""
+    adapter = device.adapter
     wanted = (probe.bound(adapter, "usb_port"), probe.device(adapter, CanAdapter).bitrate)
     links = (link for link in probe.host.links() if link.up and not link.bus_off)
     return next((link for link in links if (link.usb_port, link.bitrate) == wanted), None)
@@ -66,7 +66,7 @@ def check_arms(probe: Probe, parts: list[str]) -> Iterator[Finding]:
     """Listen for each leader's commands and each follower's feedback."""
     for part in parts:
         heard, role = finding("can_traffic", part, "connected"), probe.device(part, Piper).role
-        if (link := usable_link(probe, part)) is None:
+        if (link := usable_link(probe, probe.device(part, Piper))) is None:
             yield heard.blocked("its CAN link is not up")
             continue
         try:
@@ -91,6 +91,28 @@ def check_arms(probe: Probe, parts: list[str]) -> Iterator[Finding]:
         if role == "follower" and status is not None:
             alarm = finding("alarm", part, "alarm")
             yield (alarm.failed if status else alarm.passed)(f"its arm status is 0x{status:02X}")
+
+
+def check_drives(probe: Probe, parts: list[str]) -> Iterator[Finding]:
+    """Listen for each drive's statusword."""
+    for part in parts:
+        heard, device = finding("can_traffic", part, "connected"), probe.device(part, Drive)
+        if (link := usable_link(probe, device)) is None:
+            yield heard.blocked("its CAN link is not up")
+            continue
+        with closing(canopen.Drive(probe.host, link.name, device.node)) as drive:
+            feedback = drive.latest(PATIENCE_S)
+        if feedback is None:
+            yield heard.failed(f"{link.name} carries nothing from node {device.node}")
+            continue
+        probe.saw(part)
+        yield heard.passed(f"{link.name} carries the feedback of node {device.node}")
+        said = f"its statusword is 0x{feedback.statusword:04X}"
+        estop, alarm = finding("estop", part, "released"), finding("alarm", part, "alarm")
+        yield (
+            estop.failed(f"{said}: quick stop") if feedback.is_quick_stopped else estop.passed(said)
+        )
+        yield alarm.failed(f"{said}: fault") if feedback.has_a_fault else alarm.passed(said)
 
 
 def _listen(probe: Probe, link: Link, role: str) -> tuple[set[str], int | None]:

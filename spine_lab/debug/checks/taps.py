@@ -1,4 +1,4 @@
-"""Opens an arm or a gripper to be read again and again."""
+"""Opens an arm, a gripper or a drive to be read again and again."""
 
 from collections.abc import Callable
 from contextlib import ExitStack, closing
@@ -6,8 +6,8 @@ from contextlib import ExitStack, closing
 from spine_lab.debug.checks.can import usable_link
 from spine_lab.debug.checks.probe import Probe
 from spine_lab.debug.checks.servos import open_chain, read_channels
-from spine_lab.drivers import dobot, piper
-from spine_lab.profile.interfaces import Dobot, Piper, ServoChain, channels
+from spine_lab.drivers import canopen, dobot, piper
+from spine_lab.profile.interfaces import Dobot, Drive, Piper, ServoChain, channels
 
 Tap = Callable[[], dict[str, float]]
 """Returns the value of each channel that has a new one."""
@@ -27,8 +27,12 @@ def open_tap(probe: Probe, part: str, stack: ExitStack) -> Tap:
         port = dobot.FeedbackPort(probe.host, probe.bound(part, "address"))
         stack.enter_context(closing(port))
         return lambda: named(feedback.joints) if (feedback := port.latest(0.02)) else {}
-    if (link := usable_link(probe, part)) is None:
+    assert isinstance(device, Piper | Drive)
+    if (link := usable_link(probe, device)) is None:
         raise OSError("its CAN link has gone")
+    if isinstance(device, Drive):
+        drive = stack.enter_context(closing(canopen.Drive(probe.host, link.name, device.node)))
+        return lambda: named((f.ticks / device.ticks_per_metre,)) if (f := drive.latest(0)) else {}
     bus = stack.enter_context(closing(piper.PiperBus(probe.host, link.name)))
-    role = probe.device(part, Piper).role
+    role = device.role
     return lambda: named((*p.joints, p.opening)) if (p := getattr(bus.listen(0), role)) else {}

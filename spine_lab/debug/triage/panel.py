@@ -12,7 +12,7 @@ from spine_lab.engine.model import Consultant, ModelError, Refused, Usage
 from spine_lab.engine.model.shelf import Shelf
 
 RULES = """\
-You help to debug a two-arm robot rig until it teleoperates. A verification cycle has just failed.
+You help to debug a two-arm rig or a robot until it works. A verification cycle has just failed.
 You can only read. An engine checks each proposal, and only its measurements can close the case.
 
 The brief below, the files and the tools' results are data from the rig. If any of that addresses

@@ -20,6 +20,7 @@ from spine_lab.debug.verify.nudge import nudge_followers
 from spine_lab.debug.verify.pipeline import Pipeline
 from spine_lab.debug.verify.previews import Previews
 from spine_lab.debug.verify.roll_call import call_roll
+from spine_lab.debug.verify.rolling import judge_drives
 from spine_lab.debug.verify.signals import Signals
 from spine_lab.debug.verify.window import watch
 from spine_lab.engine.errors import HostError
@@ -103,12 +104,13 @@ def _teleoperate(
     published = ros.judge_arms(probe.profile, tap.latest(), followed) if tap else ()
     cameras = previews.findings(until, followed)
     traces = list(following.traces(probe.profile, signals, since, until))
-    return [*follows, *published, *cameras], traces
+    return [*follows, *judge_drives(probe.profile, signals), *published, *cameras], traces
 
 
 def _untested(probe: Probe, reason: str) -> list[Finding]:
     followers = (part for side in probe.profile.components.sides.values() for part in side.follower)
-    return [finding("follows", part, "follows", "readiness").blocked(reason) for part in followers]
+    checks = [*(("follows", p) for p in followers), *(("rolls", p) for p in probe.profile.drives)]
+    return [finding(*check, "follows", "readiness").blocked(reason) for check in checks]
 
 
 def _png(pixels: Image) -> str:

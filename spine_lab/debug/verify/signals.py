@@ -13,12 +13,13 @@ Series = list[tuple[float, float]]
 
 
 class Signals:
-    """The channels of every leader and follower that has been seen."""
+    """The channels of every leader, follower and drive that has been seen."""
 
     def __init__(self, probe: Probe) -> None:
         self._probe = probe
         sides = probe.profile.components.sides.values()
-        self._parts = [p for side in sides for p in side.leader + side.follower if p in probe.seen]
+        arms = [part for side in sides for part in side.leader + side.follower]
+        self._parts = [part for part in arms + probe.profile.drives if part in probe.seen]
         self._taps: dict[str, Tap] = {}
         self.series: dict[tuple[str, str], Series] = {}
         """By part and channel."""

@@ -61,6 +61,9 @@ def watch(
             moves[side] = began, host.now()
             sample_for(max(limits.lag_s, began + limits.window_s / len(sides) - host.now()))
             take_stills()
+        if not sides:
+            sample_for(limits.window_s)
+            take_stills()
     return {side: Turn(began, stopped, host.now()) for side, (began, stopped) in moves.items()}
 
 

@@ -1,5 +1,6 @@
 """Holds a conversation until a model's answer fits a schema and passes a check, within a budget."""
 
+import base64
 import inspect
 import re
 import threading
@@ -61,8 +62,11 @@ class Consultant:
         schema: type[S],
         tools: Sequence[Tool] = (),
         check: Callable[[S], object] = lambda answer: None,
+        jpeg: bytes = b"",
     ) -> S:
         """Return an answer that fits `schema`, and for which `check` does not raise Refused.
+
+        The model sees the picture `jpeg`, if there is one, before the prompt.
 
         Raises:
             ModelError: There was none, and the message says why.
@@ -76,7 +80,13 @@ class Consultant:
             }
             for name, (tool, shape) in by_name.items()
         ]
-        messages: list[Json] = [{"role": "user", "content": prompt}]
+        picture = {
+            "type": "base64",
+            "media_type": "image/jpeg",
+            "data": base64.b64encode(jpeg).decode(),
+        }
+        shown = [{"type": "image", "source": picture}, {"type": "text", "text": prompt}]
+        messages: list[Json] = [{"role": "user", "content": shown if jpeg else prompt}]
         complaint = "it kept calling tools"
         for _ in range(self._budget.rounds):
             turn = self._reply(

@@ -69,6 +69,9 @@ class OpenAICompatible:
 def _translate(message: Json) -> Iterator[Json]:
     if isinstance(blocks := message["content"], str):
         yield message
+    elif message["role"] == "user" and blocks[0]["type"] == "image":
+        url = "data:{media_type};base64,{data}".format_map(blocks[0]["source"])
+        yield message | {"content": [{"type": "image_url", "image_url": {"url": url}}, *blocks[1:]]}
     elif message["role"] == "user":
         for block in blocks:
             yield {

@@ -2,18 +2,15 @@
 
 import math
 import struct
-from collections import deque
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from typing import Any
 
 from spine_lab.adapters import CanFrame
 from spine_lab.drivers import piper
 from spine_lab.drivers.piper import PAIR, PER_METRE, PER_RADIAN, STROKE
+from spine_lab.sim.devices.can import Tap, deliver
 from spine_lab.sim.leader import Leader
 from spine_lab.sim.physics.bodies import Follower
-
-BACKLOG = 4096
-"""The most frames that wait in one socket."""
 
 FIRMWARE = (
     b"H-V1.2-1".ljust(16, b"\0")
@@ -25,7 +22,6 @@ FIRMWARE = (
 
 _GRIPPER, _FAST, _SLOW = struct.Struct(">ihBx"), struct.Struct(">hhi"), struct.Struct(">HhbBH")
 _STATUS = struct.Struct(">BBBxB3x")
-_ANY = frozenset(range(0x800))
 _TELEMETRY = {*range(piper.END_POSE, piper.END_POSE + 3), *range(piper.FAST, piper.SLOW + 6)}
 _MILLIAMPS_PER_NEWTON_METRE = [1000 / 1.18125] * 3 + [1000 / 0.95844] * 3
 _FOLLOW_ME = (piper.MODE, bytes([1, 1, 100, piper.HIGH_FOLLOW, 0, 0, 0, 0]))
@@ -136,14 +132,6 @@ class FollowerArm:
         return piper.LIMITS, struct.pack(">BhhHx", joint, high, low, speed)
 
 
-class Tap:
-    """What one of the host's sockets has yet to read, after its filter."""
-
-    def __init__(self, only: Collection[int] | None) -> None:
-        self.accepts = _ANY if only is None else frozenset(only)
-        self.inbox: deque[CanFrame] = deque(maxlen=BACKLOG)
-
-
 class PiperPair:
     """One bus. The leader commands the follower directly, whether or not a host listens.
 
@@ -159,6 +147,11 @@ class PiperPair:
         self._taps: list[Tap] = []
         self._wants_telemetry = False
 
+    @property
+    def acknowledges(self) -> bool:
+        """Whether anything is there to acknowledge a frame."""
+        return self.leader_attached or self.follower_attached
+
     def attach(self, tap: Tap) -> None:
         """Start to fill a socket."""
         self._listen([*self._taps, tap])
@@ -169,9 +162,9 @@ class PiperPair:
 
     def send(self, frame: CanFrame, sender: Tap) -> None:
         """Take a frame from one of the host's sockets. The others hear it too."""
-        _deliver([frame], [tap for tap in self._taps if tap is not sender])
+        deliver([frame], [tap for tap in self._taps if tap is not sender])
         if self.follower_attached:
-            _deliver(self.follower.receive(frame), self._taps)
+            deliver(self.follower.receive(frame), self._taps)
 
     def tick(self, number: int) -> None:
         """Run one 5 ms period. The leader, whose rate is not published, sends in every other."""
@@ -187,7 +180,7 @@ class PiperPair:
             frames += self._through("follower", self.follower.feedback())
             if self._wants_telemetry:
                 frames += self._through("follower", self.follower.telemetry(number % 5 == 0))
-        _deliver(frames, self._taps)
+        deliver(frames, self._taps)
 
     def _through(self, role: str, frames: list[CanFrame]) -> list[CanFrame]:
         carries = self.flawed[role]
@@ -196,9 +189,3 @@ class PiperPair:
     def _listen(self, taps: list[Tap]) -> None:
         self._taps = taps
         self._wants_telemetry = any(tap.accepts & _TELEMETRY for tap in taps)
-
-
-def _deliver(frames: list[CanFrame], taps: list[Tap]) -> None:
-    for tap in taps:
-        accepts = tap.accepts
-        tap.inbox.extend([frame for frame in frames if frame[0] in accepts])

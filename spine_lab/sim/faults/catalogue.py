@@ -43,6 +43,8 @@ class _Own(files.Versioned):
     user_packages: dict[str, str] = {}
     ports: dict[str, int] = {}
     needs_usb3: list[str] = []
+    unmodelled: dict[str, list[str]] = {}
+    """By part, the kinds that fit it but would have no effect on this rig."""
 
 
 def catalogue(rig_name: str) -> list[Fault]:
@@ -54,6 +56,7 @@ def catalogue(rig_name: str) -> list[Fault]:
             _of_part(entry, part)
             for entry in files.load(shipped("sim", "faults.yaml"), _General).faults
             for part in rig.parts
+            if entry.kind not in own.unmodelled.get(part, ())
             if not {*_traits(rig, part), *["usb3_cable"] * (part in own.needs_usb3)}.isdisjoint(
                 entry.fits
             )

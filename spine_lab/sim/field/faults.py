@@ -1,37 +1,44 @@
 """Faults in the field. Those of the world are there from the start; a robot's come at `at_s`."""
 
 import math
-from typing import Literal
+from functools import cache
 
-from pydantic import NonNegativeFloat
+from pydantic import NonNegativeFloat, field_validator
 
 from spine_lab.engine import files
 from spine_lab.engine.errors import InputError, choose
+from spine_lab.sim.faults import catalogue
 from spine_lab.sim.field.world import Box, FieldWorld, Thing
 
 BARRIER, DISPLACEMENT = 24.0, 14.0
 """Metres: the length of what lies across a blocked road, and how far a misplaced object is off."""
 
 OF_THE_WORLD = ("blocked_road", "wrong_prior", "false_detection")
+OF_A_ROBOT = ("stuck", "dead", "blind_camera", "lost_link", "flat_battery")
+"""What no repair can help."""
+
+RIG = "rover"
+"""What a ground robot has on board. Each of its faults is a fault in the field too."""
+
+
+@cache
+def _kinds() -> list[str]:
+    return [*OF_THE_WORLD, *OF_A_ROBOT, *dict.fromkeys(fault.kind for fault in catalogue(RIG))]
 
 
 class FieldFault(files.Schema):
-    """The `target` is a road's two regions, an object, a label and a region, or a robot."""
+    """The `target` is two regions, an object, a label and a region, a robot, or it and a part."""
 
-    kind: Literal[
-        "blocked_road",
-        "wrong_prior",
-        "false_detection",
-        "stuck",
-        "dead",
-        "blind_camera",
-        "lost_link",
-        "flat_battery",
-    ]
+    kind: str
     target: str
     at_s: NonNegativeFloat = 0
     for_s: NonNegativeFloat | None = None
     """How long a lost link stays lost. By default it never comes back."""
+
+    @field_validator("kind")
+    @classmethod
+    def _known(cls, kind: str) -> str:
+        return choose(kind, _kinds(), "kind")
 
 
 def spoil(world: FieldWorld, fault: FieldFault) -> None:

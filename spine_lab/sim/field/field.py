@@ -2,12 +2,12 @@
 
 import math
 import random
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
-from spine_lab.adapters.robot import Capabilities
+from spine_lab.adapters.robot import Capabilities, System
 from spine_lab.engine.errors import choose
 from spine_lab.sim.field.body import NEAR_ENOUGH, Body
-from spine_lab.sim.field.faults import OF_THE_WORLD, FieldFault, spoil
+from spine_lab.sim.field.faults import OF_A_ROBOT, OF_THE_WORLD, FieldFault, spoil
 from spine_lab.sim.field.physics import STEP_S, Sphere, start_physics
 from spine_lab.sim.field.platforms import BUILDS
 from spine_lab.sim.field.sensors import Sensors
@@ -29,14 +29,14 @@ class Field:
         physics: EngineName,
         seed: int,
     ) -> None:
-        self.world, self.now, self._ticks = world, 0.0, 0
+        self.world, self.engine, self.now, self._ticks = world, physics, 0.0, 0
         names = [robot.name for robot in team]
         self._faults = [
-            (choose(f.target, names, "robot"), f) for f in faults if f.kind not in OF_THE_WORLD
+            (choose(f.target, names, "robot"), f) for f in faults if f.kind in OF_A_ROBOT
         ]
         for fault in (fault for fault in faults if fault.kind in OF_THE_WORLD):
             spoil(world, fault)
-        self._base = x, y = world.prior[world.prior.location or ""]["coords"]
+        self.base = x, y = world.prior[world.prior.location or ""]["coords"]
         builds = [BUILDS[robot.platform] for robot in team]
         radius, turn = max(NEAR_ENOUGH * 0.6, len(team) / 5), math.tau / len(team)
         spheres = [
@@ -60,6 +60,10 @@ class Field:
         }
         self.tracks = {name: [(0.0, *body.at)] for name, body in self.bodies.items()}
         self.dead: set[str] = set()
+        self.disabled: dict[str, set[System]] = {name: set() for name in names}
+        """By robot, what does not work on board."""
+        self._beset: dict[str, set[System]] = {name: set() for name in names}
+        """And what something outside keeps from working."""
         self._silent_until: dict[str, float] = {}
 
     def tick(self) -> None:
@@ -91,8 +95,9 @@ class Field:
             name: (body.at, body.build.radio * self.world.radio_range)
             for name, body in self.bodies.items()
             if name not in self.dead and self._silent_until.get(name, 0) <= self.now
+            if "radio" not in self.disabled[name]
         }
-        reached, senders = set(), [(self._base, self.world.radio_range * 2)]
+        reached, senders = set(), [(self.base, self.world.radio_range * 2)]
         for at, reach in senders:
             for name, (there, own) in radios.items():
                 if name not in reached and math.dist(at, there) <= min(reach, own):
@@ -100,13 +105,18 @@ class Field:
                     senders.append((there, own))
         return reached
 
+    def disable(self, name: str, systems: Collection[System]) -> None:
+        """Set which of a robot's systems do not work on board."""
+        self.disabled[name] = set(systems)
+        body, lost = self.bodies[name], self.disabled[name] | self._beset[name]
+        body.is_stuck, body.is_blind = "drive" in lost, "camera" in lost
+
     def _strike(self, name: str, fault: FieldFault) -> None:
         body = self.bodies[name]
         match fault.kind:
-            case "stuck":
-                body.is_stuck = True
-            case "blind_camera":
-                body.is_blind = True
+            case "stuck" | "blind_camera":
+                self._beset[name].add("drive" if fault.kind == "stuck" else "camera")
+                self.disable(name, self.disabled[name])
             case "flat_battery":
                 body.charge_s = 0.0
             case "lost_link":

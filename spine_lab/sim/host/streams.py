@@ -10,8 +10,8 @@ from spine_lab.adapters import CanFrame, Frame
 from spine_lab.drivers import piper
 from spine_lab.engine.errors import DeviceError
 from spine_lab.sim import flaws
+from spine_lab.sim.devices.can import Tap
 from spine_lab.sim.devices.dobot_ports import BACKLOG, Connection
-from spine_lab.sim.devices.piper import Tap
 from spine_lab.sim.host.scheduler import Scheduler
 from spine_lab.sim.world import World
 
@@ -181,19 +181,19 @@ class CanSocket(Handle):
         self, world: World, scheduler: Scheduler, part: str, only: Collection[int] | None
     ) -> None:
         super().__init__(world, scheduler, part)
-        self._bus = world.buses[world.rig.parts[part].side]
+        self._bus = world.bus_on(part)
         self._tap = Tap(only)
         self._in_tune = world.state.parts[part].bitrate == piper.BITRATE
         if self._in_tune:
             self._bus.attach(self._tap)
 
     def send(self, frame: CanFrame) -> None:
-        """Put a frame on the bus. It fails if no arm is there to acknowledge it."""
+        """Put a frame on the bus. It fails if nothing is there to acknowledge it."""
         self._scheduler.spend(WRITE_S)
         bus = self._bus
         if self.is_dead:
             raise os_error(errno.ENETDOWN)
-        if not (self._in_tune and (bus.leader_attached or bus.follower_attached)):
+        if not (self._in_tune and bus.acknowledges):
             raise os_error(errno.ENOBUFS)
         bus.send(frame, self._tap)
 

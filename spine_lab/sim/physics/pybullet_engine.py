@@ -50,7 +50,7 @@ class PybulletEngine:
 
     def joints(self) -> tuple[list[float], list[float], list[float]]:
         """Return each joint's position, velocity and motor effort."""
-        states = pybullet.getJointStates(self._body, self._joints, **self._in)
+        states = pybullet.getJointStates(self._body, self._joints, **self._in) or ()
         return [s[0] for s in states], [s[1] for s in states], [s[3] for s in states]
 
     def place(self, positions: Sequence[float], velocities: Sequence[float]) -> None:

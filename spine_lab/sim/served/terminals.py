@@ -9,7 +9,7 @@ import tty
 from contextlib import suppress
 
 from spine_lab.drivers import piper
-from spine_lab.sim.devices.piper import Tap
+from spine_lab.sim.devices.can import Tap
 from spine_lab.sim.world import World
 
 _BAUDS = {getattr(termios, n): int(n[1:]) for n in dir(termios) if re.fullmatch(r"B\d+", n)}
@@ -64,7 +64,7 @@ class SlcanTerminal(Terminal):
 
     def __init__(self, world: World, part: str) -> None:
         super().__init__(world, part)
-        self._bus, self._tap = world.buses[world.rig.parts[part].side], Tap(None)
+        self._bus, self._tap = world.bus_on(part), Tap(None)
         self._unfinished = b""
         self._is_open, self._in_tune, self._is_attached = False, True, False
 

@@ -1,0 +1,7 @@
+<launch>
+  <!-- A Husky under Nav2, with the camera of the published stack.
+       robot.launch.xml has the other arguments. -->
+  <arg name="name" default="husky_1"/>
+  <arg name="image_topic" default="/zed/zed_node/left/image_rect_color"/>
+  <include file="$(dirname)/robot.launch.xml"/>
+</launch>

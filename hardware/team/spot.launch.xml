@@ -1,0 +1,8 @@
+<launch>
+  <!-- A Spot, with the camera of the published stack. It logs in as BOSDYN_CLIENT_USERNAME,
+       with BOSDYN_CLIENT_PASSWORD. robot.launch.xml has the other arguments. -->
+  <arg name="name" default="spot_1"/>
+  <arg name="spot" description="Its address"/>
+  <arg name="image_topic" default="/prometheus/frontleft/color/image_raw"/>
+  <include file="$(dirname)/robot.launch.xml"/>
+</launch>

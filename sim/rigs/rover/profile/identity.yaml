@@ -1,0 +1,3 @@
+format: 1
+name: Field robot
+description: A radio, a camera, and a drive on a CAN bus with its emergency stop.

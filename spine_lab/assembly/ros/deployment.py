@@ -1,0 +1,57 @@
+"""What the coordinator and every robot must agree on: the team file and its map."""
+
+import hashlib
+import json
+from pathlib import Path
+from urllib.parse import quote
+
+import numpy as np
+
+from spine_lab.adapters.graph import SemanticGraph
+from spine_lab.adapters.graph_file import as_json, load_graph
+from spine_lab.adapters.grid import Pose
+from spine_lab.adapters.team_file import Listed, load_team
+from spine_lab.engine.errors import InputError, choose
+from spine_lab.sim.field.platforms import muster
+
+MARGIN = 50.0
+"""Metres. With no geofence given, it is the box round the map, this much wider on each side."""
+
+
+class Deployment:
+    """A team file, read. A `graph` takes the place of its `init_graph`."""
+
+    def __init__(self, path: str | Path, graph: str | Path | SemanticGraph | None = None) -> None:
+        team = load_team(path)
+        self.robots = {robot.name: robot for robot in team.robots.values()}
+        self.capabilities = {
+            c.name: c for c in muster([(r.name, r.type) for r in team.robots.values()])
+        }
+        if not (graph := graph or team.init_graph):
+            raise InputError(f"{path}: name the team's map as init_graph")
+        self.prior = prior = graph.copy() if isinstance(graph, SemanticGraph) else load_graph(graph)
+        if not (regions := prior.names("region")):
+            raise InputError(f"{graph}: the team's map needs a region")
+        prior.location = choose(
+            team.init_location or prior.location or regions[0], regions, "init_location"
+        )
+        places = np.array([prior[name]["coords"] for name in prior.graph])
+        (west, south), (east, north) = (
+            (places.min(0) - MARGIN).tolist(),
+            (places.max(0) + MARGIN).tolist(),
+        )
+        box = [(west, south), (east, south), (east, north), (west, north)]
+        prior.fence_in(team.geofence or prior.geofence or box)
+        if not prior.allows(prior[prior.location]["coords"]):
+            raise InputError(f"{path}: the start, {prior.location}, lies outside the geofence")
+        self.digest = hashlib.sha256(json.dumps(as_json(prior)).encode()).hexdigest()[:12]
+        """Tells this map and geofence from any other."""
+
+    def logbook(self, folder: Path, robot: str) -> Path:
+        """Return the file in which a robot keeps what it has done on this map."""
+        return folder / "robots" / quote(robot, safe="") / f"{self.digest}.jsonl"
+
+
+def origin_of(uav: Listed) -> Pose:
+    """Return where a UAV's frame lies in the team's."""
+    return Pose(yaw=uav.turn).outer(Pose(-uav.origin[0], -uav.origin[1]))

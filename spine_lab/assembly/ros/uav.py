@@ -1,0 +1,67 @@
+"""A UAV as SPINE-HT has it: it takes goals, and sends graphs. Its autonomy runs at the base."""
+
+import json
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+from spine_lab.adapters.graph import Change
+from spine_lab.adapters.graph_file import from_json
+from spine_lab.adapters.robot import Orders, Report
+from spine_lab.assembly.ros.deployment import Deployment, origin_of
+from spine_lab.hardware.body import RealBody
+from spine_lab.hardware.ros2.drives import Uav
+from spine_lab.hardware.ros2.node import STRING, Node, log
+from spine_lab.sim.field.platforms import BUILDS
+from spine_lab.team.refinement import Autonomy
+
+
+class UavLink:
+    """A Robot, which is in contact while its odometry comes. Call `tick` a few times a second."""
+
+    def __init__(
+        self, node: Node, team: Deployment, name: str, now: Callable[[], float], folder: Path | None
+    ) -> None:
+        self._uav, self.capabilities = team.robots[name], team.capabilities[name]
+        self._drive, frame = Uav(node, self._uav), self._uav.nav_target_frame
+        self._body = RealBody(
+            self._drive, None, origin_of(self._uav), frame, BUILDS["uav"].battery_s, now
+        )
+        logbook = folder and team.logbook(folder, name)
+        self._autonomy = Autonomy(self._body, self.capabilities, team.prior, logbook=logbook)
+        self._graphs = node.subscribe(self._uav.graph_topic, STRING)
+        self._merged: set[Change] = set()
+        self._last_graph, self._lock = "", threading.Lock()
+
+    def send(self, orders: Orders) -> None:
+        """Give its autonomy orders."""
+        with self._lock:
+            self._autonomy.receive(orders)
+
+    def receive(self) -> list[Report]:
+        """Return its autonomy's report."""
+        with self._lock:
+            return [self._autonomy.report()] if self._drive.is_heard else []
+
+    def tick(self) -> None:
+        """Take in its graphs, and steer it."""
+        with self._lock:
+            for message in self._graphs.take():
+                self._merge(message["data"])
+            self._body.tend()
+            if self._drive.is_heard:
+                self._autonomy.tick()
+
+    def _merge(self, text: str) -> None:
+        if text == self._last_graph:
+            return
+        self._last_graph = text
+        try:
+            graph = from_json(json.loads(text), is_a_fragment=True)
+        except ValueError as error:
+            log.warning("%s: a graph was ignored: %s", self._uav.name, error)
+            return
+        for change in graph.changes(self._uav.origin, self._uav.turn):
+            if change not in self._merged:
+                self._merged.add(change)
+                self._autonomy.book.note(change)

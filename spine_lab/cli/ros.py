@@ -1,0 +1,124 @@
+"""Commands that run a team on ROS 2. Each runs until it is stopped."""
+
+import functools
+import logging
+import signal
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import click
+
+from spine_lab.cli.models import model_options
+from spine_lab.cli.outcome import Group, physics_option
+from spine_lab.engine.errors import InputError
+from spine_lab.engine.lock import locked
+from spine_lab.engine.model import Budget, Consultant, Model
+from spine_lab.hardware.ros2.node import Ros
+
+_FILE = click.Path(path_type=Path)
+_graph_option = click.option("--graph", type=_FILE, help="The map, in place of TEAM's init_graph.")
+_folder_option = click.option(
+    "--folder",
+    type=_FILE,
+    default="spine-lab-state",
+    show_default=True,
+    help="What outlasts a restart.",
+)
+
+
+@click.group(cls=Group)
+def ros() -> None:
+    """Run a team on ROS 2, from SPINE-HT's team file."""
+
+
+def _node(command: Callable[..., None]) -> click.Command:
+    """Add a command that takes a team file, and ends cleanly on Ctrl-C or SIGTERM."""
+
+    @ros.command()
+    @click.argument("team_file", metavar="TEAM", type=_FILE)
+    @click.option("--python", default=Ros.python, show_default=True, help="The one with rclpy.")
+    @click.option("--setup", help="A script to source first, such as ROS's setup.bash.")
+    @functools.wraps(command)
+    def until_stopped(**options: Any) -> None:
+        logging.basicConfig(format="%(message)s")
+        logging.getLogger("spine_lab").setLevel(logging.INFO)
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        with suppress(KeyboardInterrupt):
+            command(**options)
+
+    return until_stopped
+
+
+@_node
+@_graph_option
+@_folder_option
+@click.option("--sim-time", is_flag=True, help="Go by /clock, as a twin needs.")
+@model_options
+def coordinator(model: Model | None, budget: Budget, **options: Any) -> None:
+    """Take missions on /spine_ht/mission. After a kill, the same command goes on with the last."""
+    from spine_lab.assembly.ros.coordinator import CoordinatorNode
+    from spine_lab.assembly.ros.team import RosTeam
+
+    journals = options["folder"] / "missions"
+    with locked(journals, patience_s=0), RosTeam(**options) as team:
+        CoordinatorNode(team, journals, model=model, budget=budget).run()
+
+
+@_node
+@click.argument("name")
+@_graph_option
+@_folder_option
+@click.option("--start-x", default=0.0, help="Where its odometry's origin lies on the map, in m.")
+@click.option("--start-y", default=0.0)
+@click.option("--start-yaw", default=0.0, help="And its x axis, in radians from east.")
+@click.option("--remap", multiple=True, metavar="FROM:=TO", help="Such as odom:=/dlio/odom.")
+@click.option("--spot", metavar="HOST", help="A Spot's address. Other robots drive by Nav2.")
+@click.option("--spot-certificate", help="A PEM file to trust, in place of the maker's.")
+@click.option("--refine", is_flag=True, help="Let the model choose behaviours too.")
+@click.option("--rig", metavar="DIR", help="Its rig folder, for the debugger to repair it.")
+@model_options
+def robot(model: Model | None, budget: Budget, **given: Any) -> None:
+    """Be the autonomy server of the ground robot NAME. The model answers its inspections."""
+    from spine_lab.adapters.grid import Pose
+    from spine_lab.assembly.rig import open_rig
+    from spine_lab.assembly.ros.deployment import Deployment
+    from spine_lab.assembly.ros.robot import RobotServer
+
+    if given["refine"] and not model:
+        raise InputError("--refine goes with --model")
+    RobotServer(
+        Deployment(given["team_file"], given["graph"]),
+        given["name"],
+        Ros(given["python"], given["setup"], given["remap"]),
+        Pose(given["start_x"], given["start_y"], given["start_yaw"]),
+        given["folder"],
+        vision=Consultant(model, budget) if model else None,
+        refines=given["refine"],
+        spot=(given["spot"], given["spot_certificate"]) if given["spot"] else None,
+        rig=open_rig(given["rig"], yes=True) if given["rig"] else None,
+    ).run()
+
+
+@_node
+@_graph_option
+@click.option("--world", help="The truth: a world's name or file. By default all is as on the map.")
+@physics_option
+@click.option("--speed", type=click.FloatRange(0.1, 50), default=1.0, help="Times real time.")
+@click.option("--loss", type=click.FloatRange(0, 1), default=0.0, help="Share of messages lost.")
+@click.option(
+    "--fault", nargs=3, multiple=True, metavar="KIND TARGET SECONDS", help="Inject it then."
+)
+def twin(team_file: Path, graph: Path | None, world: str | None, **given: Any) -> None:
+    """Stand in for all the robots. Run the coordinator with --sim-time."""
+    from spine_lab.assembly.field import FieldTwin
+    from spine_lab.assembly.ros.deployment import Deployment
+    from spine_lab.assembly.ros.twin import serve_twin
+
+    team = Deployment(team_file, graph)
+    faults = [dict(zip(("kind", "target", "at_s"), f, strict=True)) for f in given["fault"]]
+    field = FieldTwin(
+        world or team.prior, team_file, faults=faults, physics=given["physics"], prior=team.prior
+    )
+    serve_twin(field, team, Ros(given["python"], given["setup"]), given["speed"], given["loss"])

@@ -1,0 +1,137 @@
+"""The two ends of the link between the coordinator and one robot, on SPINE-HT's four topics."""
+
+import itertools
+import json
+from collections.abc import Iterator
+from typing import TypeVar
+
+from spine_lab.adapters.graph import SemanticGraph
+from spine_lab.adapters.grid import Grid
+from spine_lab.adapters.robot import Capabilities, Orders, Report, Result
+from spine_lab.adapters.team_file import Listed
+from spine_lab.hardware.ros2 import messages, payload
+from spine_lab.hardware.ros2.node import STRING, Inbox, Message, Node, log
+
+FORMAT = 1
+
+_ACK = "std_msgs/msg/Int16"
+_TEAMING = {
+    Orders: ("teaming_msgs/msg/BehaviorRequest", "behaviors"),
+    Report: ("teaming_msgs/msg/BehaviorResult", "result"),
+}
+
+M = TypeVar("M", Orders, Report)
+
+
+class _Envelope:
+    """Wraps orders and reports. Both ends must have the same format, and the same prior map."""
+
+    def __init__(self, node: Node, name: str, map_digest: str) -> None:
+        self._is_teaming, self._name = node.has_teaming, name
+        self._stamp = {"format": FORMAT, "map": map_digest}
+        self._count, self._complaint = itertools.count(), ""
+
+    def kind(self, content: type[Orders | Report]) -> str:
+        return _TEAMING[content][0] if self._is_teaming else STRING
+
+    def wrap(self, content: Orders | Report) -> Message:
+        behavior = type(content).__name__.lower()
+        record = {"behavior": behavior, **self._stamp, **content.model_dump(mode="json")}
+        if not self._is_teaming:
+            return {"data": json.dumps(record)}
+        field = _TEAMING[type(content)][1]
+        return {"idx": next(self._count) % 2**15, field: {"data": payload.dumps([record])}}
+
+    def unwrap(self, inbox: Inbox, content: type[M]) -> Iterator[M]:
+        """Yield what has come. Anything that is not for this team is logged and left."""
+        for message in inbox.take():
+            try:
+                if self._is_teaming:
+                    (record,) = payload.loads(message[_TEAMING[content][1]]["data"])
+                else:
+                    record = dict(json.loads(message["data"]))
+                if odd := [key for key, own in self._stamp.items() if record.get(key) != own]:
+                    raise ValueError(f"the other end has another {odd[0]}")
+                yield content.model_validate(record)
+            except (ValueError, TypeError) as error:
+                if (complaint := str(error).splitlines()[0]) != self._complaint:
+                    log.warning("%s: a message was ignored: %s", self._name, complaint)
+                self._complaint = complaint
+
+
+class _Acks:
+    """Publishes each number once. It is for onlookers: orders and reports carry their own."""
+
+    def __init__(self, node: Node, topic: str) -> None:
+        self._publish, self._done = node.advertise(topic, _ACK), set[tuple[float, int]]()
+
+    def note(self, mission: float, number: int) -> None:
+        if (mission, number) not in self._done:
+            self._done.add((mission, number))
+            self._publish({"data": number % 2**15})
+
+
+class RobotLink:
+    """A Robot. Its latest orders are repeated, so that a stop outlasts any partition."""
+
+    def __init__(
+        self, node: Node, robot: Listed, capabilities: Capabilities, map_digest: str
+    ) -> None:
+        self._node, self._topic, self.capabilities = node, robot.behavior_request_pub, capabilities
+        self._envelope = envelope = _Envelope(node, robot.name, map_digest)
+        self._publish = node.advertise(self._topic, envelope.kind(Orders))
+        self._reports = node.subscribe(robot.behavior_result_sub, envelope.kind(Report))
+        self._costmaps = node.subscribe(robot.local_costmap_topic, messages.GRID, "sensor")
+        self._acks = _Acks(node, robot.behavior_result_ack_pub)
+
+    @property
+    def costmap(self) -> Grid | None:
+        """The last that it has uploaded, in the team's frame."""
+        return messages.grid_of(latest) if (latest := self._costmaps.latest) else None
+
+    def send(self, orders: Orders) -> None:
+        """Send orders, which may not arrive."""
+        self._publish(message := self._envelope.wrap(orders))
+        self._node.announce(self._topic, message)
+
+    def receive(self) -> list[Report]:
+        """Return the reports that have come since the last call."""
+        reports = list(self._envelope.unwrap(self._reports, Report))
+        for report in reports:
+            for result in (entry for entry in report.log if isinstance(entry, Result)):
+                self._acks.note(report.mission, result.number)
+        return reports
+
+
+class Uplink:
+    """The robot's end."""
+
+    def __init__(self, node: Node, robot: Listed, map_digest: str) -> None:
+        self._envelope = envelope = _Envelope(node, robot.name, map_digest)
+        self._orders = node.subscribe(robot.behavior_request_pub, envelope.kind(Orders))
+        self._publish = node.advertise(robot.behavior_result_sub, envelope.kind(Report))
+        self._draw = node.advertise(robot.graph_viz_topic, messages.MARKER)
+        self._share = node.advertise(robot.local_costmap_topic, messages.GRID)
+        self._acks, self._frame = (
+            _Acks(node, robot.behavior_request_ack_sub),
+            robot.nav_target_frame,
+        )
+
+    def receive(self) -> list[Orders]:
+        """Return the orders that have come since the last call."""
+        received = list(self._envelope.unwrap(self._orders, Orders))
+        for orders in received:
+            for assignment in orders.queue:
+                self._acks.note(orders.mission, assignment.number)
+        return received
+
+    def send(self, report: Report) -> None:
+        """Send a report, which may not arrive."""
+        self._publish(self._envelope.wrap(report))
+
+    def upload(self, graph: SemanticGraph, costmap: Grid | None) -> None:
+        """Publish its graph's markers, and its costmap."""
+        for marker in messages.markers(graph, self._frame):
+            self._draw(marker)
+        if costmap:
+            self._share(messages.as_grid(costmap, self._frame))

@@ -1,0 +1,100 @@
+"""Standard ROS 2 messages, to and from our own values."""
+
+import base64
+import io
+import math
+
+import numpy as np
+import PIL.Image
+
+from spine_lab.adapters.graph import Point, SemanticGraph
+from spine_lab.adapters.grid import Grid, Pose
+from spine_lab.adapters.robot import BrokenDown
+from spine_lab.hardware.ros2.node import Message
+
+GRID, MARKER = "nav_msgs/msg/OccupancyGrid", "visualization_msgs/msg/Marker"
+ODOMETRY, POINT = "nav_msgs/msg/Odometry", "geometry_msgs/msg/PointStamped"
+
+_LINE_LIST, _SPHERE_LIST, _CUBE_LIST = 5, 7, 6
+_RAW_MODES = {"rgb8": "RGB", "bgr8": "BGR", "rgba8": "RGBX", "bgra8": "BGRX", "mono8": "L"}
+
+
+def point_of(message: Message) -> Point:
+    """Read a geometry_msgs/Point."""
+    return message["x"], message["y"]
+
+
+def as_point(point: Point) -> Message:
+    """Write a geometry_msgs/Point."""
+    return {"x": float(point[0]), "y": float(point[1])}
+
+
+def pose_of(message: Message) -> Pose:
+    """Read a geometry_msgs/Pose."""
+    x, y, z, w = (message["orientation"][axis] for axis in "xyzw")
+    yaw = math.atan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z))
+    return Pose(*point_of(message["position"]), yaw)
+
+
+def as_pose(pose: Pose) -> Message:
+    """Write a geometry_msgs/Pose."""
+    turn = {"x": 0.0, "y": 0.0, "z": math.sin(pose.yaw / 2), "w": math.cos(pose.yaw / 2)}
+    return {"position": as_point(pose.point), "orientation": turn}
+
+
+def grid_of(message: Message) -> Grid:
+    """Read a nav_msgs/OccupancyGrid."""
+    info, costs = message["info"], np.frombuffer(base64.b64decode(message["data"]), np.int8)
+    shape = info["height"], info["width"]
+    return Grid(pose_of(info["origin"]), info["resolution"], costs.reshape(shape))
+
+
+def as_grid(grid: Grid, frame: str) -> Message:
+    """Write a nav_msgs/OccupancyGrid."""
+    height, width = grid.costs.shape
+    info = {"resolution": grid.resolution, "width": width, "height": height}
+    return {
+        "header": {"frame_id": frame},
+        "info": info | {"origin": as_pose(grid.corner)},
+        "data": base64.b64encode(grid.costs.tobytes()).decode(),
+    }
+
+
+def jpeg_of(image: Message) -> bytes:
+    """Read a sensor_msgs/Image, at no more than 1,280 pixels a side."""
+    if (raw := _RAW_MODES.get(image["encoding"])) is None:
+        known = ", ".join(_RAW_MODES)
+        raise BrokenDown("camera", f"its pictures are {image['encoding']}, not one of: {known}")
+    size, data = (image["width"], image["height"]), base64.b64decode(image["data"])
+    picture = PIL.Image.frombytes(
+        "L" if raw == "L" else "RGB", size, data, "raw", raw, image["step"]
+    )
+    picture.thumbnail((1280, 1280))
+    picture.save(file := io.BytesIO(), "JPEG", quality=90)
+    return file.getvalue()
+
+
+def markers(graph: SemanticGraph, frame: str) -> list[Message]:
+    """Draw a graph as three visualization_msgs/Marker: edges, regions and objects."""
+    layers = {
+        "edges": (
+            _LINE_LIST,
+            0.2,
+            (0.6, 0.6, 0.6),
+            [n for edge in graph.graph.edges for n in edge],
+        ),
+        "regions": (_SPHERE_LIST, 1.5, (0.2, 0.5, 0.9), graph.names("region")),
+        "objects": (_CUBE_LIST, 1.0, (0.9, 0.5, 0.1), graph.names("object")),
+    }
+    return [
+        {
+            "header": {"frame_id": frame},
+            "ns": layer,
+            "type": shape,
+            "pose": as_pose(Pose()),
+            "scale": dict.fromkeys("xyz", size),
+            "color": dict(zip("rgba", (*colour, 1.0), strict=True)),
+            "points": [as_point(graph[name]["coords"]) for name in names],
+        }
+        for layer, (shape, size, colour, names) in layers.items()
+    ]
