@@ -3,7 +3,6 @@
 import sys
 import threading
 import time
-from collections.abc import Callable
 from pathlib import Path
 
 import best_policy
@@ -12,6 +11,7 @@ import psutil
 import unseen_faults
 
 import spine_lab as sl
+from spine_lab.study.random_missions import faulted_mission
 
 OUT = Path("studies/figures")
 
@@ -114,7 +114,21 @@ def unseen() -> None:
     report("unseen", "kinds", scenarios=unseen_faults.SCENARIOS, trials=2)
 
 
-PARTS: list[Callable[[], None]] = [paper, singles, so101, mixes, novice, noisy, detection, unseen]
+def repair() -> None:
+    """Missions in which a robot fails: with repair, with reallocation only, and with neither."""
+    agents = ["built_in", "no_repair", "no_repair_or_reallocation"]
+    missions = [faulted_mission(seed) for seed in range(10_000, 10_150)]
+    results = sl.Study(missions=missions, agents=agents).run(OUT / "repair")
+    trials = results.trials.pivot(index="subject", columns="agent")
+    all_succeed = trials.success.all(axis=1), trials.success[agents[:2]].all(axis=1)
+    print(results.table().T, trials.success.sum(), sep="\n")
+    for chosen in all_succeed:
+        print(f"Makespan over {chosen.sum()}:\n{trials.makespan_s[chosen].mean().round()}")
+    print(results.compare(*agents[:2]).round(2))
+    print(results.trials.query("agent == 'built_in' and not success")[["subject", "failures"]])
+
+
+PARTS = [paper, singles, so101, mixes, novice, noisy, detection, unseen, repair]
 
 if __name__ == "__main__":
     pd.set_option("display.width", 250, "display.max_columns", 30, "display.max_colwidth", 150)

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from typing import Any
 
 from spine_lab.adapters.graph import label_of
-from spine_lab.sim.field.faults import FieldFault
+from spine_lab.sim.faults import catalogue
+from spine_lab.sim.field.faults import RIG, FieldFault
 from spine_lab.sim.field.world import load_world
 from spine_lab.study.mission_checks import Checks
 from spine_lab.study.missions import MissionFile
@@ -35,6 +36,16 @@ def parallel_mission(seed: int) -> MissionFile:
     """Return one whose subtasks are known from the start, and many of which can run at once."""
     author = _Author(seed)
     return author.mission(*author.dice.choice([author.errands, author.stages])())
+
+
+def faulted_mission(seed: int) -> MissionFile:
+    """Return one in whose first 40 s something fails on board of a ground robot."""
+    author = _Author(seed)
+    mission = author.mission(*author.dice.choice([author.errands, author.stages, author.count])())
+    robot = author.dice.choice([robot for robot in mission.robots if robot != "uav"])
+    fault, at_s = author.dice.choice(catalogue(RIG)), author.dice.randint(5, 40)
+    failure = FieldFault(kind=fault.kind, target=f"{robot}_1 {fault.target}", at_s=at_s)
+    return mission.model_copy(update={"faults": [failure]})
 
 
 class _Author:
