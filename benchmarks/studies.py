@@ -120,10 +120,10 @@ def repair() -> None:
     missions = [faulted_mission(seed) for seed in range(10_000, 10_150)]
     results = sl.Study(missions=missions, agents=agents).run(OUT / "repair")
     trials = results.trials.pivot(index="subject", columns="agent")
-    all_succeed = trials.success.all(axis=1), trials.success[agents[:2]].all(axis=1)
     print(results.table().T, trials.success.sum(), sep="\n")
-    for chosen in all_succeed:
-        print(f"Makespan over {chosen.sum()}:\n{trials.makespan_s[chosen].mean().round()}")
+    for arms in (agents, agents[:2]):
+        times = trials.makespan_s[arms][trials.success[arms].all(axis=1)]
+        print(f"Makespan over the {len(times)} in which these succeed:\n{times.mean().round()}")
     print(results.compare(*agents[:2]).round(2))
     print(results.trials.query("agent == 'built_in' and not success")[["subject", "failures"]])
 

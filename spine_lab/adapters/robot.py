@@ -107,21 +107,21 @@ class Orders(BaseModel, frozen=True):
     """From the coordinator. A robot drops whatever it is doing that is not in the `queue`."""
 
     mission: float
-    """When the mission began. Numbers and counts start afresh with each."""
+    """Its stamp, which is higher for a later one. Numbers and counts start afresh with each."""
     sent: float
-    queue: tuple[Assignment, ...]
-    labels: tuple[str, ...]
+    queue: tuple[Assignment, ...] = ()
+    labels: tuple[str, ...] = ()
     """What its detector is to look for."""
-    acknowledged: int
+    acknowledged: int = 0
     """How many entries of the robot's log have arrived."""
-    first: int
-    news: tuple[Change, ...]
+    first: int = 0
+    news: tuple[Change, ...] = ()
     """The coordinator's changes to the graph, from number `first` on."""
     halt: bool = False
     """Whether it is to stay where it is, even if it hears no more."""
 
 
-class Report(BaseModel, frozen=True):
+class Report(BaseModel, frozen=True, allow_inf_nan=False):
     """From a robot."""
 
     mission: float

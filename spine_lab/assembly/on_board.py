@@ -55,7 +55,7 @@ class OnBoard:
             return None
         events = case.history.events[before if case.journal is journal else 0 :]
         seconds += sum(event.seconds for event in events if isinstance(event, Observed))
-        if visit.state != "needs_hands":
+        if visit.state in ("mended", "hopeless"):
             self._crew_at = self._field.base
         self._take_effect()
         return visit._replace(seconds=seconds)

@@ -15,29 +15,32 @@ class Repair:
 
     def __init__(self, rig: Connectable) -> None:
         self.case = Case(rig)
-        self._read: int | None = None
-        """How many events of the open case it has seen, if there is one."""
+        self._is_open, self._waits_at = False, 0
+        """Whether it has a case, and after how many events of it the wait for a person began."""
 
     def __call__(self, is_waiting: bool = False) -> Visit | None:
-        """Open a case or, if somebody has done something since the last call, go on with it."""
+        """Open a case, or go on with it by one cycle, so that an order to halt is soon heard."""
         try:
             with locked(self.case.rig.folder):
-                if self._read == len(self.case.history.events):
+                if self._waits_at == len(self.case.history.events) > 0:
                     return None
                 visit = self._work()
+                self._waits_at = len(self.case.history.events) * (visit.state == "needs_hands")
         except (SpineError, OSError) as error:
-            visit = Visit("hopeless", f"it cannot be debugged: {error}")
-        self._read = len(self.case.history.events) if visit.state == "needs_hands" else None
+            visit, self._waits_at = Visit("hopeless", f"it cannot be debugged: {error}"), 0
+        self._is_open = visit.state in ("under_way", "needs_hands")
         return visit
 
     def _work(self) -> Visit:
-        case = self.case
-        status = case.start() if self._read is None else case.status
-        for _ in range(MAX_REPAIRS):
-            if status.next and status.next.edit:
-                status = case.after_fix(apply=True)
-            elif status.ready and not status.closed:
-                status = case.finish()
+        case, status = self.case, self.case.status
+        if not self._is_open:
+            status = case.start()
+        elif status.next and status.next.edit:
+            status = case.after_fix(apply=True)
+        if status.ready:
+            status = case.finish()
+        if status.next and status.next.edit and len(case.history.cycles) < MAX_REPAIRS:
+            return Visit("under_way", f"{status.next.text} Why: {status.next.why}.")
         if status.next and not status.next.edit:
             cause = f"{status.suspects[0].text}, it seems. " if status.suspects else ""
             return Visit("needs_hands", f"{cause}{status.next.text}")

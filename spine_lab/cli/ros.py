@@ -2,6 +2,7 @@
 
 import functools
 import logging
+import math
 import signal
 from collections.abc import Callable
 from contextlib import suppress
@@ -42,6 +43,9 @@ def _node(command: Callable[..., None]) -> click.Command:
     @click.option("--setup", help="A script to source first, such as ROS's setup.bash.")
     @functools.wraps(command)
     def until_stopped(**options: Any) -> None:
+        for name, value in options.items():
+            if isinstance(value, float) and not math.isfinite(value):
+                raise InputError(f"--{name.replace('_', '-')} needs a number, not {value}")
         logging.basicConfig(format="%(message)s")
         logging.getLogger("spine_lab").setLevel(logging.INFO)
         signal.signal(signal.SIGTERM, signal.default_int_handler)

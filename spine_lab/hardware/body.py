@@ -99,7 +99,9 @@ class RealBody:
         grid, here = self.costmap(), self.position()
         if self._stray_frame:
             known = f"{self._drive.frame} or {self._team_frame}"
-            raise BrokenDown("camera", f"it senses in the frame {self._stray_frame}, not {known}")
+            raise BrokenDown(
+                "camera", f"its tracks are in the frame {self._stray_frame}, not {known}"
+            )
         return [OBSTACLE if grid and grid.bars(here, point, leeway) else None for point in toward]
 
     def costmap(self) -> Grid | None:
@@ -115,7 +117,9 @@ class RealBody:
         news = []
         for track, frame in self._senses.tracks() if self._senses else ():
             is_news = track.confidence > self._tracked.get(track.number, -1) + 0.15
-            if is_news and (origin := self._origin_of(frame)):
+            origin = self._origin_of(frame)
+            self._stray_frame = "" if origin else frame
+            if is_news and origin:
                 self._tracked[track.number] = track.confidence
                 x, y, _ = origin.outer(Pose(*track.position))
                 news.append(track._replace(position=(round(x, 1), round(y, 1))))
@@ -131,10 +135,7 @@ class RealBody:
         self._drive.go(self._origin.inner(Pose(*goal, heading)))
 
     def _origin_of(self, frame: str) -> Pose | None:
-        """Return where a frame lies in the team's. There is no tf here, so a third is an error."""
+        """Return where a frame lies in the team's. There is no tf here to look up a third."""
         if frame in ("", self._drive.frame):
             return self._origin
-        if frame == self._team_frame:
-            return Pose()
-        self._stray_frame = frame
-        return None
+        return Pose() if frame == self._team_frame else None

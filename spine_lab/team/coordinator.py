@@ -12,19 +12,19 @@ from spine_lab.team.roster import Member
 
 
 class Coordinator:
-    """For the mission that `began` at some time.
+    """For the mission that has some `stamp`.
 
     All that it knows follows from events, so that a journal can bring it back. `record` takes each
     before it has any effect.
     """
 
     def __init__(
-        self, team: Team, text: str, began: float, record: Callable[[events.Event], None]
+        self, team: Team, text: str, stamp: float, record: Callable[[events.Event], None]
     ) -> None:
         self._team, self._record = team, record
         graph, start = team.prior.copy(), team.prior.location or team.prior.names("region")[0]
         self.members = {
-            robot.capabilities.name: Member(robot, graph[start]["coords"], began, team.now())
+            robot.capabilities.name: Member(robot, graph[start]["coords"], stamp, team.now())
             for robot in team.robots
         }
         capabilities = {name: member.capabilities for name, member in self.members.items()}

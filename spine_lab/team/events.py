@@ -19,6 +19,7 @@ class Began(_Event, frozen=True):
 
     event: Literal["began"] = "began"
     clock: float
+    stamp: float = 0.0
     text: str
     graph: dict[str, Any]
     robots: dict[str, str]
@@ -89,6 +90,13 @@ class Said(_Event, frozen=True):
     """For a reply to a robot: what it asked about."""
 
 
+class Received(_Event, frozen=True):
+    """An amendment, or with no text an interrupt, has come in and is yet to be heeded."""
+
+    event: Literal["received"] = "received"
+    text: str | None
+
+
 class Ended(_Event, frozen=True):
     """The answer."""
 
@@ -97,6 +105,18 @@ class Ended(_Event, frozen=True):
     usage: Usage
 
 
-Event = Began | Planned | Assigned | Learned | Visited | Located | Tried | Able | Said | Ended
+Event = (
+    Began
+    | Planned
+    | Assigned
+    | Learned
+    | Visited
+    | Located
+    | Tried
+    | Able
+    | Said
+    | Received
+    | Ended
+)
 
 EVENTS: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="event")])

@@ -1,5 +1,6 @@
 """A mission: plan, allocate, listen, and again, until there is an answer or a reason."""
 
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Self
@@ -12,18 +13,22 @@ from spine_lab.engine.journal import Journal
 from spine_lab.engine.model import Budget, Consultant, ModelChoice, ModelError, Usage, open_model
 from spine_lab.team import events
 from spine_lab.team.allocation import Problem
-from spine_lab.team.conversation import Conversation, Inbox, checked
+from spine_lab.team.conversation import Conversation, Inbox, checked, unheeded
 from spine_lab.team.coordinator import Coordinator
 from spine_lab.team.dispatch import Dispatcher
 from spine_lab.team.generation.built_in import BuiltInPlanner
 from spine_lab.team.generation.by_model import ModelPlanner
 from spine_lab.team.generation.plan import Answer, Plan, Planner
+from spine_lab.team.roster import new_stamp
 from spine_lab.team.routing import METHODS
 
 STEP_S, LOCATE_EVERY_S = 1.0, 3.0
 
 SUBTASKS_PER_S = 50
 """A long plan stands for a second for each so many subtasks, before it is made again."""
+
+CONFIRMED_FOR_S = 300.0
+"""A real team's mission that is resumed after longer than this must be confirmed again."""
 
 ROLL_CALL_STEPS = 15
 """How long it waits for all robots: to report at the start, and to stand still at the end."""
@@ -86,8 +91,8 @@ class Mission:
         self._feedback, self._limit_s = feedback, limit_s
         self._inbox, self._located_at = Inbox(), -LOCATE_EVERY_S
         self._has_begun = self._is_stale = self._is_interrupted = False
-        self._planned_at = 0.0
-        self._enlist(team.now())
+        self._planned_at, self._recording = 0.0, threading.Lock()
+        self._enlist(team.now(), team.now())
 
     @classmethod
     def resume(cls, journal: str | Path, team: Team, **settings: Any) -> Self:
@@ -104,13 +109,18 @@ class Mission:
         if team.now() < began.clock + past[-1].time - STEP_S:
             raise InputError(f"{journal}: the team's clock has gone back since that mission")
         mission = cls(began.text, team, **settings)
-        mission._enlist(began.clock)
+        mission._enlist(began.clock, began.stamp)
         mission._journal, mission.events = kept, past
         for event in past:
             if isinstance(event, events.Planned) and hasattr(mission._planner, "recall"):
                 mission._planner.recall(mission._situation)
             mission._coordinator.recall(event)
-            mission.answer = event.answer if isinstance(event, events.Ended) else None
+            mission.answer = event.answer if isinstance(event, events.Ended) else mission.answer
+        for text in unheeded(past):
+            mission._inbox.put(text)
+            mission._is_interrupted |= text is None
+        if mission._elapsed > past[-1].time + CONFIRMED_FOR_S:
+            mission._coordinator.confirmed = 0
         return mission
 
     def __repr__(self) -> str:
@@ -146,8 +156,8 @@ class Mission:
 
     def interrupt(self) -> None:
         """Stop the robots that can be reached, and end the mission."""
-        self._inbox.put(None)
         self._is_interrupted = True
+        self._receive(None)
         if self.team.is_real and self.events and not self.answer:
             self._coordinator.send(halt=True)  # A planning model may keep `step` for minutes.
 
@@ -155,7 +165,7 @@ class Mission:
         """Add to what is to be done."""
         if self.answer:
             raise InputError("the mission has ended; start another with the same team")
-        self._inbox.put(checked(text))
+        self._receive(checked(text))
 
     def merge(self, graph: SemanticGraph, origin: Point = (0, 0), turn: float = 0.0) -> None:
         """Take in a graph from outside the team, such as a UAV's. See `SemanticGraph.changes`."""
@@ -213,9 +223,14 @@ class Mission:
     def _elapsed(self) -> float:
         return round(self.team.now() - self._began, 3)
 
-    def _enlist(self, began: float) -> None:
+    def _receive(self, text: str | None) -> None:
+        if self.events and not self.answer:
+            self._record(events.Received(text=text))
+        self._inbox.put(text)
+
+    def _enlist(self, began: float, stamp: float) -> None:
         self._began = began
-        self._coordinator = Coordinator(self.team, self.text, began, self._record)
+        self._coordinator = Coordinator(self.team, self.text, stamp, self._record)
         self._dispatcher = Dispatcher(self._coordinator, self._method, self._settings["reallocate"])
         self._user = Conversation(self._coordinator, lambda question: self.ask(question))
         self._members, self._situation = self._coordinator.members, self._coordinator.situation
@@ -223,10 +238,12 @@ class Mission:
     def _begin(self) -> None:
         self._has_begun = True
         if not self.events:
-            self._enlist(now := self.team.now())
+            self._enlist(now := self.team.now(), stamp := new_stamp(self.team))
             robots = {name: robot.platform for name, robot in self._situation.team.items()}
             prior = as_json(self.team.prior)
-            self._record(events.Began(clock=now, text=self.text, graph=prior, robots=robots))
+            self._record(
+                events.Began(clock=now, stamp=stamp, text=self.text, graph=prior, robots=robots)
+            )
         for _ in range(ROLL_CALL_STEPS):
             self._send()
             self._coordinator.listen()
@@ -250,7 +267,8 @@ class Mission:
 
     def _send(self) -> None:
         awaits_the_user = self.team.is_real and not self._coordinator.confirmed
-        self._coordinator.send(halt=awaits_the_user or self._is_interrupted or bool(self.answer))
+        is_over = self._is_interrupted or bool(self.answer) or self._elapsed >= self._limit_s
+        self._coordinator.send(halt=awaits_the_user or is_over)
         self.team.wait(STEP_S)
 
     def _locate(self) -> None:
@@ -289,6 +307,7 @@ class Mission:
         return Plan(answer=self._planner(situation).answer or Answer(outcome="stopped", text=text))
 
     def _record(self, event: events.Event) -> None:
-        self.events.append(event.model_copy(update={"time": self._elapsed}))
-        if self._journal:
-            self._journal.append(self.events[-1])
+        with self._recording:
+            self.events.append(event.model_copy(update={"time": self._elapsed}))
+            if self._journal:
+                self._journal.append(self.events[-1])

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from spine_lab.adapters.graph import Change, Point
-from spine_lab.adapters.robot import Assignment, Entry, Orders, Robot
+from spine_lab.adapters.robot import Assignment, Entry, Orders, Robot, Team
 
 SILENCE_S = 5.0
 """After this long without a report, a robot is out of contact, and its orders are left alone."""
@@ -13,8 +13,14 @@ PATIENCE_S = 180.0
 """How long past the end of its orders a silent robot is waited for, beyond its way back."""
 
 
+def new_stamp(team: Team) -> float:
+    """Return what marks a mission as the latest: the time, unless a robot has had a later one."""
+    heard = (report.mission + 0.001 for robot in team.robots for report in robot.receive())
+    return max([team.now(), *heard])
+
+
 class Member:
-    """One robot, in the mission that began at the time `mission`, listened for `since` a time."""
+    """One robot, in the mission that has some stamp, and listened for `since` a time."""
 
     def __init__(self, link: Robot, base: Point, mission: float, since: float) -> None:
         self._link, self._base, self._mission, self._since = link, base, mission, since
@@ -51,7 +57,8 @@ class Member:
         reports = [report for report in received if report.mission == self._mission]
         for report in sorted(reports, key=lambda report: (report.restarts, report.sent)):
             new += report.log[self.entries + len(new) - report.first :]
-            if (stamp := (report.restarts, report.sent)) >= self._latest:
+            has_forgotten = report.restarts < self._latest[0] and not self.is_in_contact(now)
+            if (stamp := (report.restarts, report.sent)) >= self._latest or has_forgotten:
                 self._latest, self.heard_at, self._news = stamp, now, report.acknowledged
                 self.notice, self.has_halted = report.notice, report.has_halted
                 self.capabilities, self.position = report.capabilities, report.position

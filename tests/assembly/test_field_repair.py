@@ -99,3 +99,14 @@ def test_others_take_over_unless_reallocation_is_off(reallocate, outcome):
 def test_a_fault_that_fits_nothing_is_refused(target, text):
     with pytest.raises(sl.InputError, match=text):
         sl.FieldTwin(faults=[{"kind": "latched", "target": target}])
+
+
+def test_a_radio_that_fails_between_missions_is_mended_but_brings_back_nothing_else():
+    faults = [{"kind": "blind_camera", "target": "spot_1"}]
+    faults.append({"kind": "no_address", "target": "spot_1 radio", "at_s": 300})
+    team = sl.FieldTwin("campus", ["spot"], faults=faults)
+    assert sl.Mission("Map the gate.", team).run().answer.outcome == "impossible"
+    team.wait(310 - team.now())
+    mission = sl.Mission("Go to the quad.", team).run()
+    assert mission.answer.outcome == "done"
+    assert abilities(mission)[-1][1] == ("ugv_navigate", "explore_to_node")

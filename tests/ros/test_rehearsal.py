@@ -81,6 +81,8 @@ def test_a_client_starts_and_interrupts_it_and_reads_the_graph(
     twin = served()
     ros_command("coordinator", TEAM, "--sim-time", "--folder", tmp_path)
     assert client("call", "interrupt", "Map the gym.")["outcome"] == "refused"
+    client("call", "interrupt", "stop")
+    eventually(lambda: all(radio.autonomy.book.is_halted for radio in twin.robots))
     asked = client("call", "mission", "Find a bicycle, then map everything, then inspect pump 1.")
     assert (asked["outcome"], "ugv_map_region(gym)" in asked["text"]) == ("question", True)
     assert stays_still(twin, eventually)

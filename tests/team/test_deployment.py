@@ -197,3 +197,58 @@ def test_a_robot_refuses_such_a_goal_whatever_its_orders_say(fenced):
     fenced.wait(9)
     assert "the geofence bars the way" in fenced.robots[0].autonomy.book.results[1].text
     assert math.dist(*places(fenced), (0, 40)) < 2
+
+
+def under_way(tmp_path):
+    twin = sl.FieldTwin("campus", ["spot"])
+    team = over(twin.robots, twin, True)
+    mission = sl.Mission("Go to the gym.", team, ask=lambda text: "yes", journal=tmp_path / "m")
+    for _ in range(5):
+        mission.step()
+    return twin, team, mission
+
+
+def test_a_stop_outlasts_a_restart_of_either_side(tmp_path):
+    twin, team, mission = under_way(tmp_path)
+    (radio,), late = twin.robots, twin.robots[0].autonomy._orders
+    restart(twin, radio, tmp_path / "logbook")
+    twin.wait(1)
+    mission.interrupt()
+    before = places(twin)
+    restart(twin, radio, tmp_path / "logbook")
+    radio.send(late)
+    twin.wait(20)
+    assert "interrupted" in sl.Mission.resume(tmp_path / "m", team).run().answer.text
+    assert math.dist(*before, *places(twin)) < 0.3
+
+
+def test_an_amendment_that_was_accepted_outlasts_a_restart(tmp_path):
+    _, team, mission = under_way(tmp_path)
+    mission.amend("Map the quad.")
+    resumed = sl.Mission.resume(tmp_path / "m", team, ask=lambda text: "yes")
+    assert "mapped quad" in resumed.run().answer.text
+
+
+def test_an_old_mission_moves_nothing_until_it_is_confirmed_again(tmp_path):
+    twin, team, _ = under_way(tmp_path)
+    restart(twin, twin.robots[0], None)
+    twin.wait(400)
+    before = places(twin)
+    assert "did not confirm" in sl.Mission.resume(tmp_path / "m", team).run().answer.text
+    assert math.dist(*before, *places(twin)) < 0.01
+
+
+def test_a_coordinator_whose_clock_is_behind_still_takes_over():
+    twin = sl.FieldTwin("campus", ["spot"])
+    twin.robots[0].send(Orders(mission=3600, sent=3600))
+    assert sl.Mission("Go to the quad.", twin).run().answer.outcome == "done"
+
+
+def test_a_robot_that_has_lost_its_logbook_is_heard_again(tmp_path):
+    twin, _, mission = under_way(tmp_path)
+    for logbook in (tmp_path / "logbook", tmp_path / "logbook", None):
+        restart(twin, twin.robots[0], logbook)
+        for _ in range(3):
+            mission.step()
+    mission.amend("Map the library.")
+    assert mission.run().answer.outcome == "done"

@@ -106,6 +106,8 @@ class CoordinatorNode:
             self._mission.interrupt()
             self._standing = None
             self._words.put(None)
+        else:
+            self._team.halt()
         respond({"outcome": "received", "text": "interrupt received"})
 
     def _running(self) -> Mission:

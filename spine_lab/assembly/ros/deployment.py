@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections import Counter
 from pathlib import Path
 from urllib.parse import quote
 
@@ -27,6 +28,11 @@ class Deployment:
         self.capabilities = {
             c.name: c for c in muster([(r.name, r.type) for r in team.robots.values()])
         }
+        topics = Counter(robot.behavior_request_pub for robot in self.robots.values())
+        if shared := [topic for topic, count in topics.items() if count > 1]:
+            raise InputError(
+                f"{path}: two robots take orders on {shared[0]}; each needs a namespace"
+            )
         if not (graph := graph or team.init_graph):
             raise InputError(f"{path}: name the team's map as init_graph")
         self.prior = prior = graph.copy() if isinstance(graph, SemanticGraph) else load_graph(graph)

@@ -2,6 +2,7 @@
 
 import json
 import math
+import weakref
 from pathlib import Path
 from typing import Self
 
@@ -16,6 +17,7 @@ from spine_lab.engine.errors import choose
 from spine_lab.hardware.ros2 import messages
 from spine_lab.hardware.ros2.links import RobotLink
 from spine_lab.hardware.ros2.node import STRING, Node, Ros
+from spine_lab.team.roster import new_stamp
 
 TICK_S, DRAW_EVERY_S = 0.25, 5.0
 
@@ -66,6 +68,7 @@ class RosTeam:
         self.node = node = Node(
             "spine_ht_node", "/", Ros(str(python), str(setup) if setup else None)
         )
+        weakref.finalize(self, node.close)
         self._clock = SimClock(node) if sim_time else WallClock()
         self._links = {
             name: UavLink(node, team, name, self.now, Path(folder) if folder else None)
@@ -95,6 +98,12 @@ class RosTeam:
         """Return the last costmap that a ground robot has uploaded, in the team's frame."""
         link = self._links[choose(robot, self._links, "robot")]
         return link.costmap if isinstance(link, RobotLink) else None
+
+    def halt(self) -> None:
+        """Stop every robot, whichever mission it is on."""
+        orders = Orders(mission=new_stamp(self), sent=self.now(), halt=True)
+        for robot in self.robots:
+            robot.send(orders)
 
     def now(self) -> float:
         """Return the time, in seconds."""

@@ -29,6 +29,9 @@ class UavLink:
         )
         logbook = folder and team.logbook(folder, name)
         self._autonomy = Autonomy(self._body, self.capabilities, team.prior, logbook=logbook)
+        book = self._autonomy.book
+        self._was_under_way = not book.is_halted and bool(book.begun - book.results.keys())
+        """Whether a killed coordinator has left it flying to a goal."""
         self._graphs = node.subscribe(self._uav.graph_topic, STRING)
         self._merged: set[Change] = set()
         self._last_graph, self._lock = "", threading.Lock()
@@ -36,6 +39,8 @@ class UavLink:
     def send(self, orders: Orders) -> None:
         """Give its autonomy orders."""
         with self._lock:
+            self._drive.must_hover |= self._was_under_way
+            self._was_under_way = False
             self._autonomy.receive(orders)
 
     def receive(self) -> list[Report]:

@@ -20,11 +20,14 @@ _UNDER_WAY, _CANCELED = (1, 2, 3), 5
 class _Odometry:
     def __init__(self, node: Node, topic: str) -> None:
         self._odometry = node.subscribe(topic, messages.ODOMETRY, "sensor", every_s=0.02)
+        self._pose: Pose | None = None
 
     @property
     def pose(self) -> Pose | None:
         latest = self._odometry.latest
-        return messages.pose_of(latest["pose"]["pose"]) if latest else None
+        pose = messages.pose_of(latest["pose"]["pose"]) if latest else None
+        self._pose = pose if pose and all(map(math.isfinite, pose)) else self._pose
+        return self._pose
 
     @property
     def frame(self) -> str:
@@ -32,7 +35,7 @@ class _Odometry:
 
     @property
     def is_heard(self) -> bool:
-        return self._odometry.age_s <= STALE_S
+        return self._odometry.age_s <= STALE_S and self.pose is not None
 
     def _need_odometry(self) -> None:
         if not self.is_heard:
@@ -107,33 +110,31 @@ class Nav2(_Odometry):
 
 
 class Uav(_Odometry):
-    """A Drive. It is told a point, and has arrived when its odometry says so."""
+    """A Drive. It is told a point until the next, and has arrived when its odometry says so."""
 
     tolerance = 5.0
 
     def __init__(self, node: Node, uav: Listed) -> None:
         super().__init__(node, uav.odom_topic)
-        self._publish, self._frame = (
-            node.advertise(uav.goal_topic, messages.POINT),
-            uav.nav_target_frame,
-        )
+        self._node, self._uav = node, uav
+        self._publish = node.advertise(uav.goal_topic, messages.POINT)
         self._goal: Pose | None = None
-        self._hold: list[Pose] = []
+        self.must_hover = False
+        """Whether it is to be told to stay where it is, once that is known."""
 
     def go(self, goal: Pose | None) -> None:
-        """Set out for a point, or hover: its goal is then where it is, said several times."""
-        is_cut_short = self.pose and not goal and self._is_far()
-        self._goal, self._hold = goal, [self.pose] * 8 if self.pose and is_cut_short else self._hold
+        """Set out for a point, or hover. One that has had no goal is told nothing."""
+        self.must_hover = (self.must_hover or self._is_far()) and not goal
+        self._goal = goal
         self.tend()
 
     def tend(self) -> None:
         """Say the goal again, in case it was lost."""
-        if self._is_far():
-            self._hold = []
-        if goal := self._goal if self._is_far() else self._hold and self._hold.pop():
-            self._publish(
-                {"header": {"frame_id": self._frame}, "point": messages.as_point(goal.point)}
-            )
+        if goal := self._goal if self._is_far() else self.must_hover and self.pose:
+            header = {"frame_id": self._uav.nav_target_frame}
+            self._publish(message := {"header": header, "point": messages.as_point(goal.point)})
+            self._node.announce(self._uav.goal_topic, message)
+            self.must_hover = False
 
     def is_under_way(self) -> bool:
         """Say whether it has yet to reach its goal."""
@@ -141,7 +142,5 @@ class Uav(_Odometry):
         return self._is_far()
 
     def _is_far(self) -> bool:
-        pose = self.pose
-        return bool(
-            pose and self._goal and math.dist(pose.point, self._goal.point) > self.tolerance
-        )
+        pose, goal = self.pose, self._goal
+        return bool(pose and goal and math.dist(pose.point, goal.point) > self.tolerance)

@@ -42,10 +42,12 @@ def as_pose(pose: Pose) -> Message:
     return {"position": as_point(pose.point), "orientation": turn}
 
 
-def grid_of(message: Message) -> Grid:
-    """Read a nav_msgs/OccupancyGrid."""
+def grid_of(message: Message) -> Grid | None:
+    """Read a nav_msgs/OccupancyGrid, unless it is empty or is not of the size that it states."""
     info, costs = message["info"], np.frombuffer(base64.b64decode(message["data"]), np.int8)
     shape = info["height"], info["width"]
+    if not 0 < costs.size == math.prod(shape):
+        return None
     return Grid(pose_of(info["origin"]), info["resolution"], costs.reshape(shape))
 
 
@@ -66,6 +68,8 @@ def jpeg_of(image: Message) -> bytes:
         known = ", ".join(_RAW_MODES)
         raise BrokenDown("camera", f"its pictures are {image['encoding']}, not one of: {known}")
     size, data = (image["width"], image["height"]), base64.b64decode(image["data"])
+    if not 0 < size[0] * len(raw) <= image["step"] <= len(data) / (size[1] or math.inf):
+        raise BrokenDown("camera", "its picture is not of the size that it states")
     picture = PIL.Image.frombytes(
         "L" if raw == "L" else "RGB", size, data, "raw", raw, image["step"]
     )

@@ -66,7 +66,8 @@ class RosSenses:
     def costmap(self) -> tuple[Grid, str] | None:
         """Return the latest costmap, and the name of its frame."""
         latest = self._costmap.latest
-        return (messages.grid_of(latest), latest["header"]["frame_id"]) if latest else None
+        grid = messages.grid_of(latest) if latest else None
+        return (grid, latest["header"]["frame_id"]) if latest and grid else None
 
     def set_labels(self, labels: Sequence[str]) -> None:
         """Tell the detector what to look for, until it has answered."""

@@ -17,7 +17,7 @@ from spine_lab.adapters.robot import (
 )
 from spine_lab.engine.model import ModelError
 from spine_lab.team.refinement.behaviours import Behaviours, Call, Outcome
-from spine_lab.team.refinement.logbook import Begun, Enlisted, Heard, Logbook
+from spine_lab.team.refinement.logbook import Begun, Enlisted, Halted, Heard, Logbook
 from spine_lab.team.refinement.refiners import Refiner, built_in
 from spine_lab.team.refinement.upkeep import Mechanic, Upkeep
 
@@ -47,16 +47,7 @@ class Autonomy:
         self.book, self.upkeep = Logbook(prior, self._home, logbook), Upkeep(robot, mechanic)
         self.graph = self.book.graph
         self._behaviours = Behaviours(platform, robot, self.book)
-        self._orders = Orders(
-            mission=self.book.mission,
-            sent=float("-inf"),
-            queue=(),
-            labels=(),
-            acknowledged=0,
-            first=0,
-            news=(),
-            halt=True,
-        )
+        self._orders = Orders(mission=self.book.mission, sent=self.book.halted_at, halt=True)
         self._heard_at, self._started, self._is_back = platform.now(), 0.0, False
         self._current: Assignment | None = None
         self._work: Work | None = None
@@ -69,6 +60,8 @@ class Autonomy:
         if orders.mission != book.mission:
             self._stop()
             book.write(Enlisted(mission=orders.mission, acknowledged=orders.acknowledged))
+        if orders.halt and not (self._orders.halt and book.is_halted):
+            book.write(Halted(sent=orders.sent))
         self._orders, self._heard_at = orders, self.platform.now()
         if orders.first > book.news:  # It has lost its logbook, and the queue may name the unknown.
             self._orders = orders.model_copy(update={"queue": ()})
@@ -134,10 +127,10 @@ class Autonomy:
         return is_free and self.upkeep.needs_hands
 
     def _next_work(self) -> Work | None:
-        if self._orders.halt:
-            return None
-        self.upkeep.attend(self.platform.now(), self._is_back)
-        if self.upkeep.is_busy:
+        is_halted = self._orders.halt
+        if not is_halted or "radio" in self.upkeep.broken:  # Or it could never hear new orders.
+            self.upkeep.attend(self.platform.now(), self._is_back or is_halted)
+        if is_halted or self.upkeep.is_busy:
             return None
         results, queue = self.book.results, self._orders.queue
         failed = {result.subtask for result in results.values() if not result.success}

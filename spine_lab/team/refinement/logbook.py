@@ -1,5 +1,6 @@
 """All that a robot must not forget. With a file, it outlasts a restart."""
 
+import math
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -38,6 +39,13 @@ class Begun(BaseModel):
     number: int
 
 
+class Halted(BaseModel):
+    """It was told to halt, in orders that were `sent` at some time. No older ones count."""
+
+    event: Literal["halted"] = "halted"
+    sent: float
+
+
 class Logged(BaseModel):
     """Something for the coordinator."""
 
@@ -45,7 +53,7 @@ class Logged(BaseModel):
     entry: Entry
 
 
-Page = Restarted | Enlisted | Heard | Begun | Logged
+Page = Restarted | Enlisted | Heard | Begun | Halted | Logged
 
 PAGES: TypeAdapter[Page] = TypeAdapter(Annotated[Page, Field(discriminator="event")])
 
@@ -56,6 +64,7 @@ class Logbook:
     def __init__(self, prior: SemanticGraph, region: str, path: Path | None = None) -> None:
         self.graph, self.region = prior.copy(), region
         self.mission, self.restarts, self.news = -1.0, 0, 0
+        self.is_halted, self.halted_at = False, -math.inf
         self.log: list[Entry] = []
         self.begun: set[int] = set()
         self.results: dict[int, Result] = {}
@@ -85,11 +94,15 @@ class Logbook:
                 here = Reached(region=self.region)
                 self.log = [*[here] * page.acknowledged, *self._known, here]
                 self.mission, self.news, self.begun, self.results = page.mission, 0, set(), {}
+                self.is_halted, self.halted_at = False, -math.inf
+            case Halted():
+                self.is_halted, self.halted_at = True, page.sent
             case Heard():
                 self.news += 1
                 self._learn(page.change)
             case Begun():
                 self.begun.add(page.number)
+                self.is_halted = False
             case Logged(entry=entry):
                 self.log.append(entry)
                 if isinstance(entry, Result):

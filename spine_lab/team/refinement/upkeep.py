@@ -1,9 +1,9 @@
 """What has failed on a robot, what it can do meanwhile, and how its repair stands."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Literal, NamedTuple
 
-from spine_lab.adapters.robot import Capabilities, System
+from spine_lab.adapters.robot import Capabilities, Function, System
 
 _WITHOUT_A_CAMERA = ("ugv_navigate", "explore_to_node")
 
@@ -11,7 +11,7 @@ _WITHOUT_A_CAMERA = ("ugv_navigate", "explore_to_node")
 class Visit(NamedTuple):
     """How a repair stands after some work on it, for which the robot must stand `seconds` more."""
 
-    state: Literal["mended", "needs_hands", "hopeless"]
+    state: Literal["under_way", "mended", "needs_hands", "hopeless"]
     text: str
     seconds: float = 0.0
 
@@ -27,39 +27,43 @@ class Upkeep:
         self._sound, self._mechanic = robot, mechanic
         self.capabilities, self.notice = robot, ""
         self.broken: dict[System, str] = {}
-        self.needs_hands = self._has_hope = False
+        self._hopeless: dict[System, str] = {}
+        self.needs_hands = self._is_under_way = False
         self._visit: Visit | None = None
         self._until = 0.0
 
     @property
     def is_busy(self) -> bool:
         """Whether it is being worked on, and so must stand still."""
-        return self._visit is not None
+        return self._visit is not None or self._is_under_way
 
     def break_down(self, system: System, text: str) -> None:
         """Withdraw what needs a system."""
         if system not in self.broken:
-            self.broken[system], self._has_hope = text, self._mechanic is not None
+            self.broken[system] = text
+            self._hopeless = self._hopeless if self._mechanic else dict(self.broken)
             self._reckon(text)
 
     def attend(self, now: float, is_waiting: bool) -> None:
         """Let the mechanic work. Call it only while the robot stands still."""
-        if self._mechanic and self._has_hope and not self._visit:
+        if self._mechanic and self.broken != self._hopeless and not self._visit:
             self._visit = self._mechanic(is_waiting or "drive" in self.broken)
             self._until = now + (self._visit.seconds if self._visit else 0)
         if (visit := self._visit) and now >= self._until:
-            self._visit = None
-            self._has_hope = self.needs_hands = visit.state == "needs_hands"
+            self._visit, self._is_under_way = None, visit.state == "under_way"
+            self.needs_hands = visit.state == "needs_hands"
             if visit.state == "mended":
-                self.broken.clear()
+                self.broken = dict(self._hopeless)
+            elif visit.state == "hopeless":
+                self._hopeless = dict(self.broken)
             self._reckon(visit.text)
 
     def _reckon(self, notice: str) -> None:
-        whole = self._sound.functions
-        sighted = "camera" not in self.broken
-        left = [
-            f for f in whole if "drive" not in self.broken and (sighted or f in _WITHOUT_A_CAMERA)
-        ]
-        mending = tuple(f for f in whole if self._has_hope and f not in left)
-        update = {"functions": tuple(left), "mending": mending}
+        left = self._left_without(self.broken)
+        mending = tuple(f for f in self._left_without(self._hopeless) if f not in left)
+        update = {"functions": left, "mending": mending}
         self.capabilities, self.notice = self._sound.model_copy(update=update), notice
+
+    def _left_without(self, systems: Collection[System]) -> tuple[Function, ...]:
+        whole = () if "drive" in systems else self._sound.functions
+        return tuple(f for f in whole if "camera" not in systems or f in _WITHOUT_A_CAMERA)

@@ -1,4 +1,4 @@
-"""teaming_msgs is not to be had, so these use its inferred fields on a stand-in for a node."""
+"""Links and drives on a stand-in for a node. teaming_msgs has only its inferred fields here."""
 
 import json
 from collections import defaultdict
@@ -8,10 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import spine_lab as sl
+from spine_lab.adapters.grid import Pose
 from spine_lab.adapters.robot import Orders
 from spine_lab.adapters.team_file import Listed
 from spine_lab.assembly.ros.robot import Courier
-from spine_lab.hardware.ros2 import payload
+from spine_lab.hardware.ros2 import messages, payload
+from spine_lab.hardware.ros2.drives import Uav
 from spine_lab.hardware.ros2.links import RobotLink, Uplink
 from spine_lab.hardware.ros2.node import Inbox
 from spine_lab.hardware.ros2.senses import RosSenses
@@ -38,7 +40,7 @@ class Loop:
         return self.called.append, self.subscribe(name, kind)
 
     def announce(self, topic, message):
-        pass
+        self.repeated = message
 
 
 def test_the_syntax_is_the_published_one():
@@ -95,8 +97,19 @@ def test_the_detector_is_told_its_labels_and_its_tracks_are_read():
 )
 def test_what_is_not_for_this_team_is_ignored_with_a_reason(caplog, spoil, complaint):
     uplink = Uplink(node := Loop(has_teaming=False), SPOT, "ours")
-    orders = Orders(mission=1, sent=2, queue=(), labels=(), acknowledged=0, first=0, news=())
+    orders = Orders(mission=1, sent=2)
     RobotLink(node, SPOT, None, "ours").send(orders)
     inbox = node.inboxes["/to_io/behavior_request"]
     inbox.put({"data": spoil(inbox.latest["data"])})
     assert (uplink.receive(), complaint in caplog.text) == ([orders], True)
+
+
+def test_a_uav_that_is_stopped_is_told_to_hover_for_good_but_an_idle_one_is_told_nothing():
+    uav = Uav(node := Loop(), Listed(name="titan", type="uav"))
+    for pose in (Pose(1, 2), Pose(float("nan"))):
+        node.inboxes["/titan/odom"].put({"pose": {"pose": messages.as_pose(pose)}})
+        uav.go(None)
+    assert node.inboxes["/to_titan/goal"].latest is None
+    uav.go(Pose(90, 0))
+    uav.go(None)
+    assert node.repeated["point"] == {"x": 1, "y": 2}
