@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from spine_lab.ui.builder import ProfileBuilder
     from spine_lab.ui.case import Case
     from spine_lab.ui.fit import fit
+    from spine_lab.ui.lab import Lab
     from spine_lab.ui.mission import FieldTwin, Mission, replay
     from spine_lab.ui.study import Results, Study
 
@@ -45,6 +46,7 @@ __all__ = [
     "Fault",
     "FieldTwin",
     "InputError",
+    "Lab",
     "Mission",
     "ProfileBuilder",
     "Protocol",
@@ -85,6 +87,7 @@ _HOMES = {
     "Fault": "sim.faults",
     "FieldTwin": "ui.mission",
     "InputError": "engine.errors",
+    "Lab": "ui.lab",
     "Mission": "ui.mission",
     "ProfileBuilder": "ui.builder",
     "Protocol": "study.protocol",

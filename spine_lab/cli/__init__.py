@@ -1,5 +1,6 @@
 """The spine-lab command. docs/command-line.md has its contract."""
 
+import io
 import json
 import sys
 from contextlib import redirect_stdout
@@ -15,6 +16,7 @@ from spine_lab.cli import (
     ros,
     skills,
     studies,
+    teaching,
     teams,
     trials,
     twins,
@@ -42,6 +44,7 @@ for _command in (
     ros.ros,
     *studies.COMMANDS,
     *reality.COMMANDS,
+    *teaching.COMMANDS,
 ):
     root.add_command(_command)
 
@@ -72,4 +75,6 @@ def _complain(message: str, as_json: bool, prefix: str = "spine-lab: ") -> None:
 
 def main() -> None:
     """Run the command line that the process was started with."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A pipe on Windows has few characters.
     sys.exit(run(sys.argv[1:]))

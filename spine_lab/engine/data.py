@@ -1,4 +1,4 @@
-"""Finds the folders that ship with the package: sim/, hardware/ and datasets/."""
+"""Finds the folders that ship with the package: sim/, hardware/, datasets/, notebooks/."""
 
 from pathlib import Path
 

@@ -5,8 +5,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from spine_lab import debug
-from spine_lab.engine.errors import InputError
+from spine_lab.assembly.twin import Twin
+from spine_lab.engine.errors import InputError, choose
+from spine_lab.sim.rig import rig_names
 from spine_lab.ui import views
+from spine_lab.ui.arms import ArmReplay
 
 if TYPE_CHECKING:
     from spine_lab.ui.console import Console
@@ -24,6 +27,13 @@ class Case(debug.Case):
         from spine_lab.ui.console import Console
 
         return Console(self)
+
+    def replay(self, rig: str | None = None) -> ArmReplay:
+        """Return the last cycle's motion in 3D. For a real rig, name the twin that is like it."""
+        if not (cycles := self.history.cycles):
+            raise InputError("there is no cycle to replay; start the case first")
+        name = rig or (self.rig.state.rig if isinstance(self.rig, Twin) else "")
+        return ArmReplay.of_cycle(choose(name, rig_names(), "rig"), cycles[-1])
 
     def report(self, path: str | Path | None = None) -> Path:
         """Write the case as one HTML file, by default beside its journal, and return its path."""

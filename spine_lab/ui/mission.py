@@ -11,7 +11,9 @@ from spine_lab.assembly import field
 from spine_lab.engine.errors import InputError
 from spine_lab.engine.journal import Journal
 from spine_lab.sim.field.world import Box
+from spine_lab.study.traces import Trace
 from spine_lab.team import events, mission
+from spine_lab.ui.arms import ArmReplay
 from spine_lab.ui.charts import dag, gantt
 from spine_lab.ui.field_map import field_map
 from spine_lab.ui.moment import Moment
@@ -81,10 +83,12 @@ class Mission(mission.Mission):
         return {**self.console.widget._repr_mimebundle_(**options), "text/plain": repr(self)}
 
 
-def replay(journal: str | Path) -> "ipywidgets.Widget":
-    """Return a stored mission's map and charts, with a slider for the time."""
+def replay(journal: str | Path | Trace) -> "ipywidgets.Widget | ArmReplay":
+    """Return a stored mission's map and charts, or a trace's arms, with a slider for the time."""
     from spine_lab.ui.mission_console import Player
 
+    if isinstance(journal, Trace):
+        return ArmReplay.of_trace(journal)
     if not (happened := Journal(Path(journal), events.EVENTS).events()):
         raise InputError(f"{journal}: there is no such journal")
     player = Player([])

@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
-from spine_lab.debug import Case
+from spine_lab.assembly.twin import Twin
+from spine_lab.debug import Case, Status
 from spine_lab.debug.events import Observed
-from spine_lab.profile import load_profile
+from spine_lab.profile import Profile, load_profile
 from spine_lab.ui.account import passages
+from spine_lab.ui.arms import ArmReplay
 from spine_lab.ui.pieces import piece, save_page
 from spine_lab.ui.plots import plots
 from spine_lab.ui.wiring import diagram
@@ -16,13 +18,20 @@ def panels(case: Case) -> dict[str, str]:
     history, status = case.history, case.status
     profile = load_profile(case.rig.folder / "profile")
     cycle = (history.cycles or [Observed(is_cycle=True, findings=[])])[-1]
+    views = evidence_panels(profile, status, cycle)
+    if isinstance(case.rig, Twin) and profile.components.sides:
+        views["3D"] = ArmReplay.of_cycle(case.rig.state.rig, cycle).html()
+    return views | {"History": piece("history", list(passages(history)))}
+
+
+def evidence_panels(profile: Profile, status: Status, cycle: Observed) -> dict[str, str]:
+    """Return the views of what has been measured."""
     return {
         "Wiring": piece("wiring", diagram(profile, status)),
         "Motion": piece("motion", plots(cycle.traces)),
         "Cameras": piece("cameras", cycle.pictures),
         "Checks": piece("checks", status.findings),
         "Terminal": piece("terminal", cycle.outputs),
-        "History": piece("history", list(passages(history))),
     }
 
 

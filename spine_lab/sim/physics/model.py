@@ -1,6 +1,7 @@
 """An arm's description, and the scene in which two of them stand. Metres, degrees, kilograms."""
 
 import math
+from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
@@ -62,6 +63,14 @@ class ArmModel(files.Versioned):
                 origins.append(carried @ turn)
                 carried = along_z @ along_x
         return [*origins, carried]
+
+    def frames(self, angles: Sequence[float]) -> list[Transform]:
+        """Return where each joint is, and then the flange, for some angles in radians."""
+        frames, reached = [], np.eye(4)
+        for origin, angle in zip(self.origins(), [*angles, 0], strict=True):
+            reached = reached @ origin @ _screw(2, math.degrees(angle), 0)
+            frames.append(reached)
+        return frames
 
 
 class Mount(files.Schema):

@@ -1,0 +1,76 @@
+"""Commands that hand out the notebooks, and grade a class."""
+
+import shutil
+import subprocess
+import sys
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from spine_lab.cli.outcome import Command, Group, Outcome, folder_argument
+from spine_lab.engine.data import shipped
+
+_PATH = click.Path(path_type=Path)
+
+
+@click.command(cls=Command)
+@click.argument("folder", metavar="[DIR]", type=_PATH, default="spine-lab-notebooks")
+@click.option("--open/--no-open", "opens", default=True, help="Whether to start JupyterLab there.")
+def notebooks(folder: Path, opens: bool) -> Outcome:
+    """Copy out the notebooks and the labs, and open them. Those that DIR has already are kept."""
+    source, copied = shipped("notebooks"), []
+    for path in sorted([*source.glob("*.ipynb"), *source.glob("labs/*.ipynb")]):
+        if not (copy := folder / path.relative_to(source)).exists():
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            copied.append(str(shutil.copyfile(path, copy)))
+    if opens:
+        first = min(source.glob("*.ipynb")).name
+        with suppress(KeyboardInterrupt):
+            command = [sys.executable, "-m", "jupyterlab", first]
+            subprocess.run(command, cwd=folder, stdout=sys.stderr, check=False)
+    return Outcome({"folder": str(folder), "copied": copied}, f"The notebooks are in {folder}.")
+
+
+@click.group("class", cls=Group)
+def course() -> None:
+    """Teach the labs to a class."""
+
+
+@course.command()
+@click.argument("roster", type=_PATH)
+@folder_argument
+@click.option("--seed", type=int, help="To make the same class again. Keep it from the students.")
+def new(roster: Path, folder: Path, seed: int | None) -> Outcome:
+    """Write a copy of the labs, with faults of its own, for each student on ROSTER."""
+    from spine_lab.study.labs.course import COPIES, RECORD, new_class
+
+    copies = [student.folder for student in new_class(roster, folder, seed).students]
+    text = (
+        f"Give each of the {len(copies)} students their folder from {folder / COPIES}.\n"
+        f"Keep {folder / RECORD} to yourself: it has the seeds, and the key to lab 2."
+    )
+    return Outcome({"folder": str(folder), "students": copies}, text)
+
+
+@course.command()
+@folder_argument
+@click.argument("hand_ins", type=_PATH)
+@click.option("--out", type=_PATH, default="grades.csv", show_default=True)
+@click.option("--lab", "labs", type=click.IntRange(1, 6), multiple=True, help="By default all six.")
+@click.option("--seconds", type=click.IntRange(1), default=180, help="For one lab of one student.")
+def grade(folder: Path, hand_ins: Path, out: Path, labs: list[int], seconds: int) -> Outcome:
+    """Grade each folder and zip file in HAND_INS. This runs the students' code."""
+    from spine_lab.study.labs.grading import grade_class, save_grades
+
+    grades = grade_class(folder, hand_ins, labs, seconds)
+    save_grades(grades, out)
+    lines = (
+        f"{g.name}, lab {g.lab}: {g.score:g} of {g.out_of}  {g.problem}".strip() for g in grades
+    )
+    data = {"file": str(out), "grades": list(map(asdict, grades))}
+    return Outcome(data, "\n".join([*lines, f"Written to {out}."]))
+
+
+COMMANDS = (notebooks, course)

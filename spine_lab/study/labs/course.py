@@ -1,0 +1,81 @@
+"""Writes a class's copies of the labs, and the record that only the instructor keeps."""
+
+import random
+import re
+import secrets
+import shutil
+import unicodedata
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from spine_lab.engine import files
+from spine_lab.engine.data import shipped
+from spine_lab.engine.errors import InputError
+from spine_lab.engine.folders import new_folder
+from spine_lab.study.labs.mysteries import scenario_of
+from spine_lab.study.labs.roster import load_roster
+
+RECORD, TICKET, COPIES = "class.json", "student.json", "students"
+
+
+class Ticket(files.Stored):
+    """In a student's copy: whose it is, and the seed of its cases."""
+
+    folder: str = ""
+    seed: int = 0
+
+
+class Student(BaseModel):
+    """`mysteries` is the key to lab 2."""
+
+    name: str
+    id: str
+    folder: str
+    seed: int
+    mysteries: list[str]
+
+
+class Record(files.Stored):
+    """`seed` deals the cases on which answers are graded. No student has it."""
+
+    seed: int
+    students: list[Student]
+
+
+def notebook_of(lab: int) -> Path:
+    """Return a lab's blank notebook."""
+    return next(shipped("notebooks", "labs").glob(f"lab-{lab}-*.ipynb"))
+
+
+def plain(name: str) -> str:
+    """Return a name as any file system takes it. One with no Latin letters leaves nothing."""
+    letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+    return "-".join(re.findall(r"[a-z0-9]+", letters.lower()))[:40].strip("-")
+
+
+def new_class(roster: Path, folder: Path, seed: int | None = None) -> Record:
+    """Write a copy for each student. By default the seed is one that nobody can guess."""
+    dice, students = random.Random(secrets.randbits(128) if seed is None else seed), []
+    for number, (name, identity) in enumerate(load_roster(roster), 1):
+        own = dice.randrange(2**31)
+        hidden = (scenario_of(n, own) for n in (1, 2, 3))
+        key = [f"{s.rig}: " + " + ".join(f"{f.kind} {f.target}" for f in s.faults) for s in hidden]
+        copy = f"{number:03}-{plain(name) or 'student'}"
+        students.append(Student(name=name, id=identity, folder=copy, seed=own, mysteries=key))
+    record = Record(seed=dice.randrange(2**31), students=students)
+    with new_folder(folder) as draft:
+        files.write_text(draft / RECORD, record.model_dump_json(indent=1))
+        for student in students:
+            ticket = Ticket(folder=student.folder, seed=student.seed)
+            files.write_text(draft / COPIES / student.folder / TICKET, ticket.model_dump_json())
+            for notebook in shipped("notebooks", "labs").glob("*.ipynb"):
+                shutil.copyfile(notebook, draft / COPIES / student.folder / notebook.name)
+    return record
+
+
+def load_class(folder: Path) -> Record:
+    """Read the instructor's record."""
+    if not (folder / RECORD).is_file():
+        raise InputError(f"{folder}: not a class's folder; make one with `spine-lab class new`")
+    return files.load_json(folder / RECORD, Record)

@@ -1,0 +1,100 @@
+"""Lab 4: write a diagnoser, and measure it in a study."""
+
+import itertools
+from dataclasses import replace
+from random import Random
+from typing import Any
+
+import networkx as nx
+import pandas as pd
+
+from spine_lab.assembly.scenario import Scenario
+from spine_lab.debug.briefing import Briefing
+from spine_lab.debug.events import Diagnosed
+from spine_lab.sim.faults import catalogue
+from spine_lab.study.labs.exercise import NotYet, exercise, expect, given
+from spine_lab.study.trial import trial
+
+SAMPLE = 14
+"""How many of the rover's faults a diagnoser is tried on."""
+
+
+@exercise(
+    "Write path(part) first: the part, and each one between it and the host.",
+    "With one fault, the culprit is on every failed path, and on no passed one.",
+)
+def suspects(answer: Any, dice: Random) -> None:
+    for _ in range(12):
+        via = {f"part_{n}": f"part_{dice.randrange(n)}" if n > 1 else None for n in range(12)}
+        tree = nx.DiGraph((parent or "host", part) for part, parent in via.items())
+        ends = [part for part in via if not tree[part]]
+        silenced = {part: {part, *nx.descendants(tree, part)} & set(ends) for part in via}
+        failed = silenced[dice.choice(list(via))]
+        wanted = {part for part in via if silenced[part] == failed}
+        got = given(answer(via, sorted(failed), sorted(set(ends) - failed)))
+        expect(set(got), wanted, f"failed={sorted(failed)} in via={via}")
+
+
+@exercise(
+    "Take two neighbours in the order. When does it pay to swap them?",
+    "Neither the likeliest nor the quickest goes first, but the best ratio.",
+)
+def best_order(answer: Any, dice: Random) -> None:
+    for _ in range(6):
+        weights = {name: dice.random() for name in "abcdef"}
+        chances = {name: weight / sum(weights.values()) for name, weight in weights.items()}
+        seconds = {name: dice.randint(10, 300) for name in chances}
+        if sorted(order := list(given(answer(dict(chances), dict(seconds))))) != list(chances):
+            raise NotYet(f"an order has each repair once, unlike {order}")
+        costs = {
+            names: sum(
+                chances[n] * sum(map(seconds.__getitem__, names[: i + 1]))
+                for i, n in enumerate(names)
+            )
+            for names in itertools.permutations(chances)
+        }
+        expect(costs[tuple(order)], min(costs.values()), "the expected seconds of its order", 1e-6)
+
+
+@exercise(
+    "Begin with the corrections, then the steps for each failure, then the reverts.",
+    "A failure whose analyst is `terminal` or `readiness` mostly follows from a `hardware` one.",
+    "A step can help only if one of the modes that it cures `breaks` the aspect that failed.",
+)
+def diagnoser(answer: Any, dice: Random) -> None:
+    def unaided(briefing: Briefing) -> Any:
+        return answer(replace(briefing, built_in=Diagnosed()))
+
+    own = checklist = 0
+    for fault in dice.sample(catalogue("rover"), SAMPLE):
+        scenario, seed = Scenario("one", "rover", [fault]), dice.randrange(10**6)
+        if not ((result := trial(scenario, seed=seed, agent=unaided)).closed and result.healthy):
+            raise NotYet(f"it does not mend the fault ({fault.kind!r}, {fault.target!r})")
+        own += result.operator_actions
+        checklist += trial(scenario, seed=seed, agent="checklist").operator_actions
+    if own >= checklist:
+        raise NotYet(f"it mends all, but in {own} actions to the checklist's {checklist}", 0.5)
+
+
+@exercise(
+    "The rows are in no order. trials.pivot puts each subject's two side by side.",
+    "The standard error is the differences' sample deviation over the root of their number.",
+    "scipy.stats.t.ppf(0.975, n - 1) is how many standard errors to go each way.",
+)
+def paired_interval(answer: Any, dice: Random) -> None:
+    from scipy import stats
+
+    for count in (5, 30):
+        theirs = [dice.randint(1, 12) for _ in range(count)]
+        mine = [actions + n % 3 - dice.randint(0, 3) / 2 for n, actions in enumerate(theirs)]
+        rows = [
+            {"subject": f"fault {n}", "agent": agent, "operator_actions": actions}
+            for agent, column in (("mine", mine), ("theirs", theirs))
+            for n, actions in enumerate(column)
+        ]
+        got = given(answer(pd.DataFrame(dice.sample(rows, len(rows))), "mine", "theirs"))
+        wanted = tuple(stats.ttest_rel(mine, theirs).confidence_interval())
+        expect(got, wanted, f"{count} pairs", within=0.005)
+
+
+EXERCISES = [suspects, best_order, diagnoser, paired_interval]

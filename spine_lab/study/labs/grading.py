@@ -1,0 +1,159 @@
+"""Grades a class: one row for each student and lab."""
+
+import csv
+import io
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import asdict, dataclass, fields
+from functools import partial
+from pathlib import Path
+
+import psutil
+from tqdm.auto import tqdm
+
+from spine_lab.engine import files
+from spine_lab.engine.errors import InputError
+from spine_lab.study.labs import LABS
+from spine_lab.study.labs.course import Record, load_class
+from spine_lab.study.labs.exercise import Verdict
+from spine_lab.study.labs.hand_ins import hand_ins_at, notebook_in, owner_of, unpack
+from spine_lab.study.results import as_cell
+
+_INHERITED = {
+    "PATH",
+    "PYTHONPATH",
+    "SYSTEMROOT",
+    "WINDIR",
+    "HOME",
+    "USERPROFILE",
+    "LANG",
+    "TMPDIR",
+    "TEMP",
+    "TMP",
+}
+"""Of the instructor's variables, so that a student's code meets no key."""
+
+
+@dataclass
+class Grade:
+    """`problem` says why a lab was not marked to its end, or needs a look."""
+
+    name: str
+    id: str
+    lab: int
+    score: float
+    out_of: int
+    hand_in: str
+    problem: str
+    details: str
+
+
+def grade_class(folder: Path, hand_ins: Path, labs: Sequence[int], limit_s: float) -> list[Grade]:
+    """Grade some labs, or with none all, each within `limit_s`. Rows have the roster's order."""
+    record, found, labs = (
+        load_class(folder),
+        hand_ins_at(hand_ins),
+        list(dict.fromkeys(labs or LABS)),
+    )
+    with ThreadPoolExecutor(psutil.cpu_count(logical=False) or 1) as pool:
+        graded = pool.map(partial(_grade, record, labs, limit_s), found)
+        marked = list(tqdm(graded, total=len(found), unit="hand-in", disable=None))
+    counts = Counter(number for number, _ in marked)
+    for number, grades in marked:
+        for grade in grades if number < len(record.students) and counts[number] > 1 else ():
+            grade.problem = (
+                f"one of {counts[number]} hand-ins of this copy. {grade.problem}".strip()
+            )
+    marked += [
+        (number, [_row(student.name, student.id, lab, "", "not handed in") for lab in labs])
+        for number, student in enumerate(record.students)
+        if number not in counts
+    ]
+    return [grade for _, grades in sorted(marked, key=lambda pair: pair[0]) for grade in grades]
+
+
+def save_grades(grades: Sequence[Grade], path: Path) -> None:
+    """Write CSV that Excel opens with its accents, and in which no text is a formula."""
+    table = csv.writer(text := io.StringIO())
+    table.writerow(field.name for field in fields(Grade))
+    table.writerows(map(as_cell, asdict(grade).values()) for grade in grades)
+    files.write_text(path, "\ufeff" + text.getvalue())
+
+
+def _grade(
+    record: Record, labs: list[int], limit_s: float, hand_in: Path
+) -> tuple[int, list[Grade]]:
+    """Return the place on the roster of a hand-in's owner, and its rows."""
+    with tempfile.TemporaryDirectory(prefix="spine-lab-", ignore_cleanup_errors=True) as name:
+        (copy := Path(name, "hand-in")).mkdir()
+        unreadable, grades = "", []
+        try:
+            unpack(hand_in, copy)
+        except InputError as error:
+            unreadable = str(error)
+        student = owner_of(hand_in, copy, record.students)
+        who = (student.name, student.id) if student else (hand_in.name, "")
+        for lab in labs:
+            verdicts: list[Verdict] = []
+            notebook = None if unreadable else notebook_in(copy, lab)
+            problem = unreadable or "it has no such notebook"
+            if notebook and not _is_a_notebook(notebook):
+                problem = f"{notebook.name} is not a notebook's JSON"
+            elif notebook:
+                task = {"lab": lab, "notebook": notebook.name, "seed": record.seed}
+                task["own_seed"] = student.seed if student else 0
+                verdicts, problem = _mark(
+                    task, notebook.parent, Path(name, f"{lab}.jsonl"), limit_s
+                )
+            stranger = "" if student else "not on the roster. "
+            grades.append(_row(*who, lab, hand_in.name, (stranger + problem).strip(), verdicts))
+    return record.students.index(student) if student else len(record.students), grades
+
+
+def _is_a_notebook(path: Path) -> bool:
+    try:
+        return "cells" in json.loads(path.read_bytes())
+    except (ValueError, TypeError, RecursionError):
+        return False
+
+
+def _mark(
+    task: dict[str, object], folder: Path, out: Path, limit_s: float
+) -> tuple[list[Verdict], str]:
+    """Return the verdicts that were reached, and what kept the rest from being."""
+    environment = {name: value for name, value in os.environ.items() if name.upper() in _INHERITED}
+    out.touch()
+    with psutil.Popen(
+        [sys.executable, "-P", "-X", "utf8", "-m", "spine_lab.study.labs.marking"],
+        cwd=folder,
+        env=environment | {"MPLBACKEND": "agg"},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    ) as process:
+        try:
+            process.communicate(json.dumps(task | {"out": str(out)}).encode(), limit_s)
+            problem = f"it crashed, with code {process.returncode}" * bool(process.returncode)
+        except subprocess.TimeoutExpired:
+            problem = f"it ran out of its {limit_s:g} s"
+            for each in (*process.children(recursive=True), process):
+                with suppress(psutil.Error):
+                    each.kill()
+    lines = out.read_text("utf-8").split("\n")[:-1]
+    return [Verdict(**json.loads(line)) for line in lines], problem
+
+
+def _row(
+    name: str, identity: str, lab: int, hand_in: str, problem: str, verdicts: Sequence[Verdict] = ()
+) -> Grade:
+    details = "; ".join(f"{v.name}: {v.text}" for v in verdicts if v.score < 1)
+    details = details.encode(errors="replace").decode()
+    score = sum(verdict.score for verdict in verdicts)
+    return Grade(name, identity, lab, score, len(LABS[lab]), hand_in, problem, details)

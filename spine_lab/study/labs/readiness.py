@@ -1,0 +1,112 @@
+"""Lab 3: write a readiness check and a playbook."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from spine_lab.assembly.twin import Twin
+from spine_lab.debug import Case
+from spine_lab.debug.events import Performed
+from spine_lab.engine import files
+from spine_lab.engine.errors import InputError
+from spine_lab.profile import doctor, load_profile
+from spine_lab.profile.schema import FailureMode, Playbook
+from spine_lab.study.labs.exercise import NotYet, exercise, expect, given
+
+_Fault = tuple[str, str] | tuple[str, str, float]
+
+CAMERA_FAULTS: list[_Fault] = [
+    *((kind, "camera_cable") for kind in ("unplugged", "broken", "loose_contact")),
+    *((kind, "camera") for kind in ("frozen", "covered_lens", "broken")),
+]
+MOST_ACTIONS = 10
+"""For all of those together."""
+
+
+class _CameraProfile(files.Schema):
+    failure_modes: dict[str, FailureMode] = {}
+    playbooks: list[Playbook] = []
+
+
+@contextmanager
+def _rover(fault: _Fault | None, dice: Random) -> Iterator[Twin]:
+    with tempfile.TemporaryDirectory(prefix="spine-lab-") as folder:
+        twin = Twin("rover", seed=dice.randrange(10**6), folder=folder)
+        if fault:
+            twin.inject(*fault)
+        yield twin
+
+
+def _try_on(check: Any, fine: list[_Fault], faulty: list[_Fault], dice: Random) -> None:
+    for fault in (None, *faulty, *fine):
+        case = f"a robot with the fault {fault}" if fault else "a sound robot"
+        with _rover(fault, dice) as twin, twin.stage() as stage:
+            for attempt in (case, f"{case}, on a second call,"):
+                expect(bool(given(check(stage.host))), fault not in faulty, attempt)
+
+
+@exercise("Print host.links() with and without a fault.", "It needs a carrier and an address.")
+def radio_is_up(answer: Any, dice: Random) -> None:
+    faulty = [("unplugged", "radio_cable"), ("unpowered", "radio"), ("no_address", "radio")]
+    _try_on(answer, [("unplugged", "can_adapter")], [*faulty], dice)
+
+
+@exercise(
+    "A frozen camera is still listed, and a covered one still streams.",
+    "To open a camera can raise OSError. A check must return False then, not crash.",
+    "If it fails only on the second call, the first has left the camera open.",
+)
+def camera_sees(answer: Any, dice: Random) -> None:
+    faulty = [(kind, "camera") for kind in ("broken", "frozen", "covered_lens", "stale_process")]
+    _try_on(answer, [("latched", "estop")], [*faulty], dice)
+
+
+@exercise(
+    "One look can fall between two gaps. How long must you listen to be sure of meeting one?",
+    "Measure the longest silence, not the share of frames that are lost.",
+)
+def drive_is_steady(answer: Any, dice: Random) -> None:
+    fine: list[_Fault] = [("packet_loss", "drive_wire", 0.2), ("latched", "estop")]
+    faulty: list[_Fault] = [("loose_contact", "drive_wire", size) for size in (1, 0.4)]
+    _try_on(
+        answer, fine, [*faulty, ("unplugged", "drive_wire"), ("unplugged", "can_adapter")], dice
+    )
+
+
+@exercise(
+    "Inject each fault, run sl.check, and see which aspect the failed finding has.",
+    "A step on a cable can cure a mode of the camera behind it, such as a freeze.",
+    "Steps go in the order of prior over seconds. What is both likely and quick?",
+)
+def camera_profile(answer: Any, dice: Random) -> None:
+    actions = 0
+    for fault in CAMERA_FAULTS:
+        with _rover(fault, dice) as twin:
+            adopt(twin, answer)
+            if not ((case := Case(twin)).auto().closed and twin.healthy):
+                raise NotYet(f"with it, the debugger does not mend the fault {fault}")
+            actions += len(case.history.all(Performed))
+    if actions > MOST_ACTIONS:
+        raise NotYet(f"all are mended, but in {actions} actions; {MOST_ACTIONS} are enough", 0.5)
+
+
+def adopt(rover: Twin, text: str) -> None:
+    """Put the failure modes and playbooks of some YAML in place of a rover's own."""
+    profile = load_profile(rover.folder / "profile")
+    with tempfile.TemporaryDirectory(prefix="spine-lab-") as scratch:
+        files.write_text(path := Path(scratch, "camera_profile"), text)
+        try:
+            own = files.load(path, _CameraProfile)
+        except InputError as error:
+            raise NotYet(str(error).replace(str(path), path.name)) from None
+    for category, field in (("diagnostics", "failure_modes"), ("procedures", "playbooks")):
+        content = getattr(profile, category).model_copy(update={field: getattr(own, field)})
+        files.save(profile.folder / f"{category}.yaml", content, "Written in lab 3.")
+    if problems := doctor(profile.folder):
+        raise NotYet(problems[0].partition(".yaml: ")[2])
+
+
+EXERCISES = [radio_is_up, camera_sees, drive_is_steady, camera_profile]

@@ -1,0 +1,87 @@
+"""Reads a class list as a spreadsheet saves it: .xlsx, or text in any of Excel's forms."""
+
+import csv
+import io
+import re
+import zipfile
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from spine_lab.engine import files
+from spine_lab.engine.errors import InputError
+
+MAX_STUDENTS = 2000
+
+_NAMES = (
+    ("name",),
+    ("full name",),
+    ("student",),
+    ("first name", "last name"),
+    ("given name", "surname"),
+)
+_IDS = ("id", "student id", "student number", "email", "e mail", "email address")
+
+
+class Listed(NamedTuple):
+    """One student. The id is empty if the roster has none."""
+
+    name: str
+    id: str
+
+
+def load_roster(path: Path) -> list[Listed]:
+    """Read the students, under a row of headings.
+
+    Raises:
+        InputError: The message names the file, and what it lacks.
+    """
+    if not path.is_file():
+        raise InputError(f"{path}: there is no such file")
+    if path.stat().st_size > files.MAX_BYTES:
+        raise InputError(f"{path}: larger than the limit of {files.MAX_BYTES:,} bytes")
+    try:
+        table = _sheet(path) if path.suffix.lower() == ".xlsx" else _text(path)
+    except (csv.Error, zipfile.BadZipFile, KeyError):
+        raise InputError(f"{path}: not a table; save it as .xlsx or as CSV") from None
+    tidy = ([" ".join(cell.split()) for cell in row] for row in table)
+    headings, *rows = [row for row in tidy if any(row)] or [[]]
+    keys = [re.sub(r"[_-]", " ", heading.lower()) for heading in headings]
+    if not (named := next((names for names in _NAMES if set(names) <= set(keys)), None)):
+        wanted = "a column `name`, or `first name` and `last name`, in an .xlsx or CSV file"
+        raise InputError(f"{path}: the first row needs {wanted}; it has {str(headings)[:80]}")
+    if not 0 < len(rows) <= MAX_STUDENTS:
+        raise InputError(f"{path}: a class has 1 to {MAX_STUDENTS:,} students, not {len(rows):,}")
+    students = []
+    for row in rows:
+        cells = dict(zip(keys, row, strict=False))
+        name = " ".join(cells.get(key, "") for key in named).strip()
+        if not name or any(row[len(keys) :]):
+            raise InputError(f"{path}: the row {str(row)[:80]} has no name, or has too many cells")
+        students.append(Listed(name, next(filter(None, map(cells.get, _IDS)), "")))
+    return students
+
+
+def _text(path: Path) -> list[list[str]]:
+    from bs4 import UnicodeDammit
+
+    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    text = re.sub(r"\Asep=.\s+", "", text or "")
+    separator = max(",;\t", key=text.lstrip().partition("\n")[0].count)
+    has_one_column = separator not in text.lstrip().partition("\n")[0]
+    return list(
+        csv.reader(io.StringIO(text, newline=""), delimiter="\t" if has_one_column else separator)
+    )
+
+
+def _sheet(path: Path) -> list[list[str]]:
+    import openpyxl
+
+    book = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
+    rows = book.worksheets[0].iter_rows(max_row=2 * MAX_STUDENTS, max_col=100)
+    return [list(map(_as_shown, row)) for row in rows]
+
+
+def _as_shown(cell: Any) -> str:
+    """Return a cell's text. A number keeps the leading zeros that its format gives it."""
+    digits = len(cell.number_format) if re.fullmatch("0+", cell.number_format or "") else 0
+    return "" if cell.value is None else str(cell.value).zfill(digits * isinstance(cell.value, int))

@@ -1,0 +1,78 @@
+"""A teaching lab, as its notebook meets it."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from spine_lab.engine import files
+from spine_lab.engine.errors import InputError, choose
+from spine_lab.study.labs import LABS
+from spine_lab.study.labs.course import TICKET, Ticket
+from spine_lab.study.labs.exercise import Verdict
+from spine_lab.study.labs.marking import GRADING
+from spine_lab.study.labs.traffic import Packet, capture
+from spine_lab.ui.mystery import Mystery
+from spine_lab.ui.packets import PacketView
+from spine_lab.ui.pieces import piece, styled
+
+
+class Verdicts(list[Verdict]):
+    """What some checks found."""
+
+    @property
+    def score(self) -> float:
+        """The points, of one for each exercise."""
+        return sum(verdict.score for verdict in self)
+
+    def __repr__(self) -> str:
+        total = [f"{self.score:g} of {len(self)} points"] * (len(self) > 1)
+        return "\n".join([*map(repr, self), *total])
+
+    def _repr_html_(self) -> str:
+        return styled(piece("labs.verdicts", self))
+
+
+class Lab:
+    """One of the six. Its cases come from the seed of the class copy that it is run in, or 0."""
+
+    def __init__(self, number: int) -> None:
+        if number not in LABS:
+            raise InputError(f"there is no lab {number!r}; choose from 1 to {len(LABS)}")
+        self.number, self._folder, self._hinted = number, Path.cwd(), Counter[str]()
+        self._exercises = {exercise.name: exercise for exercise in LABS[number]}
+        ticket = self._folder / TICKET
+        self.seed = files.load_json(ticket, Ticket).seed if ticket.exists() else 0
+
+    def __repr__(self) -> str:
+        return f"<Lab {self.number}, with the exercises: {', '.join(self._exercises)}>"
+
+    def check(self, name: str, answer: Any) -> Verdicts:
+        """Judge the answer to one exercise."""
+        exercise = self._exercises[choose(name, self._exercises, "exercise")]
+        return Verdicts([] if os.environ.get(GRADING) else [exercise.mark(answer, self.seed)])
+
+    def check_all(self, answers: Mapping[str, Any]) -> Verdicts:
+        """Judge every exercise, given the notebook's `globals()`."""
+        return Verdicts(v for name in self._exercises for v in self.check(name, answers.get(name)))
+
+    def hint(self, name: str) -> None:
+        """Print an exercise's hints: one more at each call."""
+        name = choose(name, self._exercises, "exercise")
+        self._hinted[name] += 1
+        hints = self._exercises[name].hints
+        for number, hint in enumerate(hints[: self._hinted[name]], 1):
+            print(f"Hint {number} of {len(hints)}: {hint}")
+
+    def capture(self, bus: str, bursts: int = 1) -> list[Packet]:
+        """Return the packets of some moments on `can`, `servo` or `tcp`."""
+        return [packet for packets, _ in capture(bus, bursts, self.seed) for packet in packets]
+
+    def watch(self, bus: str, decode: Callable[[list[Packet]], Any] | None = None) -> PacketView:
+        """Return a live view of a bus, and of what `decode` makes of each moment's packets."""
+        return PacketView(bus, self.seed, decode)
+
+    def mystery(self, number: int) -> Mystery:
+        """Return a broken rig, in a folder beside the notebook. It is made only once."""
+        return Mystery(number, self.seed, self._folder)

@@ -1,0 +1,76 @@
+"""The desk of a student who is the debugger: probes, the bench, and no advice."""
+
+from functools import cached_property, partial
+from typing import Any
+
+import ipywidgets as widgets
+
+from spine_lab.debug import Status
+from spine_lab.debug.events import Observed
+from spine_lab.profile import load_profile
+from spine_lab.study.labs import mysteries
+from spine_lab.ui.bench import Bench
+from spine_lab.ui.controls import ButtonRow, Choice
+from spine_lab.ui.pieces import piece
+from spine_lab.ui.views import evidence_panels
+from spine_lab.ui.worker import Worker
+
+
+class Desk:
+    """The widgets of one mystery."""
+
+    def __init__(self, mystery: mysteries.Mystery) -> None:
+        self._mystery, self._seen = mystery, Observed(is_cycle=False, findings=[])
+        self._profile = load_profile(mystery.folder / "profile")
+        self.worker = worker = Worker(mystery, after=self._refresh)
+        self.probes, self.bench = ButtonRow(worker.run), Bench(mystery, worker.run)
+        probe, cycle = partial(self._probe, False), partial(self._probe, True)
+        self.probes.offer([Choice("Probe", probe, is_main=True), Choice("Run a cycle", cycle)])
+        worker.rows += [self.probes, self.bench.verbs]
+        self._headline, self._blockers, titles = (
+            widgets.HTML(),
+            widgets.HTML(),
+            list(self._panels()),
+        )
+        self._tabs = widgets.Tab([widgets.HTML() for _ in titles], titles=titles)
+        style = widgets.HTML(piece("style"), layout={"display": "none"})
+        parts = [
+            self._headline,
+            self.probes.widget,
+            self.bench.widget,
+            worker.widget,
+            self._blockers,
+        ]
+        self.widget = widgets.VBox([style, *parts, self._tabs], layout={"max_width": "980px"})
+        self.widget.add_class("spine")
+        self._refresh()
+
+    def _probe(self, with_motion: bool) -> str:
+        self._seen = self._mystery.probe(with_motion)
+        if not self._seen.passed:
+            return ""
+        return "It teleoperates." if with_motion else "All is well at rest. Run a cycle."
+
+    def _panels(self) -> dict[str, str]:
+        return evidence_panels(self._profile, Status(findings=self._seen.findings), self._seen)
+
+    def _refresh(self) -> None:
+        count, folder = len(self._mystery.actions.events()), self._mystery.folder.name
+        text = f"{folder}, {count} action{'s' * (count != 1)} so far"
+        self._headline.value = piece("headline", self._profile.identity.name, text)
+        blockers = Status(findings=self._seen.findings).blockers
+        self._blockers.value = piece("checks", blockers) if blockers else ""
+        for tab, html in zip(self._tabs.children, self._panels().values(), strict=True):
+            tab.value = html
+
+
+class Mystery(mysteries.Mystery):
+    """A rig with hidden faults. As the last line of a notebook cell, it is its desk."""
+
+    @cached_property
+    def desk(self) -> Desk:
+        """The probes and the bench."""
+        return Desk(self)
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        return {**self.desk.widget._repr_mimebundle_(**options), "text/plain": repr(self)}

@@ -1,0 +1,69 @@
+"""A live view of the packets on a twin's bus."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from contextlib import closing
+from typing import Any
+
+import ipywidgets as widgets
+import numpy as np
+
+from spine_lab.study.labs.traffic import BURST_S, Packet, bursts
+from spine_lab.ui.controls import ButtonRow, Choice
+from spine_lab.ui.pieces import piece
+
+ROWS, PLAYS_S = 8, 120.0
+"""It pauses by itself, so that a view whose cell was run again does not go on for ever."""
+
+
+class PacketView:
+    """Bytes that have changed since their sender's last such packet are underlined."""
+
+    def __init__(self, bus: str, seed: int, decode: Callable[[list[Packet]], Any] | None) -> None:
+        self._bus, self._seed, self._decode = bus, seed, decode
+        self._paused, self._thread = threading.Event(), threading.Thread()
+        self.buttons, self.table = ButtonRow(lambda work: work()), widgets.HTML()
+        style = widgets.HTML(piece("style"), layout={"display": "none"})
+        self.widget = widgets.VBox([style, self.buttons.widget, self.table]).add_class("spine")
+        self._run(0)
+
+    def __repr__(self) -> str:
+        return f"<A live view of the {self._bus} bus>"
+
+    def play(self) -> None:
+        """Let the arm move, in real time."""
+        if not self._thread.is_alive():
+            self._paused.clear()
+            self.buttons.offer([Choice("Pause", self._paused.set)])
+            self._thread = threading.Thread(target=self._run, args=[PLAYS_S], daemon=True)
+            self._thread.start()
+
+    def _run(self, seconds: float) -> None:
+        rows: deque[tuple[Packet, bytes]] = deque(maxlen=ROWS)
+        last: dict[tuple[str, int | None], bytes] = {}
+        until = time.monotonic() + seconds
+        with closing(bursts(self._bus, self._seed)) as source:
+            for packets, joints in source:
+                for packet in packets:
+                    rows.append((packet, last.get(packet[1:3], packet.data)))
+                    last[packet[1:3]] = packet.data
+                truth = "" if self._bus == "servo" else _shown(joints)
+                self.table.value = piece("labs.packets", rows, truth, self._decoded(packets))
+                if time.monotonic() >= until or self._paused.wait(BURST_S):
+                    break
+        self.buttons.offer([Choice("Play", self.play, is_main=True)])
+
+    def _decoded(self, packets: list[Packet]) -> str:
+        try:
+            return _shown(self._decode(packets)) if self._decode else ""
+        except Exception as error:
+            return f"{type(error).__name__}: {error}"
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        return {**self.widget._repr_mimebundle_(**options), "text/plain": repr(self)}
+
+
+def _shown(values: Any) -> str:
+    return "nothing yet" if values is None else str(np.round(values, 3).tolist())
