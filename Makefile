@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: setup demo lab test test-system lint figures
+.PHONY: setup demo lab test test-system test-install lint figures
 
 setup: .venv/.installed
 
@@ -18,6 +18,10 @@ test: .venv/.tools
 # Needs root and the packages that .ci/run installs.
 test-system: .venv/.tools .venv/ros/.installed
 	$(BIN)/pytest -q -rs -m system
+
+# Installs the package afresh, outside the checkout.
+test-install: .venv/.tools
+	$(BIN)/pytest -q -rs -m install
 
 lint: .venv/.tools
 	$(BIN)/ruff check .

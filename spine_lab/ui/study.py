@@ -47,7 +47,8 @@ class Results(results.Results):
         figure, (axes,) = new_figure(1, 1, 7, 3.5)
         for number, (name, group) in enumerate(self.trials.groupby(lines, sort=False)):
             means = group[score].astype(float).groupby(group[against]).mean()
-            axes.plot(means, marker=MARKERS[number % len(MARKERS)], label=str(name), alpha=0.8)
+            style = MARKERS[number % len(MARKERS)] + ("-", "--", ":")[number % 3]
+            axes.plot(means, style, label=str(name), alpha=0.8)
         axes.set(xlabel=against, ylabel=_title(score))
         _legend(axes)
         return figure

@@ -14,12 +14,17 @@ from playwright.sync_api import expect, sync_playwright
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 
 
-@pytest.mark.parametrize("path", sorted(NOTEBOOKS.glob("*.ipynb")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path",
+    sorted([*NOTEBOOKS.glob("*.ipynb"), *NOTEBOOKS.glob("labs/*.ipynb")]),
+    ids=lambda path: path.stem,
+)
 def test_a_notebook_runs_from_top_to_bottom(path, tmp_path):
     notebook = nbformat.read(path, as_version=4)
     assert not any(cell.get("outputs") for cell in notebook.cells), "commit it without outputs"
     NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
-    assert all(cell.outputs for cell in notebook.cells if cell.cell_type == "code")
+    shown = (c for c in notebook.cells if "answer" not in c.metadata.get("tags", ()))
+    assert all(cell.outputs for cell in shown if cell.cell_type == "code")
 
 
 @pytest.fixture
@@ -87,6 +92,11 @@ def test_clicking_through_the_first_notebook_closes_its_case(lab, tmp_path):
     click("Approve", then="checks passed")
     console.get_by_text("Motion", exact=True).click()
     expect(console.locator("svg.plot")).to_have_count(14)
+    console.get_by_text("3D", exact=True).click()
+    replay = console.frame_locator("iframe")
+    before = replay.locator("canvas").screenshot()
+    replay.get_by_label("Time").press("End")
+    assert replay.locator("canvas").screenshot(path=tmp_path / "3d.png") != before
     click("Finish", then="the rig teleoperates")
 
 

@@ -22,8 +22,9 @@ CAMERA_FAULTS: list[_Fault] = [
     *((kind, "camera_cable") for kind in ("unplugged", "broken", "loose_contact")),
     *((kind, "camera") for kind in ("frozen", "covered_lens", "broken")),
 ]
-MOST_ACTIONS = 10
-"""For all of those together."""
+SECONDS = {"reseat camera_cable": 20, "replace camera_cable": 90, "service camera": 15}
+OTHER_S, MOST_S = 240, 560
+"""What any other step takes, and what the steps for all those faults may take together."""
 
 
 class _CameraProfile(files.Schema):
@@ -82,15 +83,16 @@ def drive_is_steady(answer: Any, dice: Random) -> None:
     "Steps go in the order of prior over seconds. What is both likely and quick?",
 )
 def camera_profile(answer: Any, dice: Random) -> None:
-    actions = 0
+    seconds = 0
     for fault in CAMERA_FAULTS:
         with _rover(fault, dice) as twin:
             adopt(twin, answer)
             if not ((case := Case(twin)).auto().closed and twin.healthy):
                 raise NotYet(f"with it, the debugger does not mend the fault {fault}")
-            actions += len(case.history.all(Performed))
-    if actions > MOST_ACTIONS:
-        raise NotYet(f"all are mended, but in {actions} actions; {MOST_ACTIONS} are enough", 0.5)
+            steps = (event.proposal for event in case.history.all(Performed))
+            seconds += sum(SECONDS.get(f"{step.verb} {step.target}", OTHER_S) for step in steps)
+    if seconds > MOST_S:
+        raise NotYet(f"all are mended, but the steps take {seconds} s; {MOST_S} are enough", 0.5)
 
 
 def adopt(rover: Twin, text: str) -> None:

@@ -1,0 +1,195 @@
+import csv
+import json
+import shutil
+import zipfile
+from pathlib import Path
+
+import nbformat
+import openpyxl
+import pytest
+
+import spine_lab as sl
+from spine_lab.cli import run
+from spine_lab.study.labs import LABS
+from spine_lab.study.labs.course import new_class, notebook_of
+from spine_lab.study.labs.grading import grade_class
+from spine_lab.study.labs.mysteries import Mystery, scenario_of
+from spine_lab.study.labs.roster import load_roster
+
+SOLUTIONS = Path(__file__).parents[2] / "solutions"
+ROWS = [("Student ID", "Name"), ("0042", "Zoë, Ñ"), ("0043", "=1+1"), ("0044", "Student C")]
+
+
+def as_text(separator, newline="\r\n"):
+    return "".join(f'{number}{separator}"{name}"{newline}' for number, name in ROWS)
+
+
+@pytest.fixture
+def course(tmp_path):
+    """Return the folder of a class of three, and that of their copies."""
+    (tmp_path / "roster.csv").write_text(as_text(","), "utf-8")
+    new_class(tmp_path / "roster.csv", tmp_path / "my class", seed=1)
+    return tmp_path / "my class", sorted((tmp_path / "my class/students").iterdir())
+
+
+def add_cell(copy, lab, source):
+    notebook = nbformat.read(path := copy / notebook_of(lab).name, as_version=4)
+    notebook.cells.append(nbformat.v4.new_code_cell(source))
+    nbformat.write(notebook, path)
+
+
+def solution(lab):
+    return (SOLUTIONS / f"lab{lab}.py").read_text("utf-8")
+
+
+@pytest.mark.parametrize("lab", LABS)
+def test_the_solution_earns_every_point_and_the_blank_copy_none(course, lab, monkeypatch):
+    folder, (solved, _blank, absent) = course
+    shutil.rmtree(absent)
+    monkeypatch.chdir(solved)
+    exec(solution(lab), {}) if lab == 2 else add_cell(solved, lab, solution(lab))
+    grades = grade_class(folder, solved.parent, [lab], 300)
+    assert [(grade.score, grade.problem) for grade in grades] == [
+        (len(LABS[lab]), ""),
+        (0, ""),
+        (0, "not handed in"),
+    ]
+
+
+def test_copies_differ_and_name_no_fault_and_no_solution(course):
+    folder, copies = course
+    students = json.loads((folder / "class.json").read_text("utf-8"))["students"]
+    assert len({tuple(student["mysteries"]) for student in students}) == 3
+    for student, copy in zip(students, copies, strict=True):
+        own = {path.name: path.read_text("utf-8") for path in copy.iterdir()}
+        assert json.loads(own.pop("student.json")).keys() == {"format", "folder", "seed"}
+        assert own == {notebook_of(n).name: notebook_of(n).read_text("utf-8") for n in LABS}
+        assert student["mysteries"][0].split()[-1] not in own[notebook_of(2).name]
+
+
+def test_a_crash_or_a_hang_costs_one_row_and_names_stay_text(course, tmp_path, monkeypatch):
+    folder, (first, second, third) = course
+    monkeypatch.setenv("SOME_KEY", "dummy")
+    for copy in (first, second, third):
+        add_cell(copy, 1, f"%time 1\n!exit\n{solution(1)}")
+    add_cell(first, 5, "import os; os._exit(7)")
+    add_cell(second, 1, "import os; os.environ['SOME_KEY']; del crc16")
+    add_cell(third, 1, "def tcp_joints(chunks):\n    while True: pass")
+    (third / "student.json").unlink()
+    (hand_ins := tmp_path / "handed in").mkdir()
+    shutil.make_archive(hand_ins / "upload_991", "zip", first.parent, first.name)
+    shutil.move(second, hand_ins / "anything")
+    (third / notebook_of(1).name).rename(third / "Lab 1 (final).ipynb")
+    (third / notebook_of(5).name).write_text("<html>")
+    shutil.move(third, hand_ins / "0044_late")
+    (hand_ins / "stranger.zip").write_bytes(b"PK")
+    out, labs = tmp_path / "grades.csv", ["--lab", "1", "--lab", "5", "--seconds", "25"]
+    assert run(["class", "grade", str(folder), str(hand_ins), "--out", str(out), *labs]) == 0
+    with out.open(encoding="utf-8-sig", newline="") as file:
+        rows = [(r["name"], float(r["score"]), r["problem"][:22]) for r in csv.DictReader(file)]
+    assert rows == [
+        ("Zoë, Ñ", 5, ""),
+        ("Zoë, Ñ", 0, "it crashed, with code "),
+        ("'=1+1", 5, ""),
+        ("'=1+1", 0, ""),
+        ("Student C", 4, "it ran out of its 25 s"),
+        ("Student C", 0, "lab-5-allocation.ipynb"),
+        *[("stranger.zip", 0, "not on the roster. it ")] * 2,
+    ]
+
+
+def test_a_zip_that_unpacks_to_too_much_is_refused_unread(course, tmp_path):
+    (hand_ins := tmp_path / "handed in").mkdir()
+    with zipfile.ZipFile(
+        hand_ins / "0042.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1
+    ) as archive:
+        archive.writestr("big", bytes(200_000_001))
+    assert "over the limit" in grade_class(course[0], hand_ins, [1], 9)[0].problem
+
+
+def test_a_mystery_is_judged_by_its_actions_and_not_by_its_saved_world(tmp_path):
+    seed = next(s for s in range(99) if scenario_of(1, s).faults[0].kind == "unplugged")
+    mystery, part = Mystery(1, seed, tmp_path), scenario_of(1, seed).faults[0].target
+    sl.Twin.open(mystery.folder).do("plug", part)
+    assert (mystery.healthy, LABS[2][0].mark(mystery, 0).score) == (True, 0)
+    mystery.do("reseat", part)
+    assert LABS[2][0].mark(Mystery(1, seed, tmp_path), 0).score == 1
+    for _ in range(7):
+        mystery.do("inspect", part)
+    assert LABS[2][0].mark(mystery, 0).score == 0.5
+
+
+@pytest.mark.parametrize(
+    ("lab", "right", "wrong", "name"),
+    [
+        (1, '">6i"', '">6I"', "can_joints"),
+        (1, "(header, crc) == (HEADER, crc16(packet[:-2]))", "True", "servo_position"),
+        (1, "find(MAGIC, 48)", "find(MAGIC)", "tcp_joints"),
+        (3, ".pixels().max() > 16", " is not None", "camera_sees"),
+        (3, "host.now() + 5", "host.now() + 0.1", "drive_is_steady"),
+        (3, "prior: 0.004", "prior: 0.9", "camera_profile"),
+        (4, "seconds[name] / chances[name]", "seconds[name]", "best_order"),
+        (4, "stats.t.ppf(0.975, len(differences) - 1)", "1.96", "paired_interval"),
+        (5, "seconds.shape, boolean=True", "seconds.shape, nonneg=True", "balance"),
+        (5, "cp.max(ends)", "cp.sum(ends)", "route"),
+        (6, "graph.roads(robot.crosses)", "graph.graph", "able_robots"),
+        (6, 'labels=["car"]', "labels=[]", "planner"),
+    ],
+)
+def test_a_likely_mistake_is_caught(lab, right, wrong, name):
+    assert right in solution(lab)
+    exec(solution(lab).replace(right, wrong), answers := {})
+    (verdict,) = sl.Lab(lab).check(name, answers[name])
+    assert (verdict.score < 1, "Error" in verdict.text) == (True, False)
+
+
+def test_hints_come_one_at_a_time_and_an_error_names_its_line(capsys):
+    lab = sl.Lab(1)
+    for _ in range(2):
+        lab.hint("CRC16")
+    assert [line[:6] for line in capsys.readouterr().out.splitlines()] == [
+        "Hint 1",
+        "Hint 1",
+        "Hint 2",
+    ]
+    exec("def crc16(data):\n    return 1 / 0", answers := {})
+    assert "ZeroDivisionError at line 2" in repr(lab.check("crc16", answers["crc16"]))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        as_text(",", "\n").encode(),
+        as_text(",").encode("utf-8-sig"),
+        as_text(",").encode("cp1252"),
+        (as_text(";") + ";\r\n").encode("cp1252"),
+        ("sep=;\r\n" + as_text(";")).encode(),
+        as_text("\t").encode("utf-16"),
+        None,
+    ],
+)
+def test_a_roster_reads_the_same_however_excel_saves_it(tmp_path, content):
+    path = tmp_path / ("roster.csv" if content else "roster.XLSX")
+    if content:
+        path.write_bytes(content)
+    else:
+        sheet = (book := openpyxl.Workbook()).active
+        for row in ROWS:
+            sheet.append(row)
+        sheet["A2"], sheet["A2"].number_format, sheet["B3"].data_type = 42, "0000", "s"
+        book.save(path)
+    assert load_roster(path) == [(name, number) for number, name in ROWS[1:]]
+
+
+@pytest.mark.parametrize(
+    ("content", "complaint"),
+    [
+        ("A B\nC D\n", "needs a column `name`"),
+        ("name\n", "not 0"),
+        ("id,name\n1,A, B\n", "too many"),
+    ],
+)
+def test_a_roster_that_is_not_one_is_explained(tmp_path, content, complaint):
+    (tmp_path / "roster.csv").write_text(content)
+    with pytest.raises(sl.InputError, match=complaint):
+        load_roster(tmp_path / "roster.csv")
