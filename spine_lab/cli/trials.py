@@ -57,8 +57,7 @@ def demo() -> Outcome:
 def trial(scenario: str, physics: str, seed: int, keep: Path | None, **agent: Any) -> Outcome:
     """Debug SCENARIO, an id or a file, with a simulated operator, and score the result."""
     result = trials.trial(scenario, physics, seed, keep, **agent)
-    text = "\n".join(f"{name:18}{value}" for name, value in asdict(result).items())
-    return Outcome(asdict(result), text, result.closed and result.healthy)
+    return Outcome(asdict(result), repr(result), result.closed and result.healthy)
 
 
 @click.command(cls=Command)

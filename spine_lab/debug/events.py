@@ -75,6 +75,10 @@ class Observed(BaseModel, frozen=True):
     pictures: dict[str, str] = {}
     """By camera: a PNG, in base 64."""
 
+    def __repr__(self) -> str:
+        lines = [f"{f.status} {f.id}: {f.evidence}" for f in self.findings if f.status != "passed"]
+        return "\n".join([*lines, f"{len(self.findings) - len(lines)} checks passed."])
+
     @property
     def passed(self) -> bool:
         """Whether every check ran and passed."""

@@ -26,6 +26,9 @@ class History:
     def __init__(self, events: list[Event]) -> None:
         self.events = events
 
+    def __repr__(self) -> str:
+        return f"<History: {', '.join(event.event for event in self.events) or 'empty'}>"
+
     def all(self, kind: type[E]) -> list[E]:
         """Return the events of one kind."""
         return [event for event in self.events if isinstance(event, kind)]

@@ -15,6 +15,7 @@ from spine_lab.engine.data import dataset_names, named_or_file
 from spine_lab.engine.errors import InputError
 from spine_lab.sim.field.faults import FieldFault
 from spine_lab.study.mission_checks import Checks
+from spine_lab.study.record import Record
 from spine_lab.team.generation.plan import Answer
 from spine_lab.team.mission import Mission
 
@@ -40,8 +41,8 @@ class MissionFile(files.Versioned):
         return FieldTwin(self.world, self.robots, physics=physics, seed=seed, **options)
 
 
-@dataclass(frozen=True)
-class MissionTrial:
+@dataclass(frozen=True, repr=False)
+class MissionTrial(Record):
     """How a mission went. `failures` lists the checks that did not hold."""
 
     success: bool

@@ -20,10 +20,11 @@ from spine_lab.study import bare, baselines, scores
 from spine_lab.study.agents import Agent, as_agent
 from spine_lab.study.attempt import Attempt, attempt_in
 from spine_lab.study.novice import Novice
+from spine_lab.study.record import Record
 
 
-@dataclass(frozen=True)
-class Trial:
+@dataclass(frozen=True, repr=False)
+class Trial(Record):
     """How a trial went. docs/studies.md defines each score."""
 
     scenario: str

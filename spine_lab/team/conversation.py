@@ -1,7 +1,7 @@
 """What passes between the user and a running mission."""
 
 import queue
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 from spine_lab.adapters.graph import Change
 from spine_lab.engine.errors import InputError
@@ -20,17 +20,6 @@ def checked(text: str) -> str:
     if len(text) > MAX_TEXT:
         raise InputError(f"a mission has at most {MAX_TEXT:,} characters, not {len(text):,}")
     return text.encode(errors="replace").decode()
-
-
-def unheeded(past: Iterable[events.Event]) -> list[str | None]:
-    """Return the amendments and interrupts that had come in, and were still in the inbox."""
-    waiting: list[str | None] = []
-    for event in past:
-        if isinstance(event, events.Received):
-            waiting.append(event.text)
-        elif isinstance(event, events.Said) and event.kind == "amendment" and event.text in waiting:
-            waiting.remove(event.text)
-    return waiting
 
 
 class Conversation:

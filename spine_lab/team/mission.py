@@ -13,12 +13,13 @@ from spine_lab.engine.journal import Journal
 from spine_lab.engine.model import Budget, Consultant, ModelChoice, ModelError, Usage, open_model
 from spine_lab.team import events
 from spine_lab.team.allocation import Problem
-from spine_lab.team.conversation import Conversation, Inbox, checked, unheeded
+from spine_lab.team.conversation import Conversation, Inbox, checked
 from spine_lab.team.coordinator import Coordinator
 from spine_lab.team.dispatch import Dispatcher
 from spine_lab.team.generation.built_in import BuiltInPlanner
 from spine_lab.team.generation.by_model import ModelPlanner
 from spine_lab.team.generation.plan import Answer, Plan, Planner
+from spine_lab.team.recovery import beginning, unheeded
 from spine_lab.team.roster import new_stamp
 from spine_lab.team.routing import METHODS
 
@@ -101,13 +102,7 @@ class Mission:
         If it had ended, `run` only tells the robots once more to stop. `settings` are Mission's.
         """
         kept = Journal(Path(journal), events.EVENTS)
-        if not (past := kept.events()) or not isinstance(began := past[0], events.Began):
-            raise InputError(f"{journal}: there is no such journal")
-        names = [robot.capabilities.name for robot in team.robots]
-        if (began.graph, list(began.robots)) != (as_json(team.prior), names):
-            raise InputError(f"{journal}: that mission had another team or another map")
-        if team.now() < began.clock + past[-1].time - STEP_S:
-            raise InputError(f"{journal}: the team's clock has gone back since that mission")
+        began, past = beginning(kept, team), kept.events()
         mission = cls(began.text, team, **settings)
         mission._enlist(began.clock, began.stamp)
         mission._journal, mission.events = kept, past

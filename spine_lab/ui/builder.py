@@ -5,13 +5,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import ipywidgets as widgets
-
 from spine_lab.adapters.connection import Connectable
 from spine_lab.assembly.building import build_profile
 from spine_lab.assembly.person import Person
-from spine_lab.ui.controls import ButtonRow, Choice
-from spine_lab.ui.pieces import piece
+from spine_lab.ui.controls import ButtonRow, Choice, panel
 from spine_lab.ui.worker import Worker
 
 
@@ -27,8 +24,10 @@ class ProfileBuilder:
         confirm = Person(worker.dialogue).confirm
         build = partial(build_profile, rig, list(documents), confirm=confirm, **options)
         self.commands.offer([Choice("Build the profile", lambda: repr(build()), is_main=True)])
-        style = widgets.HTML(piece("style"), layout={"display": "none"})
-        self.widget = widgets.VBox([style, self.commands.widget, worker.widget]).add_class("spine")
+        self.widget = panel(self.commands.widget, worker.widget)
+
+    def __repr__(self) -> str:
+        return "<The profile builder, which shows as a widget>"
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        return {**self.widget._repr_mimebundle_(**options), "text/plain": "<ProfileBuilder>"}
+        return {**self.widget._repr_mimebundle_(**options), "text/plain": repr(self)}

@@ -9,7 +9,7 @@ from spine_lab.debug import Case, Status
 from spine_lab.debug.events import ClosedOut, Proposal
 from spine_lab.profile import load_profile
 from spine_lab.ui.bench import Bench
-from spine_lab.ui.controls import ButtonRow, Choice
+from spine_lab.ui.controls import ButtonRow, Choice, panel
 from spine_lab.ui.pieces import piece
 from spine_lab.ui.views import panels
 from spine_lab.ui.worker import Worker
@@ -28,20 +28,16 @@ class Console:
         worker.rows += [self.commands, self.replies, *([self.bench.verbs] if self.bench else [])]
         titles = list(panels(case))
         self._tabs = widgets.Tab([widgets.HTML() for _ in titles], titles=titles)
-        self.widget = widgets.VBox(
-            [
-                widgets.HTML(piece("style"), layout={"display": "none"}),
-                self._headline,
-                self.commands.widget,
-                self._proposal,
-                self.replies.widget,
-                *([self.bench.widget] if self.bench else []),
-                worker.widget,
-                self._ledger,
-                self._tabs,
-            ],
-            layout={"max_width": "980px"},
-        ).add_class("spine")
+        self.widget = panel(
+            self._headline,
+            self.commands.widget,
+            self._proposal,
+            self.replies.widget,
+            *([self.bench.widget] if self.bench else []),
+            worker.widget,
+            self._ledger,
+            self._tabs,
+        )
         self.refresh()
 
     def refresh(self) -> None:

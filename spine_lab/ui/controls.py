@@ -1,11 +1,19 @@
-"""A row of buttons whose labels change with what can be done."""
+"""What the widgets share: their frame, and a row of buttons that changes with what can be done."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import ipywidgets as widgets
 
+from spine_lab.ui.pieces import piece
+
 Work = Callable[[], object]
+
+
+def panel(*parts: widgets.Widget) -> widgets.Widget:
+    """Stack some widgets, in the style of the templates."""
+    style = widgets.HTML(piece("style"), layout={"display": "none"})
+    return widgets.VBox([style, *parts], layout={"max_width": "980px"}).add_class("spine")
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from spine_lab.engine.errors import SpineError
 from spine_lab.sim.field.world import Box
 from spine_lab.team.events import Event
 from spine_lab.team.mission import STEP_S, Mission
-from spine_lab.ui.controls import ButtonRow, Choice, Work
+from spine_lab.ui.controls import ButtonRow, Choice, Work, panel
 from spine_lab.ui.mission import picture, preview, walls_of
 from spine_lab.ui.moment import Moment
 from spine_lab.ui.pieces import piece
@@ -29,9 +29,7 @@ class Player:
         self.headline, self.picture = widgets.HTML(), widgets.HTML()
         self.slider = widgets.IntSlider(max=0, description="Replay, s", layout={"width": "auto"})
         self.slider.observe(lambda _: self._draw(), "value")
-        style = widgets.HTML(piece("style"), layout={"display": "none"})
-        parts = [style, self.headline, self.slider, self.picture]
-        self.widget = widgets.VBox(parts, layout={"max_width": "980px"}).add_class("spine")
+        self.widget = panel(self.headline, self.slider, self.picture)
 
     def show(self, events: Sequence[Event]) -> None:
         """Take the events so far."""
@@ -63,8 +61,7 @@ class MissionConsole:
         self.player = Player(walls_of(mission.team))
         is_twin = isinstance(mission.team, FieldTwin)
         controls = widgets.HBox([self.buttons.widget, *[self.pace] * is_twin])
-        parts = [self._message, self.box, controls, self.player.widget]
-        self.widget = widgets.VBox(parts, layout={"max_width": "980px"}).add_class("spine")
+        self.widget = panel(self._message, self.box, controls, self.player.widget)
         self.refresh()
 
     def refresh(self) -> None:

@@ -10,7 +10,7 @@ from spine_lab.debug.events import Observed
 from spine_lab.profile import load_profile
 from spine_lab.study.labs import mysteries
 from spine_lab.ui.bench import Bench
-from spine_lab.ui.controls import ButtonRow, Choice
+from spine_lab.ui.controls import ButtonRow, Choice, panel
 from spine_lab.ui.pieces import piece
 from spine_lab.ui.views import evidence_panels
 from spine_lab.ui.worker import Worker
@@ -33,16 +33,8 @@ class Desk:
             list(self._panels()),
         )
         self._tabs = widgets.Tab([widgets.HTML() for _ in titles], titles=titles)
-        style = widgets.HTML(piece("style"), layout={"display": "none"})
-        parts = [
-            self._headline,
-            self.probes.widget,
-            self.bench.widget,
-            worker.widget,
-            self._blockers,
-        ]
-        self.widget = widgets.VBox([style, *parts, self._tabs], layout={"max_width": "980px"})
-        self.widget.add_class("spine")
+        controls = self.probes.widget, self.bench.widget, worker.widget
+        self.widget = panel(self._headline, *controls, self._blockers, self._tabs)
         self._refresh()
 
     def _probe(self, with_motion: bool) -> str:

@@ -11,7 +11,7 @@ import ipywidgets as widgets
 import numpy as np
 
 from spine_lab.study.labs.traffic import BURST_S, Packet, bursts
-from spine_lab.ui.controls import ButtonRow, Choice
+from spine_lab.ui.controls import ButtonRow, Choice, panel
 from spine_lab.ui.pieces import piece
 
 ROWS, PLAYS_S = 8, 120.0
@@ -25,8 +25,7 @@ class PacketView:
         self._bus, self._seed, self._decode = bus, seed, decode
         self._paused, self._thread = threading.Event(), threading.Thread()
         self.buttons, self.table = ButtonRow(lambda work: work()), widgets.HTML()
-        style = widgets.HTML(piece("style"), layout={"display": "none"})
-        self.widget = widgets.VBox([style, self.buttons.widget, self.table]).add_class("spine")
+        self.widget = panel(self.buttons.widget, self.table)
         self._run(0)
 
     def __repr__(self) -> str:

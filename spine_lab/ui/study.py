@@ -58,7 +58,8 @@ class Results(results.Results):
         return [choose(name, known, "score") for name in names]
 
     def _repr_html_(self) -> str:
-        return self.table().to_html()
+        table = self.table()
+        return (table.T if len(table) <= 4 else table).to_html()
 
 
 class Study(study.Study):

@@ -2,7 +2,7 @@
 
 import shutil
 from abc import ABC, abstractmethod
-from dataclasses import KW_ONLY, dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar, Literal, Self
 
@@ -19,7 +19,7 @@ from spine_lab.sim.workspace import working_files
 MAX_SEVERITY = 10.0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Fault(ABC):
     """One kind of fault, aimed at one target. For one of your own, subclass it.
 
@@ -32,12 +32,16 @@ class Fault(ABC):
     kind: str
     target: str
     _: KW_ONLY
-    domain: Literal["hardware", "software"] = field(default="software", repr=False)
+    domain: Literal["hardware", "software"] = "software"
     severity: float = 1.0
     every_s: float | None = None
-    text: str = field(default="", repr=False)
+    text: str = ""
     is_in_files: ClassVar[bool] = False
     """Such a fault is mended last, since the right text depends on the world."""
+
+    def __repr__(self) -> str:
+        size = f", at {self.severity:g} times its size" * (self.severity != 1)
+        return f"<{self.kind} {self.target}{': ' * bool(self.text)}{self.text}{size}>"
 
     @property
     def is_graded(self) -> bool:
@@ -72,12 +76,12 @@ class Fault(ABC):
         """Take it away, if it is still there. Only scoring does this."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Condition(Fault):
     """One field of a part's state, set to a value. A number is scaled by the severity."""
 
-    attribute: str = field(repr=False)
-    value: Any = field(repr=False)
+    attribute: str
+    value: Any
 
     @property
     def is_graded(self) -> bool:
@@ -94,12 +98,12 @@ class Condition(Fault):
         stage.world.update(self.target, **{self.attribute: getattr(PartState(), self.attribute)})
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Latch(Fault):
     """A value in a device's memory, which lasts as long as its power does."""
 
-    key: str = field(repr=False)
-    value: Any = field(repr=False)
+    key: str
+    value: Any
 
     def inject(self, stage: Stage) -> None:
         stage.world.state.parts[self.target].memory[self.key] = self.value
@@ -108,11 +112,11 @@ class Latch(Fault):
         stage.world.state.parts[self.target].memory.pop(self.key, None)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class _InFiles(Fault):
     """A fault that is mended by writing the right value at some places in the workspace."""
 
-    places: tuple[Place, ...] = field(repr=False)
+    places: tuple[Place, ...]
     is_in_files = True
 
     @property
@@ -134,11 +138,11 @@ class _InFiles(Fault):
             raise InputError(f"{place.file} no longer has the text that {self.kind} changes")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class WrongText(_InFiles):
     """One of some values, chosen by the seed."""
 
-    values: tuple[str, ...] = field(repr=False)
+    values: tuple[str, ...]
 
     def inject(self, stage: Stage) -> None:
         state, right = stage.world.state, self._right(stage, self.places[0])
@@ -148,11 +152,11 @@ class WrongText(_InFiles):
             self._put(stage, place, wrong)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Shifted(_InFiles):
     """A number that is off by `shift` times the severity."""
 
-    shift: float = field(repr=False)
+    shift: float
 
     @property
     def is_graded(self) -> bool:
@@ -164,7 +168,7 @@ class Shifted(_InFiles):
             self._put(stage, place, f"{wrong:g}")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Traded(_InFiles):
     """Two values in each other's places."""
 
@@ -173,7 +177,7 @@ class Traded(_InFiles):
             self._put(stage, place, self._right(stage, other))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Crossed(_InFiles):
     """A left and a right serial adapter in each other's sockets, under each other's names."""
 
@@ -184,7 +188,7 @@ class Crossed(_InFiles):
         one.usb_port, other.usb_port = other.usb_port, one.usb_port
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class SwappedUnits(_InFiles):
     """A left and a right camera on each other's arms."""
 
@@ -194,11 +198,11 @@ class SwappedUnits(_InFiles):
         one.serial, other.serial = other.serial, one.serial
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class TakenPort(Fault):
     """A TCP port that a process from an earlier run still has."""
 
-    port: int = field(repr=False)
+    port: int
 
     @property
     def sites(self) -> set[str]:
@@ -211,11 +215,11 @@ class TakenPort(Fault):
         stage.world.state.taken_ports = [p for p in stage.world.state.taken_ports if p != self.port]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class UserPackage(Fault):
     """A package installed in the user site."""
 
-    source: str = field(repr=False)
+    source: str
 
     def inject(self, stage: Stage) -> None:
         files.write_text(self._package(stage) / "__init__.py", self.source)
