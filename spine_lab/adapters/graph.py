@@ -6,7 +6,7 @@ Coordinates are metres, x east and y north.
 import copy
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Annotated, Any, Literal, Self
 
 import networkx as nx
@@ -189,9 +189,9 @@ class SemanticGraph:
         """Return the difficult ground that a region is known to have."""
         return _terrains_in(self[region]["extras"].get("description"))
 
-    def roads(self, crosses: frozenset[str]) -> nx.Graph:
+    def roads(self, crosses: Iterable[str]) -> nx.Graph:
         """Return the regions, and the roads that a robot can take, with lengths as weights."""
-        if crosses not in self._roads:
+        if (crosses := frozenset(crosses)) not in self._roads:
             roads = self._roads[crosses] = nx.Graph()
             roads.add_nodes_from(self.names("region"))
             fit = {name for name in roads if self.terrain(name) <= crosses}

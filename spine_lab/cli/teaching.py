@@ -61,9 +61,10 @@ def new(roster: Path, folder: Path, seed: int | None) -> Outcome:
 @click.option("--lab", "labs", type=click.IntRange(1, 6), multiple=True, help="By default all six.")
 @click.option("--seconds", type=click.IntRange(1), default=180, help="For one lab of one student.")
 def grade(folder: Path, hand_ins: Path, out: Path, labs: list[int], seconds: int) -> Outcome:
-    """Grade each folder and zip file in HAND_INS. This runs the students' code."""
+    """Grade each folder, zip file and notebook in HAND_INS. This runs the students' code."""
     from spine_lab.study.labs.grading import grade_class, save_grades
 
+    out.open("a", encoding="utf-8").close()  # Better now, if a spreadsheet has it open.
     grades = grade_class(folder, hand_ins, labs, seconds)
     save_grades(grades, out)
     lines = (

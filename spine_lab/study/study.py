@@ -51,7 +51,8 @@ class Study:
         subjects = len({job.name for job in self.jobs})
         agents = ", ".join(agent.name for agent in self.design.agents)
         paid = f", for about ${self.estimate_usd:,.2f}" * bool(self.estimate_usd)
-        return f"<Study of {len(self):,} trials: {subjects:,} subjects, by {agents}{paid}>"
+        trials, kinds = f"trial{'s' * (len(self) != 1)}", f"subject{'s' * (subjects != 1)}"
+        return f"<Study of {len(self):,} {trials}: {subjects:,} {kinds}, by {agents}{paid}>"
 
     @property
     def estimate_usd(self) -> float:

@@ -11,8 +11,9 @@ import pytest
 import spine_lab as sl
 from spine_lab.cli import run
 from spine_lab.study.labs import LABS
-from spine_lab.study.labs.course import new_class, notebook_of
+from spine_lab.study.labs.course import load_class, new_class, notebook_of
 from spine_lab.study.labs.grading import grade_class
+from spine_lab.study.labs.hand_ins import hand_ins_at, owner_of
 from spine_lab.study.labs.mysteries import Mystery, scenario_of
 from spine_lab.study.labs.roster import load_roster
 
@@ -71,31 +72,46 @@ def test_a_crash_or_a_hang_costs_one_row_and_names_stay_text(course, tmp_path, m
     folder, (first, second, third) = course
     monkeypatch.setenv("SOME_KEY", "dummy")
     for copy in (first, second, third):
-        add_cell(copy, 1, f"%time 1\n!exit\n{solution(1)}")
+        add_cell(copy, 1, f"%%time\n!exit\ndisplay(1)\n{solution(1)}")
     add_cell(first, 5, "import os; os._exit(7)")
     add_cell(second, 1, "import os; os.environ['SOME_KEY']; del crc16")
+    add_cell(second, 5, "import time; time.sleep(999)")
     add_cell(third, 1, "def tcp_joints(chunks):\n    while True: pass")
     (third / "student.json").unlink()
     (hand_ins := tmp_path / "handed in").mkdir()
     shutil.make_archive(hand_ins / "upload_991", "zip", first.parent, first.name)
     shutil.move(second, hand_ins / "anything")
     (third / notebook_of(1).name).rename(third / "Lab 1 (final).ipynb")
+    shutil.copy(notebook_of(1), third)
     (third / notebook_of(5).name).write_text("<html>")
     shutil.move(third, hand_ins / "0044_late")
     (hand_ins / "stranger.zip").write_bytes(b"PK")
-    out, labs = tmp_path / "grades.csv", ["--lab", "1", "--lab", "5", "--seconds", "25"]
+    out, labs = tmp_path / "grades.csv", ["--lab", "1", "--lab", "5", "--seconds", "24"]
     assert run(["class", "grade", str(folder), str(hand_ins), "--out", str(out), *labs]) == 0
     with out.open(encoding="utf-8-sig", newline="") as file:
-        rows = [(r["name"], float(r["score"]), r["problem"][:22]) for r in csv.DictReader(file)]
+        rows = [(r["name"], float(r["score"]), r["problem"][-17:]) for r in csv.DictReader(file)]
     assert rows == [
         ("Zoë, Ñ", 5, ""),
-        ("Zoë, Ñ", 0, "it crashed, with code "),
+        ("Zoë, Ñ", 0, "shed, with code 7"),
         ("'=1+1", 5, ""),
-        ("'=1+1", 0, ""),
-        ("Student C", 4, "it ran out of its 25 s"),
-        ("Student C", 0, "lab-5-allocation.ipynb"),
-        *[("stranger.zip", 0, "not on the roster. it ")] * 2,
+        ("'=1+1", 0, "n out of its 24 s"),
+        ("Student C", 4, " by its file name"),
+        ("Student C", 0, "is not a notebook"),
+        *[("stranger.zip", 0, "is not a zip file")] * 2,
     ]
+
+
+def test_hand_ins_are_found_in_sections_and_a_small_id_claims_nothing(course, tmp_path):
+    folder, copies = course
+    shutil.copytree(copies[0].parent, tmp_path / "in/Section A")
+    shutil.copy(notebook_of(1), bare := tmp_path / "in/Student C lab 1.ipynb")
+    assert [path.name for path in hand_ins_at(tmp_path / "in")] == [
+        *(c.name for c in copies),
+        bare.name,
+    ]
+    students = load_class(folder).students
+    students[0].id = "1"
+    assert owner_of(bare, tmp_path / "nothing", students)[0].name == "Student C"
 
 
 def test_a_zip_that_unpacks_to_too_much_is_refused_unread(course, tmp_path):
@@ -165,6 +181,7 @@ def test_hints_come_one_at_a_time_and_an_error_names_its_line(capsys):
         (as_text(";") + ";\r\n").encode("cp1252"),
         ("sep=;\r\n" + as_text(";")).encode(),
         as_text("\t").encode("utf-16"),
+        ("Robotics, autumn\r\n\r\n" + as_text(";")).encode(),
         None,
     ],
 )

@@ -48,10 +48,10 @@ def notebook_of(lab: int) -> Path:
     return next(shipped("notebooks", "labs").glob(f"lab-{lab}-*.ipynb"))
 
 
-def plain(name: str) -> str:
+def plain(name: str, most: int = 40) -> str:
     """Return a name as any file system takes it. One with no Latin letters leaves nothing."""
     letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
-    return "-".join(re.findall(r"[a-z0-9]+", letters.lower()))[:40].strip("-")
+    return "-".join(re.findall(r"[a-z0-9]+", letters.lower()))[:most].strip("-")
 
 
 def new_class(roster: Path, folder: Path, seed: int | None = None) -> Record:

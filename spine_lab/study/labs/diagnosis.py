@@ -2,6 +2,7 @@
 
 import itertools
 from dataclasses import replace
+from functools import cache
 from random import Random
 from typing import Any
 
@@ -11,12 +12,14 @@ import pandas as pd
 from spine_lab.assembly.scenario import Scenario
 from spine_lab.debug.briefing import Briefing
 from spine_lab.debug.events import Diagnosed
-from spine_lab.sim.faults import catalogue
+from spine_lab.sim.faults import Fault, catalogue
 from spine_lab.study.labs.exercise import NotYet, exercise, expect, given
 from spine_lab.study.trial import trial
 
-SAMPLE = 14
-"""How many of the rover's faults a diagnoser is tried on."""
+
+@cache
+def _by_the_checklist(fault: Fault) -> int:
+    return trial(Scenario("one", "rover", [fault]), agent="checklist").operator_actions
 
 
 @exercise(
@@ -57,23 +60,26 @@ def best_order(answer: Any, dice: Random) -> None:
 
 
 @exercise(
-    "Begin with the corrections, then the steps for each failure, then the reverts.",
+    "Try the corrections, then any `configure`, then the steps for each failure, then the reverts.",
     "A failure whose analyst is `terminal` or `readiness` mostly follows from a `hardware` one.",
     "A step can help only if one of the modes that it cures `breaks` the aspect that failed.",
+    "Sort those steps as in exercise 2, by their modes' priors over their seconds.",
 )
 def diagnoser(answer: Any, dice: Random) -> None:
     def unaided(briefing: Briefing) -> Any:
         return answer(replace(briefing, built_in=Diagnosed()))
 
-    own = checklist = 0
-    for fault in dice.sample(catalogue("rover"), SAMPLE):
-        scenario, seed = Scenario("one", "rover", [fault]), dice.randrange(10**6)
-        if not ((result := trial(scenario, seed=seed, agent=unaided)).closed and result.healthy):
-            raise NotYet(f"it does not mend the fault ({fault.kind!r}, {fault.target!r})")
-        own += result.operator_actions
-        checklist += trial(scenario, seed=seed, agent="checklist").operator_actions
-    if own >= checklist:
-        raise NotYet(f"it mends all, but in {own} actions to the checklist's {checklist}", 0.5)
+    extra = {}
+    for fault in catalogue("rover"):
+        name, seed = f"({fault.kind!r}, {fault.target!r})", dice.randrange(10**6)
+        result = trial(Scenario("one", "rover", [fault]), seed=seed, agent=unaided)
+        if not (result.closed and result.healthy):
+            raise NotYet(f"it does not mend the fault {name}")
+        extra[name] = result.operator_actions - _by_the_checklist(fault)
+    if (total := sum(extra.values())) >= 0:
+        worst = max(extra, key=extra.__getitem__)
+        said = f"{total} actions more than the checklist in all, and {extra[worst]} more on {worst}"
+        raise NotYet(f"it mends every fault, but takes {said}", 0.5)
 
 
 @exercise(

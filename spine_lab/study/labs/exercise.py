@@ -53,6 +53,8 @@ class Exercise:
         try:
             if answer is None:
                 raise NotYet("it is not defined; run its cell")
+            if isinstance(answer, NotYet):
+                raise answer
             self.judge(answer, random.Random(f"{self.name}/{seed}"))
         except NotYet as doubt:
             return Verdict(self.name, doubt.share, str(doubt))
@@ -70,17 +72,21 @@ def exercise(*hints: str) -> Callable[[Judge], Exercise]:
 
 def expect(got: Any, wanted: Any, case: str, within: float = 0.0) -> None:
     """Raise NotYet unless a result is the one wanted or, with `within`, numbers that near to it."""
-    if within and got is not None:
-        is_right = np.shape(got) == np.shape(wanted) and np.allclose(got, wanted, 0, within)
-    else:
+    if not within or got is None:
         is_right = bool(got == wanted)
+    elif np.shape(got) != np.shape(wanted):
+        raise NotYet(f"for {case} its result has the shape {np.shape(got)}, not {np.shape(wanted)}")
+    else:
+        is_right = np.allclose(got, wanted, 0, within)
+        got, wanted = np.round(got, 3).tolist(), np.round(wanted, 3).tolist()
     if not is_right:
-        shown = np.round(wanted, 3).tolist() if within else wanted
-        raise NotYet(f"for {case} it gives {reprlib.repr(got)}, not {reprlib.repr(shown)}")
+        raise NotYet(f"for {case} it gives {reprlib.repr(got)}, not {reprlib.repr(wanted)}")
 
 
 def given(result: Any) -> Any:
     """Return a function's result, if it has been written."""
     if result is None:
         raise NotYet("it returns nothing yet")
+    if isinstance(result, dict):
+        raise NotYet("it returns a dict; its docstring says what is wanted")
     return result

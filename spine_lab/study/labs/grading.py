@@ -98,30 +98,23 @@ def _grade(
             unpack(hand_in, copy)
         except InputError as error:
             unreadable = str(error)
-        student = owner_of(hand_in, copy, record.students)
+        student, remark = owner_of(hand_in, copy, record.students)
         who = (student.name, student.id) if student else (hand_in.name, "")
         for lab in labs:
-            verdicts: list[Verdict] = []
-            notebook = None if unreadable else notebook_in(copy, lab)
-            problem = unreadable or "it has no such notebook"
-            if notebook and not _is_a_notebook(notebook):
-                problem = f"{notebook.name} is not a notebook's JSON"
-            elif notebook:
-                task = {"lab": lab, "notebook": notebook.name, "seed": record.seed}
-                task["own_seed"] = student.seed if student else 0
-                verdicts, problem = _mark(
-                    task, notebook.parent, Path(name, f"{lab}.jsonl"), limit_s
-                )
-            stranger = "" if student else "not on the roster. "
-            grades.append(_row(*who, lab, hand_in.name, (stranger + problem).strip(), verdicts))
+            verdicts, problems = list[Verdict](), [remark, unreadable]
+            try:
+                if not unreadable:
+                    notebook, choice = notebook_in(copy, lab)
+                    task = {"lab": lab, "notebook": notebook.name, "seed": record.seed}
+                    task |= {"own_seed": student.seed if student else 0, "seconds": limit_s / 2}
+                    verdicts, ending = _mark(task, notebook.parent, Path(name, str(lab)), limit_s)
+                    problems += [choice, ending]
+            except InputError as error:
+                problems.append(str(error))
+            grades.append(
+                _row(*who, lab, hand_in.name, "; ".join(filter(None, problems)), verdicts)
+            )
     return record.students.index(student) if student else len(record.students), grades
-
-
-def _is_a_notebook(path: Path) -> bool:
-    try:
-        return "cells" in json.loads(path.read_bytes())
-    except (ValueError, TypeError, RecursionError):
-        return False
 
 
 def _mark(
@@ -155,5 +148,5 @@ def _row(
 ) -> Grade:
     details = "; ".join(f"{v.name}: {v.text}" for v in verdicts if v.score < 1)
     details = details.encode(errors="replace").decode()
-    score = sum(verdict.score for verdict in verdicts)
+    score = float(sum(verdict.score for verdict in verdicts))
     return Grade(name, identity, lab, score, len(LABS[lab]), hand_in, problem, details)

@@ -1,5 +1,6 @@
 """Finds what students have handed in, and whose it is."""
 
+import json
 import re
 import shutil
 import zipfile
@@ -17,13 +18,20 @@ _LITTER = ("__MACOSX", ".ipynb_checkpoints", ".venv", "venv", ".git", "__pycache
 
 
 def hand_ins_at(folder: Path) -> list[Path]:
-    """List the folders and zip files in a folder."""
+    """List the folders, zip files and notebooks in a folder, and in any that has several."""
     if not folder.is_dir():
         raise InputError(
             f"{folder}: expected a folder with a folder or a zip file for each student"
         )
-    found = (path for path in sorted(folder.iterdir()) if path.name not in _LITTER)
-    return [path for path in found if path.is_dir() or path.suffix.lower() == ".zip"]
+    found = []
+    for path in (path for path in sorted(folder.iterdir()) if path.name not in _LITTER):
+        inside = [file.name.lower() for file in _files_in(path)] if path.is_dir() else []
+        is_own = any(name.endswith(".ipynb") for name in inside) and inside.count(TICKET) < 2
+        if is_own or (path.is_file() and path.suffix.lower() in (".zip", ".ipynb")):
+            found.append(path)
+        elif inside:
+            found += hand_ins_at(path)
+    return found
 
 
 def unpack(hand_in: Path, scratch: Path) -> None:
@@ -42,11 +50,17 @@ def unpack(hand_in: Path, scratch: Path) -> None:
                 )
                 shutil.copyfile(path, copy)
             return
+        if hand_in.suffix.lower() == ".ipynb":
+            _demand_small([hand_in.stat().st_size])
+            shutil.copy(hand_in, scratch)
+            return
         with zipfile.ZipFile(hand_in) as archive:
             members = [
                 m for m in archive.infolist() if set(_LITTER).isdisjoint(m.filename.split("/"))
             ]
             _demand_small([member.file_size for member in members])
+            if sum(member.filename.endswith(TICKET) for member in members) > 1:
+                raise InputError("it holds several copies; unpack it among the hand-ins")
             for member in members:
                 member.filename = member.filename.replace("\\", "/")
                 archive.extract(member, scratch)
@@ -54,26 +68,42 @@ def unpack(hand_in: Path, scratch: Path) -> None:
         raise InputError(f"it cannot be unpacked: {error}") from None
 
 
-def owner_of(hand_in: Path, scratch: Path, students: list[Student]) -> Student | None:
-    """Return whose an unpacked hand-in is: by its ticket, or else by its name."""
+def owner_of(hand_in: Path, scratch: Path, students: list[Student]) -> tuple[Student | None, str]:
+    """Return whose an unpacked hand-in is, and a remark unless its ticket has said so."""
     for path in (path for path in _files_in(scratch) if path.name == TICKET):
         with suppress(InputError):
             ticket = files.load_json(path, Ticket)
             if found := [s for s in students if (s.folder, s.seed) == (ticket.folder, ticket.seed)]:
-                return found[0]
-    words = f"-{plain(hand_in.stem if hand_in.is_file() else hand_in.name)}-"
-    for key in ("folder", "id", "name"):
-        found = [s for s in students if (own := plain(getattr(s, key))) and f"-{own}-" in words]
-        if len(found) == 1:
-            return found[0]
-    return None
+                return found[0], ""
+    words = f"-{plain(hand_in.name, 255)}-"
+    for key in ("folder", "name", "id"):
+        own = ((student, plain(getattr(student, key), 255)) for student in students)
+        if len(found := [s for s, mark in own if len(mark) > 2 and f"-{mark}-" in words]) == 1:
+            return found[0], "known only by its file name"
+    return None, "not on the roster"
 
 
-def notebook_in(scratch: Path, lab: int) -> Path | None:
-    """Return a lab's notebook: the one with its proper name, or else one that was renamed."""
-    named = re.compile(rf"lab\W?_?{lab}(?!\d).*\.ipynb$", re.IGNORECASE)
-    found = (path for path in _files_in(scratch) if named.search(path.name))
-    return min(found, key=lambda path: path.name != notebook_of(lab).name, default=None)
+def notebook_in(scratch: Path, lab: int) -> tuple[Path, str]:
+    """Return the notebook of a lab that has been worked on, and a remark if several have.
+
+    Raises:
+        InputError: There is none that can be read.
+    """
+    named, blank = re.compile(rf"lab\W?_?{lab}(?!\d).*\.ipynb$", re.IGNORECASE), notebook_of(lab)
+    found = [path for path in _files_in(scratch) if named.search(path.name)]
+    if not (readable := [path for path in found if _code_of(path)]):
+        raise InputError(f"{found[0].name} is not a notebook" if found else "no such notebook")
+    worked = [path for path in readable if _code_of(path) != _code_of(blank)]
+    chosen = min(worked or readable, key=lambda path: path.name != blank.name)
+    return chosen, f"{chosen.name} was taken, of {len(worked)}" * (len(worked) > 1)
+
+
+def _code_of(notebook: Path) -> list[str]:
+    try:
+        cells = json.loads(notebook.read_bytes())["cells"]
+        return [code for c in cells if c["cell_type"] == "code" and (code := "".join(c["source"]))]
+    except (ValueError, TypeError, KeyError, RecursionError):
+        return []
 
 
 def _files_in(folder: Path) -> list[Path]:

@@ -3,53 +3,101 @@
 It reads its task as JSON from standard input, and adds a line to a file for each exercise.
 """
 
+import _thread
 import json
 import os
+import re
+import signal
 import sys
-from contextlib import suppress
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from spine_lab.study.labs import LABS
+from spine_lab.study.labs.exercise import NotYet, Verdict
 from spine_lab.study.labs.mysteries import Mystery
 
 GRADING = "SPINE_LAB_GRADING"
 """Set in the environment, so that a notebook's own checks take no time."""
 
 
-def answers_in(notebook: Path) -> dict[str, Any]:
-    """Run the cells that are not tagged `demo`, and return what they define. Any may fail."""
-    from IPython.core.inputtransformer2 import TransformerManager
+class _Shell:
+    """Stands in for IPython. What is timed or captured runs, and any other magic does nothing."""
 
-    names: dict[str, Any] = {"__name__": "__main__", "get_ipython": _NoShell}
+    def __init__(self) -> None:
+        self.names: dict[str, Any] = {"__name__": "__main__", "get_ipython": lambda: self}
+        self.names["display"] = self.ignore
+
+    def run(self, source: str) -> None:
+        from IPython.core import inputtransformer2
+
+        transformer: Any = inputtransformer2.TransformerManager
+        exec(transformer().transform_cell(source), self.names)
+
+    def run_cell_magic(self, name: str, line: str, body: str) -> None:
+        if name in ("time", "capture"):
+            self.run(body)
+
+    def run_line_magic(self, name: str, line: str) -> None:
+        self.run_cell_magic(name, "", line)
+
+    def ignore(self, *arguments: object, **options: object) -> None:
+        pass
+
+    system = getoutput = ignore
+
+
+@contextmanager
+def _within(seconds: float) -> Iterator[None]:
+    """Raise KeyboardInterrupt in Python code that runs for too long."""
+    (timer := threading.Timer(seconds, _thread.interrupt_main)).start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+
+
+def answers_in(notebook: Path, names: list[str], seconds: float) -> dict[str, Any]:
+    """Run each cell but the demonstrations. An answer whose cell fails becomes the reason."""
+    shell = _Shell()
     sys.path.append(str(Path.cwd()))
     for cell in json.loads(notebook.read_bytes())["cells"]:
-        if cell["cell_type"] == "code" and "demo" not in cell["metadata"].get("tags", ()):
-            source = TransformerManager().transform_cell("".join(cell["source"]))  # type: ignore[no-untyped-call]
-            with suppress(Exception, SystemExit):
-                exec(source, names)
-    return names
+        source = "".join(cell["source"]) * (cell["cell_type"] == "code")
+        defined = [name for name in names if re.search(rf"(?m)^(def {name}\b|{name} =)", source)]
+        try:
+            with _within(seconds):
+                shell.run(source * bool(defined or "demo" not in cell["metadata"].get("tags", ())))
+        except BaseException as error:
+            for name in defined:
+                shell.names.setdefault(name, NotYet(f"its cell raises {error!r:.200}"))
+    return shell.names
 
 
-class _NoShell:
-    """Stands in for IPython, so that a magic or a shell command does nothing."""
-
-    def __getattr__(self, name: str) -> Any:
-        return lambda *arguments: None
-
-
-def mark(lab: int, notebook: str, seed: int, own_seed: int, out: str) -> None:
-    """Mark on the instructor's `seed`. Lab 2's mysteries are those of the student's own."""
+def mark(lab: int, notebook: str, seed: int, own_seed: int, seconds: float, out: str) -> None:
+    """Mark on the instructor's `seed`, with `seconds` for each cell and for each exercise."""
     os.environ[GRADING] = "1"
-    if lab == 2:
-        answers = {f"mystery_{n}": Mystery(n, own_seed, Path.cwd()) for n in (1, 2, 3)}
-    else:
-        answers = answers_in(Path(notebook))
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    names = [exercise.name for exercise in LABS[lab]]
+    answers = _mysteries(own_seed) if lab == 2 else answers_in(Path(notebook), names, seconds)
     for exercise in LABS[lab]:
-        verdict = exercise.mark(answers.get(exercise.name), seed)
+        try:
+            with _within(seconds):
+                verdict = exercise.mark(answers.get(exercise.name), seed)
+        except KeyboardInterrupt:
+            verdict = Verdict(exercise.name, 0, f"it ran for over {seconds:.0f} s")
         with Path(out).open("a", encoding="utf-8") as file:
             print(json.dumps(asdict(verdict)), file=file)
+
+
+def _mysteries(seed: int) -> dict[str, Any]:
+    missing = NotYet("its folder is not beside the notebook")
+    return {
+        f"mystery_{n}": Mystery(n, seed, Path.cwd()) if Path(f"mystery-{n}").is_dir() else missing
+        for n in (1, 2, 3)
+    }
 
 
 if __name__ == "__main__":

@@ -110,6 +110,7 @@ def mystery_1(answer: Any, dice: random.Random) -> None:
     "If the probe passes, run a cycle, and read the Terminal and Motion tabs.",
     "The fault is in one file of the folder mystery-2/workspace. The bench cannot help.",
     "known_good.json, beside the workspace, has each file as it was when the rig last worked.",
+    "A password is hidden in that file. That difference is not the fault.",
 )
 def mystery_2(answer: Any, dice: random.Random) -> None:
     _judge(answer, 2)

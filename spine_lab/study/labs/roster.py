@@ -4,6 +4,8 @@ import csv
 import io
 import re
 import zipfile
+from collections import Counter
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,13 +14,13 @@ from spine_lab.engine.errors import InputError
 
 MAX_STUDENTS = 2000
 
-_NAMES = (
-    ("name",),
-    ("full name",),
-    ("student",),
-    ("first name", "last name"),
-    ("given name", "surname"),
-)
+_FIRST, _LAST = ("first name", "given name", "forename"), ("last name", "surname", "family name")
+_NAMES = (("name",), ("full name",), ("student name",), ("student",), *product(_FIRST, _LAST))
+_WORDS = "|".join(names[0].replace(" ", ".") for names in _NAMES)
+_HEADING = re.compile(rf'(?i)(^|[\t,;"])\s*({_WORDS})\s*($|[\t,;"])')
+_NO_STUDENT = ("Points Possible",)
+"""A row that Canvas adds."""
+
 _IDS = ("id", "student id", "student number", "email", "e mail", "email address")
 
 
@@ -44,11 +46,15 @@ def load_roster(path: Path) -> list[Listed]:
     except (csv.Error, zipfile.BadZipFile, KeyError):
         raise InputError(f"{path}: not a table; save it as .xlsx or as CSV") from None
     tidy = ([" ".join(cell.split()) for cell in row] for row in table)
-    headings, *rows = [row for row in tidy if any(row)] or [[]]
-    keys = [re.sub(r"[_-]", " ", heading.lower()) for heading in headings]
-    if not (named := next((names for names in _NAMES if set(names) <= set(keys)), None)):
+    rows = [row for row in tidy if any(row) and row[0] not in _NO_STUDENT]
+    for number, headings in enumerate(rows[:10]):
+        keys = [re.sub(r"[_-]", " ", heading.lower()) for heading in headings]
+        if named := next((names for names in _NAMES if set(names) <= set(keys)), None):
+            rows = rows[number + 1 :]
+            break
+    else:
         wanted = "a column `name`, or `first name` and `last name`, in an .xlsx or CSV file"
-        raise InputError(f"{path}: the first row needs {wanted}; it has {str(headings)[:80]}")
+        raise InputError(f"{path}: it needs {wanted}; it begins {str(rows[:1])[:80]}")
     if not 0 < len(rows) <= MAX_STUDENTS:
         raise InputError(f"{path}: a class has 1 to {MAX_STUDENTS:,} students, not {len(rows):,}")
     students = []
@@ -58,6 +64,10 @@ def load_roster(path: Path) -> list[Listed]:
         if not name or any(row[len(keys) :]):
             raise InputError(f"{path}: the row {str(row)[:80]} has no name, or has too many cells")
         students.append(Listed(name, next(filter(None, map(cells.get, _IDS)), "")))
+    if twice := [
+        each for each, count in Counter(s.id for s in students).items() if each and count > 1
+    ]:
+        raise InputError(f"{path}: the id {twice[0]!r} is there more than once")
     return students
 
 
@@ -66,11 +76,9 @@ def _text(path: Path) -> list[list[str]]:
 
     text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"]).unicode_markup
     text = re.sub(r"\Asep=.\s+", "", text or "")
-    separator = max(",;\t", key=text.lstrip().partition("\n")[0].count)
-    has_one_column = separator not in text.lstrip().partition("\n")[0]
-    return list(
-        csv.reader(io.StringIO(text, newline=""), delimiter="\t" if has_one_column else separator)
-    )
+    headings = next((line for line in text.splitlines() if _HEADING.search(line)), "")
+    separator = max("\t,;", key=headings.count)  # A single column is not split at its commas.
+    return list(csv.reader(io.StringIO(text, newline=""), delimiter=separator))
 
 
 def _sheet(path: Path) -> list[list[str]]:
