@@ -49,8 +49,7 @@ def load_graph(path: str | Path) -> SemanticGraph:
     Raises:
         InputError: The message names the file, and the node or the edge that is wrong.
     """
-    if (path := Path(path)).is_file() and path.stat().st_size > MAX_BYTES:
-        raise InputError(f"{path}: larger than the limit of {MAX_BYTES:,} bytes")
+    files.demand_file(path := Path(path), MAX_BYTES)
     content = files.load_json(path, _GraphFile)
     try:
         return _build(content)

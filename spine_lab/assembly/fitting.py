@@ -30,8 +30,7 @@ def choose_python(profile: Profile, interpreter: str | None, conda: str | None) 
     if chosen := {k: v for k, v in {"interpreter": interpreter, "conda": conda}.items() if v}:
         software = profile.software
         environments = {n: e.model_copy(update=chosen) for n, e in software.environments.items()}
-        fitted = software.model_copy(update={"environments": environments})
-        files.save(profile.folder / "software.yaml", fitted, "Where the commands run.")
+        profile.rewrite("software", "Where the commands run.", environments=environments)
 
 
 def locate_settings(profile: Profile, workspace: Workspace) -> None:
@@ -44,9 +43,8 @@ def locate_settings(profile: Profile, workspace: Workspace) -> None:
         n: s.model_copy(update={"file": paths[s.file]}) for n, s in listed.items() if paths[s.file]
     }
     if kept != listed:
-        fitted = profile.configuration.model_copy(update={"settings": kept})
         comment = "The template's settings, at the places where this workspace has them."
-        files.save(profile.folder / "configuration.yaml", fitted, comment)
+        profile.rewrite("configuration", comment, settings=kept)
 
 
 def _located(path: str, workspace: Workspace, ignore: Sequence[str] = ()) -> str | None:

@@ -10,7 +10,7 @@ import click
 import spine_lab
 from spine_lab.adapters import Workspace
 from spine_lab.cli.models import model_options
-from spine_lab.cli.outcome import Command, Group, Outcome, folder_argument, rig_in
+from spine_lab.cli.outcome import PATH, Command, Group, Outcome, folder_argument, rig_in
 from spine_lab.debug import Case, Status
 from spine_lab.debug.events import ClosedOut
 from spine_lab.debug.triage.decision import Decision
@@ -158,7 +158,7 @@ def closeout(folder: Path) -> Outcome:
 
 @click.command(cls=Command)
 @folder_argument
-@click.option("--out", type=click.Path(path_type=Path), help="By default, beside the journal.")
+@click.option("--out", type=PATH, help="By default, beside the journal.")
 def report(folder: Path, out: Path | None) -> Outcome:
     """Write the latest case as one HTML file."""
     path = spine_lab.Case(rig_in(folder)).report(out)

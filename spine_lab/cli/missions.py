@@ -9,22 +9,20 @@ import click
 
 import spine_lab
 from spine_lab.cli.models import model_options
-from spine_lab.cli.outcome import Command, Outcome, physics_option
+from spine_lab.cli.outcome import PATH, Command, Outcome, physics_option
 from spine_lab.engine.errors import InputError
-
-_FILE = click.Path(path_type=Path)
 
 
 @click.command(cls=Command)
 @click.argument("mission")
-@click.option("--graph", type=_FILE, help="Make the world from this semantic graph.")
+@click.option("--graph", type=PATH, help="Make the world from this semantic graph.")
 @click.option("--world", help="Or use this world: campus, storm, yard, random, or a file.")
 @click.option("--robots", help="Such as spot,husky, or a team file. By default one of each kind.")
 @physics_option
 @click.option("--seed", default=0, help="Of the sensors' noise, and of a random world.")
 @click.option("--allocation", default="makespan", help="Or rounds, rounds_by_distance, model.")
-@click.option("--journal", type=_FILE, help="Write the events to this new file.")
-@click.option("--report", type=_FILE, help="Write an HTML report to this file.")
+@click.option("--journal", type=PATH, help="Write the events to this new file.")
+@click.option("--report", type=PATH, help="Write an HTML report to this file.")
 @model_options
 def mission(
     mission: str,

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from spine_lab.cli.outcome import PATH
 from spine_lab.engine.errors import InputError
 from spine_lab.engine.model import Budget, open_model
 from spine_lab.engine.model.recording import Recorder
@@ -14,9 +15,7 @@ from spine_lab.engine.model.recording import Recorder
 _OPTIONS = (
     click.option("--model", help="claude, a claude-... id, openai:NAME or replay:FILE."),
     click.option("--base-url", help="Where the model is served."),
-    click.option(
-        "--record", type=click.Path(path_type=Path), help="Keep its replies in this file."
-    ),
+    click.option("--record", type=PATH, help="Keep its replies in this file."),
     click.option("--tokens", type=click.IntRange(1), default=Budget.tokens, help="Its budget."),
     click.option(
         "--rounds", type=click.IntRange(1), default=Budget.rounds, help="Per conversation."

@@ -52,7 +52,9 @@ class Group(Command, click.Group):
         return list(self.commands)
 
 
-folder_argument = click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+PATH = click.Path(path_type=Path)
+
+folder_argument = click.argument("folder", metavar="DIR", type=PATH)
 physics_option = click.option(
     "--physics",
     type=click.Choice(ENGINES, case_sensitive=False),

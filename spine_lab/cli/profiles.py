@@ -12,7 +12,7 @@ from spine_lab.assembly.building import build_profile
 from spine_lab.assembly.person import Person, Terminal
 from spine_lab.assembly.rig import new_rig_folder
 from spine_lab.cli.models import model_options
-from spine_lab.cli.outcome import Group, Outcome, folder_argument, rig_in
+from spine_lab.cli.outcome import PATH, Group, Outcome, folder_argument, rig_in
 
 
 @click.group(cls=Group)
@@ -22,7 +22,7 @@ def profile() -> None:
 
 @profile.command()
 @folder_argument
-@click.option("--workspace", type=click.Path(path_type=Path), help="Make DIR for this software.")
+@click.option("--workspace", type=PATH, help="Make DIR for this software.")
 @click.option("--document", "documents", multiple=True, help="A Markdown, text, PDF or facts file.")
 @click.option("--take", multiple=True, metavar="CATEGORY", help="Take its new draft; or `all`.")
 @click.option("--live/--offline", default=True, help="Whether the rig is there to be run.")

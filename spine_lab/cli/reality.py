@@ -5,11 +5,10 @@ from pathlib import Path
 import click
 
 import spine_lab
-from spine_lab.cli.outcome import Group, Outcome, folder_argument, rig_in
+from spine_lab.cli.outcome import PATH, Group, Outcome, folder_argument, rig_in
 from spine_lab.cli.studies import records
 from spine_lab.sim.physics.engine import ENGINES
 
-_PATH = click.Path(path_type=Path)
 _run_argument = click.argument("run", type=int)
 
 
@@ -67,7 +66,7 @@ def stop(folder: Path, run: int) -> Outcome:
 @_run_argument
 @click.option("--resolved", type=int, multiple=True, help="The number of a fault that is gone.")
 @click.option("--claimed/--gave-up", required=True, help="What the operator said of the rig.")
-@click.option("--rig", type=_PATH, metavar="DIR", help="Count the steps of its latest case.")
+@click.option("--rig", type=PATH, metavar="DIR", help="Count the steps of its latest case.")
 def score(
     folder: Path, run: int, resolved: tuple[int, ...], claimed: bool, rig: Path | None
 ) -> Outcome:
@@ -83,7 +82,7 @@ def trace() -> None:
 
 @trace.command()
 @folder_argument
-@click.argument("file", type=_PATH)
+@click.argument("file", type=PATH)
 @click.option("--seconds", default=10.0, show_default=True, help="For each side.")
 def record(folder: Path, file: Path, seconds: float) -> Outcome:
     """Record a run of a rig or a twin into FILE."""
@@ -92,7 +91,7 @@ def record(folder: Path, file: Path, seconds: float) -> Outcome:
 
 
 @trace.command()
-@click.argument("file", type=_PATH)
+@click.argument("file", type=PATH)
 @click.option("--physics", type=click.Choice(ENGINES), multiple=True, default=["mujoco"])
 def fit(file: Path, physics: tuple[str, ...]) -> Outcome:
     """Replay a trace, fit latency, gain and friction, and give each joint's gap in mrad."""

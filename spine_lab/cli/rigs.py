@@ -7,7 +7,7 @@ import click
 
 import spine_lab
 from spine_lab.assembly.adoption import adopt, template_names
-from spine_lab.cli.outcome import Group, Outcome, folder_argument
+from spine_lab.cli.outcome import PATH, Group, Outcome, folder_argument
 from spine_lab.engine.data import shipped
 from spine_lab.profile import load_bindings
 
@@ -22,10 +22,8 @@ def rig() -> None:
 @click.option(
     "--profile", required=True, help=f"{', '.join(template_names())}, or a profile folder."
 )
-@click.option("--workspace", required=True, type=click.Path(path_type=Path), help="Your software.")
-@click.option(
-    "--twin", type=click.Path(path_type=Path), help="A twin to stand in for the hardware."
-)
+@click.option("--workspace", required=True, type=PATH, help="Your software.")
+@click.option("--twin", type=PATH, help="A twin to stand in for the hardware.")
 @click.option("--interpreter", help="The Python that your software runs on.")
 @click.option("--conda", help="The conda environment that it runs in.")
 def new(folder: Path, profile: str, workspace: Path, **options: Any) -> Outcome:

@@ -12,17 +12,16 @@ from typing import Any
 import click
 
 from spine_lab.cli.models import model_options
-from spine_lab.cli.outcome import Group, physics_option
+from spine_lab.cli.outcome import PATH, Group, physics_option
 from spine_lab.engine.errors import InputError
 from spine_lab.engine.lock import locked
 from spine_lab.engine.model import Budget, Consultant, Model
 from spine_lab.hardware.ros2.node import Ros
 
-_FILE = click.Path(path_type=Path)
-_graph_option = click.option("--graph", type=_FILE, help="The map, in place of TEAM's init_graph.")
+_graph_option = click.option("--graph", type=PATH, help="The map, in place of TEAM's init_graph.")
 _folder_option = click.option(
     "--folder",
-    type=_FILE,
+    type=PATH,
     default="spine-lab-state",
     show_default=True,
     help="What outlasts a restart.",
@@ -38,7 +37,7 @@ def _node(command: Callable[..., None]) -> click.Command:
     """Add a command that takes a team file, and ends cleanly on Ctrl-C or SIGTERM."""
 
     @ros.command()
-    @click.argument("team_file", metavar="TEAM", type=_FILE)
+    @click.argument("team_file", metavar="TEAM", type=PATH)
     @click.option("--python", default=Ros.python, show_default=True, help="The one with rclpy.")
     @click.option("--setup", help="A script to source first, such as ROS's setup.bash.")
     @functools.wraps(command)

@@ -19,7 +19,7 @@ from spine_lab.profile.builder.sources import read_sources
 _SHIPPED = Path(__file__).with_name("claude_code")
 _NEVER = (
     *("Read(./.twin/**)", "Read(./.secrets)", "Read(./known_good.json)"),
-    *("Edit(./.twin/**)", "Edit(./cases/**)"),
+    *("Read(./workspace/**/.env)", "Edit(./.twin/**)", "Edit(./cases/**)"),
 )
 
 

@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import spine_lab
-from spine_lab.cli.outcome import Command, Outcome
+from spine_lab.cli.outcome import PATH, Command, Outcome
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_PATH = click.Path(path_type=Path)
-_results_argument = click.argument("results", type=_PATH)
+_results_argument = click.argument("results", type=PATH)
 
 
 def records(table: "pd.DataFrame") -> Any:
@@ -24,8 +23,8 @@ def records(table: "pd.DataFrame") -> Any:
 
 
 @click.command(cls=Command)
-@click.argument("file", type=_PATH)
-@click.option("--out", type=_PATH, metavar="DIR", help="Where trials are stored, and resumed.")
+@click.argument("file", type=PATH)
+@click.option("--out", type=PATH, metavar="DIR", help="Where trials are stored, and resumed.")
 @click.option("--workers", type=click.IntRange(1, 1024), help="By default one for each core.")
 @click.option("--estimate", is_flag=True, help="Say how many trials and dollars, and run nothing.")
 def study(file: Path, out: Path | None, workers: int | None, estimate: bool) -> Outcome:
@@ -59,7 +58,7 @@ def tables(results: Path, by: tuple[str, ...], compare: tuple[str, str] | None) 
 
 @click.command(cls=Command)
 @_results_argument
-@click.argument("file", type=_PATH)
+@click.argument("file", type=PATH)
 def export(results: Path, file: Path) -> Outcome:
     """Write a study as one zip FILE, from which anyone can rebuild its tables."""
     return Outcome({"file": str(spine_lab.Results(results).export(file))}, f"Wrote {file}")
@@ -68,7 +67,7 @@ def export(results: Path, file: Path) -> Outcome:
 @click.command(cls=Command)
 @_results_argument
 @click.argument("row", type=int)
-@click.option("--keep", metavar="DIR", type=_PATH, help="Keep the twin, or the journal, here.")
+@click.option("--keep", metavar="DIR", type=PATH, help="Keep the twin, or the journal, here.")
 def replay(results: Path, row: int, keep: Path | None) -> Outcome:
     """Run one ROW of a study again, counted from 0."""
     scores = spine_lab.Results(results).replay(row, keep)

@@ -9,14 +9,12 @@ from pathlib import Path
 
 import click
 
-from spine_lab.cli.outcome import Command, Group, Outcome, folder_argument
+from spine_lab.cli.outcome import PATH, Command, Group, Outcome, folder_argument
 from spine_lab.engine.data import shipped
-
-_PATH = click.Path(path_type=Path)
 
 
 @click.command(cls=Command)
-@click.argument("folder", metavar="[DIR]", type=_PATH, default="spine-lab-notebooks")
+@click.argument("folder", metavar="[DIR]", type=PATH, default="spine-lab-notebooks")
 @click.option("--open/--no-open", "opens", default=True, help="Whether to start JupyterLab there.")
 def notebooks(folder: Path, opens: bool) -> Outcome:
     """Copy out the notebooks and the labs, and open them. Those that DIR has already are kept."""
@@ -39,7 +37,7 @@ def course() -> None:
 
 
 @course.command()
-@click.argument("roster", type=_PATH)
+@click.argument("roster", type=PATH)
 @folder_argument
 @click.option("--seed", type=int, help="To make the same class again. Keep it from the students.")
 def new(roster: Path, folder: Path, seed: int | None) -> Outcome:
@@ -56,8 +54,8 @@ def new(roster: Path, folder: Path, seed: int | None) -> Outcome:
 
 @course.command()
 @folder_argument
-@click.argument("hand_ins", type=_PATH)
-@click.option("--out", type=_PATH, default="grades.csv", show_default=True)
+@click.argument("hand_ins", type=PATH)
+@click.option("--out", type=PATH, default="grades.csv", show_default=True)
 @click.option("--lab", "labs", type=click.IntRange(1, 6), multiple=True, help="By default all six.")
 @click.option("--seconds", type=click.IntRange(1), default=180, help="For one lab of one student.")
 def grade(folder: Path, hand_ins: Path, out: Path, labs: list[int], seconds: int) -> Outcome:

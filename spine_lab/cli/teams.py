@@ -6,10 +6,10 @@ from pathlib import Path
 
 import click
 
-from spine_lab.cli.outcome import Command, Outcome
+from spine_lab.cli.outcome import PATH, Command, Outcome
 from spine_lab.team import allocation
 
-file_argument = click.argument("file", type=click.Path(path_type=Path))
+file_argument = click.argument("file", type=PATH)
 
 
 @click.command(cls=Command)

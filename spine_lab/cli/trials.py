@@ -12,7 +12,7 @@ import spine_lab
 from spine_lab.assembly.scenario import load_scenario, scenario_names
 from spine_lab.assembly.twin import Twin
 from spine_lab.cli.models import model_options
-from spine_lab.cli.outcome import Command, Outcome, physics_option, seed_option
+from spine_lab.cli.outcome import PATH, Command, Outcome, physics_option, seed_option
 from spine_lab.engine.model import Budget, Model
 from spine_lab.study import trial as trials
 from spine_lab.ui import account
@@ -52,7 +52,7 @@ def demo() -> Outcome:
 @click.argument("scenario")
 @physics_option
 @seed_option
-@click.option("--keep", metavar="DIR", type=click.Path(path_type=Path), help="Keep the twin here.")
+@click.option("--keep", metavar="DIR", type=PATH, help="Keep the twin here.")
 @model_options
 def trial(scenario: str, physics: str, seed: int, keep: Path | None, **agent: Any) -> Outcome:
     """Debug SCENARIO, an id or a file, with a simulated operator, and score the result."""

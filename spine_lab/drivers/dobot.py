@@ -27,7 +27,6 @@ _REPLY = re.compile(rb"(-?\d+),\{(.*?)\},(\w+)\(.*?\);", re.DOTALL)
 class Mode(IntEnum):
     """The values of RobotMode that a teleoperated arm goes through."""
 
-    POWER_OFF = 3
     DISABLED = 4
     IDLE = 5
     RUNNING = 7

@@ -84,14 +84,19 @@ _TextLoader.add_implicit_resolver("tag:yaml.org,2002:null", re.compile("^(~|null
 S = TypeVar("S", bound=BaseModel)
 
 
+def demand_file(path: Path, limit: int = MAX_BYTES, shown_as: str | None = None) -> None:
+    """Refuse a file that is missing, or has more than `limit` bytes."""
+    if not path.is_file():
+        raise InputError(f"{shown_as or path}: there is no such file")
+    if path.stat().st_size > limit:
+        raise InputError(f"{shown_as or path}: larger than the limit of {limit:,} bytes")
+
+
 def read_text(path: Path, shown_as: str | None = None) -> str:
     """Return a UTF-8 file's text, with its line ends and any byte-order mark as they are."""
     name = shown_as or path
     try:
-        if not path.is_file():
-            raise InputError(f"{name}: there is no such file")
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"{name}: larger than the limit of {MAX_BYTES:,} bytes")
+        demand_file(path, shown_as=shown_as)
         return path.read_bytes().decode("utf-8")
     except UnicodeDecodeError as error:
         raise InputError(f"{name}: not UTF-8 text (byte {error.start}); save it as UTF-8") from None
@@ -116,10 +121,10 @@ def load(path: Path, schema: type[S]) -> S:
 
 
 def load_json(path: Path, schema: type[S]) -> S:
-    """Read a JSON file that spine_lab wrote."""
+    """Read a JSON file into `schema`."""
     try:
         return validate(json.loads(path.read_bytes()), schema, path)
-    except (json.JSONDecodeError, UnicodeDecodeError) as error:
+    except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
         raise InputError(f"{path}: not valid JSON: {error}") from None
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None

@@ -61,6 +61,11 @@ class Profile:
         """The parts that roll a field robot."""
         return [part for part, device in self.devices.items() if isinstance(device, Drive)]
 
+    def rewrite(self, category: str, comment: str, **fields: object) -> None:
+        """Save one of its files with some fields changed. The doctor must then seal it again."""
+        content = getattr(self, category).model_copy(update=fields)
+        files.save(self.folder / f"{category}.yaml", content, comment)
+
     def path_to_host(self, part: str) -> list[str]:
         """Return `part` and each part between it and the host. Software has no path."""
         path: list[str] = []

@@ -233,8 +233,9 @@ class Program(Schema):
 
     @model_validator(mode="after")
     def _has_its_effect(self) -> "Program":
-        is_known = re.fullmatch(r"can_links|port [1-9]\d{0,3}|port [1-5]\d{4}", self.effect or "")
-        if self.operator_run != bool(is_known) or (self.effect and not is_known):
+        port = re.fullmatch(r"port ([1-9]\d{0,4})", self.effect or "")
+        is_known = self.effect == "can_links" or bool(port and int(port[1]) < 2**16)
+        if self.operator_run != is_known or (self.effect and not is_known):
             raise ValueError("operator_run goes with an effect: `can_links`, or `port NUMBER`")
         return self
 

@@ -7,9 +7,8 @@ from spine_lab.profile.schema import Place
 
 _HASH_COMMENT = r"""(?P<text>"[^"\n]*"|'[^'\n]*')|(?<![^\s\ufeff])#[^\r\n]*"""
 _COMMENTS = {
-    ".ini": r"(?<![^\s\ufeff])[#;][^\r\n]*",
-    ".launch": r"(?s)<!--.*?-->",
-    ".xml": r"(?s)<!--.*?-->",
+    **dict.fromkeys((".ini", ".cfg"), r"(?<![^\s\ufeff])[#;][^\r\n]*"),
+    **dict.fromkeys((".launch", ".xml"), r"(?s)<!--.*?-->"),
 }
 _SECTION = re.compile(r"^[ \t]*\[([^\]\r\n]+)\][^\n]*\n?", re.MULTILINE)
 

@@ -7,6 +7,7 @@ from pydantic import Field, NonNegativeFloat, PositiveInt, model_validator
 from spine_lab.engine import files
 from spine_lab.engine.errors import choose
 from spine_lab.engine.model import Budget, Usage
+from spine_lab.team.routing import Method
 
 _NAMED: dict[str, dict[str, Any]] = {
     "built_in": {},
@@ -54,7 +55,7 @@ class Agent(files.Schema):
     without: list[Literal["profile", "playbook"]] = []
     experience: int = Field(default=0, ge=0, le=20)
     planner: Any = None
-    allocation: Literal["makespan", "rounds", "rounds_by_distance", "model"] = "makespan"
+    allocation: Method = "makespan"
     validation: bool = True
     feedback: bool = True
     repair: bool = True

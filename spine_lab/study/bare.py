@@ -95,10 +95,10 @@ class _Tools:
     def ask_person(self, verb: str, part: str) -> str:
         """Have one thing done to one part. A wrong verb gets the list of verbs."""
         try:
-            reply = self._operator.perform(Step(choose(verb, VERBS, "verb"), part))
+            reply = self._operator.perform(Step(known := choose(verb, VERBS, "verb"), part))
         except InputError as error:
             raise Refused(str(error)) from None
-        self.attempt.verbs.append(verb)
+        self.attempt.verbs.append(known)
         return (reply.answer or "done") if reply else "nobody is there"
 
     def _watch(self, seconds: float) -> str:

@@ -1,13 +1,13 @@
 """Two simple diagnosers to measure against, and what an ablation takes away from a rig."""
 
 from collections.abc import Collection
+from functools import partial
 from pathlib import Path
 
 from spine_lab.debug import known_good
 from spine_lab.debug.briefing import Briefing
 from spine_lab.debug.edits import Edit
 from spine_lab.debug.events import Proposal
-from spine_lab.engine import files
 from spine_lab.profile import doctor, load_profile
 
 
@@ -42,11 +42,7 @@ def restore(briefing: Briefing) -> Proposal | None:
 def ablate(rig_folder: Path, without: Collection[str]) -> None:
     """Take knowledge out of a rig's profile. What the gate needs to judge a cycle stays."""
     profile = load_profile(rig_folder / "profile")
-
-    def rewrite(category: str, **fields: object) -> None:
-        content = getattr(profile, category).model_copy(update=fields)
-        files.save(profile.folder / f"{category}.yaml", content, "Ablated for a study.")
-
+    rewrite = partial(profile.rewrite, comment="Ablated for a study.")
     if "playbook" in without:
         rewrite("procedures", playbooks=[])
     if "profile" in without:

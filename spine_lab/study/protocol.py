@@ -163,13 +163,14 @@ class Protocol:
         return sheet.runs[number - 1]
 
     def _stamp(self, number: int, moment: str) -> Run:
-        run = self._run(sheet := self._sheet, number)
-        if getattr(run, moment) is not None:
-            raise InputError(f"run {number} already {moment}")
-        if moment == "stopped" and run.began is None:
-            raise InputError(f"run {number} has not been started")
-        setattr(run, moment, time.time())
-        _save(self.folder, sheet)
+        with locked(self.folder):
+            run = self._run(sheet := self._sheet, number)
+            if getattr(run, moment) is not None:
+                raise InputError(f"run {number} already {moment}")
+            if moment == "stopped" and run.began is None:
+                raise InputError(f"run {number} has not been started")
+            setattr(run, moment, time.time())
+            _save(self.folder, sheet)
         return run
 
 

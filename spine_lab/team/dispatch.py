@@ -3,14 +3,14 @@
 import itertools
 import math
 from collections.abc import Sequence
-from graphlib import CycleError, TopologicalSorter
+from graphlib import TopologicalSorter
 
 from spine_lab.adapters.robot import Assignment, Result, Subtask
 from spine_lab.team import events, routing
 from spine_lab.team.allocation import Problem
 from spine_lab.team.allocation.problem import NobodyCan
 from spine_lab.team.coordinator import Coordinator
-from spine_lab.team.generation.validation import Fitness, function_for, ungrounded
+from spine_lab.team.generation.validation import Fitness, circle_in, function_for, ungrounded
 from spine_lab.team.roster import Member
 
 MAX_AT_ONCE = 60
@@ -39,7 +39,7 @@ class Dispatcher:
         fitness, results = Fitness(self._situation), self._situation.results
         before, queued = len(results), self._queued()
         wanted = {subtask.id: subtask for subtask in subtasks if subtask.id not in results}
-        stuck = _in_a_circle(wanted)
+        stuck = circle_in(wanted.values())
         for subtask in (subtask for subtask in wanted.values() if subtask.id not in queued):
             failed = [
                 a
@@ -164,11 +164,3 @@ class Dispatcher:
 
     def _queued(self) -> set[str]:
         return {a.subtask.id for member in self._members.values() for a in member.queue}
-
-
-def _in_a_circle(wanted: dict[str, Subtask]) -> list[str]:
-    try:
-        TopologicalSorter({name: subtask.after for name, subtask in wanted.items()}).prepare()
-    except CycleError as error:
-        return list(error.args[1])
-    return []

@@ -60,3 +60,9 @@ def test_writing_keeps_the_mode(tmp_path):
     files.write_text(path, "new\r\n")
     assert (path.read_bytes(), path.stat().st_mode & 0o777) == (b"new\r\n", 0o750)
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_json_that_is_nested_too_deeply_is_refused(tmp_path):
+    (path := tmp_path / "graph.json").write_text("[" * 200_000)
+    with pytest.raises(InputError, match="not valid JSON"):
+        files.load_json(path, files.Stored)

@@ -28,3 +28,8 @@ def test_only_the_value_changes(before, after):
 def test_a_commented_out_line_is_not_the_setting():
     place = Place(file="a.launch", pattern=r'serial="(\d+)"')
     assert settings.read(place, '<a serial="1"/>\n<!-- <a serial="2"/> -->') == "1"
+
+
+def test_a_cfg_file_has_the_comments_of_an_ini_file():
+    place = Place(file="rig.cfg", section="arm", key="port")
+    assert settings.read(place, "[arm]\n;port = old\nport = new ; why\n") == "new"

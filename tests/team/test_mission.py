@@ -3,8 +3,12 @@ import math
 import pytest
 
 import spine_lab as sl
+from spine_lab.adapters.graph import Seen
 from spine_lab.adapters.graph_file import from_json
+from spine_lab.adapters.robot import Subtask
 from spine_lab.team import events
+from spine_lab.team.refinement import refiners
+from spine_lab.team.refinement.behaviours import Call, Outcome
 
 
 def results(mission):
@@ -113,3 +117,14 @@ def test_a_uav_graph_merges_by_position_and_label_in_its_own_frame():
     assert graph.resolve("car_1_from_uav") == "car_2"
     assert graph["clearing_from_uav"]["coords"] == (72, 100)
     assert team.robots[0].autonomy.graph.graph.has_edge("gym", "clearing_from_uav")
+
+
+def test_a_reply_names_a_whole_object_and_not_the_start_of_another():
+    graph = sl.FieldTwin().prior.copy()
+    graph["car_1"]["note"] = None
+    for name, x in (("stray_1", 100), ("stray_12", 120)):
+        graph.apply(Seen(kind="object", name=name, label="car", coords=(x, 0), confidence=0.9))
+    details = {"node": "car_1", "query": "Reply: stray_12.", "may_have_moved": True}
+    subtask, tried = Subtask(id="a", function="ugv_inspect", **details), Outcome(True)
+    past = [(Call(behaviour=name), tried) for name in ("inspect", "explore_region")]
+    assert refiners.built_in(subtask, graph, "gate", past).node == "stray_12"

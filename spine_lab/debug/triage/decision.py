@@ -55,8 +55,7 @@ def _step(
     actions = playbook.offered(evidence)
     if (action := next((a for a in actions if (a.step.verb, a.step.part) == wanted), None)) is None:
         raise Refused("the playbook has no such step; the brief lists each verb with its parts")
-    earlier = [e for e in history.all(Performed) if (e.proposal.verb, e.proposal.target) == wanted]
-    if len(earlier) >= playbook.MAX_TRIES or not all(event.done for event in earlier):
+    if action.step.text in playbook.spent(evidence.profile, history):
         raise Refused("that step has been tried enough, or could not be done")
     cured = [suspect.id for suspect in diagnosed.suspects if suspect.id in action.cures]
     return action.proposed(why, cured[0] if cured else f"unknown:{action.step.part}")

@@ -29,12 +29,13 @@ def nudge_followers(probe: Probe) -> Iterator[Finding]:
                 continue
             start = read_channels(bus, chain)[joint]
             ticks = servo.zero + start * servo.ticks_per_unit
-            bus.move(
-                servo.id, round(ticks - math.copysign(NUDGE_RAD, start) * servo.ticks_per_unit)
-            )
-            probe.host.sleep(lag_s)
-            moved = abs(read_channels(bus, chain)[joint] - start)
-            bus.move(servo.id, round(ticks))
+            try:
+                step = math.copysign(NUDGE_RAD, start) * servo.ticks_per_unit
+                bus.move(servo.id, round(ticks - step))
+                probe.host.sleep(lag_s)
+                moved = abs(read_channels(bus, chain)[joint] - start)
+            finally:
+                bus.move(servo.id, round(ticks))
             prompt = finding("prompt", part, "prompt")
             judge = prompt.passed if moved > NUDGE_RAD / 3 else prompt.failed
             yield judge(f"told to turn {NUDGE_RAD} rad, {joint} turned {moved:.2f} in {lag_s:g} s")

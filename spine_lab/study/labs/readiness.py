@@ -104,9 +104,8 @@ def adopt(rover: Twin, text: str) -> None:
             own = files.load(path, _CameraProfile)
         except InputError as error:
             raise NotYet(str(error).replace(str(path), path.name)) from None
-    for category, field in (("diagnostics", "failure_modes"), ("procedures", "playbooks")):
-        content = getattr(profile, category).model_copy(update={field: getattr(own, field)})
-        files.save(profile.folder / f"{category}.yaml", content, "Written in lab 3.")
+    profile.rewrite("diagnostics", "Written in lab 3.", failure_modes=own.failure_modes)
+    profile.rewrite("procedures", "Written in lab 3.", playbooks=own.playbooks)
     if problems := doctor(profile.folder):
         raise NotYet(problems[0].partition(".yaml: ")[2])
 

@@ -37,10 +37,7 @@ def load_roster(path: Path) -> list[Listed]:
     Raises:
         InputError: The message names the file, and what it lacks.
     """
-    if not path.is_file():
-        raise InputError(f"{path}: there is no such file")
-    if path.stat().st_size > files.MAX_BYTES:
-        raise InputError(f"{path}: larger than the limit of {files.MAX_BYTES:,} bytes")
+    files.demand_file(path)
     try:
         table = _sheet(path) if path.suffix.lower() == ".xlsx" else _text(path)
     except (csv.Error, zipfile.BadZipFile, KeyError):

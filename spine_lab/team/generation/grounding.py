@@ -105,7 +105,7 @@ class Grounding:
         team, key = self._team.values(), _key(phrase).removesuffix("robot")
         if named := [robot.name for robot in team if _key(robot.name) == _key(phrase)]:
             return tuple(named)
-        if key in _PLATFORMS:
+        if key in (*_PLATFORMS, *(robot.platform for robot in team)):
             return tuple(robot.name for robot in team if robot.platform == key) or (key,)
         if phrase in ("robot", "relay", "someone", "somebody"):
             return tuple(self._team)

@@ -1,7 +1,7 @@
 """Whether subtasks make sense, and which robots could do them."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from graphlib import CycleError, TopologicalSorter
 
 import networkx as nx
@@ -94,14 +94,21 @@ def ungrounded(subtask: Subtask, situation: Situation) -> str:
     return "" if graph.allows(goal) else f"it lies outside {GEOFENCE}"
 
 
+def circle_in(subtasks: Iterable[Subtask]) -> list[str]:
+    """Return the ids of some subtasks that wait for each other, if any do."""
+    try:
+        TopologicalSorter({subtask.id: subtask.after for subtask in subtasks}).prepare()
+    except CycleError as error:
+        return list(error.args[1])
+    return []
+
+
 def problems(subtasks: Sequence[Subtask], situation: Situation) -> Iterator[str]:
     """Yield all that is wrong with a plan: its names, its order, its grounding and its robots."""
     ids, fitness = Counter(subtask.id for subtask in subtasks), Fitness(situation)
     yield from (f"the id {name!r} is used twice" for name, count in ids.items() if count > 1)
-    try:
-        TopologicalSorter({subtask.id: subtask.after for subtask in subtasks}).prepare()
-    except CycleError as error:
-        yield f"these wait for each other: {' > '.join(error.args[1])}"
+    if circle := circle_in(subtasks):
+        yield f"these wait for each other: {' > '.join(circle)}"
     explores = any(
         subtask.function in ("explore_to_node", "ugv_explore_to_coord") for subtask in subtasks
     )

@@ -1,6 +1,7 @@
 """Chooses a robot's next behaviour, given its subtask and how the earlier ones went."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 
 from spine_lab.adapters.graph import SemanticGraph, spelt
@@ -68,7 +69,7 @@ def _choose_a_stray(subtask: Subtask, graph: SemanticGraph) -> Call:
         and graph[name]["confidence"] < 1
         and math.dist(graph[name]["coords"], wanted["coords"]) < STRAYS_BY
     ]
-    reply = subtask.query.partition("Reply:")[2]
+    reply = re.findall(r"[\w-]+", subtask.query.partition("Reply:")[2])
     match [name for name in strays if name in reply] or strays:
         case []:
             return Call(behaviour="answer", text=f"{subtask.node} is not there", success=False)
