@@ -36,7 +36,7 @@ def first_command(platform, **values):
     """Stand in for `ros2 launch`, which has no wheel."""
     for name in (platform, "robot"):
         root = ElementTree.parse(shipped("hardware", "team", f"{name}.launch.xml")).getroot()
-        values = {arg.get("name"): arg.get("default") for arg in root.iter("arg")} | values
+        values = {arg.get("name"): arg.get("default") for arg in root.findall("arg")} | values
     words = root.find("executable").get("cmd").replace("$(var ", "$(").split()
     return [re.sub(r"\$\((\w+)\)", lambda name: str(values[name[1]]), word) for word in words]
 
