@@ -89,15 +89,28 @@ def test_every_dependency_has_a_wheel(platform, version):
     assert "mujoco==" in run(*command, *target, "--only-binary", ":all:")
 
 
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    """Return a new repository of the tree as it stands, committed or not."""
+    folder = tmp_path_factory.mktemp("repository")
+    shutil.copytree(
+        ROOT, folder, ignore=shutil.ignore_patterns(".git", ".venv"), dirs_exist_ok=True
+    )
+    author = "-c", "user.name=test", "-c", "user.email=test@example.invalid"
+    for words in (["init"], ["add", "."], [*author, "commit", "-m", "All"]):
+        run("git", *words, cwd=folder)
+    return folder
+
+
 @pytest.mark.install
 @pytest.mark.parametrize("source", ["wheel", "git"])
 @pytest.mark.parametrize("python", [Path(sys.executable), NEWEST], ids=["this", "3.13"])
-def test_it_works_outside_the_checkout(python, source, tmp_path):
+def test_it_works_outside_the_checkout(python, source, repository, tmp_path):
     if not python.exists():
         pytest.skip("run: micromamba create -p .venv/python313 -c conda-forge python=3.13")
-    package = f"git+{ROOT.as_uri()}"
+    package = f"git+{repository.as_uri()}"
     if source == "wheel":
-        run(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", tmp_path, ROOT)
+        run(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", tmp_path, repository)
         package = next(tmp_path.glob("*.whl"))
     home = tmp_path / "my home"
     run(python, "-m", "venv", home)
