@@ -32,10 +32,10 @@ class Repair:
         return visit
 
     def _work(self) -> Visit:
-        case, status = self.case, self.case.status
+        case = self.case
         if not self._is_open:
             status = case.start()
-        elif status.next and status.next.edit:
+        elif (status := case.status).next and status.next.edit:
             status = case.after_fix(apply=True)
         if status.ready:
             status = case.finish()

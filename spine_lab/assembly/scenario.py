@@ -46,6 +46,11 @@ class Scenario:
     faults: Sequence[Fault] = ()
     description: str = ""
 
+    @classmethod
+    def of(cls, rig: str, faults: Sequence[Fault]) -> "Scenario":
+        """Return one whose name spells out its faults."""
+        return cls(f"{rig}: " + " + ".join(f"{f.kind} {f.target}" for f in faults), rig, faults)
+
 
 def scenario_names() -> list[str]:
     """List the scenarios that ship with spine_lab."""

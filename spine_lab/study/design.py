@@ -55,11 +55,11 @@ class Draw(files.Schema):
             if self.mix != [1]:
                 raise InputError("faults: mixes are drawn at random, so give their count")
             for rig, kinds in by_rig.items():
-                yield from (_named(rig, [f]) for f in itertools.chain(*kinds.values()))
+                yield from (Scenario.of(rig, [f]) for f in itertools.chain(*kinds.values()))
         for number in range(self.count or 0):
             dice = random.Random(f"{seed}/{number}")
             rig = dice.choice(list(by_rig))
-            yield _named(rig, _draw(by_rig[rig], dice.choice(self.mix), dice))
+            yield Scenario.of(rig, _draw(by_rig[rig], dice.choice(self.mix), dice))
 
 
 def _draw(kinds: dict[str, list[Fault]], size: int, dice: random.Random) -> list[Fault]:
@@ -73,10 +73,6 @@ def _draw(kinds: dict[str, list[Fault]], size: int, dice: random.Random) -> list
         if len(drawn) == size:
             return drawn
     raise InputError(f"faults: these kinds have too few targets for a mix of {size}")
-
-
-def _named(rig: str, faults: list[Fault]) -> Scenario:
-    return Scenario(f"{rig}: " + " + ".join(f"{f.kind} {f.target}" for f in faults), rig, faults)
 
 
 class Design(files.Versioned):

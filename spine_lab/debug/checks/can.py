@@ -65,8 +65,9 @@ def usable_link(probe: Probe, device: Piper | Drive) -> Link | None:
 def check_arms(probe: Probe, parts: list[str]) -> Iterator[Finding]:
     """Listen for each leader's commands and each follower's feedback."""
     for part in parts:
-        heard, role = finding("can_traffic", part, "connected"), probe.device(part, Piper).role
-        if (link := usable_link(probe, probe.device(part, Piper))) is None:
+        arm = probe.device(part, Piper)
+        heard, role = finding("can_traffic", part, "connected"), arm.role
+        if (link := usable_link(probe, arm)) is None:
             yield heard.blocked("its CAN link is not up")
             continue
         try:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from spine_lab.assembly.scenario import Scenario
 from spine_lab.engine import files
 from spine_lab.engine.data import shipped
 from spine_lab.engine.errors import InputError
@@ -60,7 +61,7 @@ def new_class(roster: Path, folder: Path, seed: int | None = None) -> Record:
     for number, (name, identity) in enumerate(load_roster(roster), 1):
         own = dice.randrange(2**31)
         hidden = (scenario_of(n, own) for n in (1, 2, 3))
-        key = [f"{s.rig}: " + " + ".join(f"{f.kind} {f.target}" for f in s.faults) for s in hidden]
+        key = [Scenario.of(mystery.rig, mystery.faults).name for mystery in hidden]
         copy = f"{number:03}-{plain(name) or 'student'}"
         students.append(Student(name=name, id=identity, folder=copy, seed=own, mysteries=key))
     record = Record(seed=dice.randrange(2**31), students=students)

@@ -91,9 +91,10 @@ def notebook_in(scratch: Path, lab: int) -> tuple[Path, str]:
     """
     named, blank = re.compile(rf"lab\W?_?{lab}(?!\d).*\.ipynb$", re.IGNORECASE), notebook_of(lab)
     found = [path for path in _files_in(scratch) if named.search(path.name)]
-    if not (readable := [path for path in found if _code_of(path)]):
+    if not (readable := {path: code for path in found if (code := _code_of(path))}):
         raise InputError(f"{found[0].name} is not a notebook" if found else "no such notebook")
-    worked = [path for path in readable if _code_of(path) != _code_of(blank)]
+    untouched = _code_of(blank)
+    worked = [path for path, code in readable.items() if code != untouched]
     chosen = min(worked or readable, key=lambda path: path.name != blank.name)
     return chosen, f"{chosen.name} was taken, of {len(worked)}" * (len(worked) > 1)
 

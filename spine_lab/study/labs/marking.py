@@ -65,11 +65,14 @@ def answers_in(notebook: Path, names: list[str], seconds: float) -> dict[str, An
     shell = _Shell()
     sys.path.append(str(Path.cwd()))
     for cell in json.loads(notebook.read_bytes())["cells"]:
-        source = "".join(cell["source"]) * (cell["cell_type"] == "code")
+        if cell["cell_type"] != "code":
+            continue
+        source = "".join(cell["source"])
         defined = [name for name in names if re.search(rf"(?m)^(def {name}\b|{name} =)", source)]
         try:
-            with _within(seconds):
-                shell.run(source * bool(defined or "demo" not in cell["metadata"].get("tags", ())))
+            if defined or "demo" not in cell["metadata"].get("tags", ()):
+                with _within(seconds):
+                    shell.run(source)
         except BaseException as error:
             for name in defined:
                 shell.names.setdefault(name, NotYet(f"its cell raises {error!r:.200}"))

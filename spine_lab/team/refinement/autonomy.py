@@ -134,9 +134,10 @@ class Autonomy:
             return None
         results, queue = self.book.results, self._orders.queue
         failed = {result.subtask for result in results.values() if not result.success}
-        for assignment in (a for a in queue if a.number not in results):
-            if failed & {other.subtask.id for other in queue} & set(assignment.subtask.after):
-                break  # What it waited for has failed, so the coordinator must think again.
+        failed &= {assignment.subtask.id for assignment in queue}
+        assignment = next((a for a in queue if a.number not in results), None)
+        # If what it waited for has failed, the coordinator must think again.
+        if assignment and failed.isdisjoint(assignment.subtask.after):
             self._current, self._started, self._is_back = assignment, self.platform.now(), False
             return self._refine(assignment)
         is_adrift = self.platform.now() > self._heard_at + OUT_OF_TOUCH_S

@@ -142,8 +142,9 @@ class Behaviours:
     def _drive(self, goal: Point, leeway: float) -> Generator[None, None, str | None]:
         """Return what barred the way, or None on arrival. From outside the fence it may come in."""
         platform, allows = self._platform, self.graph.allows
-        was_inside = allows(platform.position())
-        if not allows(*[platform.position()] * was_inside, goal):
+        start = platform.position()
+        was_inside = allows(start)
+        if not (allows(start, goal) if was_inside else allows(goal)):
             return GEOFENCE
         platform.navigate(goal, leeway)
         while (status := platform.progress()) == "moving":
