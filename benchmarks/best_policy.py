@@ -15,7 +15,7 @@ from loky import ProcessPoolExecutor
 
 import spine_lab as sl
 from spine_lab.adapters.operator import COMPUTER
-from spine_lab.sim import bench
+from spine_lab.sim import operator_actions
 from spine_lab.sim.faults.kinds import Condition, Latch, TakenPort
 from spine_lab.sim.world import World
 
@@ -38,15 +38,19 @@ def examine(scenario: sl.Scenario, seed: int) -> Known:
         failed = frozenset(f.id for f in sl.Case(twin).start().findings if f.status == "failed")
         world = World(start := twin.state)
     rig, cures = world.rig, {("configure", COMPUTER)}
-    looks = tuple(bench.look(rig, part, state) for part, state in start.parts.items())
+    looks = tuple(operator_actions.look(rig, part, state) for part, state in start.parts.items())
     if not isinstance(fault, TakenPort):
-        steps = [(v, p) for p in rig.path_to_host(fault.target) for v in bench.verbs_for(rig, p)]
+        steps = [
+            (v, p)
+            for p in rig.path_to_host(fault.target)
+            for v in operator_actions.verbs_for(rig, p)
+        ]
         cures = {step for step in steps if _cures(World(start.model_copy(deep=True)), step, fault)}
     return Known(failed, frozenset(cures), looks)
 
 
 def _cures(world: World, step: tuple[str, str], fault: Condition | Latch) -> bool:
-    bench.handle(world, *step)
+    operator_actions.handle(world, *step)
     state = world.state.parts[fault.target]
     if step[0] in ("unplug", "power_off", "swap"):
         return False

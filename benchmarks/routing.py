@@ -64,14 +64,14 @@ def or_tools(problem: Problem) -> float:
 
 def large(share_ordered: float) -> Problem:
     """Return 100 robots and 1,000 tasks on a square kilometre, with three skills."""
-    dice, skills = random.Random(0), ["map", "inspect", "fly"]
+    rng, skills = random.Random(0), ["map", "inspect", "fly"]
 
     def somewhere() -> tuple[float, float]:
-        return dice.uniform(0, 1000), dice.uniform(0, 1000)
+        return rng.uniform(0, 1000), rng.uniform(0, 1000)
 
     robots = [
         Robot(
-            name=f"r{n}", start=somewhere(), speed=dice.uniform(1, 3), skills=dice.sample(skills, 2)
+            name=f"r{n}", start=somewhere(), speed=rng.uniform(1, 3), skills=rng.sample(skills, 2)
         )
         for n in range(100)
     ]
@@ -79,9 +79,9 @@ def large(share_ordered: float) -> Problem:
         Task(
             name=f"t{n}",
             at=somewhere(),
-            duration=dice.uniform(5, 60),
-            skills=[dice.choice(skills)],
-            after=[f"t{dice.randrange(n)}"] if n and dice.random() < share_ordered else [],
+            duration=rng.uniform(5, 60),
+            skills=[rng.choice(skills)],
+            after=[f"t{rng.randrange(n)}"] if n and rng.random() < share_ordered else [],
         )
         for n in range(1000)
     ]

@@ -19,7 +19,7 @@ from spine_lab.debug.verify.pipeline import Pipeline
 from spine_lab.profile import load_profile
 from spine_lab.sim.physics.bodies import Bodies
 from spine_lab.sim.physics.engine import ENGINES, EngineName
-from spine_lab.sim.stage import Stage
+from spine_lab.sim.session import TwinSession
 
 RUNS, STROKES, STROKE_S = 5, 4, 2.5
 
@@ -31,7 +31,7 @@ def speed(run: Callable[[], None]) -> float:
     return STROKES * STROKE_S / (time.process_time() - started)
 
 
-def teleoperate(stage: Stage) -> None:
+def teleoperate(stage: TwinSession) -> None:
     """Swing both leaders out and back, and make sure that the followers came along."""
     world = stage.world
     for stroke in range(STROKES):

@@ -13,7 +13,7 @@ import spine_lab as sl
 from spine_lab.drivers import dynamixel, feetech
 from spine_lab.drivers.servo_bus import WRITE, Packet
 from spine_lab.sim.faults.kinds import Condition
-from spine_lab.sim.stage import Stage
+from spine_lab.sim.session import TwinSession
 from spine_lab.sim.state import new_state
 from spine_lab.sim.workspace import working_files
 
@@ -22,7 +22,7 @@ ARM_NODE, TELEOP_NODE = "src/piper/arm_node.py", "src/piper/teleop_node.py"
 OPERATING_MODE, SPARE_ID, BLANK_SERIAL = 33, 200, "ffffffffffff"
 
 
-def _write_register(stage: Stage, name: str, servo: int, address: int, value: int) -> None:
+def _write_register(stage: TwinSession, name: str, servo: int, address: int, value: int) -> None:
     part, chain = stage.world.rig.parts[name], stage.world.chains[name]
     encode = dynamixel.encode if part.kind == "dynamixel" else feetech.encode
     data = address.to_bytes(chain.ADDRESS_BYTES, "little") + bytes([value])
@@ -36,7 +36,7 @@ class _ServoIds(sl.Fault):
     ids: tuple[tuple[str, int], ...]
     adopted: str
 
-    def inject(self, stage: Stage) -> None:
+    def inject(self, stage: TwinSession) -> None:
         servos = stage.world.rig.parts[self.target].servos
         address = stage.world.chains[self.target].ID
         for spare, (channel, _) in enumerate(self.ids, SPARE_ID):
@@ -44,7 +44,7 @@ class _ServoIds(sl.Fault):
         for spare, (_, wrong) in enumerate(self.ids, SPARE_ID):
             _write_register(stage, self.target, spare, address, wrong)
 
-    def mend(self, stage: Stage) -> None:
+    def mend(self, stage: TwinSession) -> None:
         if not re.search(self.adopted, stage.host.workspace.read(SETTINGS)):
             for channel, _ in self.ids:
                 stage.world.state.parts[self.target].memory.pop(channel, None)
@@ -55,13 +55,13 @@ class _ServoIds(sl.Fault):
 class _WheelMode(sl.Fault):
     """A gripper's servo that answers without an error, and ignores every goal position."""
 
-    def inject(self, stage: Stage) -> None:
+    def inject(self, stage: TwinSession) -> None:
         servo = stage.world.rig.parts[self.target].servos["gripper"].id
         _write_register(stage, self.target, servo, OPERATING_MODE, 1)
         # The twin has no modes. An error of zero stops the motor and sets no flag.
         stage.world.state.parts[self.target].memory["error"] = 0
 
-    def mend(self, stage: Stage) -> None:
+    def mend(self, stage: TwinSession) -> None:
         memory = stage.world.state.parts[self.target].memory
         if memory.get("error") == 0:
             memory.clear()
@@ -74,10 +74,10 @@ class _BlankSerial(sl.Fault):
 
     file: str
 
-    def inject(self, stage: Stage) -> None:
+    def inject(self, stage: TwinSession) -> None:
         stage.world.update(self.target, serial=BLANK_SERIAL)
 
-    def mend(self, stage: Stage) -> None:
+    def mend(self, stage: TwinSession) -> None:
         state = stage.world.state
         is_adopted = BLANK_SERIAL in stage.host.workspace.read(self.file)
         if state.parts[self.target].serial == BLANK_SERIAL and not is_adopted:
@@ -98,11 +98,11 @@ class _Edit(sl.Fault):
     def sites(self) -> set[str]:
         return {self.target, *self.peers}
 
-    def inject(self, stage: Stage) -> None:
+    def inject(self, stage: TwinSession) -> None:
         workspace = stage.host.workspace
         workspace.write(self.target, workspace.read(self.target).replace(self.right, self.wrong))
 
-    def mend(self, stage: Stage) -> None:
+    def mend(self, stage: TwinSession) -> None:
         workspace = stage.host.workspace
         for path in self.sites:
             if self.wrong in (text := workspace.read(path)):
@@ -115,10 +115,10 @@ class _Emptied(sl.Fault):
 
     is_in_files = True
 
-    def inject(self, stage: Stage) -> None:
+    def inject(self, stage: TwinSession) -> None:
         stage.host.workspace.write(self.target, "")
 
-    def mend(self, stage: Stage) -> None:
+    def mend(self, stage: TwinSession) -> None:
         if not stage.host.workspace.read(self.target).strip():
             stage.host.workspace.write(self.target, working_files(stage.world.state)[self.target])
 

@@ -29,6 +29,12 @@ COMPUTER = "computer"
 """Stands for a part when what is wrong on the computer concerns none of the rig's."""
 
 
+def display_name(part: str) -> str:
+    """Return a part's name as a person would say it."""
+    words = part.split("_")
+    return " ".join({"can": "CAN", "usb": "USB", "estop": "e-stop"}.get(w, w) for w in words)
+
+
 @dataclass(frozen=True)
 class Step:
     """One verb on one part. docs/twins.md says what each does. `inspect` is a question."""

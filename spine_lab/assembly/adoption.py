@@ -6,11 +6,11 @@ from pathlib import Path
 
 from spine_lab.adapters import Step, Workspace
 from spine_lab.adapters.connection import Connection
-from spine_lab.assembly import fitting
+from spine_lab.adapters.operator import display_name
+from spine_lab.assembly import templates
 from spine_lab.assembly.rig import Rig, new_rig_folder
 from spine_lab.debug.checks import survey
 from spine_lab.debug.checks.probe import Probe
-from spine_lab.debug.findings import spoken
 from spine_lab.engine.data import shipped
 from spine_lab.engine.errors import HostError, InputError, choose
 from spine_lab.profile import Profile, doctor, load_profile, save_bindings
@@ -55,9 +55,9 @@ def adopt(
     with new_rig_folder(folder, workspace, twin) as draft:
         shutil.copytree(template, draft / "profile", copy_function=shutil.copyfile)
         profile = load_profile(draft / "profile")
-        fitting.locate_settings(profile, Workspace(workspace))
-        fitting.calibrate(profile, Workspace(workspace))
-        fitting.choose_python(profile, interpreter, conda)
+        templates.locate_settings(profile, Workspace(workspace))
+        templates.calibrate(profile, Workspace(workspace))
+        templates.choose_python(profile, interpreter, conda)
         if problems := doctor(draft / "profile"):
             raise InputError(problems[0])
         with Rig(draft).connect() as rig:
@@ -100,8 +100,8 @@ def _which_goes(rig: Connection, plug: str, listing: _Listing) -> str | None:
     """Return what leaves the listing on unplugging, or else what joins it on plugging in."""
     changes = []
     for step in (
-        Step("unplug", plug, f"Unplug the {spoken(plug)} from the computer."),
-        Step("plug", plug, f"Plug the {spoken(plug)} back into the same socket."),
+        Step("unplug", plug, f"Unplug the {display_name(plug)} from the computer."),
+        Step("plug", plug, f"Plug the {display_name(plug)} back into the same socket."),
     ):
         before, reply = listing(), rig.operator.perform(step)
         if not (reply and reply.done):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from spine_lab.adapters import Workspace
 from spine_lab.adapters.connection import Connectable, Connection
-from spine_lab.assembly.rehearsal import learn_rest, rehearse
+from spine_lab.assembly.dry_run import dry_run, learn_rest
 from spine_lab.debug import Status
 from spine_lab.debug.checks.probe import Probe
 from spine_lab.debug.known_good import load_known_good, record_known_good
@@ -19,7 +19,7 @@ from spine_lab.debug.verify import observe
 from spine_lab.engine import files
 from spine_lab.engine.errors import choose
 from spine_lab.engine.lock import locked
-from spine_lab.engine.model import Budget, Consultant, ModelChoice, Usage, open_model
+from spine_lab.engine.model import Budget, ModelChoice, ModelSession, Usage, open_model
 from spine_lab.profile import Bindings, doctor, evidence, load_bindings, load_profile, save_bindings
 from spine_lab.profile.builder import panel
 from spine_lab.profile.builder.draft import Draft
@@ -84,7 +84,7 @@ def build_profile(
         confirm: Asks the operator. By default the rig's own is asked.
     """
     taken = {choose(name, [*CATEGORIES, "all"], "category") for name in take}
-    consultant = Consultant(open_model(model), budget or Budget()) if model else None
+    model_session = ModelSession(open_model(model), budget or Budget()) if model else None
     with locked(rig.folder), ExitStack() as stack:
         connection = stack.enter_context(rig.connect())
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="spine-lab-")))
@@ -92,11 +92,11 @@ def build_profile(
         sources = read_sources(workspace, map(Path, documents))
         draft = first_draft(sources, workspace, connection.host if live else None)
         readable = without_secrets(sources)
-        if consultant:
-            panel.improve(draft, consultant, readable)
+        if model_session:
+            panel.improve(draft, model_session, readable)
         job = _Job(rig.folder, scratch / "profile", draft, readable, taken, live)
         build = job.run(connection, confirm or connection.operator.confirm)
-    build.usage = consultant.usage if consultant else Usage()
+    build.usage = model_session.usage if model_session else Usage()
     return build
 
 
@@ -140,7 +140,7 @@ class _Job:
                     "the operator did not allow motion; without a terminal, pass --yes"
                 ]
             elif list(profile.pipeline.commands) == list(self._draft.get("pipeline.commands")):
-                rehearse(self._draft, profile, rig)
+                dry_run(self._draft, profile, rig)
         for name in QUESTIONS:
             build.problems = build.problems or self._write() or self._confirm(confirm, name)
         if live and not build.problems:

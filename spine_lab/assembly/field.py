@@ -17,7 +17,7 @@ from spine_lab.assembly.on_board import OnBoard
 from spine_lab.assembly.twin import Twin
 from spine_lab.engine import files
 from spine_lab.engine.errors import InputError, choose
-from spine_lab.engine.model import Budget, Consultant, ModelChoice, open_model
+from spine_lab.engine.model import Budget, ModelChoice, ModelSession, open_model
 from spine_lab.sim.faults import find_fault
 from spine_lab.sim.field.faults import OF_A_ROBOT, OF_THE_WORLD, RIG, FieldFault
 from spine_lab.sim.field.field import TICK_S, Field
@@ -107,8 +107,8 @@ class FieldTwin:
         ]
         self.prior = prior or truth.prior
         self.field = Field(truth, team, spoilers, choose(physics, ENGINES, "physics"), seed)
-        consultant = Consultant(open_model(refine_with), Budget()) if refine_with else None
-        refiner = refiners.by_model(consultant) if consultant else refiners.built_in
+        model_session = ModelSession(open_model(refine_with), Budget()) if refine_with else None
+        refiner = refiners.by_model(model_session) if model_session else refiners.built_in
         self._on_board = {
             r.name: OnBoard(self.field, r.name, self._folder_for, seed + number, crew)
             for number, r in enumerate(team)

@@ -13,7 +13,7 @@ from spine_lab.profile import load_profile
 from spine_lab.sim import truth
 from spine_lab.sim.field.faults import RIG
 from spine_lab.sim.field.field import Field
-from spine_lab.sim.stage import rehearsal
+from spine_lab.sim.session import scratch_copy
 from spine_lab.team.refinement.upkeep import Visit
 
 WALK, OTHER_STEP_S = 1.4, 60.0
@@ -77,5 +77,5 @@ class OnBoard:
         return metres / WALK + next(takes, OTHER_STEP_S)
 
     def _take_effect(self) -> None:
-        with rehearsal(self.rig.folder) as stage:
+        with scratch_copy(self.rig.folder) as stage:
             self._field.disable(self._name, truth.lost_systems(stage))

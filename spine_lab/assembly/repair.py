@@ -1,10 +1,10 @@
 """The debugger as a field robot's mechanic."""
 
 from spine_lab.adapters.connection import Connectable
+from spine_lab.adapters.operator import display_name
 from spine_lab.debug import Case
 from spine_lab.debug.case import MAX_REPAIRS
 from spine_lab.debug.events import Observed
-from spine_lab.debug.findings import spoken
 from spine_lab.engine.errors import SpineError
 from spine_lab.engine.lock import locked
 from spine_lab.team.refinement.upkeep import Visit
@@ -50,5 +50,5 @@ class Repair:
             return Visit("hopeless", f"it cannot be repaired here: {why}")
         if all(observed.passed for observed in case.history.all(Observed)):
             return Visit("hopeless", "every check passes, so the cause is not on board")
-        causes = ", ".join(spoken(cause.replace(":", " ")) for cause, _ in status.fixes)
+        causes = ", ".join(display_name(cause.replace(":", " ")) for cause, _ in status.fixes)
         return Visit("mended", "mended and verified" + f" ({causes})" * bool(causes))

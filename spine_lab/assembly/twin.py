@@ -19,13 +19,13 @@ from spine_lab.engine.errors import InputError, choose
 from spine_lab.engine.folders import new_folder
 from spine_lab.engine.lock import locked
 from spine_lab.profile import doctor, load_profile, save_bindings
-from spine_lab.sim import bench, truth
+from spine_lab.sim import operator_actions, truth
 from spine_lab.sim.faults import Fault, find_fault
 from spine_lab.sim.layout import WORLD_FILE
 from spine_lab.sim.physics.engine import ENGINES
 from spine_lab.sim.rig import load_rig, rig_folder, rig_names
 from spine_lab.sim.served.control import Remote
-from spine_lab.sim.stage import Stage, load_state, rehearsal, save_state
+from spine_lab.sim.session import TwinSession, load_state, save_state, scratch_copy
 from spine_lab.sim.state import WorldState, new_state
 from spine_lab.sim.workspace import true_bindings, working_files
 
@@ -66,7 +66,7 @@ class Twin:
             _fill(draft, new_state(name, engine, seed))
             if scenario and not (draft / "profile").exists():
                 build_profile(self.open(draft))
-            with Stage(draft) as stage:
+            with TwinSession(draft) as stage:
                 for fault in scenario.faults if scenario else ():
                     fault.inject(stage)
 
@@ -101,7 +101,7 @@ class Twin:
 
     def complaints(self, mended: Iterable[Fault] = ()) -> list[str]:
         """List what keeps it from being healthy, or would if some faults were taken away."""
-        with locked(self.folder), rehearsal(self.folder) as stage:
+        with locked(self.folder), scratch_copy(self.folder) as stage:
             for fault in sorted(mended, key=lambda fault: fault.is_in_files):
                 fault.mend(stage)
             return truth.complaints(stage)
@@ -124,12 +124,12 @@ class Twin:
             if remote:
                 return cast(Reply, remote.call("do", verb, part))
         with self.stage() as stage:
-            return bench.handle(stage.world, verb, part)
+            return operator_actions.handle(stage.world, verb, part)
 
     @contextmanager
-    def stage(self, workspace: Path | None = None) -> Iterator[Stage]:
+    def stage(self, workspace: Path | None = None) -> Iterator[TwinSession]:
         """Run its world in this process, while no other command can."""
-        with self._unserved(), Stage(self.folder, workspace) as stage:
+        with self._unserved(), TwinSession(self.folder, workspace) as stage:
             yield stage
 
     @contextmanager
@@ -158,7 +158,9 @@ class Twin:
 
         with ExitStack() as stack:
             with self._unserved():
-                server = Server(stack.enter_context(Stage(self.folder)), stack, vendor_ports, cable)
+                server = Server(
+                    stack.enter_context(TwinSession(self.folder)), stack, vendor_ports, cable
+                )
             stack.callback(server.stage.save)
             on_ready(server.endpoints)
             server.run()

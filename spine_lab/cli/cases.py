@@ -108,7 +108,7 @@ def auto(folder: Path, **agent: Any) -> Outcome:
 def evidence(folder: Path) -> Outcome:
     """Write what an agent may read about the last cycle, with the secrets hidden."""
     case = Case(rig_in(folder))
-    texts, place = case.dossier(), case.journal.path.with_name("evidence")
+    texts, place = case.model_context(), case.journal.path.with_name("evidence")
     shutil.rmtree(place, ignore_errors=True)
     for path, text in texts.items():
         files.write_text(Workspace(place).locate(path), text)

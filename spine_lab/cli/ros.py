@@ -15,7 +15,7 @@ from spine_lab.cli.models import model_options
 from spine_lab.cli.outcome import PATH, Group, physics_option
 from spine_lab.engine.errors import InputError
 from spine_lab.engine.lock import locked
-from spine_lab.engine.model import Budget, Consultant, Model
+from spine_lab.engine.model import Budget, Model, ModelSession
 from spine_lab.hardware.ros2.node import Ros
 
 _graph_option = click.option("--graph", type=PATH, help="The map, in place of TEAM's init_graph.")
@@ -97,7 +97,7 @@ def robot(model: Model | None, budget: Budget, **given: Any) -> None:
         Ros(given["python"], given["setup"], given["remap"]),
         Pose(given["start_x"], given["start_y"], given["start_yaw"]),
         given["folder"],
-        vision=Consultant(model, budget) if model else None,
+        vision=ModelSession(model, budget) if model else None,
         refines=given["refine"],
         spot=(given["spot"], given["spot_certificate"]) if given["spot"] else None,
         rig=open_rig(given["rig"], yes=True) if given["rig"] else None,

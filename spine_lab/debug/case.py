@@ -8,7 +8,7 @@ from pathlib import Path
 from spine_lab.adapters import Reply, Workspace
 from spine_lab.adapters.connection import Connectable
 from spine_lab.debug.briefing import Chooser
-from spine_lab.debug.casework import Casework
+from spine_lab.debug.case_runner import CaseRunner
 from spine_lab.debug.events import EVENTS, Closed, ClosedOut, Diagnosed, Event, Observed, Opened
 from spine_lab.debug.examination import Examination
 from spine_lab.debug.findings import Finding, finding
@@ -20,7 +20,7 @@ from spine_lab.debug.triage.decision import Decision
 from spine_lab.engine.errors import InputError, choose
 from spine_lab.engine.journal import Journal
 from spine_lab.engine.lock import locked
-from spine_lab.engine.model import Budget, Consultant, ModelChoice, open_model
+from spine_lab.engine.model import Budget, ModelChoice, ModelSession, open_model
 from spine_lab.profile import load_profile
 
 MAX_REPAIRS = 60
@@ -127,10 +127,10 @@ class Case:
             work.reply(proposal, Reply(done, work.secrets.hide(answer)))
             return self.status
 
-    def dossier(self) -> dict[str, str]:
+    def model_context(self) -> dict[str, str]:
         """Return, by path, all that an agent may read about the last cycle. Secrets are hidden."""
         with self._working() as work:
-            return work.dossier(*self._last_diagnosis())
+            return work.model_context(*self._last_diagnosis())
 
     def propose(self, decision: Decision) -> Status:
         """Put an outside agent's edit or step in place of the proposal, if the rules allow it."""
@@ -180,11 +180,11 @@ class Case:
             return self.status
 
     @contextmanager
-    def _working(self, may_open: bool = False) -> Iterator[Casework]:
+    def _working(self, may_open: bool = False) -> Iterator[CaseRunner]:
         folder = self.rig.folder
         with self.rig.connect() as connection:
-            consultant = Consultant(self._model, self._budget) if self._model else None
-            work = Casework(folder, connection, self.journal, consultant, self._diagnoser)
+            model_session = ModelSession(self._model, self._budget) if self._model else None
+            work = CaseRunner(folder, connection, self.journal, model_session, self._diagnoser)
             if may_open and work.history.closed and not work.history.last(ClosedOut):
                 self._close_out(work)
             if not work.history.events or work.history.last(ClosedOut):
@@ -192,10 +192,10 @@ class Case:
                     raise InputError(f"{folder}: no case is open; begin with `debug start`")
                 journal = self._journal(max(self._numbers(), default=0) + 1)
                 journal.append(Opened(rig=work.profile.identity.name))
-                work = Casework(folder, connection, journal, consultant, self._diagnoser)
+                work = CaseRunner(folder, connection, journal, model_session, self._diagnoser)
             yield work
 
-    def _finish(self, work: Casework) -> None:
+    def _finish(self, work: CaseRunner) -> None:
         if (
             work.history.verified
             and work.history.last(Observed, Diagnosed) == work.history.verified
@@ -219,7 +219,7 @@ class Case:
             record_known_good(self.rig.folder, work.workspace, work.profile)
             work.journal.append(Closed())
 
-    def _close_out(self, work: Casework) -> None:
+    def _close_out(self, work: CaseRunner) -> None:
         resolved = work.history.closed
         if not resolved:
             work.put_back_trials()

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from spine_lab.adapters.operator import display_name
 from spine_lab.debug import playbook
 from spine_lab.debug.analysts.report import WORKSPACE, Cause, Clue, Report
 from spine_lab.debug.belief import posterior
 from spine_lab.debug.events import Diagnosed, Edited, Entry, Observed, Performed, Proposal, Suspect
-from spine_lab.debug.findings import spoken
 from spine_lab.debug.history import History
 from spine_lab.debug.memory import raised
 from spine_lab.profile import Profile
@@ -154,7 +154,7 @@ class Diagnoser:
         findings = observed.findings if observed else []
         failing = {finding.part for finding in findings if finding.status != "passed"}
         if sound := [f.part for f in findings if f.part not in failing]:
-            yield f"Every check passed on: {', '.join(map(spoken, dict.fromkeys(sound)))}."
+            yield f"Every check passed on: {', '.join(map(display_name, dict.fromkeys(sound)))}."
         for reason in dict.fromkeys(f.evidence for f in findings if f.status == "blocked"):
             yield f"Not checked: {reason}."
         for event in self._history.all(Performed):

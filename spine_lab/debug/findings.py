@@ -60,9 +60,3 @@ class Trace(BaseModel, frozen=True):
     channel: str
     leader: list[tuple[float, float]]
     follower: list[tuple[float, float]]
-
-
-def spoken(part: str) -> str:
-    """Return a part's name as a person would say it."""
-    words = part.split("_")
-    return " ".join({"can": "CAN", "usb": "USB", "estop": "e-stop"}.get(w, w) for w in words)

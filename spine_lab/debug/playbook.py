@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from spine_lab.adapters import Step
+from spine_lab.adapters.operator import display_name
 from spine_lab.debug.analysts import causes_in
 from spine_lab.debug.analysts.hardware import cleared
 from spine_lab.debug.analysts.report import Cause, Evidence
 from spine_lab.debug.events import Observed, Performed, Proposal
-from spine_lab.debug.findings import spoken
 from spine_lab.debug.history import History
 from spine_lab.profile import Profile
 
@@ -60,7 +60,7 @@ def actions(profile: Profile, suspects: Iterable[Cause] = ()) -> list[Action]:
 
     return [
         Action(
-            Step(playbook.verb, part, playbook.text.replace("{part}", spoken(part))),
+            Step(playbook.verb, part, playbook.text.replace("{part}", display_name(part))),
             playbook.seconds + INTERRUPTION_S,
             causes(playbook.cures, part),
             {answer: causes(modes, part) for answer, modes in playbook.answers.items()},

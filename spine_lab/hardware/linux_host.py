@@ -16,7 +16,7 @@ import psutil
 
 from spine_lab.adapters import Command, Holder, ImportOrigin, Workspace
 from spine_lab.engine.errors import DeviceError, InputError
-from spine_lab.hardware import family
+from spine_lab.hardware import process_tree
 from spine_lab.hardware.inventory import Inventory, SystemInventory
 from spine_lab.hardware.processes import LinuxProcess, login_variables, script_for
 from spine_lab.hardware.streams import SerialStream, TcpListener, TcpStream
@@ -59,22 +59,22 @@ class LinuxHost:
         self.cameras, self.open_camera = inventory.cameras, inventory.open_camera
         self.configure_can, self.open_can = inventory.configure_can, inventory.open_can
         self._python, self._variables = python, variables or login_variables()
-        inherited = self._variables.get(family.MARK, "")
+        inherited = self._variables.get(process_tree.MARK, "")
         self._is_nested, self._mark = bool(inherited), f"{inherited}{secrets.token_hex(8)}/"
         self._processes: list[LinuxProcess] = []
-        self._warden: subprocess.Popen[bytes] | None = None
+        self._watchdog: subprocess.Popen[bytes] | None = None
 
     def __enter__(self) -> "LinuxHost":
         return self
 
     def __exit__(self, *error: object) -> None:
         if self._processes:
-            family.end_family(self._mark)
+            process_tree.end_tree(self._mark)
         for process in self._processes:
             process.poll()
-        if self._warden:
-            self._warden.kill()
-            self._warden.wait()
+        if self._watchdog:
+            self._watchdog.kill()
+            self._watchdog.wait()
 
     def now(self) -> float:
         """Return the time on a clock that never goes back."""
@@ -86,11 +86,11 @@ class LinuxHost:
 
     def start(self, command: Command) -> LinuxProcess:
         """Start a program, which will not outlive this process."""
-        if not (self._warden or self._is_nested):
-            warden = [sys.executable, "-m", family.__name__, str(os.getpid()), self._mark]
+        if not (self._watchdog or self._is_nested):
+            watchdog = [sys.executable, "-m", process_tree.__name__, str(os.getpid()), self._mark]
             quiet = subprocess.DEVNULL
-            self._warden = subprocess.Popen(
-                warden, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True
+            self._watchdog = subprocess.Popen(
+                watchdog, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True
             )
         script, mark = script_for(command, self._python), f"{self._mark}{len(self._processes)}/"
         process = LinuxProcess(script, self.workspace.root, self._variables, mark, self._is_nested)
@@ -117,7 +117,7 @@ class LinuxHost:
         for pid in self._inventory.pids_holding(device):
             with suppress(psutil.Error):
                 process = psutil.Process(pid)
-                mark = process.environ().get(family.MARK, "")
+                mark = process.environ().get(process_tree.MARK, "")
                 group = next((p.pid for p in self._processes if mark.startswith(p.mark)), pid)
                 found.append(Holder(pid, group, " ".join(process.cmdline())))
         return found
@@ -127,7 +127,7 @@ class LinuxHost:
         with suppress(psutil.Error):
             process = psutil.Process(holder.pid)
             if " ".join(process.cmdline()) == holder.command and holder.pid != os.getpid():
-                family.end([process])
+                process_tree.end([process])
 
     def connect(self, address: str, port: int, timeout: float) -> TcpStream:
         """Open a TCP connection."""

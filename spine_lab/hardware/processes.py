@@ -12,7 +12,7 @@ from pathlib import Path
 import click
 
 from spine_lab.adapters import Command
-from spine_lab.hardware import family
+from spine_lab.hardware import process_tree
 
 KEPT_OUTPUT = 64_000
 """Bytes."""
@@ -75,7 +75,7 @@ class LinuxProcess:
         self._popen = subprocess.Popen(
             ["bash", "-c", script],
             cwd=folder,
-            env={**variables, family.MARK: mark},
+            env={**variables, process_tree.MARK: mark},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -98,7 +98,7 @@ class LinuxProcess:
 
     def stop(self) -> None:
         """End it and all that it has started."""
-        family.end_family(self.mark)
+        process_tree.end_tree(self.mark)
         self._popen.kill()  # It may have dropped its mark.
         self._popen.wait()
 

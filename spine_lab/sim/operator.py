@@ -7,7 +7,7 @@ import numpy as np
 
 from spine_lab.adapters import Move, Reply, Step
 from spine_lab.engine.errors import InputError
-from spine_lab.sim import bench
+from spine_lab.sim import operator_actions
 from spine_lab.sim.leader import Leader
 from spine_lab.sim.world import World
 
@@ -28,7 +28,7 @@ class SimulatedOperator:
     def perform(self, step: Step) -> Reply:
         """Do one step, or answer one question."""
         try:
-            reply = bench.handle(self._world, step.verb, step.part)
+            reply = operator_actions.handle(self._world, step.verb, step.part)
         except InputError as error:
             return Reply(False, str(error))
         self._on_change()

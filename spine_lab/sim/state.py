@@ -82,14 +82,14 @@ class WorldState(Stored):
             raise ValueError(f"it does not fit the {self.rig} rig in: {', '.join(sorted(odd))}")
         return self
 
-    def dice(self) -> random.Random:
+    def rng(self) -> random.Random:
         """Return a new generator, the next in the sequence that the seed fixes."""
         self.draws += 1
         return random.Random(f"{self.seed}/{self.draws}")
 
     def new_serial(self) -> str:
         """Return a 12-digit camera serial."""
-        return str(self.dice().randrange(10**11, 10**12))
+        return str(self.rng().randrange(10**11, 10**12))
 
 
 def new_state(rig_name: str, physics: EngineName, seed: int) -> WorldState:
@@ -103,12 +103,12 @@ def new_state(rig_name: str, physics: EngineName, seed: int) -> WorldState:
         spares=dict(rig.spares),
         leaders={side: [*mount.rest, 1.0] for side, mount in rig.scene.arms.items()},
     )
-    dice = state.dice()
+    rng = state.rng()
     on_usb = rig.of_kind(*USB_IDS)
-    for name, socket in zip(on_usb, dice.sample(range(1, 13), len(on_usb)), strict=True):
+    for name, socket in zip(on_usb, rng.sample(range(1, 13), len(on_usb)), strict=True):
         state.parts[name].usb_port = f"{2 if rig.parts[name].kind == 'camera' else 1}-{socket}"
     adapters = rig.of_kind("serial_adapter")
-    for number, name in enumerate(dice.sample(adapters, len(adapters))):
+    for number, name in enumerate(rng.sample(adapters, len(adapters))):
         state.parts[name].node = f"{rig.tty}{number}"
     for name in rig.of_kind("can_adapter"):
         state.parts[name].node, state.parts[name].bitrate = rig.parts[name].link, piper.BITRATE

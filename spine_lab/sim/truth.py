@@ -13,7 +13,7 @@ from spine_lab.adapters import Command, Move, Process
 from spine_lab.adapters.robot import System
 from spine_lab.sim.operator import MOVE_S, PRESS_S
 from spine_lab.sim.rig import Program
-from spine_lab.sim.stage import Stage
+from spine_lab.sim.session import TwinSession
 
 JOINT_TOLERANCE, GRIPPER_TOLERANCE, LAG_S = 0.05, 0.1, 0.5
 """A follower must be this near (radians, share of stroke) to where its leader lately was."""
@@ -30,7 +30,7 @@ LEGS = 3
 """The leaders go out, back and out again, which takes ten seconds."""
 
 
-def complaints(stage: Stage) -> list[str]:
+def complaints(stage: TwinSession) -> list[str]:
     """Run the rig's run book, and list what falls short. Use a rehearsal: this moves the arms."""
     if stage.world.drive:
         return list(lost_systems(stage).values())
@@ -44,7 +44,7 @@ def complaints(stage: Stage) -> list[str]:
     return [f"`{run}` ended" for run, p in running.items() if p.poll() is not None] + found
 
 
-def lost_systems(stage: Stage) -> dict[System, str]:
+def lost_systems(stage: TwinSession) -> dict[System, str]:
     """Run a field robot's run book, and say why each system that does not work does not."""
     world, programs = stage.world, stage.world.rig.run_book.programs
     assert world.drive
@@ -72,13 +72,13 @@ def lost_systems(stage: Stage) -> dict[System, str]:
     return lost
 
 
-def _clear_previews(stage: Stage) -> None:
+def _clear_previews(stage: TwinSession) -> None:
     for part in stage.world.rig.parts.values():
         if part.preview:
             stage.host.workspace.locate(part.preview).unlink(missing_ok=True)
 
 
-def _start(stage: Stage, programs: list[Program], running: dict[str, Process]) -> str | None:
+def _start(stage: TwinSession, programs: list[Program], running: dict[str, Process]) -> str | None:
     host, book = stage.host, stage.world.rig.run_book
     for program in programs:
         argv = tuple(shlex.split(program.run))
@@ -95,7 +95,7 @@ def _start(stage: Stage, programs: list[Program], running: dict[str, Process]) -
     return None
 
 
-def _following(stage: Stage) -> Iterator[str]:
+def _following(stage: TwinSession) -> Iterator[str]:
     """Move both leaders at once, each to its own pose, and compare each follower with its own."""
     world = stage.world
     rests = {side: leader.pose() for side, leader in world.leaders.items()}
@@ -130,7 +130,7 @@ def _following(stage: Stage) -> Iterator[str]:
         yield f"the {side} follower does not follow its leader"
 
 
-def _pictures(stage: Stage) -> Iterator[str]:
+def _pictures(stage: TwinSession) -> Iterator[str]:
     for name, part in stage.world.rig.parts.items():
         if part.preview:
             shown = _read_picture(stage.host.workspace.locate(part.preview))

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from spine_lab.adapters.host import Image
-from spine_lab.sim import flaws
+from spine_lab.sim import message_loss
 from spine_lab.sim.devices.dobot import Controller
 from spine_lab.sim.devices.dobot_ports import Connection
 from spine_lab.sim.devices.drive import DriveBus
@@ -36,7 +36,7 @@ class World:
         self.bodies = Bodies(rig.scene, state.physics)
         if state.followers:
             self.bodies.place(state.followers, [0.0] * len(state.followers))
-        self.noise = noise = state.dice()
+        self.noise = noise = state.rng()
         self._sensor = np.random.default_rng(noise.getrandbits(64))
         self.leaders = {
             side: Leader(pose, lambda: self.now, noise) for side, pose in state.leaders.items()
@@ -91,7 +91,9 @@ class World:
 
     def carries(self, device: str) -> bool:
         """Say whether a message to or from a device gets through just now."""
-        return device not in self.flaws or flaws.passes(self.flaws[device], self.now, self.noise)
+        return device not in self.flaws or message_loss.passes(
+            self.flaws[device], self.now, self.noise
+        )
 
     def later(self, time: float, act: Callable[[], None]) -> None:
         """Have something happen at a time."""
@@ -142,7 +144,7 @@ class World:
         self.dropouts.update(self.live - live)
         self.live = live
         parts = self.state.parts
-        flawed = {name for name, state in parts.items() if flaws.is_flawed(state)}
+        flawed = {name for name, state in parts.items() if message_loss.is_flawed(state)}
         paths = {name: self.rig.path_to_host(name) for name in parts} if flawed else {}
         self.flaws = {
             name: found
@@ -160,7 +162,7 @@ class World:
         while self._agenda and self._agenda[0][0] <= self.now:
             heapq.heappop(self._agenda)[2]()
         for cable, was_out in self._flickering.items():
-            self._flickering[cable] = flaws.in_gap(self.state.parts[cable], self.now)
+            self._flickering[cable] = message_loss.in_gap(self.state.parts[cable], self.now)
             if self._flickering[cable] and not was_out:
                 self.dropouts.update(p for p in self.rig.parts if cable in self.rig.path_to_host(p))
 

@@ -11,7 +11,7 @@ from spine_lab.debug.edits import Edit
 from spine_lab.debug.secrets import Secrets
 from spine_lab.debug.triage.decision import demand_modest
 from spine_lab.engine.errors import InputError, choose
-from spine_lab.engine.model import Consultant, ModelError, Refused
+from spine_lab.engine.model import ModelError, ModelSession, Refused
 from spine_lab.study.attempt import Attempt
 
 ROUNDS = 80
@@ -113,18 +113,18 @@ class _Tools:
 
 
 def work_bare(
-    rig: Connection, parts: list[str], secrets: Secrets, consultant: Consultant
+    rig: Connection, parts: list[str], secrets: Secrets, model_session: ModelSession
 ) -> Attempt:
     """Let a model work until it gives its verdict, which nothing checks."""
     tools = _Tools(rig, secrets)
     offered = [getattr(tools, name) for name in vars(_Tools) if not name.startswith("_")]
     attempt = tools.attempt
     try:
-        verdict = consultant.ask(_SYSTEM.format(", ".join(parts)), "Begin.", Verdict, offered)
+        verdict = model_session.ask(_SYSTEM.format(", ".join(parts)), "Begin.", Verdict, offered)
         attempt.closed, attempt.first_blamed = verdict.works, verdict.causes
         attempt.last_blamed = set(verdict.causes)
     except ModelError as error:
         attempt.model_error = str(error)
     tools.stop_all()
-    attempt.tokens = consultant.usage.tokens
+    attempt.tokens = model_session.usage.tokens
     return attempt

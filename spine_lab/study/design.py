@@ -57,16 +57,16 @@ class Draw(files.Schema):
             for rig, kinds in by_rig.items():
                 yield from (Scenario.of(rig, [f]) for f in itertools.chain(*kinds.values()))
         for number in range(self.count or 0):
-            dice = random.Random(f"{seed}/{number}")
-            rig = dice.choice(list(by_rig))
-            yield Scenario.of(rig, _draw(by_rig[rig], dice.choice(self.mix), dice))
+            rng = random.Random(f"{seed}/{number}")
+            rig = rng.choice(list(by_rig))
+            yield Scenario.of(rig, _draw(by_rig[rig], rng.choice(self.mix), rng))
 
 
-def _draw(kinds: dict[str, list[Fault]], size: int, dice: random.Random) -> list[Fault]:
+def _draw(kinds: dict[str, list[Fault]], size: int, rng: random.Random) -> list[Fault]:
     """Draw faults with different targets, none of which writes where another does."""
     drawn: list[Fault] = []
     for _ in range(100 * size):
-        new = dice.choice(kinds[dice.choice(list(kinds))])
+        new = rng.choice(kinds[rng.choice(list(kinds))])
         taken = [spot for f in drawn for spot in (f.target, *getattr(f, "places", ()))]
         if not any(spot in taken for spot in (new.target, *getattr(new, "places", ()))):
             drawn.append(new)

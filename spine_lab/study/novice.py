@@ -8,7 +8,7 @@ from typing import Any
 from spine_lab.adapters import Operator, Reply, Step
 from spine_lab.adapters.connection import Connection
 from spine_lab.assembly.twin import Twin
-from spine_lab.sim.bench import verbs_for
+from spine_lab.sim.operator_actions import verbs_for
 from spine_lab.sim.rig import load_rig
 
 
@@ -21,7 +21,7 @@ class Novice:
 
     def __init__(self, twin: Twin, errs: float, seed: int) -> None:
         self.folder, self._twin, self._errs = twin.folder, twin, errs
-        self._dice = random.Random(f"novice/{seed}")
+        self._rng = random.Random(f"novice/{seed}")
         rig = load_rig(twin.state.rig)
         self._steps = [Step(verb, part) for part in rig.parts for verb in verbs_for(rig, part)]
         self._expert: Operator
@@ -35,15 +35,15 @@ class Novice:
 
     def perform(self, step: Step) -> Reply | None:
         """Do one step, or answer one question, perhaps wrongly."""
-        dice = self._dice
-        if dice.random() >= self._errs:
+        rng = self._rng
+        if rng.random() >= self._errs:
             return self._expert.perform(step)
         if step.answers:
             right = self._expert.perform(step) or Reply(False)
-            return Reply(True, dice.choice([a for a in step.answers if a != right.answer] or [""]))
-        if dice.random() < 0.5:
+            return Reply(True, rng.choice([a for a in step.answers if a != right.answer] or [""]))
+        if rng.random() < 0.5:
             near = [s for s in self._steps if (s.verb == step.verb) != (s.part == step.part)]
-            self._expert.perform(dice.choice(near))
+            self._expert.perform(rng.choice(near))
         return Reply(True)
 
     def __getattr__(self, method: str) -> Any:

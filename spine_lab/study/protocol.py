@@ -8,11 +8,11 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from spine_lab.adapters.operator import display_name
 from spine_lab.assembly.rig import open_rig
 from spine_lab.assembly.scenario import Scenario, load_scenario, scenario_names
 from spine_lab.debug import Case
 from spine_lab.debug.events import Edited
-from spine_lab.debug.findings import spoken
 from spine_lab.engine import files
 from spine_lab.engine.errors import InputError
 from spine_lab.engine.lock import locked
@@ -74,7 +74,7 @@ class Protocol:
             trials: Of each scenario in each arm.
             seed: Of the order. By default it cannot be guessed.
         """
-        people, dice = list(dict.fromkeys(operators)), random.Random(seed)
+        people, rng = list(dict.fromkeys(operators)), random.Random(seed)
         slots = [(arm, repeat) for arm in dict.fromkeys(arms) for repeat in range(trials)]
         if not 0 < len(slots) <= len(people):
             raise InputError(
@@ -83,7 +83,7 @@ class Protocol:
             )
         if Path(folder, FILE).exists():
             raise InputError(f"{folder}: already has a sheet")
-        dice.shuffle(people)
+        rng.shuffle(people)
         lines: list[dict[str, Any]] = [
             {"scenario": scenario.name, "rig": scenario.rig, "kinds": kinds_in(scenario)}
             | {"arm": arm, "repeat": repeat, "operator": people[(turn + slot) % len(people)]}
@@ -91,7 +91,7 @@ class Protocol:
             for turn, scenario in enumerate(_loaded(scenarios))
             for slot, (arm, repeat) in enumerate(slots)
         ]
-        dice.shuffle(lines)
+        rng.shuffle(lines)
         runs = [Run(number=number, **line) for number, line in enumerate(lines, 1)]
         _save(Path(folder), _Sheet(runs=runs, limit_s=Costs().limit_s))
         return cls(folder)
@@ -198,5 +198,7 @@ def _instruction(fault: Fault) -> str:
     else:
         back = "restore the workspace and the computer from your copy"
     written = ", ".join(sorted(fault.sites - {fault.target})) if fault.is_in_files else ""
-    where = spoken(fault.target) + f" ({written})" * bool(written and fault.domain == "software")
+    where = display_name(fault.target) + f" ({written})" * bool(
+        written and fault.domain == "software"
+    )
     return f"Implant at the {where}: {fault.text or fault.kind}. Afterwards {back}."

@@ -29,21 +29,21 @@ def random_mission(seed: int) -> MissionFile:
         *(author.errands, author.stages, author.journey, author.side_by_side, author.count),
         *(author.find, author.condition, author.roads, author.rally),
     ]
-    return author.mission(*author.dice.choice(forms)())
+    return author.mission(*author.rng.choice(forms)())
 
 
 def parallel_mission(seed: int) -> MissionFile:
     """Return one whose subtasks are known from the start, and many of which can run at once."""
     author = _Author(seed)
-    return author.mission(*author.dice.choice([author.errands, author.stages])())
+    return author.mission(*author.rng.choice([author.errands, author.stages])())
 
 
 def faulted_mission(seed: int) -> MissionFile:
     """Return one in whose first 40 s something fails on board of a ground robot."""
     author = _Author(seed)
-    mission = author.mission(*author.dice.choice([author.errands, author.stages, author.count])())
-    robot = author.dice.choice([robot for robot in mission.robots if robot != "uav"])
-    fault, at_s = author.dice.choice(catalogue(RIG)), author.dice.randint(5, 40)
+    mission = author.mission(*author.rng.choice([author.errands, author.stages, author.count])())
+    robot = author.rng.choice([robot for robot in mission.robots if robot != "uav"])
+    fault, at_s = author.rng.choice(catalogue(RIG)), author.rng.randint(5, 40)
     failure = FieldFault(kind=fault.kind, target=f"{robot}_1 {fault.target}", at_s=at_s)
     return mission.model_copy(update={"faults": [failure]})
 
@@ -52,15 +52,15 @@ class _Author:
     """It sees the world's truth, to write the checks."""
 
     def __init__(self, seed: int) -> None:
-        self._seed, self.dice = seed, random.Random(f"mission {seed}")
+        self._seed, self.rng = seed, random.Random(f"mission {seed}")
         self._world = load_world("random", seed)
         prior = self._world.prior
         self._regions = [region for region in prior.names("region") if region != prior.location]
         self._objects = prior.names("object")
-        self._robots = self.dice.choice(_TEAMS)
+        self._robots = self.rng.choice(_TEAMS)
         self._faults: list[FieldFault] = []
-        self.dice.shuffle(self._regions)
-        self.dice.shuffle(self._objects)
+        self.rng.shuffle(self._regions)
+        self.rng.shuffle(self._objects)
 
     def mission(self, text: str, checks: dict[str, Any]) -> MissionFile:
         return MissionFile(
@@ -73,18 +73,18 @@ class _Author:
         )
 
     def errands(self) -> _Drawn:
-        regions, objects = self._regions[: self.dice.randint(4, 8)], self._objects[:3]
+        regions, objects = self._regions[: self.rng.randint(4, 8)], self._objects[:3]
         text = f"{self._map()} {self._list(regions)}. {self._inspect()} {self._list(objects)}."
         return text, {"reached": regions, "described": objects}
 
     def stages(self) -> _Drawn:
-        regions, objects = self._regions[: self.dice.randint(4, 8)], self._objects[:4]
+        regions, objects = self._regions[: self.rng.randint(4, 8)], self._objects[:4]
         text = f"{self._map()} {self._list(regions)}{self._then()} inspect {self._list(objects)}."
         return text, {"reached": regions, "order": [regions[0], objects[0]], "described": objects}
 
     def journey(self) -> _Drawn:
         first, second, third = self._regions[:3]
-        robot = self.dice.choice(self._robots[:2])
+        robot = self.rng.choice(self._robots[:2])
         text = f"Have {robot} {self._go()} {self._say(first)}, then {self._say(second)}, then "
         order = [f"{region} by {robot}_1" for region in (first, second, third)]
         return f"{text}{self._go()} {self._say(third)}.", {"order": order}
@@ -97,12 +97,12 @@ class _Author:
 
     def count(self) -> _Drawn:
         kind = self._kind()
-        form = self.dice.choice(["Count the {}s.", "Report how many {}s there are."])
+        form = self.rng.choice(["Count the {}s.", "Report how many {}s there are."])
         return form.format(kind), {"counted": [kind]}
 
     def find(self) -> _Drawn:
         kind = self._kind()
-        if self.dice.random() < 0.5:
+        if self.rng.random() < 0.5:
             return f"Find a {kind} and report where it is.", {"found_one": [kind]}
         return f"Find every {kind} and report them.", {"found_all": [kind]}
 
@@ -115,7 +115,7 @@ class _Author:
         return f"{text}{self._say(if_not)}.", {"order": [tested, taken], "avoided": [spared]}
 
     def roads(self) -> _Drawn:
-        road = self.dice.choice(list(self._world.prior.roads(frozenset()).edges))
+        road = self.rng.choice(list(self._world.prior.roads(frozenset()).edges))
         self._faults.append(FieldFault(kind="blocked_road", target=" ".join(road)))
         return "Find the blocked roads and report them.", {"blocked_roads": True}
 
@@ -126,26 +126,24 @@ class _Author:
         return f"{text}{self._say(region)}.", {"described": objects, "ends_at": ends}
 
     def _kind(self) -> str:
-        thing = self.dice.choice(self._world.things)
-        return (
-            f"{self.dice.choice(['', *thing.attributes.values()])} {label_of(thing.name)}".strip()
-        )
+        thing = self.rng.choice(self._world.things)
+        return f"{self.rng.choice(['', *thing.attributes.values()])} {label_of(thing.name)}".strip()
 
     def _say(self, name: str) -> str:
-        return self.dice.choice([name, name.replace("_", " "), name.replace("_", " ").title()])
+        return self.rng.choice([name, name.replace("_", " "), name.replace("_", " ").title()])
 
     def _list(self, names: list[str]) -> str:
         *others, last = map(self._say, names)
         return f"{', '.join(others)} and {last}"
 
     def _go(self) -> str:
-        return self.dice.choice(["go to", "drive to", "visit"])
+        return self.rng.choice(["go to", "drive to", "visit"])
 
     def _map(self) -> str:
-        return self.dice.choice(["Map", "Survey", "Scout"])
+        return self.rng.choice(["Map", "Survey", "Scout"])
 
     def _inspect(self) -> str:
-        return self.dice.choice(["Inspect", "Examine", "Check"])
+        return self.rng.choice(["Inspect", "Examine", "Check"])
 
     def _then(self) -> str:
-        return self.dice.choice([", then", ". Then", ". After that,"])
+        return self.rng.choice([", then", ". Then", ". After that,"])

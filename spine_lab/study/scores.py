@@ -15,7 +15,7 @@ from spine_lab.engine.errors import InputError, choose
 from spine_lab.sim import truth
 from spine_lab.sim.faults import Fault
 from spine_lab.sim.rig import RigModel
-from spine_lab.sim.stage import rehearsal
+from spine_lab.sim.session import scratch_copy
 from spine_lab.study.attempt import Attempt
 
 _SECONDS = dict.fromkeys(VERBS, 50.0) | {"inspect": 40.0, "edit": 30.0, "cycle": 20.0}
@@ -52,7 +52,7 @@ def wrong_edits(twin: Twin, faults: Sequence[Fault], attempt: Attempt, secrets: 
     """Count the edits that were taken back, or without which a copy with sound parts is healthy."""
     needless = 0
     for undo in attempt.undos:
-        with rehearsal(twin.folder) as stage, suppress(InputError):
+        with scratch_copy(twin.folder) as stage, suppress(InputError):
             for fault in (fault for fault in faults if fault.domain == "hardware"):
                 if not fault.is_in_files:
                     fault.mend(stage)

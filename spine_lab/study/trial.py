@@ -13,7 +13,7 @@ from spine_lab.assembly.twin import Twin
 from spine_lab.debug import Case, memory
 from spine_lab.debug.briefing import Chooser
 from spine_lab.debug.secrets import Secrets
-from spine_lab.engine.model import Budget, Consultant, ModelChoice, open_model
+from spine_lab.engine.model import Budget, ModelChoice, ModelSession, open_model
 from spine_lab.profile import load_profile
 from spine_lab.sim.rig import load_rig
 from spine_lab.study import bare, baselines, scores
@@ -122,8 +122,8 @@ def _work(
         opened = open_model(model, agent.base_url)
     if agent.bare and opened:
         with rig.connect() as connection:
-            consultant = Consultant(opened, Budget(budget.tokens, bare.ROUNDS))
-            return bare.work_bare(connection, list(profile.parts), secrets, consultant)
+            model_session = ModelSession(opened, Budget(budget.tokens, bare.ROUNDS))
+            return bare.work_bare(connection, list(profile.parts), secrets, model_session)
     own = agent.diagnoser
     case = Case(
         rig, opened, budget, getattr(baselines, own.lower()) if isinstance(own, str) else own

@@ -10,7 +10,7 @@ from spine_lab.adapters.graph_file import as_json
 from spine_lab.adapters.robot import Team
 from spine_lab.engine.errors import InputError, choose
 from spine_lab.engine.journal import Journal
-from spine_lab.engine.model import Budget, Consultant, ModelChoice, ModelError, Usage, open_model
+from spine_lab.engine.model import Budget, ModelChoice, ModelError, ModelSession, Usage, open_model
 from spine_lab.team import events
 from spine_lab.team.allocation import Problem
 from spine_lab.team.conversation import Conversation, Inbox, checked
@@ -85,9 +85,9 @@ class Mission:
         self.events: list[events.Event] = []
         self.answer: Answer | None = None
         self._journal = Journal(Path(journal), events.EVENTS) if journal else None
-        self._consultant = Consultant(open_model(model), budget or Budget()) if model else None
-        if self._consultant and not planner:
-            planner = ModelPlanner(self._consultant, validate, self._method == "model")
+        self._model_session = ModelSession(open_model(model), budget or Budget()) if model else None
+        if self._model_session and not planner:
+            planner = ModelPlanner(self._model_session, validate, self._method == "model")
         self._planner = planner or BuiltInPlanner()
         self._feedback, self._limit_s = feedback, limit_s
         self._inbox, self._located_at = Inbox(), -LOCATE_EVERY_S
@@ -147,7 +147,7 @@ class Mission:
     @property
     def usage(self) -> Usage:
         """What the planning model has used."""
-        return self._consultant.usage if self._consultant else Usage()
+        return self._model_session.usage if self._model_session else Usage()
 
     def interrupt(self) -> None:
         """Stop the robots that can be reached, and end the mission."""

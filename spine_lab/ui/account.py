@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 
+from spine_lab.adapters.operator import display_name
 from spine_lab.debug import Status, events
-from spine_lab.debug.findings import spoken
 from spine_lab.debug.history import History
 
 
@@ -46,7 +46,9 @@ def _tell(event: events.Event, before: History, whole: History) -> Passage | Non
             return Passage(f"Opened a case on the {event.rig}.")
         case events.Rebound():
             was = f", not {event.old}" if event.old else ""
-            return Passage(f"The {spoken(event.part)}'s {event.field} is now {event.new}{was}.")
+            return Passage(
+                f"The {display_name(event.part)}'s {event.field} is now {event.new}{was}."
+            )
         case events.Observed():
             later = whole.events[len(before.events) + 1 :]
             following = takewhile(lambda other: not isinstance(other, events.Observed), later)

@@ -5,9 +5,9 @@ from functools import partial
 
 import ipywidgets as widgets
 
+from spine_lab.adapters.operator import display_name
 from spine_lab.assembly.twin import Twin
-from spine_lab.debug.findings import spoken
-from spine_lab.sim.bench import verbs_for
+from spine_lab.sim.operator_actions import verbs_for
 from spine_lab.sim.rig import load_rig
 from spine_lab.ui.controls import ButtonRow, Choice, Work
 
@@ -19,7 +19,7 @@ class Bench:
         self._twin, self._rig = twin, load_rig(twin.state.rig)
         self._asked: tuple[str, str] | None = None
         self.part = widgets.Dropdown(
-            options=[(spoken(name), name) for name in self._rig.parts],
+            options=[(display_name(name), name) for name in self._rig.parts],
             description="Bench",
             style={"description_width": "initial"},
             layout={"width": "250px"},
@@ -60,4 +60,6 @@ class Bench:
 
     def _do(self, verb: str, part: str) -> str:
         reply = self._twin.do(verb, part)
-        return f"{spoken(verb).capitalize()} the {spoken(part)}: {reply.answer or 'done'}."
+        return (
+            f"{display_name(verb).capitalize()} the {display_name(part)}: {reply.answer or 'done'}."
+        )

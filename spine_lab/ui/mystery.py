@@ -16,7 +16,7 @@ from spine_lab.ui.views import evidence_panels
 from spine_lab.ui.worker import Worker
 
 
-class Desk:
+class ControlApi:
     """The widgets of one mystery."""
 
     def __init__(self, mystery: mysteries.Mystery) -> None:
@@ -60,9 +60,9 @@ class Mystery(mysteries.Mystery):
     """A rig with hidden faults. As the last line of a notebook cell, it is its desk."""
 
     @cached_property
-    def desk(self) -> Desk:
+    def api(self) -> ControlApi:
         """The probes and the bench."""
-        return Desk(self)
+        return ControlApi(self)
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        return {**self.desk.widget._repr_mimebundle_(**options), "text/plain": repr(self)}
+        return {**self.api.widget._repr_mimebundle_(**options), "text/plain": repr(self)}

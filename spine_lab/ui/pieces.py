@@ -6,7 +6,7 @@ from typing import Any
 
 import jinja2
 
-from spine_lab.debug.findings import spoken
+from spine_lab.adapters.operator import display_name
 from spine_lab.engine import files
 from spine_lab.engine.errors import InputError
 
@@ -21,7 +21,7 @@ def templates() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["spoken"] = spoken
+    environment.filters["display_name"] = display_name
     return environment
 
 

@@ -3,9 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from spine_lab.adapters.operator import display_name
 from spine_lab.debug import Status
 from spine_lab.debug.analysts.report import WORKSPACE
-from spine_lab.debug.findings import spoken
 from spine_lab.profile import Profile
 
 WIDTH, HEIGHT, COLUMN, ROW, MARGIN = 196, 24, 212, 31, 74
@@ -60,7 +60,7 @@ def diagram(profile: Profile, status: Status) -> Diagram:
             state, mark = "failed", "✗"
         else:
             state, mark = ("passed", "✓") if "passed" in results else ("plain", "")
-        boxes.append(Box(spoken(name), x, y, wire, state, mark))
+        boxes.append(Box(display_name(name), x, y, wire, state, mark))
 
     def place(name: str, x: int, joint_y: int) -> None:
         nonlocal rows

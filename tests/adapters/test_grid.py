@@ -15,10 +15,10 @@ def test_a_frame_turns_and_shifts_and_has_an_inverse():
 
 @pytest.mark.parametrize("seed", range(20))
 def test_a_wall_bars_the_way_just_when_a_path_search_finds_none(seed):
-    dice, costmap = random.Random(seed), Costmap()
-    x, gap = dice.randint(5, 15), dice.choice([-20, -2, 0, 3, 20])
+    rng, costmap = random.Random(seed), Costmap()
+    x, gap = rng.randint(5, 15), rng.choice([-20, -2, 0, 3, 20])
     costmap.mark([(x, y) for y in range(-30, 31) if abs(y - gap) > 2], "wall")
-    grid, frame = costmap.around((0, 0), 30), Pose(7, -3, dice.uniform(-3, 3))
+    grid, frame = costmap.around((0, 0), 30), Pose(7, -3, rng.uniform(-3, 3))
     turned = Grid(frame.outer(grid.corner), grid.resolution, grid.costs)
     is_barred = turned.bars(frame.point, frame.outer(Pose(25, 0)).point, 7)
     assert is_barred == (costmap.plan((0, 0), (25, 0), (0, 0), 7) == "wall")

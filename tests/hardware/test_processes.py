@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from spine_lab.adapters import Command
-from spine_lab.hardware import family
+from spine_lab.hardware import process_tree
 from spine_lab.hardware.linux_host import LinuxHost
 
 WANDERERS = """
@@ -32,7 +32,7 @@ def output_of(host, command, eventually):
 
 
 def test_stop_ends_children_that_left_the_group_and_no_stranger(tmp_path, eventually, monkeypatch):
-    monkeypatch.setattr(family, "GRACE_S", 0.3)
+    monkeypatch.setattr(process_tree, "GRACE_S", 0.3)
     with subprocess.Popen(["sleep", "600"]) as stranger, LinuxHost(tmp_path) as host:
         process = host.start(Command(("bash", "-c", WANDERERS)))
         sibling = host.start(Command(("sleep", "600")))

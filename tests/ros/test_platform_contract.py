@@ -14,7 +14,7 @@ import pytest
 import spine_lab as sl
 from spine_lab.adapters.graph import OBSTACLE
 from spine_lab.adapters.grid import Pose
-from spine_lab.engine.model import Budget, Consultant, open_model
+from spine_lab.engine.model import Budget, ModelSession, open_model
 from spine_lab.hardware.body import RealBody
 from spine_lab.hardware.ros2.drives import Nav2
 from spine_lab.hardware.ros2.node import Node, Ros
@@ -52,7 +52,7 @@ def on_ros(request, stack):
     truth = request.getfixturevalue("nav2")("/io", *ORIGIN)
     ros = Ros(request.getfixturevalue("ros_python"), remaps=["odom:=dlio/odom"])
     node = stack.enter_context(closing(Node("contract", "/io", ros)))
-    eyes = Consultant(open_model(scripted_eyes), Budget())
+    eyes = ModelSession(open_model(scripted_eyes), Budget())
     senses = RosSenses(node, "/io/grounding_dino_node/tracks", eyes)
     if request.param == "spot":
         spot = request.getfixturevalue("spot")

@@ -42,8 +42,8 @@ def test_a_detector_sees_only_its_labels_in_range_and_in_view(physics):
 
 @pytest.mark.parametrize("seed", range(20))
 def test_a_planned_path_keeps_off_all_that_was_sensed(seed):
-    dice, costmap = random.Random(seed), Costmap()
-    hits = [(dice.randint(4, 26), dice.randint(-8, 8)) for _ in range(12)]
+    rng, costmap = random.Random(seed), Costmap()
+    hits = [(rng.randint(4, 26), rng.randint(-8, 8)) for _ in range(12)]
     costmap.mark(hits, "obstacle")
     path = [(0, 0), *costmap.plan((0, 0), (30, 0), (0, 0), leeway=15)]
     points = [p for a, b in pairwise(path) for p in np.linspace(a, b, 200)]

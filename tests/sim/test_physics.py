@@ -40,8 +40,8 @@ def posed(bodies, joints):
 
 
 def random_poses(arm):
-    dice = random.Random(0)
-    return [[dice.uniform(*limits) for limits in arm.limits] for _ in range(20)]
+    rng = random.Random(0)
+    return [[rng.uniform(*limits) for limits in arm.limits] for _ in range(20)]
 
 
 @pytest.mark.parametrize("engine", ENGINES)

@@ -18,11 +18,11 @@ def test_trials_that_all_agree_count_once_for_each_kind():
 
 @pytest.mark.parametrize("size", [1, 3])
 def test_intervals_cover_the_truth_when_trials_of_a_kind_are_alike(size):
-    dice, covered = np.random.default_rng(1), np.zeros(4)
+    rng, covered = np.random.default_rng(1), np.zeros(4)
     for _ in range(300):
-        effects = dice.normal(size=20)
-        mixes = np.argsort(dice.random((200, 20)))[:, :size]
-        values = effects[mixes].sum(axis=1) + dice.normal(size=200)
+        effects = rng.normal(size=20)
+        mixes = np.argsort(rng.random((200, 20)))[:, :size]
+        values = effects[mixes].sum(axis=1) + rng.normal(size=200)
         kinds = [" + ".join(map(str, sorted(mix))) for mix in mixes]
         mean, share = mean_of(values, kinds), share_of(values > 0, kinds)
         calm = chance_of(values, kinds) > 0.05

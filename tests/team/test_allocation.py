@@ -19,34 +19,34 @@ from spine_lab.team.allocation.schedule import timed
 
 def random_problem(seed, tasks, robots, batteries=False):
     """Points lie on a small grid and many tasks take no time, so that ties are common."""
-    dice = random.Random(seed)
+    rng = random.Random(seed)
 
     def somewhere():
-        return 10 * dice.randint(0, 3), 10 * dice.randint(0, 3)
+        return 10 * rng.randint(0, 3), 10 * rng.randint(0, 3)
 
     team = [
         Robot(
             name=f"r{n}",
             start=somewhere(),
-            speed=dice.choice([1, 1.5]),
-            skills=["a", "b"] if n == 0 else dice.sample(["a", "b"], 1),
-            battery=dice.uniform(30, 90) if batteries and n else None,
+            speed=rng.choice([1, 1.5]),
+            skills=["a", "b"] if n == 0 else rng.sample(["a", "b"], 1),
+            battery=rng.uniform(30, 90) if batteries and n else None,
         )
         for n in range(robots)
     ]
-    share = dice.choice([0, 2 / tasks])
+    share = rng.choice([0, 2 / tasks])
     work = [
         Task(
             name=f"t{n}",
             at=somewhere(),
-            duration=dice.choice([0, 0, 5, 20]),
-            skills=dice.sample(["a", "b"], dice.randint(0, 1)),
-            after=[f"t{m}" for m in range(n) if dice.random() < share],
+            duration=rng.choice([0, 0, 5, 20]),
+            skills=rng.sample(["a", "b"], rng.randint(0, 1)),
+            after=[f"t{m}" for m in range(n) if rng.random() < share],
         )
         for n in range(tasks)
     ]
-    dice.shuffle(work)
-    return Problem(team, work, return_to_start=dice.random() < 0.5)
+    rng.shuffle(work)
+    return Problem(team, work, return_to_start=rng.random() < 0.5)
 
 
 def brute_force(problem):

@@ -19,16 +19,16 @@ TEXT = "Count the cars, then inspect door 1 and door 2."
 class BadLink:
     """Loses, repeats and holds back messages, both ways."""
 
-    def __init__(self, link, dice):
-        self.link, self.dice, self.capabilities = link, dice, link.capabilities
+    def __init__(self, link, rng):
+        self.link, self.rng, self.capabilities = link, rng, link.capabilities
         self.out, self.back, self.is_cut = [], [], False
 
     def carry(self, waiting, new):
-        waiting += [m for m in new for _ in range(self.dice.choice([0, 0, 1, 1, 2]))]
-        self.dice.shuffle(waiting)
+        waiting += [m for m in new for _ in range(self.rng.choice([0, 0, 1, 1, 2]))]
+        self.rng.shuffle(waiting)
         if self.is_cut:
             return []
-        return [waiting.pop() for _ in range(self.dice.randint(0, len(waiting)))]
+        return [waiting.pop() for _ in range(self.rng.randint(0, len(waiting)))]
 
     def send(self, orders):
         for message in self.carry(self.out, [orders]):
@@ -63,8 +63,8 @@ def restart(twin, radio, logbook):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_over_bad_links_each_subtask_runs_once_and_nothing_is_lost(seed):
-    twin, dice = sl.FieldTwin("campus"), random.Random(seed)
-    links = [BadLink(link, dice) for link in twin.robots]
+    twin, rng = sl.FieldTwin("campus"), random.Random(seed)
+    links = [BadLink(link, rng) for link in twin.robots]
     mission = sl.Mission(TEXT, over(links, twin))
 
     def partition():
@@ -77,13 +77,13 @@ def test_over_bad_links_each_subtask_runs_once_and_nothing_is_lost(seed):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_a_coordinator_that_is_killed_again_and_again_loses_and_repeats_nothing(seed, tmp_path):
-    twin, dice, journal = sl.FieldTwin("campus"), random.Random(seed), tmp_path / "m.jsonl"
-    team, kills = over([BadLink(link, dice) for link in twin.robots], twin), 0
+    twin, rng, journal = sl.FieldTwin("campus"), random.Random(seed), tmp_path / "m.jsonl"
+    team, kills = over([BadLink(link, rng) for link in twin.robots], twin), 0
     mission = sl.Mission(TEXT, team, journal=journal)
     while not mission.answer:
         mission.step()
-        if dice.random() < 0.1 and not mission.answer:
-            twin.wait(dice.choice([1, 5, 20]))
+        if rng.random() < 0.1 and not mission.answer:
+            twin.wait(rng.choice([1, 5, 20]))
             mission, kills = sl.Mission.resume(journal, team), kills + 1
     assert (mission.answer.counts[0].number, kills > 2) == (4, True)
     logged = [result for radio in twin.robots for result in radio.autonomy.book.results.values()]
@@ -121,14 +121,14 @@ def test_a_resumed_mission_does_not_ask_its_model_again(tmp_path):
 @pytest.mark.parametrize("keeps_its_logbook", [True, False])
 @pytest.mark.parametrize("seed", range(2))
 def test_robots_that_restart_lose_nothing(seed, keeps_its_logbook, tmp_path):
-    twin, dice = sl.FieldTwin("campus", ["spot", "jackal"]), random.Random(seed)
+    twin, rng = sl.FieldTwin("campus", ["spot", "jackal"]), random.Random(seed)
     books = {r: tmp_path / r.capabilities.name if keeps_its_logbook else None for r in twin.robots}
     for radio in twin.robots:
         restart(twin, radio, books[radio])
 
     def now_and_then():
-        if dice.random() < 0.02:
-            restart(twin, radio := dice.choice(twin.robots), books[radio])
+        if rng.random() < 0.02:
+            restart(twin, radio := rng.choice(twin.robots), books[radio])
 
     mission = sl.Mission(TEXT, twin).run(now_and_then)
     assert mission.answer.counts[0].number == 4

@@ -48,9 +48,9 @@ def test_the_packet_view_plays_pauses_and_shows_a_decoders_error_as_text(eventua
 
 def test_a_mysterys_desk_counts_actions_and_gives_no_advice(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    desk = sl.Lab(2).mystery(1).desk
-    for row, label in ((desk.probes, "Probe"), (desk.bench.verbs, "Inspect")):
+    api = sl.Lab(2).mystery(1).api
+    for row, label in ((api.probes, "Probe"), (api.bench.verbs, "Inspect")):
         row.buttons[label].click()
-        desk.worker.wait()
-    shown = repr(desk.widget)
+        api.worker.wait()
+    shown = repr(api.widget)
     assert ("1 action so far" in shown, "✗ failed" in shown, "Why:" in shown) == (True, True, False)

@@ -14,7 +14,7 @@ from spine_lab.assembly.ros.clock import WallClock
 from spine_lab.assembly.ros.deployment import Deployment
 from spine_lab.engine.errors import InputError, choose
 from spine_lab.engine.lock import locked
-from spine_lab.engine.model import Consultant
+from spine_lab.engine.model import ModelSession
 from spine_lab.hardware.body import Drive, RealBody
 from spine_lab.hardware.ros2.drives import Nav2
 from spine_lab.hardware.ros2.links import Uplink
@@ -66,7 +66,7 @@ class RobotServer:
     ros: Ros
     origin: Pose
     folder: Path
-    vision: Consultant | None = None
+    vision: ModelSession | None = None
     refines: bool = False
     spot: tuple[str, str | None] | None = None
     rig: Connectable | None = None

@@ -74,12 +74,12 @@ def serve_twin(
     goes_on: Callable[[], bool] = lambda: True,
 ) -> None:
     """Run a twin at `speed` times real time, on /clock. Its radios lose the share `loss` too."""
-    dice = random.Random(0)
+    rng = random.Random(0)
     with closing(Node("field_twin", "/", ros)) as node:
         tell_time, ends = node.advertise("/clock", CLOCK), list[Courier | _Pilot]()
         for radio in twin.robots:
             name = radio.capabilities.name
-            gets_through = partial(lambda radio: radio.is_up and dice.random() >= loss, radio)
+            gets_through = partial(lambda radio: radio.is_up and rng.random() >= loss, radio)
             if radio.capabilities.flies:
                 ends.append(_Pilot(node, team, twin, name, gets_through))
             else:

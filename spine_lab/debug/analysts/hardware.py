@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable
 
+from spine_lab.adapters.operator import display_name
 from spine_lab.debug.analysts.report import Cause, Clue, Evidence, Report
-from spine_lab.debug.findings import Finding, failures, spoken
+from spine_lab.debug.findings import Finding, failures
 from spine_lab.profile import Profile
 
 
 def possible_causes(profile: Profile) -> list[Cause]:
     """Return each failure mode on each part that can have it. Its id is `mode:part`."""
     return [
-        Cause(f"{name}:{part}", part, mode.breaks, f"the {spoken(part)} {mode.text}", mode.prior)
+        Cause(
+            f"{name}:{part}", part, mode.breaks, f"the {display_name(part)} {mode.text}", mode.prior
+        )
         for name, mode in profile.diagnostics.failure_modes.items()
         for part in profile.select(mode.applies_to)
     ]

@@ -4,10 +4,10 @@ import hashlib
 import re
 from collections.abc import Iterator
 
-from spine_lab.adapters.operator import COMPUTER, Step
+from spine_lab.adapters.operator import COMPUTER, Step, display_name
 from spine_lab.debug.analysts.report import WORKSPACE, Cause, Clue, Evidence, Report
 from spine_lab.debug.edits import Edit, lines_of
-from spine_lab.debug.findings import Finding, failures, spoken
+from spine_lab.debug.findings import Finding, failures
 from spine_lab.debug.known_good import reversions
 from spine_lab.debug.secrets import PLACEHOLDER
 from spine_lab.profile import settings
@@ -35,10 +35,10 @@ def _certain_cause(evidence: Evidence, finding: Finding) -> Cause:
     elif finding.aspect == "runs":
         text, edit = f"{name} has yet to be run", None
     else:
-        text = f"this computer cannot use the {spoken(name)}"
+        text = f"this computer cannot use the {display_name(name)}"
         part = name if name in evidence.profile.parts else COMPUTER
         step = Step(
-            "configure", part, f"Let the computer use the {spoken(name)}: {finding.evidence}"
+            "configure", part, f"Let the computer use the {display_name(name)}: {finding.evidence}"
         )
         return Cause(finding.id, finding.part, finding.aspect, text, 1.0, step=step)
     return Cause(finding.id, finding.part, finding.aspect, text, 1.0, edit)

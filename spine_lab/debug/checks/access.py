@@ -3,8 +3,9 @@
 from contextlib import suppress
 
 from spine_lab.adapters import Holder, Operator
+from spine_lab.adapters.operator import display_name
 from spine_lab.debug.checks.probe import Probe
-from spine_lab.debug.findings import Finding, finding, spoken
+from spine_lab.debug.findings import Finding, finding
 from spine_lab.engine.errors import HostError
 from spine_lab.profile.interfaces import RealSense, ServoChain
 
@@ -41,5 +42,7 @@ def offer_to_free(probe: Probe, operator: Operator) -> None:
     for part in probe.profile.devices:
         with suppress(HostError):  # The checks report it.
             for holder in () if part in probe.profile.topics else holders_of(probe, part):
-                if operator.permit(f"The {spoken(part)} is needed, but {held_by(holder)}. End it?"):
+                if operator.permit(
+                    f"The {display_name(part)} is needed, but {held_by(holder)}. End it?"
+                ):
                     probe.host.end(holder)

@@ -12,7 +12,7 @@ from spine_lab.debug.edits import Edit
 from spine_lab.debug.events import Diagnosed, Edited, Performed, Proposal
 from spine_lab.debug.history import History
 from spine_lab.debug.secrets import PLACEHOLDER
-from spine_lab.debug.triage.dossier import shown
+from spine_lab.debug.triage.model_context import shown
 from spine_lab.engine.model import Refused
 from spine_lab.profile.secret_keys import blank_secrets
 from spine_lab.profile.settings import line_end, without_comments

@@ -7,9 +7,9 @@ from pydantic import BaseModel, Field
 
 from spine_lab.debug.events import Consulted, Proposal
 from spine_lab.debug.triage.decision import Decision
-from spine_lab.debug.triage.dossier import BRIEF
-from spine_lab.engine.model import Consultant, ModelError, Refused, Usage
-from spine_lab.engine.model.shelf import Shelf
+from spine_lab.debug.triage.model_context import BRIEF
+from spine_lab.engine.model import ModelError, ModelSession, Refused, Usage
+from spine_lab.engine.model.read_only_files import ReadOnlyFiles
 
 RULES = """\
 You help to debug a two-arm rig or a robot until it works. A verification cycle has just failed.
@@ -43,21 +43,21 @@ class Report(BaseModel):
 
 
 def consult(
-    consultant: Consultant,
-    dossier: Mapping[str, str],
+    model_session: ModelSession,
+    model_context: Mapping[str, str],
     vet: Callable[[Decision], Proposal | None],
     hide: Callable[[str], str],
 ) -> tuple[Proposal | None, Consulted]:
     """Return the lead's proposal, if there is one that `vet` accepts, and the record."""
-    shelf, spent = Shelf(dossier), consultant.usage
-    system = f"{RULES}\n{dossier[BRIEF]}"
+    readable_files, spent = ReadOnlyFiles(model_context), model_session.usage
+    system = f"{RULES}\n{model_context[BRIEF]}"
     reports: dict[str, str] = {}
     refusals: list[str] = []
     proposal, verdict, error = None, "", ""
 
     def analyse(name: str) -> str:
-        report = consultant.ask(
-            system, f"You are the {name} analyst. {ANALYSTS[name]}", Report, shelf.tools
+        report = model_session.ask(
+            system, f"You are the {name} analyst. {ANALYSTS[name]}", Report, readable_files.tools
         )
         return hide(f"{report.summary} Suspects: {', '.join(report.suspects)}")[:2000]
 
@@ -69,14 +69,16 @@ def consult(
             raise
 
     try:
-        reports = dict(zip(ANALYSTS, consultant.each(analyse, ANALYSTS), strict=True))
-        decision = consultant.ask(system, LEAD + json.dumps(reports), Decision, shelf.tools, check)
+        reports = dict(zip(ANALYSTS, model_session.each(analyse, ANALYSTS), strict=True))
+        decision = model_session.ask(
+            system, LEAD + json.dumps(reports), Decision, readable_files.tools, check
+        )
         proposal, verdict = vet(decision), hide(decision.why)[:500]
     except ModelError as failure:
         error = hide(str(failure))
-    usage = Usage(**{name: count - getattr(spent, name) for name, count in consultant.usage})
+    usage = Usage(**{name: count - getattr(spent, name) for name, count in model_session.usage})
     record = Consulted(
-        model=consultant.model.name,
+        model=model_session.model.name,
         usage=usage,
         reports=reports,
         refusals=refusals,

@@ -19,8 +19,8 @@ from spine_lab.debug.verify import following
 from spine_lab.debug.verify.nudge import nudge_followers
 from spine_lab.debug.verify.pipeline import Pipeline
 from spine_lab.debug.verify.previews import Previews
-from spine_lab.debug.verify.roll_call import call_roll
 from spine_lab.debug.verify.rolling import judge_drives
+from spine_lab.debug.verify.servo_order import check_servo_order
 from spine_lab.debug.verify.signals import Signals
 from spine_lab.debug.verify.window import watch
 from spine_lab.engine.errors import HostError
@@ -61,7 +61,7 @@ def observe(
         worked = all(finding.status == "passed" for finding in measured)
         findings, outputs = [*findings, *pipeline.findings(worked), *measured], pipeline.outputs
         if all(finding.status == "passed" for finding in findings):
-            findings += call_roll(probe, operator)
+            findings += check_servo_order(probe, operator)
     hide = secrets.hide
     return Observed(
         is_cycle=may_move,

@@ -1,15 +1,15 @@
 """Model access: "give me an instance of this schema, using these tools"."""
 
-from spine_lab.engine.model.consultant import Budget, Consultant, Refused, Tool
 from spine_lab.engine.model.naming import ModelChoice, open_model
+from spine_lab.engine.model.session import Budget, ModelSession, Refused, Tool
 from spine_lab.engine.model.turns import Model, ModelError, Request, Turn, Usage
 
 __all__ = [
     "Budget",
-    "Consultant",
     "Model",
     "ModelChoice",
     "ModelError",
+    "ModelSession",
     "Refused",
     "Request",
     "Tool",

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from spine_lab.adapters.grid import Grid
 from spine_lab.adapters.robot import BrokenDown, Track
-from spine_lab.engine.model import Consultant, ModelError
+from spine_lab.engine.model import ModelError, ModelSession
 from spine_lab.hardware.ros2 import messages
 from spine_lab.hardware.ros2.node import STRING, Message, Node, log
 
@@ -40,7 +40,7 @@ class _Tracked(BaseModel, allow_inf_nan=False):
 class RosSenses:
     """Senses. `vision` answers questions about the camera's picture."""
 
-    def __init__(self, node: Node, track_topic: str, vision: Consultant | None) -> None:
+    def __init__(self, node: Node, track_topic: str, vision: ModelSession | None) -> None:
         self._node, self._vision, self._labels = node, vision, list[str]()
         self._image = node.subscribe("image", "sensor_msgs/msg/Image", "sensor", every_s=1.0)
         self._costmap = node.subscribe(

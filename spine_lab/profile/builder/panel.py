@@ -10,8 +10,8 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from spine_lab.engine.model import Consultant, Refused
-from spine_lab.engine.model.shelf import Shelf
+from spine_lab.engine.model import ModelSession, Refused
+from spine_lab.engine.model.read_only_files import ReadOnlyFiles
 from spine_lab.profile.builder.draft import Draft
 from spine_lab.profile.builder.library import add_checks
 from spine_lab.profile.doctor import problems_of
@@ -61,9 +61,9 @@ class Ruling(BaseModel):
     accepted: list[int]
 
 
-def improve(draft: Draft, consultant: Consultant, readable: Mapping[str, str]) -> None:
+def improve(draft: Draft, model_session: ModelSession, readable: Mapping[str, str]) -> None:
     """Add to a draft the claims that hold, are accepted, and leave the doctor no more to report."""
-    shelf = Shelf(readable)
+    readable_files = ReadOnlyFiles(readable)
     system = RULES + "".join(f"\n## {name}\n{draft.text(name)}" for name in CATEGORIES)
 
     def extract(category: str) -> list[Claim]:
@@ -73,9 +73,9 @@ def improve(draft: Draft, consultant: Consultant, readable: Mapping[str, str]) -
 
         shape = json.dumps(CATEGORIES[category].model_json_schema())
         prompt = f"You are the extractor for `{category}`, whose schema is: {shape}"
-        return consultant.ask(system, prompt, Claims, shelf.tools, check).claims
+        return model_session.ask(system, prompt, Claims, readable_files.tools, check).claims
 
-    claims = [claim for found in consultant.each(extract, CATEGORIES) for claim in found]
+    claims = [claim for found in model_session.each(extract, CATEGORIES) for claim in found]
 
     def listed(category: str = "") -> str:
         chosen = {n: c.model_dump() for n, c in enumerate(claims) if c.path.startswith(category)}
@@ -83,11 +83,11 @@ def improve(draft: Draft, consultant: Consultant, readable: Mapping[str, str]) -
 
     def review(category: str) -> str:
         prompt = f"You are the reviewer for `{category}`. Read each source: {listed(category)}"
-        return consultant.ask(system, prompt, Review, shelf.tools).model_dump_json()
+        return model_session.ask(system, prompt, Review, readable_files.tools).model_dump_json()
 
-    reviews = dict(zip(CATEGORIES, consultant.each(review, CATEGORIES), strict=True))
+    reviews = dict(zip(CATEGORIES, model_session.each(review, CATEGORIES), strict=True))
     prompt = f"You are the adjudicator. Claims: {listed()}\nReviews: {json.dumps(reviews)}"
-    accepted = consultant.ask(system, prompt, Ruling, shelf.tools).accepted
+    accepted = model_session.ask(system, prompt, Ruling, readable_files.tools).accepted
     _apply(draft, [claim for number, claim in enumerate(claims) if number in accepted])
 
 

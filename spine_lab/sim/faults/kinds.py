@@ -12,7 +12,7 @@ from spine_lab.engine.errors import InputError
 from spine_lab.profile import settings
 from spine_lab.profile.schema import Place
 from spine_lab.sim.layout import HOME, USER_SITE
-from spine_lab.sim.stage import Stage
+from spine_lab.sim.session import TwinSession
 from spine_lab.sim.state import PartState
 from spine_lab.sim.workspace import working_files
 
@@ -68,11 +68,11 @@ class Fault(ABC):
         return replace(self, severity=severity, every_s=every_s or self.every_s)
 
     @abstractmethod
-    def inject(self, stage: Stage) -> None:
+    def inject(self, stage: TwinSession) -> None:
         """Make it so."""
 
     @abstractmethod
-    def mend(self, stage: Stage) -> None:
+    def mend(self, stage: TwinSession) -> None:
         """Take it away, if it is still there. Only scoring does this."""
 
 
@@ -87,14 +87,14 @@ class Condition(Fault):
     def is_graded(self) -> bool:
         return isinstance(self.value, float)
 
-    def inject(self, stage: Stage) -> None:
+    def inject(self, stage: TwinSession) -> None:
         changes = {self.attribute: self.value * self.severity if self.is_graded else self.value}
         if self.every_s:
-            phase_s = stage.world.state.dice().uniform(0, self.every_s)
+            phase_s = stage.world.state.rng().uniform(0, self.every_s)
             changes |= {"period_s": self.every_s, "phase_s": round(phase_s, 3)}
         stage.world.update(self.target, **changes)
 
-    def mend(self, stage: Stage) -> None:
+    def mend(self, stage: TwinSession) -> None:
         stage.world.update(self.target, **{self.attribute: getattr(PartState(), self.attribute)})
 
 
@@ -105,10 +105,10 @@ class Latch(Fault):
     key: str
     value: Any
 
-    def inject(self, stage: Stage) -> None:
+    def inject(self, stage: TwinSession) -> None:
         stage.world.state.parts[self.target].memory[self.key] = self.value
 
-    def mend(self, stage: Stage) -> None:
+    def mend(self, stage: TwinSession) -> None:
         stage.world.state.parts[self.target].memory.pop(self.key, None)
 
 
@@ -123,14 +123,14 @@ class _InFiles(Fault):
     def sites(self) -> set[str]:
         return {self.target, *(place.file for place in self.places)}
 
-    def mend(self, stage: Stage) -> None:
+    def mend(self, stage: TwinSession) -> None:
         for place in self.places:
             self._put(stage, place, self._right(stage, place), must_fit=False)
 
-    def _right(self, stage: Stage, place: Place) -> str:
+    def _right(self, stage: TwinSession, place: Place) -> str:
         return settings.read(place, working_files(stage.world.state)[place.file]) or ""
 
-    def _put(self, stage: Stage, place: Place, value: str, must_fit: bool = True) -> None:
+    def _put(self, stage: TwinSession, place: Place, value: str, must_fit: bool = True) -> None:
         workspace = stage.host.workspace
         if changed := settings.write(place, workspace.read(place.file), value):
             workspace.write(place.file, changed)
@@ -144,9 +144,9 @@ class WrongText(_InFiles):
 
     values: tuple[str, ...]
 
-    def inject(self, stage: Stage) -> None:
+    def inject(self, stage: TwinSession) -> None:
         state, right = stage.world.state, self._right(stage, self.places[0])
-        wrong = state.dice().choice([value for value in self.values if value != right])
+        wrong = state.rng().choice([value for value in self.values if value != right])
         wrong = wrong.replace("{serial}", state.new_serial())
         for place in self.places:
             self._put(stage, place, wrong)
@@ -162,7 +162,7 @@ class Shifted(_InFiles):
     def is_graded(self) -> bool:
         return True
 
-    def inject(self, stage: Stage) -> None:
+    def inject(self, stage: TwinSession) -> None:
         for place in self.places:
             wrong = float(self._right(stage, place)) + self.shift * self.severity
             self._put(stage, place, f"{wrong:g}")
@@ -172,7 +172,7 @@ class Shifted(_InFiles):
 class Traded(_InFiles):
     """Two values in each other's places."""
 
-    def inject(self, stage: Stage) -> None:
+    def inject(self, stage: TwinSession) -> None:
         for place, other in zip(self.places, reversed(self.places), strict=True):
             self._put(stage, place, self._right(stage, other))
 
@@ -181,7 +181,7 @@ class Traded(_InFiles):
 class Crossed(_InFiles):
     """A left and a right serial adapter in each other's sockets, under each other's names."""
 
-    def inject(self, stage: Stage) -> None:
+    def inject(self, stage: TwinSession) -> None:
         parts = stage.world.state.parts
         one, other = parts[self.target], parts[stage.world.rig.mirror(self.target) or self.target]
         one.node, other.node = other.node, one.node
@@ -192,7 +192,7 @@ class Crossed(_InFiles):
 class SwappedUnits(_InFiles):
     """A left and a right camera on each other's arms."""
 
-    def inject(self, stage: Stage) -> None:
+    def inject(self, stage: TwinSession) -> None:
         parts = stage.world.state.parts
         one, other = parts[self.target], parts[stage.world.rig.mirror(self.target) or self.target]
         one.serial, other.serial = other.serial, one.serial
@@ -208,10 +208,10 @@ class TakenPort(Fault):
     def sites(self) -> set[str]:
         return {COMPUTER}
 
-    def inject(self, stage: Stage) -> None:
+    def inject(self, stage: TwinSession) -> None:
         stage.world.state.taken_ports = sorted({*stage.world.state.taken_ports, self.port})
 
-    def mend(self, stage: Stage) -> None:
+    def mend(self, stage: TwinSession) -> None:
         stage.world.state.taken_ports = [p for p in stage.world.state.taken_ports if p != self.port]
 
 
@@ -221,11 +221,11 @@ class UserPackage(Fault):
 
     source: str
 
-    def inject(self, stage: Stage) -> None:
+    def inject(self, stage: TwinSession) -> None:
         files.write_text(self._package(stage) / "__init__.py", self.source)
 
-    def mend(self, stage: Stage) -> None:
+    def mend(self, stage: TwinSession) -> None:
         shutil.rmtree(self._package(stage), ignore_errors=True)
 
-    def _package(self, stage: Stage) -> Path:
+    def _package(self, stage: TwinSession) -> Path:
         return stage.folder / HOME / USER_SITE / self.target

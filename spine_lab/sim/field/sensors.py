@@ -31,9 +31,9 @@ class Sensors:
     """Fills a costmap, and follows the objects that have one of its `labels`."""
 
     def __init__(
-        self, world: FieldWorld, physics: FieldPhysics, build: Build, dice: random.Random
+        self, world: FieldWorld, physics: FieldPhysics, build: Build, rng: random.Random
     ) -> None:
-        self._world, self._physics, self._build, self._dice = world, physics, build, dice
+        self._world, self._physics, self._build, self._rng = world, physics, build, rng
         self.costmap = Costmap()
         self.labels: set[str] = set()
         self._places = np.array([thing.at for thing in world.things]).reshape(-1, 2)
@@ -64,9 +64,9 @@ class Sensors:
             is_news = (
                 thing.label in self.labels and confidence > self._tracked.get(number, 0) + 0.15
             )
-            if is_news and self._is_in_view(at, thing) and self._dice.random() > MISSED:
+            if is_news and self._is_in_view(at, thing) and self._rng.random() > MISSED:
                 self._tracked[number] = confidence
-                x, y = (round(self._dice.gauss(value, NOISE), 1) for value in thing.at)
+                x, y = (round(self._rng.gauss(value, NOISE), 1) for value in thing.at)
                 yield Track(number, thing.label, (x, y), confidence)
 
     def look(self, at: Point, toward: Point, label: str) -> Thing | None:

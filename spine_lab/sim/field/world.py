@@ -125,28 +125,28 @@ def _build(content: _WorldFile) -> FieldWorld:
     )
 
 
-def _invent(dice: random.Random) -> _WorldFile:
+def _invent(rng: random.Random) -> _WorldFile:
     """Return a grid of streets, 36 m apart, with buildings between them and things along them."""
-    columns, rows = dice.randint(3, 5), dice.randint(3, 4)
+    columns, rows = rng.randint(3, 5), rng.randint(3, 4)
     cells = list(itertools.product(range(columns), range(rows)))
-    kinds = [dice.choice(["road", "yard", "field", "lot", "lane", "square"]) for _ in cells]
+    kinds = [rng.choice(["road", "yard", "field", "lot", "lane", "square"]) for _ in cells]
     names = {
         cell: f"{kind}_{kinds[: n + 1].count(kind)}"
         for n, (cell, kind) in enumerate(zip(cells, kinds, strict=True))
     }
     regions = {
-        names[x, y]: (36 * x + dice.randint(-3, 3), 36 * y + dice.randint(-3, 3)) for x, y in cells
+        names[x, y]: (36 * x + rng.randint(-3, 3), 36 * y + rng.randint(-3, 3)) for x, y in cells
     }
     roads = [
         (names[x, y], names[other])
         for x, y in cells
         for other in ((x + 1, y), (x, y + 1))
-        if other in names and (other[0] > x or x in (0, columns - 1) or dice.random() < 0.6)
+        if other in names and (other[0] > x or x in (0, columns - 1) or rng.random() < 0.6)
     ]
     objects: dict[str, _Object] = {}
-    for x, y in dice.sample(list(regions.values()), 9):
-        label = dice.choice(["car", "truck", "crate", "barrel"])
-        bearing, distance = dice.uniform(0, math.tau), dice.uniform(3.5, 6)
+    for x, y in rng.sample(list(regions.values()), 9):
+        label = rng.choice(["car", "truck", "crate", "barrel"])
+        bearing, distance = rng.uniform(0, math.tau), rng.uniform(3.5, 6)
         objects[f"{label}_{sum(name.startswith(label) for name in objects) + 1}"] = _Object(
             at=(
                 round(x + distance * math.cos(bearing), 1),
@@ -154,18 +154,18 @@ def _invent(dice: random.Random) -> _WorldFile:
             ),
             known=len(objects) < 5,
             attributes={
-                "colour": dice.choice(ATTRIBUTES["colour"][:4]),
-                "condition": dice.choice(["damaged", "intact"]),
+                "colour": rng.choice(ATTRIBUTES["colour"][:4]),
+                "condition": rng.choice(["damaged", "intact"]),
             },
         )
-    blocks = [(x, y) for x, y in cells if x and y and dice.random() < 0.7]
+    blocks = [(x, y) for x, y in cells if x and y and rng.random() < 0.7]
     return _WorldFile(
         start=names[0, 0],
-        radio_range=dice.choice([110, 400]),
+        radio_range=rng.choice([110, 400]),
         regions=regions,
         roads=roads,
         buildings=[
-            (36 * x - 18, 36 * y - 18, dice.randint(8, 16), dice.randint(8, 16)) for x, y in blocks
+            (36 * x - 18, 36 * y - 18, rng.randint(8, 16), rng.randint(8, 16)) for x, y in blocks
         ],
         objects=objects,
     )

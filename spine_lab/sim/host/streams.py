@@ -9,7 +9,7 @@ from functools import partial
 from spine_lab.adapters import CanFrame, Frame
 from spine_lab.drivers import piper
 from spine_lab.engine.errors import DeviceError
-from spine_lab.sim import flaws
+from spine_lab.sim import message_loss
 from spine_lab.sim.devices.can import Tap
 from spine_lab.sim.devices.dobot_ports import BACKLOG, Connection
 from spine_lab.sim.host.scheduler import Scheduler
@@ -141,7 +141,7 @@ class ControllerStream(Handle):
 
     def _through_at(self) -> float:
         world = self._world
-        return flaws.gets_through_at(world.flaws.get(self.part, ()), world.now, world.noise)
+        return message_loss.gets_through_at(world.flaws.get(self.part, ()), world.now, world.noise)
 
     def close(self) -> None:
         """Disconnect."""

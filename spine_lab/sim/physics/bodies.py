@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from spine_lab.adapters.host import Image
-from spine_lab.sim.physics.drive import Drive
+from spine_lab.sim.physics.actuator import Actuator
 from spine_lab.sim.physics.engine import Array, EngineName, start_engine
 from spine_lab.sim.physics.model import Mount, Scene, Vector, Viewpoint, roll_pitch_yaw
 from spine_lab.sim.physics.urdf import describe
@@ -41,7 +41,7 @@ class Bodies:
         self.engine = start_engine(engine, rig, scene.tick_s)
         self.arms: dict[str, Follower] = {}
         self.targets: list[float] = []
-        self.drives: dict[tuple[int, int], Drive] = {}
+        self.actuators: dict[tuple[int, int], Actuator] = {}
         """Of the arms that are not ideal, by the span of their joints."""
         for name, mount in scene.arms.items():
             self.arms[name] = arm = Follower(self, name, mount, first=len(self.targets))
@@ -59,9 +59,9 @@ class Bodies:
 
     def step(self) -> None:
         """Advance one tick."""
-        targets = list(self.targets) if self.drives else self.targets
-        for (start, stop), drive in self.drives.items():
-            targets[start:stop] = drive.aim(targets[start:stop])
+        targets = list(self.targets) if self.actuators else self.targets
+        for (start, stop), actuator in self.actuators.items():
+            targets[start:stop] = actuator.aim(targets[start:stop])
         self.engine.step(targets)
         self.positions, self.velocities, self.efforts = self.engine.joints()
 
@@ -155,11 +155,11 @@ class Follower:
 
     def tune(self, delay_s: float, gain: float, play: float, droop: float = 0.0) -> None:
         """Set how the arm departs from the ideal, which is (0, 1, 0, 0)."""
-        span, drives = (self._span.start, self._span.stop), self._bodies.drives
+        span, actuators = (self._span.start, self._span.stop), self._bodies.actuators
         if not (delay_s or play or droop):
-            drives.pop(span, None)
-        elif span not in drives or drives[span].settings != (delay_s, play, droop):
-            drives[span] = Drive(delay_s, play, droop, self._bodies.scene.tick_s)
+            actuators.pop(span, None)
+        elif span not in actuators or actuators[span].settings != (delay_s, play, droop):
+            actuators[span] = Actuator(delay_s, play, droop, self._bodies.scene.tick_s)
         self._gain = gain
         self._bodies.engine.set_gain(range(*span), 0 if self._is_limp else gain)
 

@@ -42,9 +42,9 @@ class Remote:
 class Caller:
     """The server's end of a Remote. `desk` has the methods, and a `close` for what they opened."""
 
-    def __init__(self, connection: socket.socket, desk: Any) -> None:
+    def __init__(self, connection: socket.socket, api: Any) -> None:
         connection.setblocking(True)
-        self._connection, self._desk = Connection(connection.detach()), desk
+        self._connection, self._api = Connection(connection.detach()), api
         self.fileno: Callable[[], int] = self._connection.fileno
 
     def pump(self) -> None:
@@ -60,7 +60,7 @@ class Caller:
         except EOFError:
             raise ConnectionResetError from None
         try:
-            result = attrgetter(name)(self._desk)(*arguments, **options)
+            result = attrgetter(name)(self._api)(*arguments, **options)
         except (OSError, SpineError) as error:
             result = error
         self._connection.send(result)
@@ -68,4 +68,4 @@ class Caller:
     def close(self) -> None:
         """Hang up, and release what the caller had open."""
         self._connection.close()
-        self._desk.close()
+        self._api.close()

@@ -8,7 +8,7 @@ from contextlib import suppress
 from spine_lab.adapters import Stream
 from spine_lab.engine.errors import InputError
 from spine_lab.sim.devices.dobot_ports import BACKLOG
-from spine_lab.sim.stage import Stage
+from spine_lab.sim.session import TwinSession
 from spine_lab.sim.world import World
 
 
@@ -47,7 +47,7 @@ class Client:
 class ControllerPort:
     """One port of one controller, listening `at` an address and port of this computer."""
 
-    def __init__(self, stage: Stage, part: str, port: int, at: tuple[str, int]) -> None:
+    def __init__(self, stage: TwinSession, part: str, port: int, at: tuple[str, int]) -> None:
         self._stage, self._part, self._port = stage, part, port
         self._socket = socket.create_server(at)
         self._socket.setblocking(False)

@@ -13,10 +13,10 @@ from spine_lab.engine import files
 from spine_lab.sim.host.streams import CameraFeed
 from spine_lab.sim.layout import ADDRESS_FILE
 from spine_lab.sim.served.control import Caller
-from spine_lab.sim.served.desk import Desk
+from spine_lab.sim.served.control_api import ControlApi
 from spine_lab.sim.served.ethernet import Cable, ControllerPort
 from spine_lab.sim.served.terminals import ServoTerminal, SlcanTerminal
-from spine_lab.sim.stage import Stage
+from spine_lab.sim.session import TwinSession
 
 PORT_NAMES = {
     dobot.DASHBOARD_PORT: "dashboard",
@@ -43,7 +43,11 @@ class Server:
     """
 
     def __init__(
-        self, stage: Stage, stack: ExitStack, vendor_ports: bool = False, cable: str | None = None
+        self,
+        stage: TwinSession,
+        stack: ExitStack,
+        vendor_ports: bool = False,
+        cable: str | None = None,
     ) -> None:
         self.stage, world = stage, stage.world
         self.cable = Cable(world, cable) if cable else None
@@ -89,7 +93,7 @@ class Server:
             world.advance(world.now + min(now - stepped, MAX_CATCH_UP_S))
             stepped = now
             if self._control in ready:
-                self._lines.append(Caller(self._control.accept()[0], Desk(self)))
+                self._lines.append(Caller(self._control.accept()[0], ControlApi(self)))
             self._lines += [port.accept() for port in self._ports if port in ready]
             for line in list(self._lines):
                 try:

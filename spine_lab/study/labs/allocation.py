@@ -14,19 +14,19 @@ from spine_lab.team.allocation.schedule import timed
 
 def random_problem(seed: int, robots: int = 2, tasks: int = 5) -> Problem:
     """Return robots of differing speeds, and tasks in no order, on a square of 100 m."""
-    dice = Random(seed)
+    rng = Random(seed)
 
     def place() -> tuple[int, int]:
-        return dice.randint(0, 100), dice.randint(0, 100)
+        return rng.randint(0, 100), rng.randint(0, 100)
 
     return Problem(
         [Robot(name=f"robot_{n}", start=place(), speed=1 + n / 2) for n in range(robots)],
-        [Task(name=f"task_{n}", at=place(), duration=dice.randint(5, 30)) for n in range(tasks)],
+        [Task(name=f"task_{n}", at=place(), duration=rng.randint(5, 30)) for n in range(tasks)],
     )
 
 
-def _table(dice: Random, robots: int, tasks: int) -> Matrix:
-    return np.array([[dice.uniform(5, 60) for _ in range(tasks)] for _ in range(robots)])
+def _table(rng: Random, robots: int, tasks: int) -> Matrix:
+    return np.array([[rng.uniform(5, 60) for _ in range(tasks)] for _ in range(robots)])
 
 
 def _longest(seconds: Matrix, owners: Any) -> float:
@@ -38,11 +38,11 @@ def _longest(seconds: Matrix, owners: Any) -> float:
     "cp.multiply(costs, x) multiplies entry by entry; costs * x does not.",
     "x.value.argmax(axis=1) reads off the tasks.",
 )
-def assign(answer: Any, dice: Random) -> None:
+def assign(answer: Any, rng: Random) -> None:
     from scipy.optimize import linear_sum_assignment
 
     for shape in ((3, 3), (4, 7), (6, 6)):
-        costs = _table(dice, *shape)
+        costs = _table(rng, *shape)
         tasks = [int(task) for task in given(answer(costs.copy()))]
         if not len(set(tasks)) == len(tasks) == len(costs):
             raise NotYet(f"each of {len(costs)} robots needs a task of its own, unlike in {tasks}")
@@ -54,10 +54,10 @@ def assign(answer: Any, dice: Random) -> None:
     "A robot begins at problem.home(robot), and is at each task after doing it.",
     "The makespan is the greatest of the robots' times, not their sum. A route may be empty.",
 )
-def makespan(answer: Any, dice: Random) -> None:
+def makespan(answer: Any, rng: Random) -> None:
     for _ in range(4):
-        problem, tasks = random_problem(dice.randrange(10**6), 3, 7), dice.sample(range(7), 7)
-        routes = [tasks[: (cut := dice.randint(1, 6))], [], tasks[cut:]]
+        problem, tasks = random_problem(rng.randrange(10**6), 3, 7), rng.sample(range(7), 7)
+        routes = [tasks[: (cut := rng.randint(1, 6))], [], tasks[cut:]]
         wanted = timed(problem, routes, 0).makespan
         expect(given(answer(problem, routes)), wanted, f"the routes {routes}", within=1e-3)
 
@@ -67,9 +67,9 @@ def makespan(answer: Any, dice: Random) -> None:
     "Add a variable that is at least each robot's load, and minimise that.",
     "Without boolean=True the solver splits tasks.",
 )
-def balance(answer: Any, dice: Random) -> None:
+def balance(answer: Any, rng: Random) -> None:
     for robots, tasks in ((2, 8), (3, 7), (3, 7)):
-        seconds = _table(dice, robots, tasks)
+        seconds = _table(rng, robots, tasks)
         owners = [int(robot) for robot in given(answer(seconds.copy()))]
         if len(owners) != tasks or not set(owners) <= set(range(robots)):
             raise NotYet(f"each of {tasks} tasks needs a robot's number, unlike in {owners}")
@@ -80,11 +80,11 @@ def balance(answer: Any, dice: Random) -> None:
 
 
 @exercise("It is the same program, with shares from 0 to 1.", "Return the objective's value.")
-def lower_bound(answer: Any, dice: Random) -> None:
+def lower_bound(answer: Any, rng: Random) -> None:
     from scipy.optimize import linprog
 
     for robots, tasks in ((2, 5), (8, 40)):
-        seconds = _table(dice, robots, tasks)
+        seconds = _table(rng, robots, tasks)
         loads = np.kron(np.eye(robots), np.ones(tasks)) * seconds.ravel()
         done = np.tile(np.eye(tasks), robots)
         wanted = linprog(
@@ -100,9 +100,9 @@ def lower_bound(answer: Any, dice: Random) -> None:
     "Each task is entered once. A robot leaves its start at most once, and a task only if it came.",
     "ends[j] >= ends[i] + travel + duration - BIG * (1 - goes[i, j]) also forbids circles.",
 )
-def route(answer: Any, dice: Random) -> None:
+def route(answer: Any, rng: Random) -> None:
     for _ in range(3):
-        problem = random_problem(dice.randrange(10**6))
+        problem = random_problem(rng.randrange(10**6))
         routes = [[int(task) for task in tasks] for tasks in given(answer(problem))]
         if len(routes) != 2 or sorted(itertools.chain(*routes)) != list(range(5)):
             raise NotYet(f"two routes must have each of five tasks once, unlike {routes}")

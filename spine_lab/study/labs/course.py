@@ -57,14 +57,14 @@ def plain(name: str, most: int = 40) -> str:
 
 def new_class(roster: Path, folder: Path, seed: int | None = None) -> Record:
     """Write a copy for each student. By default the seed is one that nobody can guess."""
-    dice, students = random.Random(secrets.randbits(128) if seed is None else seed), []
+    rng, students = random.Random(secrets.randbits(128) if seed is None else seed), []
     for number, (name, identity) in enumerate(load_roster(roster), 1):
-        own = dice.randrange(2**31)
+        own = rng.randrange(2**31)
         hidden = (scenario_of(n, own) for n in (1, 2, 3))
         key = [Scenario.of(mystery.rig, mystery.faults).name for mystery in hidden]
         copy = f"{number:03}-{plain(name) or 'student'}"
         students.append(Student(name=name, id=identity, folder=copy, seed=own, mysteries=key))
-    record = Record(seed=dice.randrange(2**31), students=students)
+    record = Record(seed=rng.randrange(2**31), students=students)
     with new_folder(folder) as draft:
         files.write_text(draft / RECORD, record.model_dump_json(indent=1))
         for student in students:

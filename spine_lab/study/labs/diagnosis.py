@@ -26,13 +26,13 @@ def _by_the_checklist(fault: Fault) -> int:
     "Write path(part) first: the part, and each one between it and the host.",
     "With one fault, the culprit is on every failed path, and on no passed one.",
 )
-def suspects(answer: Any, dice: Random) -> None:
+def suspects(answer: Any, rng: Random) -> None:
     for _ in range(12):
-        via = {f"part_{n}": f"part_{dice.randrange(n)}" if n > 1 else None for n in range(12)}
+        via = {f"part_{n}": f"part_{rng.randrange(n)}" if n > 1 else None for n in range(12)}
         tree = nx.DiGraph((parent or "host", part) for part, parent in via.items())
         ends = [part for part in via if not tree[part]]
         silenced = {part: {part, *nx.descendants(tree, part)} & set(ends) for part in via}
-        failed = silenced[dice.choice(list(via))]
+        failed = silenced[rng.choice(list(via))]
         wanted = {part for part in via if silenced[part] == failed}
         got = given(answer(via, sorted(failed), sorted(set(ends) - failed)))
         expect(set(got), wanted, f"failed={sorted(failed)} in via={via}")
@@ -42,11 +42,11 @@ def suspects(answer: Any, dice: Random) -> None:
     "Take two neighbours in the order. When does it pay to swap them?",
     "Neither the likeliest nor the quickest goes first, but the best ratio.",
 )
-def best_order(answer: Any, dice: Random) -> None:
+def best_order(answer: Any, rng: Random) -> None:
     for _ in range(6):
-        weights = {name: dice.random() for name in "abcdef"}
+        weights = {name: rng.random() for name in "abcdef"}
         chances = {name: weight / sum(weights.values()) for name, weight in weights.items()}
-        seconds = {name: dice.randint(10, 300) for name in chances}
+        seconds = {name: rng.randint(10, 300) for name in chances}
         if sorted(order := list(given(answer(dict(chances), dict(seconds))))) != list(chances):
             raise NotYet(f"an order has each repair once, unlike {order}")
         costs = {
@@ -65,13 +65,13 @@ def best_order(answer: Any, dice: Random) -> None:
     "A step can help only if one of the modes that it cures `breaks` the aspect that failed.",
     "Sort those steps as in exercise 2, by their modes' priors over their seconds.",
 )
-def diagnoser(answer: Any, dice: Random) -> None:
+def diagnoser(answer: Any, rng: Random) -> None:
     def unaided(briefing: Briefing) -> Any:
         return answer(replace(briefing, built_in=Diagnosed()))
 
     extra = {}
     for fault in catalogue("rover"):
-        name, seed = f"({fault.kind!r}, {fault.target!r})", dice.randrange(10**6)
+        name, seed = f"({fault.kind!r}, {fault.target!r})", rng.randrange(10**6)
         result = trial(Scenario("one", "rover", [fault]), seed=seed, agent=unaided)
         if not (result.closed and result.healthy):
             raise NotYet(f"it does not mend the fault {name}")
@@ -87,18 +87,18 @@ def diagnoser(answer: Any, dice: Random) -> None:
     "The standard error is the differences' sample deviation over the root of their number.",
     "scipy.stats.t.ppf(0.975, n - 1) is how many standard errors to go each way.",
 )
-def paired_interval(answer: Any, dice: Random) -> None:
+def paired_interval(answer: Any, rng: Random) -> None:
     from scipy import stats
 
     for count in (5, 30):
-        theirs = [dice.randint(1, 12) for _ in range(count)]
-        mine = [actions + n % 3 - dice.randint(0, 3) / 2 for n, actions in enumerate(theirs)]
+        theirs = [rng.randint(1, 12) for _ in range(count)]
+        mine = [actions + n % 3 - rng.randint(0, 3) / 2 for n, actions in enumerate(theirs)]
         rows = [
             {"subject": f"fault {n}", "agent": agent, "operator_actions": actions}
             for agent, column in (("mine", mine), ("theirs", theirs))
             for n, actions in enumerate(column)
         ]
-        got = given(answer(pd.DataFrame(dice.sample(rows, len(rows))), "mine", "theirs"))
+        got = given(answer(pd.DataFrame(rng.sample(rows, len(rows))), "mine", "theirs"))
         wanted = tuple(stats.ttest_rel(mine, theirs).confidence_interval())
         expect(got, wanted, f"{count} pairs", within=0.005)
 

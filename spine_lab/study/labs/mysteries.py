@@ -37,16 +37,16 @@ def scenario_of(number: int, seed: int) -> Scenario:
     """Deal out a mystery: a fault of a part, a fault in a file, or one of each."""
     if number not in _DOMAINS:
         raise InputError(f"there is no mystery {number}; choose from: 1, 2, 3")
-    dice = random.Random(f"mystery {number}/{seed}")
-    every = catalogue(rig := dice.choice(["xtrainer", "piper"]))
+    rng = random.Random(f"mystery {number}/{seed}")
+    every = catalogue(rig := rng.choice(["xtrainer", "piper"]))
     pools = {
         "hardware": [fault for fault in every if fault.kind in _PLAIN],
         "software": [f for f in every if f.is_in_files and f.domain == "software"],
     }
     faults = []
     for pool in map(pools.__getitem__, _DOMAINS[number]):
-        kind = dice.choice(sorted({fault.kind for fault in pool}))
-        faults.append(dice.choice([fault for fault in pool if fault.kind == kind]))
+        kind = rng.choice(sorted({fault.kind for fault in pool}))
+        faults.append(rng.choice([fault for fault in pool if fault.kind == kind]))
     return Scenario(f"mystery {number}", rig, faults)
 
 
@@ -102,7 +102,7 @@ def _judge(mystery: Mystery, number: int) -> None:
     "A check that passes clears those parts. Which suspects are left?",
     "A break inside a cable does not show, and reseating does not mend it.",
 )
-def mystery_1(answer: Any, dice: random.Random) -> None:
+def mystery_1(answer: Any, rng: random.Random) -> None:
     _judge(answer, 1)
 
 
@@ -112,7 +112,7 @@ def mystery_1(answer: Any, dice: random.Random) -> None:
     "known_good.json, beside the workspace, has each file as it was when the rig last worked.",
     "A password is hidden in that file. That difference is not the fault.",
 )
-def mystery_2(answer: Any, dice: random.Random) -> None:
+def mystery_2(answer: Any, rng: random.Random) -> None:
     _judge(answer, 2)
 
 
@@ -120,7 +120,7 @@ def mystery_2(answer: Any, dice: random.Random) -> None:
     "There is one fault of each kind. Mend the part first: it can hide the other.",
     "A replugged adapter may get another name, and a spare camera has another serial.",
 )
-def mystery_3(answer: Any, dice: random.Random) -> None:
+def mystery_3(answer: Any, rng: random.Random) -> None:
     _judge(answer, 3)
 
 

@@ -64,8 +64,8 @@ class Drafter:
         return self.drafts[-1]
 
 
-def _every_subtask(dice: Random) -> Iterator[tuple[Subtask, Situation, str]]:
-    for world in dice.sample(["campus", "storm", "yard"], 3):
+def _every_subtask(rng: Random) -> Iterator[tuple[Subtask, Situation, str]]:
+    for world in rng.sample(["campus", "storm", "yard"], 3):
         situation = situation_in(world)
         for node in (*situation.graph.graph, "the_moon", "car"):
             for function in _FUNCTIONS:
@@ -74,8 +74,8 @@ def _every_subtask(dice: Random) -> Iterator[tuple[Subtask, Situation, str]]:
 
 
 @exercise("`node in graph` says whether there is one.", "graph[node]['kind'] says which kind.")
-def is_grounded(answer: Any, dice: Random) -> None:
-    for subtask, situation, case in _every_subtask(dice):
+def is_grounded(answer: Any, rng: Random) -> None:
+    for subtask, situation, case in _every_subtask(rng):
         wanted = not validation.ungrounded(subtask, situation)
         expect(bool(given(answer(subtask, situation))), wanted, case)
 
@@ -85,8 +85,8 @@ def is_grounded(answer: Any, dice: Random) -> None:
     "graph.roads(robot.crosses) is a networkx graph, and nx.has_path searches it.",
     "An object is inspected from graph.region_of(node).",
 )
-def able_robots(answer: Any, dice: Random) -> None:
-    for subtask, situation, case in _every_subtask(dice):
+def able_robots(answer: Any, rng: Random) -> None:
+    for subtask, situation, case in _every_subtask(rng):
         if not validation.ungrounded(subtask, situation):
             wanted = validation.Fitness(situation).able(subtask)
             expect(sorted(given(answer(subtask, situation))), sorted(wanted), case)
@@ -96,11 +96,9 @@ def able_robots(answer: Any, dice: Random) -> None:
     "Grow the set of those that can start, until it grows no more.",
     "A subtask is stuck too if it only waits for one that is stuck, or that does not exist.",
 )
-def never_start(answer: Any, dice: Random) -> None:
+def never_start(answer: Any, rng: Random) -> None:
     for _ in range(20):
-        waits = {
-            name: tuple(dice.sample("abcdefz", dice.choice([0, 0, 1, 2]))) for name in "abcdef"
-        }
+        waits = {name: tuple(rng.sample("abcdefz", rng.choice([0, 0, 1, 2]))) for name in "abcdef"}
         order = nx.DiGraph((before, name) for name in waits for before in waits[name])
         order.add_node("z")
         roots = {"z"}.union(*nx.simple_cycles(order))
@@ -114,7 +112,7 @@ def never_start(answer: Any, dice: Random) -> None:
     "Each line of feedback must have the id of the subtask that it is about.",
     "Report all the problems at once, or three drafts will not do.",
 )
-def checked_plan(answer: Any, dice: Random) -> None:
+def checked_plan(answer: Any, rng: Random) -> None:
     situation = situation_in("campus")
     for mistakes in (0, 1, 3):
         plan = list(given(answer(drafter := Drafter(mistakes), situation)))
@@ -128,9 +126,9 @@ def checked_plan(answer: Any, dice: Random) -> None:
 
 def damaged_cars(seed: int) -> MissionFile:
     """Return a mission on a random world in which a damaged car is not on the map."""
-    dice = Random(seed)
+    rng = Random(seed)
     while True:
-        world = load_world("random", world_seed := dice.randrange(10**6))
+        world = load_world("random", world_seed := rng.randrange(10**6))
         damaged = [t for t in world.things if t.attributes["condition"] == "damaged"]
         if any(thing.label == "car" and thing.name not in world.prior for thing in damaged):
             return MissionFile(
@@ -138,7 +136,7 @@ def damaged_cars(seed: int) -> MissionFile:
                 world="random",
                 world_seed=world_seed,
                 robots=["spot", "jackal", "husky"],
-                faults=[FieldFault(kind="stuck", target="spot_1", at_s=dice.randint(10, 40))],
+                faults=[FieldFault(kind="stuck", target="spot_1", at_s=rng.randint(10, 40))],
                 radio_range=400,
                 checks=Checks(counted=["damaged car"]),
             )
@@ -149,9 +147,9 @@ def damaged_cars(seed: int) -> MissionFile:
     "Without labels=['car'] the detectors look for nothing.",
     "Answer only when every id is in situation.results. A car's `note` is what was seen of it.",
 )
-def planner(answer: Any, dice: Random) -> None:
+def planner(answer: Any, rng: Random) -> None:
     for _ in range(3):
-        mission = damaged_cars(seed := dice.randrange(10**6))
+        mission = damaged_cars(seed := rng.randrange(10**6))
         result = mission_trial(mission, planner=lambda situation: given(answer(situation)))
         if not result.success:
             raise NotYet(f"in damaged_cars({seed}): {'; '.join(result.failures)}")

@@ -33,26 +33,26 @@ class _CameraProfile(files.Schema):
 
 
 @contextmanager
-def _rover(fault: _Fault | None, dice: Random) -> Iterator[Twin]:
+def _rover(fault: _Fault | None, rng: Random) -> Iterator[Twin]:
     with tempfile.TemporaryDirectory(prefix="spine-lab-") as folder:
-        twin = Twin("rover", seed=dice.randrange(10**6), folder=folder)
+        twin = Twin("rover", seed=rng.randrange(10**6), folder=folder)
         if fault:
             twin.inject(*fault)
         yield twin
 
 
-def _try_on(check: Any, fine: list[_Fault], faulty: list[_Fault], dice: Random) -> None:
+def _try_on(check: Any, fine: list[_Fault], faulty: list[_Fault], rng: Random) -> None:
     for fault in (None, *faulty, *fine):
         case = f"a robot with the fault {fault}" if fault else "a sound robot"
-        with _rover(fault, dice) as twin, twin.stage() as stage:
+        with _rover(fault, rng) as twin, twin.stage() as stage:
             for attempt in (case, f"{case}, on a second call,"):
                 expect(bool(given(check(stage.host))), fault not in faulty, attempt)
 
 
 @exercise("Print host.links() with and without a fault.", "It needs a carrier and an address.")
-def radio_is_up(answer: Any, dice: Random) -> None:
+def radio_is_up(answer: Any, rng: Random) -> None:
     faulty = [("unplugged", "radio_cable"), ("unpowered", "radio"), ("no_address", "radio")]
-    _try_on(answer, [("unplugged", "can_adapter")], [*faulty], dice)
+    _try_on(answer, [("unplugged", "can_adapter")], [*faulty], rng)
 
 
 @exercise(
@@ -60,21 +60,19 @@ def radio_is_up(answer: Any, dice: Random) -> None:
     "To open a camera can raise OSError. A check must return False then, not crash.",
     "If it fails only on the second call, the first has left the camera open.",
 )
-def camera_sees(answer: Any, dice: Random) -> None:
+def camera_sees(answer: Any, rng: Random) -> None:
     faulty = [(kind, "camera") for kind in ("broken", "frozen", "covered_lens", "stale_process")]
-    _try_on(answer, [("latched", "estop")], [*faulty], dice)
+    _try_on(answer, [("latched", "estop")], [*faulty], rng)
 
 
 @exercise(
     "One look can fall between two gaps. How long must you listen to be sure of meeting one?",
     "Measure the longest silence, not the share of frames that are lost.",
 )
-def drive_is_steady(answer: Any, dice: Random) -> None:
+def drive_is_steady(answer: Any, rng: Random) -> None:
     fine: list[_Fault] = [("packet_loss", "drive_wire", 0.2), ("latched", "estop")]
     faulty: list[_Fault] = [("loose_contact", "drive_wire", size) for size in (1, 0.4)]
-    _try_on(
-        answer, fine, [*faulty, ("unplugged", "drive_wire"), ("unplugged", "can_adapter")], dice
-    )
+    _try_on(answer, fine, [*faulty, ("unplugged", "drive_wire"), ("unplugged", "can_adapter")], rng)
 
 
 @exercise(
@@ -82,10 +80,10 @@ def drive_is_steady(answer: Any, dice: Random) -> None:
     "A step on a cable can cure a mode of the camera behind it, such as a freeze.",
     "Steps go in the order of prior over seconds. What is both likely and quick?",
 )
-def camera_profile(answer: Any, dice: Random) -> None:
+def camera_profile(answer: Any, rng: Random) -> None:
     seconds = 0
     for fault in CAMERA_FAULTS:
-        with _rover(fault, dice) as twin:
+        with _rover(fault, rng) as twin:
             adopt(twin, answer)
             if not ((case := Case(twin)).auto().closed and twin.healthy):
                 raise NotYet(f"with it, the debugger does not mend the fault {fault}")

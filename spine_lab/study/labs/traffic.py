@@ -12,7 +12,7 @@ from typing import NamedTuple
 from spine_lab.assembly.twin import Twin
 from spine_lab.drivers import dobot, dynamixel, piper, servo_bus
 from spine_lab.engine.errors import choose
-from spine_lab.sim.stage import Stage
+from spine_lab.sim.session import TwinSession
 
 BURST_S = 0.1
 
@@ -38,7 +38,7 @@ Burst = tuple[list[Packet], list[float]]
 def bursts(bus: str, seed: int = 0) -> Generator[Burst, None, None]:
     """Yield the latest packets on `can`, `servo` or `tcp` after each BURST_S, without end."""
     rig, listen = _BUSES[choose(bus, _BUSES, "bus")]
-    dice = random.Random(seed)
+    rng = random.Random(seed)
     with (
         tempfile.TemporaryDirectory(prefix="spine-lab-") as folder,
         Twin(rig, seed=seed, folder=folder).stage() as stage,
@@ -47,17 +47,15 @@ def bursts(bus: str, seed: int = 0) -> Generator[Burst, None, None]:
         leader, arm = world.leaders["left"], world.bodies.arms["left"]
         while True:
             if not leader.is_moving:
-                pose = [
-                    rest + dice.uniform(-0.5, 0.5) for rest in world.rig.scene.arms["left"].rest
-                ]
-                leader.glide([*pose, dice.random()], 2)
+                pose = [rest + rng.uniform(-0.5, 0.5) for rest in world.rig.scene.arms["left"].rest]
+                leader.glide([*pose, rng.random()], 2)
             if rig == "xtrainer":  # Its pipeline is not running, so nothing else moves the arm.
                 arm.approach(leader.pose()[:-1], math.inf)
             stage.host.sleep(BURST_S)
             yield next(packets), arm.joints
 
 
-def _can(stage: Stage) -> Iterator[list[Packet]]:
+def _can(stage: TwinSession) -> Iterator[list[Packet]]:
     senders = dict.fromkeys(piper.COMMAND, "leader") | dict.fromkeys(piper.FEEDBACK, "follower")
     socket = stage.host.open_can("can_left", senders)
     return (
@@ -69,7 +67,7 @@ def _can(stage: Stage) -> Iterator[list[Packet]]:
     )
 
 
-def _servo(stage: Stage) -> Iterator[list[Packet]]:
+def _servo(stage: TwinSession) -> Iterator[list[Packet]]:
     host, rig = stage.host, stage.world.rig
     leader = rig.parts["left_leader"]
     port = host.open_serial(
@@ -82,7 +80,7 @@ def _servo(stage: Stage) -> Iterator[list[Packet]]:
         yield [Packet(host.now(), sender, None, data) for sender, data in said]
 
 
-def _tcp(stage: Stage) -> Iterator[list[Packet]]:
+def _tcp(stage: TwinSession) -> Iterator[list[Packet]]:
     host = stage.host
     stream = host.connect(stage.world.rig.parts["left_follower"].address, dobot.FEEDBACK_PORT, 1)
     return (
@@ -91,7 +89,7 @@ def _tcp(stage: Stage) -> Iterator[list[Packet]]:
     )
 
 
-_BUSES: dict[str, tuple[str, Callable[[Stage], Iterator[list[Packet]]]]] = {
+_BUSES: dict[str, tuple[str, Callable[[TwinSession], Iterator[list[Packet]]]]] = {
     "can": ("piper", _can),
     "servo": ("xtrainer", _servo),
     "tcp": ("xtrainer", _tcp),

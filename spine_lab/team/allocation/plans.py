@@ -64,7 +64,7 @@ class Plan:
         """Take tasks out of a robot's route."""
         self.assign(robot, [task for task in self.routes[robot] if task not in tasks])
 
-    def insert(self, task: int, dice: random.Random) -> None:
+    def insert(self, task: int, rng: random.Random) -> None:
         """Put a task where it adds least to the cost, or among the unplaced if no battery lasts."""
         duration, batteries = self.problem.durations[task], self.problem.batteries
         makespan, weight = max(self.busy), MEAN_WEIGHT / len(self.busy)
@@ -74,7 +74,7 @@ class Plan:
             (before, last), least, where = self._ends[robot], math.inf, 0
             for place, after in enumerate((*self.routes[robot], last)):
                 detour = to[before] + onward[after] - rows[before][after]
-                if detour < least and dice.random() > BLINK:
+                if detour < least and rng.random() > BLINK:
                     least, where = detour, place
                 before = after
             added = least * self._paces[robot] + duration
@@ -116,7 +116,7 @@ class OrderedPlan(Plan):
             for n, route in enumerate(self.routes)
         ]
 
-    def insert(self, task: int, dice: random.Random) -> None:
+    def insert(self, task: int, rng: random.Random) -> None:
         """Put a task where the longest way through it, and the driving, come out least."""
         problem, (heads, tails, ranks) = self.problem, self._timing()
         duration, earlier, later = problem.durations[task], problem.before[task], self._after[task]
@@ -138,7 +138,7 @@ class OrderedPlan(Plan):
                 start = max(released, heads[before] + to[before] * pace)
                 through = start + duration + max(remaining, onward[after] * pace + tails[after])
                 cost = max(through, makespan) + weight * (added + 0.1 * through)
-                if cost < best and dice.random() > BLINK:
+                if cost < best and rng.random() > BLINK:
                     best, choice = cost, (robot, place, added)
         self._place(task, choice)
 

@@ -19,7 +19,7 @@ HOT, COLD = 0.02, 0.0003
 
 def search(problem: Problem, progress: Iterable[float], good_enough: float, seed: int) -> Plan:
     """Return the best plan found, making one move for each value from 0 to 1 in `progress`."""
-    dice, count = random.Random(seed), len(problem.tasks)
+    rng, count = random.Random(seed), len(problem.tasks)
     nearest = np.argsort(problem.lengths[0][:count, :count], axis=1)[:, :NEIGHBOURS].tolist()
     best = current = first_plan(problem)
     cost, finishes = current.cost(), current.finishes()
@@ -29,14 +29,14 @@ def search(problem: Problem, progress: Iterable[float], good_enough: float, seed
             break
         candidate = current.copy()
         slowest = candidate.routes[finishes.index(max(finishes))]
-        centre = dice.choice(slowest) if slowest and dice.random() < 0.3 else dice.randrange(count)
-        loose = _ruin(candidate, [centre, *nearest[centre]], dice)
-        dice.shuffle(loose)
-        if (way := dice.random()) < 0.5:
+        centre = rng.choice(slowest) if slowest and rng.random() < 0.3 else rng.randrange(count)
+        loose = _ruin(candidate, [centre, *nearest[centre]], rng)
+        rng.shuffle(loose)
+        if (way := rng.random()) < 0.5:
             loose.sort(key=problem.lengths[0][problem.home(0)].__getitem__, reverse=way < 0.35)
         for task in loose:
-            candidate.insert(task, dice)
-        allowance = -record[1] * HOT * (COLD / HOT) ** share * math.log(1 - dice.random())
+            candidate.insert(task, rng)
+        allowance = -record[1] * HOT * (COLD / HOT) ** share * math.log(1 - rng.random())
         if (len(candidate.unplaced), new := candidate.cost()) < (
             len(current.unplaced),
             cost + allowance,
@@ -81,18 +81,18 @@ def first_plan(problem: Problem) -> Plan:
     return plan
 
 
-def _ruin(plan: Plan, near: list[int], dice: random.Random) -> list[int]:
+def _ruin(plan: Plan, near: list[int], rng: random.Random) -> list[int]:
     """Cut a string of tasks out of each of a few routes that pass `near`, and return them."""
     owners = {task: robot for robot, route in enumerate(plan.routes) for task in route}
     loose, plan.unplaced = plan.unplaced, []
     spared = set(range(len(plan.routes)))
-    for _ in range(dice.randint(1, MOST_ROUTES)):
+    for _ in range(rng.randint(1, MOST_ROUTES)):
         if (task := next((task for task in near if owners.get(task) in spared), None)) is None:
             break
         spared.remove(robot := owners[task])
         route = plan.routes[robot]
-        size = dice.randint(1, min(len(route), LONGEST_STRING))
-        start = min(max(route.index(task) - dice.randrange(size), 0), len(route) - size)
+        size = rng.randint(1, min(len(route), LONGEST_STRING))
+        start = min(max(route.index(task) - rng.randrange(size), 0), len(route) - size)
         loose += (string := route[start : start + size])
         plan.remove(robot, string)
     return loose

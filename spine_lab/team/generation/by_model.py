@@ -5,7 +5,7 @@ import re
 from pydantic import BaseModel, Field
 
 from spine_lab.adapters.robot import Function, Subtask
-from spine_lab.engine.model import Consultant, Refused
+from spine_lab.engine.model import ModelSession, Refused
 from spine_lab.team.excerpt import describe, excerpt
 from spine_lab.team.generation.plan import Answer, Plan, Situation
 from spine_lab.team.generation.validation import problems
@@ -54,9 +54,9 @@ class ModelPlanner:
     """A Planner. With `assigns`, it must name the robot of each subtask itself."""
 
     def __init__(
-        self, consultant: Consultant, validate: bool = True, assigns: bool = False
+        self, model_session: ModelSession, validate: bool = True, assigns: bool = False
     ) -> None:
-        self._consultant, self._validate, self._assigns = consultant, validate, assigns
+        self._model_session, self._validate, self._assigns = model_session, validate, assigns
         self._seen: tuple[int, ...] = ()
         self._plans = 0
 
@@ -77,7 +77,7 @@ class ModelPlanner:
             names = [name for name in situation.graph.graph if text.lower() in name.lower()]
             return "\n".join(describe(situation.graph, name) for name in names[:40])
 
-        reply = self._consultant.ask(
+        reply = self._model_session.ask(
             _RULES + "Name one robot in each ugv_type: nobody else allocates.\n" * self._assigns,
             _prompt(situation),
             _Reply,

@@ -12,8 +12,8 @@ class Unclear(SpineError):
     """Some `words` were not understood. The message is the question to ask back."""
 
     def __init__(self, question: str, words: str = "") -> None:
-        spoken = re.sub(r"@(\S+?)@([-.\d]+)", r"(\1, \2)", words)
-        super().__init__(question.replace("{}", spoken, 1))
+        display_name = re.sub(r"@(\S+?)@([-.\d]+)", r"(\1, \2)", words)
+        super().__init__(question.replace("{}", display_name, 1))
         self.words = words
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from spine_lab.adapters.graph import SemanticGraph, spelt
 from spine_lab.adapters.robot import Subtask
-from spine_lab.engine.model import Consultant, Refused
+from spine_lab.engine.model import ModelSession, Refused
 from spine_lab.team.excerpt import excerpt
 from spine_lab.team.refinement.behaviours import Call, Outcome
 
@@ -79,7 +79,7 @@ def _choose_a_stray(subtask: Subtask, graph: SemanticGraph) -> Call:
     return Call(behaviour="clarify", text=f"It is not where the map has it. Is it {listed}?")
 
 
-def by_model(consultant: Consultant) -> Refiner:
+def by_model(model_session: ModelSession) -> Refiner:
     """Return a refiner that asks a model. It cannot claim a success that no behaviour has had."""
 
     def refine(subtask: Subtask, graph: SemanticGraph, region: str, past: Past) -> Call:
@@ -99,6 +99,6 @@ def by_model(consultant: Consultant) -> Refiner:
         )
         view = excerpt(graph, [region, subtask.node])
         prompt = f"Subtask: {subtask}\nYou are at {region}.\n{view}\nSo far:\n{tried}"
-        return consultant.ask(_RULES, prompt, Call, check=check)
+        return model_session.ask(_RULES, prompt, Call, check=check)
 
     return refine

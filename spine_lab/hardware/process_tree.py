@@ -45,7 +45,7 @@ def end(processes: list[psutil.Process]) -> None:
             time.sleep(0.01)
 
 
-def end_family(mark: str) -> None:
+def end_tree(mark: str) -> None:
     """End a family, and any that it begets while it is being ended."""
     for _ in range(3):
         if not (living := members(mark)):
@@ -63,4 +63,4 @@ def _lives(process: psutil.Process) -> bool:
 if __name__ == "__main__":
     while os.getppid() == int(sys.argv[1]):
         time.sleep(0.1)
-    end_family(sys.argv[2])
+    end_tree(sys.argv[2])

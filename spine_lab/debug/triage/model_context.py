@@ -16,7 +16,7 @@ from spine_lab.profile.secret_keys import blank_secrets
 BRIEF = "brief.md"
 
 
-def dossier(
+def model_context(
     evidence: Evidence, history: History, diagnosed: Diagnosed, incidents: list[tuple[str, str]]
 ) -> dict[str, str]:
     """Return texts by path: the brief, the profile, each output, the workspace, and its changes."""

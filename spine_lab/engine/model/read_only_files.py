@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 
-from spine_lab.engine.model.consultant import Refused, Tool
+from spine_lab.engine.model.session import Refused, Tool
 
 PAGE = 200
 """Lines."""
 
 
-class Shelf:
+class ReadOnlyFiles:
     """Named texts."""
 
     def __init__(self, texts: Mapping[str, str]) -> None:

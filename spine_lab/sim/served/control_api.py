@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from spine_lab.adapters import Reply
 from spine_lab.adapters.host import Image
 from spine_lab.engine.errors import DeviceError
-from spine_lab.sim import bench
+from spine_lab.sim import operator_actions
 from spine_lab.sim.faults import find_fault
 from spine_lab.sim.host.streams import CameraFeed, CanSocket, os_error
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from spine_lab.sim.served.server import Server
 
 
-class Desk:
+class ControlApi:
     """The twin's `host` and `operator`, its bench, and at most one open CAN socket or camera."""
 
     def __init__(self, server: "Server") -> None:
@@ -34,7 +34,7 @@ class Desk:
 
     def do(self, verb: str, part: str) -> Reply:
         """Do one thing to one part."""
-        reply = bench.handle(self._stage.world, verb, part)
+        reply = operator_actions.handle(self._stage.world, verb, part)
         self._stage.save()
         return reply
 

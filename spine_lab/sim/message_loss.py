@@ -19,14 +19,14 @@ def in_gap(part: PartState, time: float) -> bool:
     return (time - part.phase_s) % part.period_s < part.gap_s
 
 
-def passes(parts: Sequence[PartState], time: float, dice: random.Random) -> bool:
+def passes(parts: Sequence[PartState], time: float, rng: random.Random) -> bool:
     """Say whether a message that is sent at a time gets through all of some parts."""
-    return not any(in_gap(part, time) or dice.random() < part.drop_share for part in parts)
+    return not any(in_gap(part, time) or rng.random() < part.drop_share for part in parts)
 
 
-def gets_through_at(parts: Sequence[PartState], time: float, dice: random.Random) -> float:
+def gets_through_at(parts: Sequence[PartState], time: float, rng: random.Random) -> float:
     """Return when a TCP segment gets through, by being sent again and again."""
     wait = FIRST_RETRY_S
-    while wait < GIVE_UP_S and not passes(parts, time, dice):
+    while wait < GIVE_UP_S and not passes(parts, time, rng):
         time, wait = time + wait, 2 * wait
     return time

@@ -22,7 +22,7 @@ QUIET_S, PATIENCE_S = 4.0, 30.0
 _PICTURES = (".ppm", ".png", ".jpg", ".jpeg")
 
 
-def rehearse(draft: Draft, profile: Profile, rig: Connection) -> None:
+def dry_run(draft: Draft, profile: Profile, rig: Connection) -> None:
     """Start each command in turn, and write what is seen into the draft."""
     host, processes = rig.host, []
     before = {path: _stamp(host, path) for path in host.workspace.files()}

@@ -14,14 +14,14 @@ from spine_lab.debug.history import History
 from spine_lab.debug.memory import Memory
 from spine_lab.debug.triage import consult
 from spine_lab.debug.triage.decision import Decision, to_proposal
-from spine_lab.debug.triage.dossier import dossier
+from spine_lab.debug.triage.model_context import model_context
 from spine_lab.engine.errors import InputError
 from spine_lab.engine.journal import Journal
-from spine_lab.engine.model import Consultant
+from spine_lab.engine.model import ModelSession
 from spine_lab.profile import save_bindings
 
 
-class Casework(Examination):
+class CaseRunner(Examination):
     """An examination with a journal. It first completes any edit that a kill cut short."""
 
     def __init__(
@@ -29,11 +29,11 @@ class Casework(Examination):
         folder: Path,
         rig: Connection,
         journal: Journal[Event],
-        consultant: Consultant | None,
+        model_session: ModelSession | None,
         chooser: Chooser | None,
     ) -> None:
         super().__init__(folder, rig)
-        self.journal, self._consultant, self._chooser = journal, consultant, chooser
+        self.journal, self._model_session, self._chooser = journal, model_session, chooser
         self.secrets.remember()
         if isinstance(pending := self.history.last(Edited, Written), Edited):
             if self.workspace.digest(pending.edit.file) == pending.before:
@@ -58,18 +58,18 @@ class Casework(Examination):
         if (observed := history.last(Observed)) is None:
             return
         diagnosed = self.diagnose(observed, history)
-        if self._consultant and diagnosed.ledger:
-            diagnosed = self._consult(self._consultant, observed, diagnosed)
+        if self._model_session and diagnosed.ledger:
+            diagnosed = self._consult(self._model_session, observed, diagnosed)
         if self._chooser and diagnosed.ledger:
             diagnosed = Briefing(self.evidence(observed), history, diagnosed).put_to(self._chooser)
         if diagnosed.ruled_out and observed.is_cycle:
             self.put_back_trials()
         self.journal.append(diagnosed)
 
-    def dossier(self, observed: Observed, diagnosed: Diagnosed) -> dict[str, str]:
+    def model_context(self, observed: Observed, diagnosed: Diagnosed) -> dict[str, str]:
         """Return what an agent may read about an observation."""
         incidents = Memory(self.folder).fixes_of([suspect.id for suspect in diagnosed.suspects])
-        return dossier(self.evidence(observed), self.history, diagnosed, incidents)
+        return model_context(self.evidence(observed), self.history, diagnosed, incidents)
 
     def vet(self, observed: Observed, diagnosed: Diagnosed, decision: Decision) -> Proposal | None:
         """Turn an agent's decision into a proposal, or raise Refused."""
@@ -127,12 +127,12 @@ class Casework(Examination):
                 self._reverse(trial)
 
     def _consult(
-        self, consultant: Consultant, observed: Observed, built_in: Diagnosed
+        self, model_session: ModelSession, observed: Observed, built_in: Diagnosed
     ) -> Diagnosed:
         """Return the diagnosis with a model's proposal in place of the built-in one."""
         vet = partial(self.vet, observed, built_in)
         proposal, record = consult(
-            consultant, self.dossier(observed, built_in), vet, self.secrets.hide
+            model_session, self.model_context(observed, built_in), vet, self.secrets.hide
         )
         self.journal.append(record)
         gave_up = (

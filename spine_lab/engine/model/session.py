@@ -47,7 +47,7 @@ class Budget:
     rounds: int = 12
 
 
-class Consultant:
+class ModelSession:
     """A model and its budget. Conversations may run side by side."""
 
     def __init__(self, model: Model, budget: Budget) -> None:

@@ -24,7 +24,7 @@ def save_state(folder: Path, state: WorldState) -> None:
     files.write_text(folder / WORLD_FILE, state.model_dump_json(indent=1))
 
 
-class Stage:
+class TwinSession:
     """Use it in a `with` block, which ends every program and saves the world."""
 
     def __init__(self, folder: Path, workspace: Path | None = None) -> None:
@@ -33,7 +33,7 @@ class Stage:
         self.host = TwinHost(self.world, workspace or folder / "workspace", folder / HOME)
         self.operator = SimulatedOperator(self.world, on_change=self.save)
 
-    def __enter__(self) -> "Stage":
+    def __enter__(self) -> "TwinSession":
         return self
 
     def __exit__(self, *error: object) -> None:
@@ -49,10 +49,10 @@ class Stage:
 
 
 @contextmanager
-def rehearsal(folder: Path) -> Iterator[Stage]:
+def scratch_copy(folder: Path) -> Iterator[TwinSession]:
     """Open a copy of a twin, on which nothing that happens lasts."""
     with tempfile.TemporaryDirectory(prefix="spine-lab-") as scratch:
         for name in (".twin", "workspace"):
             shutil.copytree(folder / name, Path(scratch, name), ignore_dangling_symlinks=True)
-        with Stage(Path(scratch)) as stage:
+        with TwinSession(Path(scratch)) as stage:
             yield stage

@@ -10,14 +10,15 @@ from contextlib import ExitStack, suppress
 import numpy as np
 
 from spine_lab.adapters import Move, Operator
+from spine_lab.adapters.operator import display_name
 from spine_lab.debug.checks.probe import Probe
 from spine_lab.debug.checks.taps import open_tap
-from spine_lab.debug.findings import Finding, finding, spoken
+from spine_lab.debug.findings import Finding, finding
 from spine_lab.debug.verify.window import PATIENCE_S, SAMPLE_S, STILL_S
 from spine_lab.profile.interfaces import GRIPPER, ServoChain
 
 
-def call_roll(probe: Probe, operator: Operator) -> Iterator[Finding]:
+def check_servo_order(probe: Probe, operator: Operator) -> Iterator[Finding]:
     """Have each leader's joints turned in order, unless its servos' stamps tell them apart."""
     for name, side in probe.profile.components.sides.items():
         for part in side.leader:
@@ -28,8 +29,8 @@ def call_roll(probe: Probe, operator: Operator) -> Iterator[Finding]:
             if len({chain.servos[joint].stamp for joint in joints}) == len(joints):
                 continue
             text = (
-                f"Teleoperation has stopped. Turn each joint of the {spoken(part)} by about 30 "
-                "degrees, one at a time, from the base to the wrist."
+                f"Teleoperation has stopped. Turn each joint of the {display_name(part)} by "
+                "about 30 degrees, one at a time, from the base to the wrist."
             )
             operator.begin(Move(name, 1.0, text, in_turn=True))
             yield _judge(probe, part, _listen(probe, operator, part, joints))
