@@ -1,0 +1,59 @@
+"""The release's examples and notebooks run on today's code.
+
+Those that are still in today's tree are left to tests/test_docs.py and tests/ui/test_notebooks.py.
+"""
+
+import re
+import subprocess
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+ROOT = Path(__file__).parents[2]
+RELEASE = "2fe59cc"
+
+
+def git(*arguments):
+    return subprocess.check_output(["git", *arguments], cwd=ROOT, encoding="utf-8")
+
+
+def released(pattern):
+    """Return the release's paths that match, as parameters."""
+    try:
+        paths = git("ls-tree", "-r", "--name-only", RELEASE).splitlines()
+    except (OSError, subprocess.CalledProcessError):
+        paths = []
+    absent = pytest.mark.skip(reason=f"needs git, and a clone that has the commit {RELEASE}")
+    return [p for p in paths if re.fullmatch(pattern, p)] or [pytest.param("", marks=absent)]
+
+
+def examples_in(text):
+    return re.findall(r"(?s)```python\n(.*?)```", text)
+
+
+def code_in(notebook):
+    return [cell.source for cell in notebook.cells if cell.cell_type == "code"]
+
+
+@pytest.mark.parametrize("path", released(r"README\.md|docs/[^/]+\.md"))
+def test_the_examples_of_a_page_still_run(path, tmp_path, monkeypatch):
+    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+    todays = {example for page in pages for example in examples_in(page.read_text("utf-8"))}
+    gone = [e for e in examples_in(git("show", f"{RELEASE}:{path}")) if e not in todays]
+    if not gone:
+        pytest.skip("today's docs have each of its examples")
+    monkeypatch.chdir(tmp_path)
+    for example in gone:
+        exec(compile(example, f"{RELEASE}:{path}", "exec"), {})
+
+
+@pytest.mark.parametrize("path", released(r"notebooks/.+\.ipynb"))
+def test_a_notebook_still_runs(path, tmp_path):
+    notebook = nbformat.reads(git("show", f"{RELEASE}:{path}"), as_version=4)
+    if (ROOT / path).exists() and code_in(nbformat.read(ROOT / path, 4)) == code_in(notebook):
+        pytest.skip("today's notebook has the same code")
+    NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
+    shown = (c for c in notebook.cells if "answer" not in c.metadata.get("tags", ()))
+    assert all(cell.outputs for cell in shown if cell.cell_type == "code")
