@@ -1,4 +1,4 @@
-"""The semantic graph, and the changes by which copies of it keep up with each other.
+"""The semantic graph, and the incremental changes that keep its copies in sync.
 
 Coordinates are metres, x east and y north.
 """
@@ -13,25 +13,25 @@ import networkx as nx
 import numpy as np
 from pydantic import BaseModel, Field
 
-from spine_lab.adapters.vocabulary import claims
+from spine_lab.adapters.vocabulary import stated_words
 from spine_lab.engine.errors import InputError
 
 Point = tuple[float, float]
 
 TERRAINS = ("mud", "stairs", "water")
-"""What not every robot can cross. A description with one of these words says it is there."""
+"""Terrain that only some robots can cross. A description that names one marks it as present."""
 
 OBSTACLE = "obstacle"
-"""Why a road is closed to every ground robot."""
+"""The reason for a road that is closed to every ground robot."""
 
 GEOFENCE = "the geofence"
 
-SAME_PLACE = 2.5
-"""Two nodes with one label are the same thing if they are this near, in metres."""
+MERGE_RADIUS = 2.5
+"""Two nodes with the same label are merged if they are within this many metres."""
 
 
 class Seen(BaseModel, frozen=True):
-    """A region or an object. An object is joined to the region nearest to it."""
+    """A region or an object was observed. An object is connected to its nearest region."""
 
     change: Literal["seen"] = "seen"
     kind: Literal["region", "object"]
@@ -42,7 +42,7 @@ class Seen(BaseModel, frozen=True):
 
 
 class Joined(BaseModel, frozen=True):
-    """There is a way from one region to another, across open ground."""
+    """An off-road connection between two regions was found."""
 
     change: Literal["joined"] = "joined"
     one: str
@@ -59,7 +59,7 @@ class Closed(BaseModel, frozen=True):
 
 
 class Noted(BaseModel, frozen=True):
-    """What an inspection showed of an object. None means that it is not there."""
+    """The result of inspecting an object. A `text` of None means that it is not there."""
 
     change: Literal["noted"] = "noted"
     name: str
@@ -70,13 +70,13 @@ Change = Annotated[Seen | Joined | Closed | Noted, Field(discriminator="change")
 
 
 def label_of(name: str) -> str:
-    """Return what a node is, by its name: `parking lot` for parking_lot_2."""
+    """Return the class label in a node's name: `parking lot` for parking_lot_2."""
     words = re.sub(r"[_\W]+", " ", name.lower())
     return re.sub(r"^discovered |(?<=\S)( [a-z])?( ?\d)*( from uav)?$", "", words)
 
 
-def spelt(point: Point) -> str:
-    """Return a point in words."""
+def format_point(point: Point) -> str:
+    """Return a point as `(x, y)`."""
     return "({:.12g}, {:.12g})".format(*point)
 
 
@@ -112,7 +112,7 @@ class SemanticGraph:
         return node
 
     def copy(self) -> Self:
-        """Return a graph that changes apart from this one."""
+        """Return an independent copy."""
         other = copy.copy(self)
         other.graph, other._aliases, other._roads = self.graph.copy(), dict(self._aliases), {}
         return other
@@ -135,7 +135,7 @@ class SemanticGraph:
             self._regions, self._roads = None, {}
 
     def connect(self, one: str, other: str, description: str = "") -> None:
-        """Join two regions, or an object and a region from which it can be seen."""
+        """Add an edge between two regions, or an object and a region from which it is visible."""
         if missing := [name for name in (one, other) if name not in self]:
             raise InputError(
                 f"the connection {one}, {other} leads to {missing[0]!r}, which is no node"
@@ -144,11 +144,13 @@ class SemanticGraph:
             raise InputError(
                 f"the connection {one}, {other} joins two objects; one must be a region"
             )
-        if (ends := (self.resolve(one), self.resolve(other)))[0] != ends[1]:
+        ends = self.resolve(one), self.resolve(other)
+        if ends[0] != ends[1]:
             if self[one]["kind"] == self[other]["kind"]:
                 self._roads = {}
             self.graph.add_edge(*ends, length=math.dist(self[one]["coords"], self[other]["coords"]))
-            self.graph.edges[ends].update({"description": description} if description else {})
+            if description:
+                self.graph.edges[ends]["description"] = description
 
     def nearest_region(self, point: Point) -> str:
         """Return the region nearest to a point."""
@@ -159,8 +161,9 @@ class SemanticGraph:
         return names[int(np.hypot(*(coords - point).T).argmin())]
 
     def region_of(self, name: str) -> str:
-        """Return a region itself, or the nearest from which an object can be seen."""
-        if self[name := self.resolve(name)]["kind"] == "region":
+        """Return the region itself or, for an object, the nearest region connected to it."""
+        name = self.resolve(name)
+        if self[name]["kind"] == "region":
             return name
         near = self.graph[name]
         return (
@@ -169,37 +172,38 @@ class SemanticGraph:
             else self.nearest_region(self[name]["coords"])
         )
 
-    def fence_in(self, corners: list[Point]) -> None:
+    def set_geofence(self, corners: list[Point]) -> None:
         """Set the geofence."""
         if 0 < len(corners) < 3:
             raise InputError("a geofence needs three corners or more")
         self.geofence, self._roads = corners, {}
 
-    def allows(self, *way: Point) -> bool:
-        """Say whether a point, or the straight way through several, lies within the geofence."""
+    def within_geofence(self, *points: Point) -> bool:
+        """Return whether a point, or the polyline through several, is inside the geofence."""
         if not self.geofence:
             return True
         from matplotlib.path import Path
 
         fence = Path([*self.geofence, self.geofence[0]])
-        crosses = len(way) > 1 and fence.intersects_path(Path(way), filled=False)
-        return bool(fence.contains_points(way).all()) and not crosses
+        crosses = len(points) > 1 and fence.intersects_path(Path(points), filled=False)
+        return bool(fence.contains_points(points).all()) and not crosses
 
     def terrain(self, region: str) -> set[str]:
-        """Return the difficult ground that a region is known to have."""
+        """Return the TERRAINS that a region is known to have."""
         return _terrains_in(self[region]["extras"].get("description"))
 
     def roads(self, crosses: Iterable[str]) -> nx.Graph:
-        """Return the regions, and the roads that a robot can take, with lengths as weights."""
-        if (crosses := frozenset(crosses)) not in self._roads:
+        """Return the road network for a robot that `crosses` some terrains, weighted in metres."""
+        crosses = frozenset(crosses)
+        if crosses not in self._roads:
             roads = self._roads[crosses] = nx.Graph()
             roads.add_nodes_from(self.names("region"))
-            fit = {name for name in roads if self.terrain(name) <= crosses}
+            passable = {name for name in roads if self.terrain(name) <= crosses}
             roads.add_weighted_edges_from(
                 (one, other, edge["length"])
                 for one, other, edge in self.graph.edges(data=True)
-                if one in fit and other in fit and _is_open(edge, crosses)
-                if self.allows(self[one]["coords"], self[other]["coords"])
+                if one in passable and other in passable and _is_open(edge, crosses)
+                if self.within_geofence(self[one]["coords"], self[other]["coords"])
             )
         return self._roads[crosses]
 
@@ -209,21 +213,21 @@ class SemanticGraph:
         return sorted((min(a, b), max(a, b)) for a, b, reason in edges if reason == OBSTACLE)
 
     def apply(self, change: Change) -> bool:
-        """Take in a change, and say whether it was news. A second time, it does nothing."""
+        """Apply a change, and return whether it added information. This is idempotent."""
         match change:
             case Seen():
-                return self._see(change)
+                return self._apply_seen(change)
             case Joined() | Closed():
                 self.connect(change.one, change.other)
                 edge = self.graph.get_edge_data(
                     self.resolve(change.one), self.resolve(change.other)
                 )
-                news = (
+                attributes = (
                     {"closed": change.reason} if isinstance(change, Closed) else {"off_road": True}
                 )
-                if edge is None or news.items() <= edge.items():
+                if edge is None or attributes.items() <= edge.items():
                     return False
-                edge.update(news)
+                edge.update(attributes)
             case Noted():
                 node = self[change.name]
                 if node.get("note", "") == change.text:
@@ -232,7 +236,7 @@ class SemanticGraph:
         return True
 
     def changes(self, origin: Point = (0, 0), turn: float = 0.0) -> Iterator[Change]:
-        """Yield what merges this graph, such as a UAV's, into another, by position and label.
+        """Yield the changes that merge this graph, such as a UAV's, into another.
 
         A point p of this frame lies at Rot(turn) (p - origin) in the other, with `turn` in radians.
         Names gain `_from_uav`. An edge counts as open ground that nobody has driven yet.
@@ -248,15 +252,15 @@ class SemanticGraph:
         for one, other in self.graph.subgraph(regions).edges:
             yield Joined(one=f"{one}_from_uav", other=f"{other}_from_uav")
 
-    def _see(self, seen: Seen) -> bool:
+    def _apply_seen(self, seen: Seen) -> bool:
         if seen.name not in self:
-            alike = (n for n, label in self.graph.nodes(data="label") if label == seen.label)
+            same_label = (n for n, label in self.graph.nodes(data="label") if label == seen.label)
             near = {
                 n: math.dist(self[n]["coords"], seen.coords)
-                for n in alike
+                for n in same_label
                 if self[n]["kind"] == seen.kind
             }
-            if near and min(near.values()) <= SAME_PLACE:
+            if near and min(near.values()) <= MERGE_RADIUS:
                 self._aliases[seen.name] = min(near, key=near.__getitem__)
             else:
                 self.add(seen.kind, seen.name, seen.coords, {})
@@ -271,11 +275,11 @@ class SemanticGraph:
 
 
 def _terrains_in(description: object) -> set[str]:
-    return set(filter(claims(str(description)).get, TERRAINS)) if description else set()
+    return set(filter(stated_words(str(description)).get, TERRAINS)) if description else set()
 
 
 def _is_open(edge: dict[str, Any], crosses: frozenset[str]) -> bool:
-    """Say whether a road can be taken. An obstacle with a known way round does not close it."""
+    """Return whether a road is passable. An obstacle with a known detour does not close it."""
     closed = edge.get("closed")
     is_passable = closed is None or closed in crosses or (closed == OBSTACLE and "off_road" in edge)
     return is_passable and _terrains_in(edge.get("description")) <= crosses

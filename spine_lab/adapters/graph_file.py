@@ -16,11 +16,11 @@ from spine_lab.engine.errors import InputError
 MAX_BYTES = 50_000_000
 
 _LISTS = {"region": "regions", "object": "objects"}
-_OWN = ("name", "coords")
+_NODE_KEYS = ("name", "coords")
 
 
 class _GraphFile(BaseModel):
-    """A UAV's graph may lack any of the lists."""
+    """The JSON's top level. Every list is optional, since a UAV's graph may lack any."""
 
     regions: list[dict[str, Any]] = []
     objects: list[dict[str, Any]] = []
@@ -34,13 +34,13 @@ class _GraphFile(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _spelt_right(cls, data: dict[str, Any]) -> dict[str, Any]:
-        """Other keys are ignored, but not one that is nearly a known one."""
-        tidy = {key.lower(): value for key, value in data.items()}
-        for key in tidy.keys() - cls.model_fields.keys():
-            if meant := difflib.get_close_matches(key, cls.model_fields, 1, 0.88):
-                raise InputError(f"unknown key {key!r}; did you mean {meant[0]!r}?")
-        return tidy
+    def _reject_misspelt_keys(cls, data: dict[str, Any]) -> dict[str, Any]:
+        """Ignore unknown keys, unless one looks like a misspelling of a known key."""
+        lowered = {key.lower(): value for key, value in data.items()}
+        for key in lowered.keys() - cls.model_fields.keys():
+            if similar := difflib.get_close_matches(key, cls.model_fields, 1, 0.88):
+                raise InputError(f"unknown key {key!r}; did you mean {similar[0]!r}?")
+        return lowered
 
 
 def load_graph(path: str | Path) -> SemanticGraph:
@@ -57,9 +57,9 @@ def load_graph(path: str | Path) -> SemanticGraph:
         raise InputError(f"{path}: {error}") from None
 
 
-def from_json(data: dict[str, Any], is_a_fragment: bool = False) -> SemanticGraph:
+def from_json(data: dict[str, Any], is_fragment: bool = False) -> SemanticGraph:
     """Return the graph that some parsed JSON describes. A fragment's dangling edges are dropped."""
-    return _build(files.validate(data, _GraphFile, "the graph"), is_a_fragment)
+    return _build(files.validate(data, _GraphFile, "the graph"), is_fragment)
 
 
 def as_json(graph: SemanticGraph) -> dict[str, Any]:
@@ -82,39 +82,39 @@ def as_json(graph: SemanticGraph) -> dict[str, Any]:
     return data | ({"current_location": graph.location} if graph.location else {})
 
 
-def _build(content: _GraphFile, is_a_fragment: bool = False) -> SemanticGraph:
+def _build(content: _GraphFile, is_fragment: bool = False) -> SemanticGraph:
     if not content.model_fields_set:
         raise InputError("has none of: regions, objects, region_connections, object_connections")
     graph = SemanticGraph()
     for kind, plural in _LISTS.items():
-        for index, written in enumerate(getattr(content, plural)):
-            node = {k.lower() if k.lower() in _OWN else k: value for k, value in written.items()}
+        for index, raw in enumerate(getattr(content, plural)):
+            node = {k.lower() if k.lower() in _NODE_KEYS else k: value for k, value in raw.items()}
             if not isinstance(name := node.get("name"), str) or not name.strip():
                 raise InputError(f"{plural}[{index}] has no name")
             graph.add(kind, name.strip(), _coords(name, node.get("coords")), _extras(name, node))
     for edge in (*_edges(content), *content.connection_descriptions):
-        if not is_a_fragment or (edge[0] in graph and edge[1] in graph):
+        if not is_fragment or (edge[0] in graph and edge[1] in graph):
             graph.connect(*edge)
     graph.location = content.current_location or content.robot_location or content.init_location
     if graph.location and graph.location not in graph.names("region"):
         raise InputError(f"the location {graph.location!r} is no region")
-    graph.fence_in([_coords("geofence", corner) for corner in content.geofence])
+    graph.set_geofence([_coords("geofence", corner) for corner in content.geofence])
     return graph
 
 
-def _coords(name: str, written: Any) -> tuple[float, float]:
-    parts = written.strip("[]() ").split(",") if isinstance(written, str) else written
+def _coords(name: str, raw: Any) -> tuple[float, float]:
+    parts = raw.strip("[]() ").split(",") if isinstance(raw, str) else raw
     try:
         x, y = map(float, parts if isinstance(parts, list) else ())
         if math.isfinite(x) and math.isfinite(y):
             return x, y
     except (TypeError, ValueError, OverflowError):
         pass
-    raise InputError(f"{name!r} needs two numbers as its coords, not {str(written)[:60]}")
+    raise InputError(f"{name!r} needs two numbers as its coords, not {str(raw)[:60]}")
 
 
 def _extras(name: str, node: dict[str, Any]) -> dict[str, Any]:
-    extras = {key: value for key, value in node.items() if key not in _OWN}
+    extras = {key: value for key, value in node.items() if key not in _NODE_KEYS}
     try:
         json.dumps(extras, allow_nan=False)
     except ValueError:
@@ -123,9 +123,9 @@ def _extras(name: str, node: dict[str, Any]) -> dict[str, Any]:
 
 
 def _edges(content: _GraphFile) -> Iterator[tuple[str, str, str]]:
-    for written in (*content.region_connections, *content.object_connections):
-        parts = written.strip("[] ").split(",", 2) if isinstance(written, str) else written
+    for raw in (*content.region_connections, *content.object_connections):
+        parts = raw.strip("[] ").split(",", 2) if isinstance(raw, str) else raw
         if not (isinstance(parts, list) and len(parts) in (2, 3)):
-            raise InputError(f"the connection {str(written)[:80]} needs two names")
+            raise InputError(f"the connection {str(raw)[:80]} needs two names")
         one, other, description, *_ = (*(str(part).strip() for part in parts), "")
         yield one, other, description.removeprefix("description:").strip()

@@ -1,7 +1,7 @@
-"""Robot and Platform: how the coordinator reaches a robot, and how its autonomy reaches its body.
+"""The interfaces from the coordinator to a robot (Robot), and from its autonomy to its Platform.
 
-Links drop, so each message says all that the other side has not acknowledged. Any of them can be
-lost, repeated or late, and the next that arrives makes up for it.
+Links drop, so each message carries everything that the other side has not acknowledged. Any message
+can be lost, repeated or late, and the next one to arrive makes up for it.
 """
 
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, Protocol, get_args
 
 from pydantic import BaseModel
 
-from spine_lab.adapters.graph import Change, Point, SemanticGraph, spelt
+from spine_lab.adapters.graph import Change, Point, SemanticGraph, format_point
 from spine_lab.adapters.grid import Grid
 
 Function = Literal[
@@ -34,14 +34,14 @@ class Capabilities(BaseModel, frozen=True):
     """Metres a second."""
     functions: tuple[Function, ...]
     mending: tuple[Function, ...] = ()
-    """The functions that it has lost, and that a repair under way may bring back."""
+    """Functions that are lost for now, and that a repair in progress may restore."""
     crosses: frozenset[str] = frozenset()
     """The difficult terrains that it can cross."""
     flies: bool = False
 
 
 class Subtask(BaseModel, frozen=True):
-    """One call of the API. It starts once all the subtasks that it comes `after` are done."""
+    """One call of the API. It starts once every subtask in `after` has succeeded."""
 
     id: str
     function: Function
@@ -49,19 +49,19 @@ class Subtask(BaseModel, frozen=True):
     point: Point | None = None
     query: str = ""
     robots: tuple[str, ...] = ()
-    """The names or platforms that may do it; with none, any may."""
+    """The robot names or platforms that may do it. Empty means any."""
     after: tuple[str, ...] = ()
     by_air_too: bool = False
     """Whether a UAV may map or explore in a ground robot's place."""
     may_have_moved: bool = False
-    """Whether to look round for an object that is not where the map has it."""
+    """Whether to search nearby if the object is not at its mapped position."""
     holds: bool = False
     """Whether its robot then stays there, as a radio relay."""
 
     @property
     def place(self) -> str:
-        """Its node or its point, in words."""
-        return spelt(self.point) if self.point else self.node
+        """The target node's name, or the target point as text."""
+        return format_point(self.point) if self.point else self.node
 
     def __str__(self) -> str:
         arguments = self.place.strip("()"), self.query, " or ".join(self.robots)
@@ -69,7 +69,7 @@ class Subtask(BaseModel, frozen=True):
 
 
 class Assignment(BaseModel, frozen=True):
-    """One try at a subtask. Its `number` is new each time, and runs at most once."""
+    """One attempt at a subtask. Its `number` is unique in the mission, and runs at most once."""
 
     number: int
     subtask: Subtask
@@ -77,69 +77,69 @@ class Assignment(BaseModel, frozen=True):
 
 
 class Result(BaseModel, frozen=True):
-    """How a try went. `text` is what was seen, or why it failed, or with `asks` a question."""
+    """An attempt's result. `text` is the observation, the failure or, with `asks`, a question."""
 
     subtask: str
     robot: str
     success: bool
     text: str = ""
     node: str = ""
-    """For an inspection: the object that was really looked at."""
+    """For an inspection: the object that was actually inspected."""
     asks: bool = False
     is_cut_short: bool = False
-    """Whether a restart ended it, which is no reason not to try again."""
+    """Whether a restart interrupted it. The same robot may then try again."""
     number: int = 0
     started: float = 0.0
     ended: float = 0.0
 
 
 class Reached(BaseModel, frozen=True):
-    """The robot came to a region."""
+    """The robot reached a region."""
 
     region: str
 
 
 Entry = Change | Result | Reached
-"""Of a robot's log."""
+"""An entry in a robot's log."""
 
 
 class Orders(BaseModel, frozen=True):
-    """From the coordinator. A robot drops whatever it is doing that is not in the `queue`."""
+    """A message to a robot, which abandons any work that is not in the `queue`."""
 
     mission: float
-    """Its stamp, which is higher for a later one. Numbers and counts start afresh with each."""
+    """The mission's stamp, higher for a later one. Numbers and counts restart with each."""
     sent: float
     queue: tuple[Assignment, ...] = ()
     labels: tuple[str, ...] = ()
-    """What its detector is to look for."""
+    """The object classes that the robot's detector should report."""
     acknowledged: int = 0
-    """How many entries of the robot's log have arrived."""
+    """How many entries of the robot's log the coordinator has received."""
     first: int = 0
     news: tuple[Change, ...] = ()
-    """The coordinator's changes to the graph, from number `first` on."""
+    """The coordinator's graph changes, from index `first` on."""
     halt: bool = False
-    """Whether it is to stay where it is, even if it hears no more."""
+    """Whether the robot must stay where it is, even if it loses contact."""
 
 
 class Report(BaseModel, frozen=True, allow_inf_nan=False):
-    """From a robot."""
+    """A robot's status message to the coordinator. Times are in seconds."""
 
     mission: float
     restarts: int
-    """With `sent`, this puts reports in order, even if a restart has set its clock back."""
+    """With `sent`, this orders reports, even if a restart has set the robot's clock back."""
     sent: float
     capabilities: Capabilities
     notice: str
-    """How its repair stands, or nothing."""
+    """The status of its repair, for the user, or empty."""
     position: Point
     battery_s: float
     working_on: int | None
     has_halted: bool
     acknowledged: int
-    """How many of the coordinator's changes have arrived."""
+    """How many of the coordinator's graph changes the robot has received."""
     first: int
     log: tuple[Entry, ...]
-    """What has happened to it, from entry `first` on."""
+    """The robot's log, from index `first` on."""
 
 
 class Robot(Protocol):
@@ -147,7 +147,7 @@ class Robot(Protocol):
 
     @property
     def capabilities(self) -> Capabilities:
-        """What it could do when it set out."""
+        """The robot's capabilities before any failure."""
 
     def send(self, orders: Orders) -> None:
         """Send orders, which may not arrive."""
@@ -157,11 +157,11 @@ class Robot(Protocol):
 
 
 class Team(Protocol):
-    """Robots, with what they know at the start and a clock."""
+    """A set of robots, with their prior map and a shared clock."""
 
     @property
     def robots(self) -> Sequence[Robot]:
-        """The links."""
+        """The link to each robot."""
 
     @property
     def prior(self) -> SemanticGraph:
@@ -179,7 +179,7 @@ class Team(Protocol):
 
 
 class Track(NamedTuple):
-    """An object that the detector follows."""
+    """An object that the detector is tracking."""
 
     number: int
     label: str
@@ -199,40 +199,40 @@ class BrokenDown(Exception):
 
 
 class Platform(Protocol):
-    """A robot's body. No call waits while it moves. A failed system raises BrokenDown."""
+    """A robot's drive and sensors. Motion calls do not block. A failure raises BrokenDown."""
 
     def now(self) -> float:
         """Return the time, in seconds."""
 
     def position(self) -> Point:
-        """Return where it is."""
+        """Return the position in the team's frame, in metres."""
 
     def battery_s(self) -> float:
-        """Return how much longer it can drive."""
+        """Return the remaining driving time, in seconds."""
 
     def navigate(self, goal: Point, leeway: float) -> None:
-        """Set out for a goal, straying at most `leeway` metres from the straight way."""
+        """Start driving to a goal, at most `leeway` metres from the straight line to it."""
 
     def face(self, point: Point) -> None:
         """Begin to turn its camera toward a point."""
 
     def progress(self) -> str:
-        """Return `moving`, `arrived`, or what bars the way: an obstacle or a terrain."""
+        """Return `moving`, `arrived`, or what blocks the path: an obstacle or a terrain."""
 
     def cancel(self) -> None:
         """Stop."""
 
     def map(self, toward: Sequence[Point], leeway: float) -> list[str | None]:
-        """Look all round, and say what, if anything, is seen to bar the way to each point."""
+        """Scan the surroundings, and return what blocks the path to each point, or None."""
 
     def costmap(self) -> Grid | None:
-        """Return what it knows to be in the way nearby, if it keeps a costmap."""
+        """Return the local occupancy grid, if the platform keeps one."""
 
     def set_labels(self, labels: Sequence[str]) -> None:
         """Tell the detector what to look for."""
 
     def tracks(self) -> list[Track]:
-        """Return the tracks that are new, or surer, since the last call."""
+        """Return the tracks that are new, or more confident, since the last call."""
 
     def look(self, at: Point, label: str, question: str) -> str | None:
         """Answer a question about the object at a point, or return None if none is seen there."""

@@ -1,4 +1,4 @@
-"""Reads SPINE-HT's team YAML. Keys that are of no use here are ignored."""
+"""Reads SPINE-HT's team YAML. Unused keys are ignored."""
 
 from pathlib import Path
 from typing import Any, Self
@@ -22,7 +22,7 @@ _TOPICS = {
 }
 
 
-class _AnyCase(BaseModel, allow_inf_nan=False):
+class _CaseInsensitive(BaseModel, allow_inf_nan=False):
     @model_validator(mode="before")
     @classmethod
     def _lower_keys(cls, data: Any) -> Any:
@@ -31,8 +31,8 @@ class _AnyCase(BaseModel, allow_inf_nan=False):
         return {str(key).lower(): value for key, value in data.items() if value is not None}
 
 
-class Listed(_AnyCase):
-    """One robot. Its `type` is its platform. A topic that is left out has SPINE-HT's usual name."""
+class RobotConfig(_CaseInsensitive):
+    """One robot's entry. `type` is its platform. Topics default to SPINE-HT's names."""
 
     name: str
     type: str
@@ -50,35 +50,35 @@ class Listed(_AnyCase):
     odom_topic: str = ""
     origin: Point = (0, 0)
     turn: float = 0.0
-    """These five are a UAV's. Its point p lies at Rot(turn) (p - origin) in the team's frame."""
+    """The last five fields are for a UAV. Its point p is Rot(turn) (p - origin) on the map."""
 
     @model_validator(mode="after")
-    def _with_usual_names(self) -> Self:
+    def _fill_default_topics(self) -> Self:
         self.namespace = "/" + (self.namespace.strip("/") or self.name)
-        for key, usual in _TOPICS.items():
-            setattr(self, key, getattr(self, key) or usual.format(self.namespace[1:]))
+        for key, pattern in _TOPICS.items():
+            setattr(self, key, getattr(self, key) or pattern.format(self.namespace[1:]))
         return self
 
 
-class TeamFile(_AnyCase):
-    """The coordinator's parameters. `init_graph` is found from the file's own folder."""
+class TeamFile(_CaseInsensitive):
+    """The coordinator's parameters. `init_graph` is relative to the team file's folder."""
 
     init_graph: Path | None = None
     init_location: str | None = None
     geofence: list[Point] = Field(default=[], max_length=1000)
-    robots: dict[str, Listed]
+    robots: dict[str, RobotConfig]
 
 
-class _Node(_AnyCase):
+class _Node(_CaseInsensitive):
     ros__parameters: TeamFile
 
 
-class _Whole(_AnyCase):
+class _Document(_CaseInsensitive):
     spine_ht_node: _Node
 
 
 def load_team(path: str | Path) -> TeamFile:
     """Read a team file."""
-    team = files.load(Path(path), _Whole).spine_ht_node.ros__parameters
+    team = files.load(Path(path), _Document).spine_ht_node.ros__parameters
     team.init_graph = team.init_graph and Path(path).parent / team.init_graph.expanduser()
     return team

@@ -43,35 +43,39 @@ OPPOSITES |= {"running": "stopped", "locked": "unlocked"}
 OPPOSITES |= {value: key for key, value in OPPOSITES.items()}
 
 DEFECTS = ("damaged", "injured", "leaking")
-"""What a description would mention, if it were so."""
+"""Qualities that are assumed absent unless a description mentions them."""
 
-_ELSEWHERE = r"\b(?:next to|near|by|beside|behind|opposite|towards?|facing|view of)\b[^,;.]*"
-_DENIED = r"(?:\bnot|n't|\bno longer|\bno|\bnever|\bwithout) (?:an? |any )?(\w+)"
+_ABOUT_SURROUNDINGS = (
+    r"\b(?:next to|near|by|beside|behind|opposite|towards?|facing|view of)\b[^,;.]*"
+)
+_NEGATED = r"(?:\bnot|n't|\bno longer|\bno|\bnever|\bwithout) (?:an? |any )?(\w+)"
 
 
 @functools.lru_cache(maxsize=4096)
-def claims(description: str) -> dict[str, bool]:
-    """Return the words that a description says of its subject, and those that it denies."""
-    text = re.sub(rf"{_ELSEWHERE}|\bwater (?:tower|tank|fountain|pump)", "", description.lower())
-    said = dict.fromkeys(re.findall(r"\w+", text), True)
-    said |= dict.fromkeys(re.findall(_DENIED, text), False)
-    return {SYNONYMS.get(word, word): is_so for word, is_so in said.items()}
+def stated_words(description: str) -> dict[str, bool]:
+    """Map each word about a description's subject to True, or to False if it is negated."""
+    text = re.sub(
+        rf"{_ABOUT_SURROUNDINGS}|\bwater (?:tower|tank|fountain|pump)", "", description.lower()
+    )
+    words = dict.fromkeys(re.findall(r"\w+", text), True)
+    words |= dict.fromkeys(re.findall(_NEGATED, text), False)
+    return {SYNONYMS.get(word, word): is_affirmed for word, is_affirmed in words.items()}
 
 
-def is_so(description: str, quality: str) -> bool | None:
-    """Say whether a description gives its subject a quality, or None if it does not tell."""
-    said = claims(description)
-    if quality in said:
-        return said[quality]
-    if OPPOSITES.get(quality) in said:
-        return not said[OPPOSITES[quality]]
+def has_quality(description: str, quality: str) -> bool | None:
+    """Return whether a description gives its subject a quality, or None if it does not say."""
+    stated = stated_words(description)
+    if quality in stated:
+        return stated[quality]
+    if OPPOSITES.get(quality) in stated:
+        return not stated[OPPOSITES[quality]]
     colours = ATTRIBUTES["colour"]
-    if quality in DEFECTS or (quality in colours and any(map(said.get, colours))):
+    if quality in DEFECTS or (quality in colours and any(map(stated.get, colours))):
         return False
     return True if OPPOSITES.get(quality) in DEFECTS else None
 
 
 def noun_of(label: str) -> str:
-    """Return what a label names, whatever its qualities and spelling: `bicycle` for `red bike`."""
+    """Return a label's canonical noun, without its qualities: `bicycle` for `red bike`."""
     *before, last = [SYNONYMS.get(word, word) for word in label.split()] or [""]
     return " ".join([*(word for word in before if word not in QUALITIES), last])

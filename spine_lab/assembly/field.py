@@ -97,7 +97,7 @@ class FieldTwin:
             named = [(robot.name, robot.type) for robot in listed.robots.values()]
             if listed.init_location in truth.prior.names("region"):
                 truth.prior.location = listed.init_location
-            truth.prior.fence_in(listed.geofence or truth.prior.geofence)
+            truth.prior.set_geofence(listed.geofence or truth.prior.geofence)
         else:
             named = robots
         team = muster(named)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from spine_lab.adapters.graph import OBSTACLE, Point
-from spine_lab.adapters.grid import Grid, Pose, off_line
+from spine_lab.adapters.grid import Grid, Pose, distance_to_segment
 from spine_lab.adapters.robot import BrokenDown, Track
 from spine_lab.hardware.ros2.senses import RosSenses
 
@@ -64,7 +64,7 @@ class RealBody:
         return self._drive.pose is not None
 
     def position(self) -> Point:
-        return self._origin.outer(self._drive.pose or Pose()).point
+        return self._origin.to_parent(self._drive.pose or Pose()).point
 
     def battery_s(self) -> float:
         return self._full_battery_s * (self._senses.charge() if self._senses else 1)
@@ -81,7 +81,7 @@ class RealBody:
         (start, goal, leeway), here = self._leg, self.position()
         if math.dist(here, self._last_moved[1]) > HEADWAY:
             self._last_moved = self.now(), here
-        if self._drive.is_under_way() and off_line(here, start, goal) <= leeway:
+        if self._drive.is_under_way() and distance_to_segment(here, start, goal) <= leeway:
             if self.now() > self._last_moved[0] + PATIENCE_S:
                 raise BrokenDown("drive", "it is stuck")
             return "moving"
@@ -102,12 +102,14 @@ class RealBody:
             raise BrokenDown(
                 "camera", f"its tracks are in the frame {self._stray_frame}, not {known}"
             )
-        return [OBSTACLE if grid and grid.bars(here, point, leeway) else None for point in toward]
+        return [
+            OBSTACLE if grid and grid.is_blocked(here, point, leeway) else None for point in toward
+        ]
 
     def costmap(self) -> Grid | None:
         grid, frame = (self._senses and self._senses.costmap()) or (None, "")
         origin = self._origin_of(frame)
-        return grid._replace(corner=origin.outer(grid.corner)) if grid and origin else None
+        return grid._replace(corner=origin.to_parent(grid.corner)) if grid and origin else None
 
     def set_labels(self, labels: Sequence[str]) -> None:
         if self._senses:
@@ -121,7 +123,7 @@ class RealBody:
             self._stray_frame = "" if origin else frame
             if is_news and origin:
                 self._tracked[track.number] = track.confidence
-                x, y, _ = origin.outer(Pose(*track.position))
+                x, y, _ = origin.to_parent(Pose(*track.position))
                 news.append(track._replace(position=(round(x, 1), round(y, 1))))
         return news
 
@@ -132,7 +134,7 @@ class RealBody:
         x, y = here = self.position()
         heading = math.atan2(toward[1] - y, toward[0] - x)
         self._leg, self._last_moved = (here, goal, leeway), (self.now(), here)
-        self._drive.go(self._origin.inner(Pose(*goal, heading)))
+        self._drive.go(self._origin.to_local(Pose(*goal, heading)))
 
     def _origin_of(self, frame: str) -> Pose | None:
         """Return where a frame lies in the team's. There is no tf here to look up a third."""

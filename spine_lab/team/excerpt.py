@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 
-from spine_lab.adapters.graph import SemanticGraph, spelt
+from spine_lab.adapters.graph import SemanticGraph, format_point
 
 MAX_NODES, MAX_LINE = 120, 300
 
@@ -33,4 +33,4 @@ def describe(graph: SemanticGraph, name: str) -> str:
         f"{n} (closed: {e['closed']})" if "closed" in e else n for n, e in edges.items()
     )
     said = "".join(f" [{fact}]" for fact in facts if fact)
-    return f"{node['kind']} {name} at {spelt(node['coords'])}{said}: {joined}"[:MAX_LINE]
+    return f"{node['kind']} {name} at {format_point(node['coords'])}{said}: {joined}"[:MAX_LINE]

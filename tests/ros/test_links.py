@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import spine_lab as sl
 from spine_lab.adapters.grid import Pose
 from spine_lab.adapters.robot import Orders
-from spine_lab.adapters.team_file import Listed
+from spine_lab.adapters.team_file import RobotConfig
 from spine_lab.assembly.ros.robot import Courier
 from spine_lab.hardware.ros2 import messages, payload
 from spine_lab.hardware.ros2.drives import Uav
@@ -19,7 +19,7 @@ from spine_lab.hardware.ros2.node import Inbox
 from spine_lab.hardware.ros2.senses import RosSenses
 
 PUBLISHED = "[{behavior: (navigate, str), x: (8.0, float), n: (0, int), check_yaw: (false, bool)}]"
-SPOT = Listed(name="spot_1", type="spot", namespace="io")
+SPOT = RobotConfig(name="spot_1", type="spot", namespace="io")
 
 scalars = st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text()
 
@@ -105,7 +105,7 @@ def test_what_is_not_for_this_team_is_ignored_with_a_reason(caplog, spoil, compl
 
 
 def test_a_uav_that_is_stopped_is_told_to_hover_for_good_but_an_idle_one_is_told_nothing():
-    uav = Uav(node := Loop(), Listed(name="titan", type="uav"))
+    uav = Uav(node := Loop(), RobotConfig(name="titan", type="uav"))
     for pose in (Pose(1, 2), Pose(float("nan"))):
         node.inboxes["/titan/odom"].put({"pose": {"pose": messages.as_pose(pose)}})
         uav.go(None)

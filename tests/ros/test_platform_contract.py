@@ -136,7 +136,10 @@ def test_it_maps_tracks_only_its_labels_and_answers_about_what_is_there(robot):
     assert (robot.settle(), body.tracks()) == ("arrived", [])
     assert body.map([(20, 10), (-15, 10), (2, 25), (90, 10)], 7) == [OBSTACLE, None, None, OBSTACLE]
     grid = body.costmap()
-    assert (grid.bars((0, 0), (20, 0), 3), grid.bars((0, 0), (-20, 0), 3)) == (True, False)
+    assert (grid.is_blocked((0, 0), (20, 0), 3), grid.is_blocked((0, 0), (-20, 0), 3)) == (
+        True,
+        False,
+    )
     body.set_labels(["crate"])
     (track,) = robot.until(lambda: body.map([], 7) or body.tracks())
     assert (track.label, math.dist(track.position, (3, 14)) < 1) == ("crate", True)

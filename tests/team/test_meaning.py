@@ -5,7 +5,7 @@ import math
 import pytest
 
 import spine_lab as sl
-from spine_lab.adapters.vocabulary import is_so
+from spine_lab.adapters.vocabulary import has_quality
 
 
 def run(text, world="campus", robots=("spot", "husky"), **options):
@@ -75,7 +75,7 @@ def test_counts_go_by_what_a_name_means(robots):
     ],
 )
 def test_a_description_is_read_for_what_it_says_of_its_subject(description, quality, verdict):
-    assert is_so(description, quality) is verdict
+    assert has_quality(description, quality) is verdict
 
 
 def test_a_condition_that_cannot_be_told_takes_neither_branch():

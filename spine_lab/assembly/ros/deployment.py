@@ -11,7 +11,7 @@ import numpy as np
 from spine_lab.adapters.graph import SemanticGraph
 from spine_lab.adapters.graph_file import as_json, load_graph
 from spine_lab.adapters.grid import Pose
-from spine_lab.adapters.team_file import Listed, load_team
+from spine_lab.adapters.team_file import RobotConfig, load_team
 from spine_lab.engine.errors import InputError, choose
 from spine_lab.sim.field.platforms import muster
 
@@ -47,8 +47,8 @@ class Deployment:
             (places.max(0) + MARGIN).tolist(),
         )
         box = [(west, south), (east, south), (east, north), (west, north)]
-        prior.fence_in(team.geofence or prior.geofence or box)
-        if not prior.allows(prior[prior.location]["coords"]):
+        prior.set_geofence(team.geofence or prior.geofence or box)
+        if not prior.within_geofence(prior[prior.location]["coords"]):
             raise InputError(f"{path}: the start, {prior.location}, lies outside the geofence")
         self.digest = hashlib.sha256(json.dumps(as_json(prior)).encode()).hexdigest()[:12]
         """Tells this map and geofence from any other."""
@@ -58,6 +58,6 @@ class Deployment:
         return folder / "robots" / quote(robot, safe="") / f"{self.digest}.jsonl"
 
 
-def origin_of(uav: Listed) -> Pose:
+def origin_of(uav: RobotConfig) -> Pose:
     """Return where a UAV's frame lies in the team's."""
-    return Pose(yaw=uav.turn).outer(Pose(-uav.origin[0], -uav.origin[1]))
+    return Pose(yaw=uav.turn).to_parent(Pose(-uav.origin[0], -uav.origin[1]))

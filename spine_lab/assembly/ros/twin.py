@@ -46,18 +46,18 @@ class _Pilot:
         for goal in self._goals.take():
             if self._gets_through():
                 self._body.navigate(
-                    self._origin.outer(Pose(*messages.point_of(goal["point"]))).point, 0
+                    self._origin.to_parent(Pose(*messages.point_of(goal["point"]))).point, 0
                 )
         if self._gets_through():
             self._locate(
-                {"pose": {"pose": messages.as_pose(self._origin.inner(Pose(*self._body.at)))}}
+                {"pose": {"pose": messages.as_pose(self._origin.to_local(Pose(*self._body.at)))}}
             )
         if self._body.now() % 1 == 0 and self._gets_through():
             nodes = {name: self._graph[name] for name in self._graph.names("object")}
             objects = [
                 {
                     "name": f"{node['label']} {number}",
-                    "coords": self._origin.inner(Pose(*node["coords"])).point,
+                    "coords": self._origin.to_local(Pose(*node["coords"])).point,
                 }
                 for number, node in enumerate(nodes.values())
                 if "seen" in node and node["confidence"] >= SURE

@@ -62,7 +62,7 @@ class UavLink:
             return
         self._last_graph = text
         try:
-            graph = from_json(json.loads(text), is_a_fragment=True)
+            graph = from_json(json.loads(text), is_fragment=True)
         except ValueError as error:
             log.warning("%s: a graph was ignored: %s", self._uav.name, error)
             return

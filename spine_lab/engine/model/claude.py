@@ -6,11 +6,11 @@ from spine_lab.engine.model.turns import ModelError, Request, Turn, Usage
 
 DEFAULT_MODEL = "claude-opus-5-6"
 MAX_TOKENS = 16_000
-"""Of one reply. The SDK demands streaming above 21,333."""
+"""The limit on one reply's tokens. The SDK requires streaming above 21,333."""
 
 
 class Claude:
-    """A Model. The key and the base URL default to the SDK's, such as ANTHROPIC_API_KEY."""
+    """A Model on Anthropic's API. The key and base URL default to the SDK's own settings."""
 
     def __init__(
         self,

@@ -10,10 +10,11 @@ _STOP_REASONS = {"length": "max_tokens", "content_filter": "refusal"}
 
 
 class OpenAICompatible:
-    """A Model. `base_url` usually ends in /v1.
+    """A Model on an OpenAI-style server. `base_url` usually ends in /v1.
 
-    Many servers cannot hold a reply to a schema and allow tool calls too. So with `use_tools` the
-    schema is only described, and without it the tools are left out. Either way it is checked here.
+    Many servers cannot enforce a reply's schema and allow tool calls too. With `use_tools` the
+    schema is only described in the prompt; without it the tools are left out. ModelSession
+    validates the reply in both cases.
     """
 
     def __init__(

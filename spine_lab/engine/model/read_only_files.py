@@ -1,15 +1,15 @@
-"""Texts that a model may read. Its tools work on this copy, so they can change nothing."""
+"""In-memory files that a model may read. Its tools work on a copy, so they change nothing."""
 
 from collections.abc import Mapping
 
 from spine_lab.engine.model.session import Refused, Tool
 
 PAGE = 200
-"""Lines."""
+"""The most lines that `read_file` returns."""
 
 
 class ReadOnlyFiles:
-    """Named texts."""
+    """Texts by file name, with tools to list, read and search them."""
 
     def __init__(self, texts: Mapping[str, str]) -> None:
         self.texts = dict(texts)

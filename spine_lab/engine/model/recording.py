@@ -15,7 +15,7 @@ from spine_lab.engine.model.turns import Model, ModelError, Request, Turn
 class _Exchange(BaseModel):
     model: str
     request: str
-    """A digest: the same request gets the same reply, in whatever order threads ask."""
+    """The request's digest, so that replay does not depend on the order in which threads ask."""
     turn: Turn
 
 
@@ -36,7 +36,7 @@ class Recorder:
             raise InputError(f"{path}: exists, and is not a recording")
 
     def reply(self, request: Request) -> Turn:
-        """Return the other model's turn."""
+        """Return the wrapped model's turn, and record it."""
         turn = self._model.reply(request)
         with self._lock:
             self._journal.append(_Exchange(model=self.name, request=_digest(request), turn=turn))

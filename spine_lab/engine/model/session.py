@@ -1,4 +1,4 @@
-"""Holds a conversation until a model's answer fits a schema and passes a check, within a budget."""
+"""Queries a model until its answer fits a schema and passes a check, within a budget."""
 
 import base64
 import inspect
@@ -15,18 +15,18 @@ from spine_lab.engine.errors import SpineError
 from spine_lab.engine.model.turns import Json, Model, ModelError, Request, Turn, Usage
 
 MAX_RESULT = 12_000
-"""The most characters of a tool's result that a model gets."""
+"""A tool's result is truncated to this many characters."""
 
 S = TypeVar("S", bound=BaseModel)
 T = TypeVar("T")
 Tool = Callable[..., str]
-"""A function with typed parameters and a docstring. It is all that a model can do."""
+"""A function with typed parameters and a docstring. A model can act only through these."""
 
-_CUT_SHORT = {
+_RETRY_PROMPTS = {
     "max_tokens": "Your reply was cut off, and nothing in it was used. Answer more briefly.",
     "schema_enforcement_failed": "Your reply did not fit the schema, and was not used. Try again.",
 }
-_HOPELESS = {
+_FATAL_STOP_REASONS = {
     "refusal": "refused to answer",
     "model_context_window_exceeded": "ran out of context",
 }
@@ -38,9 +38,9 @@ class Refused(SpineError):
 
 @dataclass(frozen=True)
 class Budget:
-    """`tokens` is for all conversations together, and `rounds` is for each one.
+    """Limits on a model: `tokens` over all conversations, and `rounds` in each one.
 
-    It is looked at before each request, so those under way can take it over.
+    The tokens are checked before each request, so requests in flight can exceed the limit.
     """
 
     tokens: int = 2_000_000
@@ -48,7 +48,7 @@ class Budget:
 
 
 class ModelSession:
-    """A model and its budget. Conversations may run side by side."""
+    """A model with its budget and usage so far. Conversations may run in parallel."""
 
     def __init__(self, model: Model, budget: Budget) -> None:
         self.model, self._budget = model, budget
@@ -69,62 +69,62 @@ class ModelSession:
         The model sees the picture `jpeg`, if there is one, before the prompt.
 
         Raises:
-            ModelError: There was none, and the message says why.
+            ModelError: The model gave no acceptable answer. The message says why.
         """
         by_name = {tool.__name__: (tool, _parameters(tool)) for tool in tools}
-        described = [
+        tool_specs = [
             {
                 "name": name,
                 "description": inspect.getdoc(tool),
-                "input_schema": shape.model_json_schema(),
+                "input_schema": parameters.model_json_schema(),
             }
-            for name, (tool, shape) in by_name.items()
+            for name, (tool, parameters) in by_name.items()
         ]
-        picture = {
+        image = {
             "type": "base64",
             "media_type": "image/jpeg",
             "data": base64.b64encode(jpeg).decode(),
         }
-        shown = [{"type": "image", "source": picture}, {"type": "text", "text": prompt}]
-        messages: list[Json] = [{"role": "user", "content": shown if jpeg else prompt}]
-        complaint = "it kept calling tools"
+        with_image = [{"type": "image", "source": image}, {"type": "text", "text": prompt}]
+        messages: list[Json] = [{"role": "user", "content": with_image if jpeg else prompt}]
+        rejection = "it kept calling tools"
         for _ in range(self._budget.rounds):
             turn = self._reply(
                 Request(
                     system=system,
                     messages=messages,
                     answer_schema=schema.model_json_schema(),
-                    tools=described,
+                    tools=tool_specs,
                 )
             )
-            said: Json = {"role": "assistant", "content": turn.content}
+            assistant_turn: Json = {"role": "assistant", "content": turn.content}
             calls = [block for block in turn.content if block.get("type") == "tool_use"]
-            if turn.stop_reason in _CUT_SHORT or not (calls or turn.text.strip()):
-                complaint = _CUT_SHORT.get(turn.stop_reason, "Your reply was empty.")
-                messages = [*messages, {"role": "user", "content": complaint}]
+            if turn.stop_reason in _RETRY_PROMPTS or not (calls or turn.text.strip()):
+                rejection = _RETRY_PROMPTS.get(turn.stop_reason, "Your reply was empty.")
+                messages = [*messages, {"role": "user", "content": rejection}]
             elif turn.stop_reason == "pause_turn":
-                messages = [*messages, said]
+                messages = [*messages, assistant_turn]
             elif calls:
-                results = [_call(by_name, block) for block in calls]
-                messages = [*messages, said, {"role": "user", "content": results}]
+                results = [_run_tool(by_name, block) for block in calls]
+                messages = [*messages, assistant_turn, {"role": "user", "content": results}]
             else:
                 try:
-                    answer = schema.model_validate_json(_unfenced(turn.text))
+                    answer = schema.model_validate_json(_strip_code_fence(turn.text))
                     check(answer)
                 except (ValidationError, Refused) as error:
-                    complaint = _explain(error)
+                    rejection = _explain(error)
                 else:
                     return answer
                 messages = [
                     *messages,
-                    said,
-                    {"role": "user", "content": f"Not accepted: {complaint}"},
+                    assistant_turn,
+                    {"role": "user", "content": f"Not accepted: {rejection}"},
                 ]
         rounds = self._budget.rounds
-        raise ModelError(f"{self.model.name} gave no usable answer in {rounds} rounds: {complaint}")
+        raise ModelError(f"{self.model.name} gave no usable answer in {rounds} rounds: {rejection}")
 
     def each(self, work: Callable[[Any], T], items: Iterable[Any]) -> list[T]:
-        """Hold several conversations at once, and return their results in order."""
+        """Run `work` on each item in parallel, and return the results in order."""
         with ThreadPoolExecutor(max_workers=9) as pool:
             return list(pool.map(work, items))
 
@@ -134,14 +134,14 @@ class ModelSession:
         turn = self.model.reply(request)
         with self._lock:
             self.usage += turn.usage
-        if turn.stop_reason in _HOPELESS:
-            raise ModelError(f"{self.model.name} {_HOPELESS[turn.stop_reason]}")
+        if turn.stop_reason in _FATAL_STOP_REASONS:
+            raise ModelError(f"{self.model.name} {_FATAL_STOP_REASONS[turn.stop_reason]}")
         if turn.stop_reason not in (
             "end_turn",
             "stop_sequence",
             "tool_use",
             "pause_turn",
-            *_CUT_SHORT,
+            *_RETRY_PROMPTS,
         ):
             raise ModelError(f"{self.model.name} stopped with the reason {turn.stop_reason!r}")
         return turn
@@ -155,19 +155,21 @@ def _parameters(tool: Tool) -> type[BaseModel]:
     return create_model(tool.__name__, **fields)
 
 
-def _call(tools: dict[str, tuple[Tool, type[BaseModel]]], block: Json) -> Json:
+def _run_tool(tools: dict[str, tuple[Tool, type[BaseModel]]], block: Json) -> Json:
     result = {"type": "tool_result", "tool_use_id": block.get("id")}
     try:
         if (name := str(block.get("name"))) not in tools:
             raise Refused(f"there is no tool {name!r}; there are: {', '.join(tools)}")
-        tool, shape = tools[name]
-        text = tool(**dict(shape.model_validate(block.get("input")))) or "(nothing)"
+        tool, parameters = tools[name]
+        text = tool(**dict(parameters.model_validate(block.get("input")))) or "(nothing)"
     except (ValidationError, Refused) as error:
         return result | {"content": _explain(error), "is_error": True}
-    return result | {"content": text[:MAX_RESULT] + "\n(cut off)" * (len(text) > MAX_RESULT)}
+    if len(text) > MAX_RESULT:
+        text = text[:MAX_RESULT] + "\n(cut off)"
+    return result | {"content": text}
 
 
-def _unfenced(text: str) -> str:
+def _strip_code_fence(text: str) -> str:
     return re.sub(r"\A```\w*|```\Z", "", text.strip())
 
 

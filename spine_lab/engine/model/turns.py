@@ -24,7 +24,7 @@ class Request(BaseModel, frozen=True):
 
 
 class Usage(BaseModel, frozen=True):
-    """Tokens. `input` leaves out those that were read from a cache or written to one."""
+    """Request and token counts. `input` excludes tokens read from or written to a cache."""
 
     requests: int = 0
     input: int = 0
@@ -34,7 +34,7 @@ class Usage(BaseModel, frozen=True):
 
     @property
     def tokens(self) -> int:
-        """All of them."""
+        """The total of all four kinds of token."""
         return self.input + self.output + self.cache_read + self.cache_write
 
     def __add__(self, other: "Usage") -> "Usage":
@@ -50,13 +50,13 @@ class Turn(BaseModel, frozen=True):
 
     @property
     def text(self) -> str:
-        """What it said."""
+        """The reply's text blocks, joined."""
         return "".join(str(b.get("text", "")) for b in self.content if b.get("type") == "text")
 
 
 @runtime_checkable
 class Model(Protocol):
-    """Anything that replies. It may be called from several threads at once."""
+    """A language model. `reply` may be called from several threads at once."""
 
     name: str
 

@@ -5,7 +5,7 @@ import time
 
 from spine_lab.adapters.grid import Pose
 from spine_lab.adapters.robot import BrokenDown
-from spine_lab.adapters.team_file import Listed
+from spine_lab.adapters.team_file import RobotConfig
 from spine_lab.hardware.ros2 import messages
 from spine_lab.hardware.ros2.node import Node
 
@@ -114,7 +114,7 @@ class Uav(_Odometry):
 
     tolerance = 5.0
 
-    def __init__(self, node: Node, uav: Listed) -> None:
+    def __init__(self, node: Node, uav: RobotConfig) -> None:
         super().__init__(node, uav.odom_topic)
         self._node, self._uav = node, uav
         self._publish = node.advertise(uav.goal_topic, messages.POINT)

@@ -8,7 +8,7 @@ from typing import TypeVar
 from spine_lab.adapters.graph import SemanticGraph
 from spine_lab.adapters.grid import Grid
 from spine_lab.adapters.robot import Capabilities, Orders, Report, Result
-from spine_lab.adapters.team_file import Listed
+from spine_lab.adapters.team_file import RobotConfig
 from spine_lab.hardware.ros2 import messages, payload
 from spine_lab.hardware.ros2.node import STRING, Inbox, Message, Node, log
 
@@ -75,7 +75,7 @@ class RobotLink:
     """A Robot. Its latest orders are repeated, so that a stop outlasts any partition."""
 
     def __init__(
-        self, node: Node, robot: Listed, capabilities: Capabilities, map_digest: str
+        self, node: Node, robot: RobotConfig, capabilities: Capabilities, map_digest: str
     ) -> None:
         self._node, self._topic, self.capabilities = node, robot.behavior_request_pub, capabilities
         self._envelope = envelope = _Envelope(node, robot.name, map_digest)
@@ -106,7 +106,7 @@ class RobotLink:
 class Uplink:
     """The robot's end."""
 
-    def __init__(self, node: Node, robot: Listed, map_digest: str) -> None:
+    def __init__(self, node: Node, robot: RobotConfig, map_digest: str) -> None:
         self._envelope = envelope = _Envelope(node, robot.name, map_digest)
         self._orders = node.subscribe(robot.behavior_request_pub, envelope.kind(Orders))
         self._publish = node.advertise(robot.behavior_result_sub, envelope.kind(Report))

@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from spine_lab.adapters.graph import OBSTACLE, Point
-from spine_lab.adapters.grid import Grid, Pose, off_line
+from spine_lab.adapters.grid import Grid, Pose, distance_to_segment
 
 Cell = tuple[int, int]
 
@@ -56,7 +56,10 @@ class Costmap:
                 return self._straighten(start, list(_trace(came_from, last))[::-1], goal)
             for dx, dy, step in _STEPS:
                 near, cost = (cell[0] + dx, cell[1] + dy), costs[cell] + step
-                if cost >= costs.get(near, math.inf) or off_line(near, origin, goal) > leeway:
+                if (
+                    cost >= costs.get(near, math.inf)
+                    or distance_to_segment(near, origin, goal) > leeway
+                ):
                     continue
                 if near in self._hits or (near in self._barred and cell not in self._barred):
                     met[self._barred[near]] += 1

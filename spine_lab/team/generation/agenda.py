@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from spine_lab.adapters.graph import spelt
+from spine_lab.adapters.graph import format_point
 from spine_lab.adapters.robot import Result, Subtask
 from spine_lab.team.generation.plan import Answer, Count, Found, Plan, Road, Situation
 from spine_lab.team.generation.validation import NO_ROAD, Fitness
@@ -111,7 +111,7 @@ class Agenda:
             node = self._graph[name]
             (x, y), details = node["coords"], node.get("note") or ""
             self._found[name] = Found(name=name, label=node["label"], x=x, y=y, details=details)
-            where = f"{name} is at {spelt((x, y))}, by {self._graph.region_of(name)}"
+            where = f"{name} is at {format_point((x, y))}, by {self._graph.region_of(name)}"
             if (told := f"{where} ({details})." if details else f"{where}.") not in self.said:
                 self.said.append(told)
 

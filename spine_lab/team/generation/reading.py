@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from spine_lab.adapters.graph import Point, spelt
+from spine_lab.adapters.graph import Point, format_point
 from spine_lab.adapters.robot import Function, Subtask
 from spine_lab.adapters.vocabulary import LABELS
 from spine_lab.team.generation.agenda import Agenda, State, together
@@ -95,7 +95,7 @@ class _Reading:
             state = agenda.inspect(path, target, action.query, crew, after)
             agenda.tell_of(state.objects)
             return state
-        place = target if isinstance(target, str) else spelt(target)
+        place = target if isinstance(target, str) else format_point(target)
         node = target if isinstance(target := self._destination(target), str) else ""
         name = f"{path} {action.verb} {place}" + f" by {''.join(crew)}" * action.each
         details: dict[str, Any] = {"robots": crew, "after": after, "holds": action.verb == "hold"}

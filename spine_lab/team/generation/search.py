@@ -5,7 +5,7 @@ from typing import Any
 
 from spine_lab.adapters.graph import SemanticGraph
 from spine_lab.adapters.robot import Subtask
-from spine_lab.adapters.vocabulary import is_so, noun_of
+from spine_lab.adapters.vocabulary import has_quality, noun_of
 from spine_lab.team.generation.agenda import Agenda, State, together
 from spine_lab.team.generation.clauses import Action, Kind
 from spine_lab.team.generation.plan import Count, Road
@@ -61,7 +61,7 @@ class Search:
     def has(self, name: str, quality: str) -> bool | None:
         """Say whether an inspected object has a quality, if any. If it cannot tell, it says so."""
         node = self._graph[name]
-        verdict = not quality or is_so(f"{node['label']}; {node.get('note')}", quality)
+        verdict = not quality or has_quality(f"{node['label']}; {node.get('note')}", quality)
         if verdict is None:
             self._agenda.said.append(f"Could not tell whether {name} is {quality}.")
         return verdict

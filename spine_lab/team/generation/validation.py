@@ -91,7 +91,7 @@ def ungrounded(subtask: Subtask, situation: Situation) -> str:
         return f"{subtask.node} is no {wanted}"
     else:
         goal = graph[graph.region_of(subtask.node)]["coords"]
-    return "" if graph.allows(goal) else f"it lies outside {GEOFENCE}"
+    return "" if graph.within_geofence(goal) else f"it lies outside {GEOFENCE}"
 
 
 def circle_in(subtasks: Iterable[Subtask]) -> list[str]:

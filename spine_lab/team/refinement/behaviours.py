@@ -16,7 +16,7 @@ from spine_lab.adapters.graph import (
     Noted,
     Point,
     Seen,
-    spelt,
+    format_point,
 )
 from spine_lab.adapters.robot import Capabilities, Platform, Reached
 from spine_lab.team.generation.validation import NO_ROAD
@@ -116,7 +116,9 @@ class Behaviours:
             yield from self.goto(nearest)
         origin = self.region
         if bar := (yield from self._drive(goal, OFF_ROAD)):
-            return Outcome(False, f"{bar} bars the way to {known if is_known else spelt(goal)}")
+            return Outcome(
+                False, f"{bar} bars the way to {known if is_known else format_point(goal)}"
+            )
         names = (f"discovered_region_{self._robot.name}_{n}" for n in itertools.count(1))
         name = known if is_known else next(name for name in names if name not in self.graph)
         self._note(Seen(kind="region", name=name, label="region", coords=goal))
@@ -141,7 +143,7 @@ class Behaviours:
 
     def _drive(self, goal: Point, leeway: float) -> Generator[None, None, str | None]:
         """Return what barred the way, or None on arrival. From outside the fence it may come in."""
-        platform, allows = self._platform, self.graph.allows
+        platform, allows = self._platform, self.graph.within_geofence
         start = platform.position()
         was_inside = allows(start)
         if not (allows(start, goal) if was_inside else allows(goal)):

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Sequence
 
-from spine_lab.adapters.graph import SemanticGraph, spelt
+from spine_lab.adapters.graph import SemanticGraph, format_point
 from spine_lab.adapters.robot import Subtask
 from spine_lab.engine.model import ModelSession, Refused
 from spine_lab.team.excerpt import excerpt
@@ -75,7 +75,7 @@ def _choose_a_stray(subtask: Subtask, graph: SemanticGraph) -> Call:
             return Call(behaviour="answer", text=f"{subtask.node} is not there", success=False)
         case [only]:
             return Call(behaviour="inspect", node=only, text=subtask.query)
-    listed = " or ".join(f"{name} at {spelt(graph[name]['coords'])}" for name in strays)
+    listed = " or ".join(f"{name} at {format_point(graph[name]['coords'])}" for name in strays)
     return Call(behaviour="clarify", text=f"It is not where the map has it. Is it {listed}?")
 
 

@@ -1,4 +1,4 @@
-"""Turns what a user calls a model into a Model. None is ever used unless it is named."""
+"""Opens a Model by name. No model is used unless the user names one."""
 
 import json
 from collections.abc import Callable
@@ -13,8 +13,8 @@ from spine_lab.engine.model.turns import Model, ModelError, Request, Turn
 ModelChoice = str | Model | Callable[[Request], Any]
 
 
-class _Function:
-    """A user's callable. It returns a Turn, or the answer as JSON text or as plain data."""
+class _CallableModel:
+    """A Model that wraps a callable, which returns a Turn, JSON text or plain data."""
 
     def __init__(self, function: Callable[[Request], Any]) -> None:
         self.name, self._function = getattr(function, "__name__", "callable"), function
@@ -33,7 +33,7 @@ class _Function:
 def open_model(choice: ModelChoice, base_url: str | None = None) -> Model:
     """Open `claude`, a `claude-...` id, `openai:NAME`, `replay:FILE`, a Model or a callable."""
     if not isinstance(choice, str):
-        return choice if isinstance(choice, Model) else _Function(choice)
+        return choice if isinstance(choice, Model) else _CallableModel(choice)
     kind, _, rest = choice.partition(":")
     if choice == "claude" or choice.startswith("claude-"):
         return Claude(DEFAULT_MODEL if choice == "claude" else choice, base_url=base_url)
