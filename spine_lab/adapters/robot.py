@@ -5,9 +5,9 @@ can be lost, repeated or late, and the next one to arrive makes up for it.
 """
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple, Protocol, get_args
+from typing import Annotated, Any, Literal, NamedTuple, Protocol, get_args
 
-from pydantic import BaseModel
+from pydantic import BaseModel, BeforeValidator
 
 from spine_lab.adapters.graph import Change, Point, SemanticGraph, format_point
 from spine_lab.adapters.grid import Grid
@@ -57,6 +57,8 @@ class Subtask(BaseModel, frozen=True):
     """Whether to search nearby if the object is not at its mapped position."""
     holds: bool = False
     """Whether its robot then stays there, as a radio relay."""
+    reply: str = ""
+    """The user's reply, if a robot has asked about this subtask. The dispatcher sets it."""
 
     @property
     def place(self) -> str:
@@ -68,11 +70,19 @@ class Subtask(BaseModel, frozen=True):
         return f"{self.function}({', '.join(filter(None, arguments))})"
 
 
+def _migrate_subtask(record: Any) -> Any:
+    """Fill in `reply` for a record from before that field, which has it only in the query."""
+    if not isinstance(record, dict) or "reply" in record:
+        return record
+    _, _, reply = str(record.get("query", "")).partition("Reply:")
+    return record | {"reply": reply.strip().removesuffix(")")}
+
+
 class Assignment(BaseModel, frozen=True):
     """One attempt at a subtask. Its `number` is unique in the mission, and runs at most once."""
 
     number: int
-    subtask: Subtask
+    subtask: Annotated[Subtask, BeforeValidator(_migrate_subtask)]
     limit_s: float
 
 
@@ -88,9 +98,22 @@ class Result(BaseModel, frozen=True):
     asks: bool = False
     is_cut_short: bool = False
     """Whether a restart interrupted it. The same robot may then try again."""
+    no_route: bool = False
+    """Whether it failed because the robot knew no open road to the target."""
     number: int = 0
     started: float = 0.0
     ended: float = 0.0
+
+
+def _migrate_result(record: Any) -> Any:
+    """Fill in `no_route` for a record from before that field, which has it only in the text."""
+    if not isinstance(record, dict) or "no_route" in record:
+        return record
+    return record | {"no_route": "knows no open road" in str(record.get("text", ""))}
+
+
+StoredResult = Annotated[Result, BeforeValidator(_migrate_result)]
+"""A Result in a journal, a logbook or a report, which an earlier release may have written."""
 
 
 class Reached(BaseModel, frozen=True):
@@ -99,7 +122,7 @@ class Reached(BaseModel, frozen=True):
     region: str
 
 
-Entry = Change | Result | Reached
+Entry = Change | StoredResult | Reached
 """An entry in a robot's log."""
 
 

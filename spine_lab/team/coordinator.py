@@ -2,13 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from spine_lab.adapters.graph import Change, Closed, Joined
 from spine_lab.adapters.robot import Entry, Reached, Result, Team
 from spine_lab.team import events
 from spine_lab.team.generation.plan import Plan, Situation
-from spine_lab.team.generation.validation import NO_ROAD
 from spine_lab.team.roster import Member
+
+
+class Clarification(NamedTuple):
+    """A robot's question about a subtask, and the user's reply."""
+
+    question: str
+    reply: str
 
 
 class Coordinator:
@@ -31,8 +38,8 @@ class Coordinator:
         self.situation = Situation([text], graph, capabilities, dict.fromkeys(self.members, start))
         self.in_contact: set[str] = set()
         self.questions: list[Result] = []
-        self.hints: dict[str, str] = {}
-        """By subtask, the user's reply to a robot's question about it."""
+        self.clarifications: dict[str, Clarification] = {}
+        """By subtask id, the latest question that a robot asked about it, with the reply."""
         self.failures: dict[str, dict[str, str]] = defaultdict(dict)
         """By subtask and robot, why that robot is not to try it again."""
         self.road_changes = self.numbered = self.confirmed = 0
@@ -147,7 +154,7 @@ class Coordinator:
             (situation.relays.add if holds else situation.relays.discard)(result.robot)
         elif result.asks:
             self.questions.append(result)
-        elif NO_ROAD in result.text and result.subtask not in self._rerouted:
+        elif result.no_route and result.subtask not in self._rerouted:
             self._rerouted.add(result.subtask)
         elif not result.is_cut_short:
             self.failures[result.subtask][result.robot] = result.text
@@ -159,9 +166,8 @@ class Coordinator:
             case "question":
                 self._question = said.text
             case "reply" if said.subtask:
-                self.hints[said.subtask] = (
-                    f"(Asked: {self.questions.pop(0).text} Reply: {said.text})"
-                )
+                question = self.questions.pop(0).text
+                self.clarifications[said.subtask] = Clarification(question, said.text)
             case "reply":
                 self.situation.replies.append((self._question, said.text))
             case "confirmation":

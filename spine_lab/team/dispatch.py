@@ -62,7 +62,7 @@ class Dispatcher:
     def allocate(self, subtasks: Sequence[Subtask]) -> None:
         """Give new queues to the robots in contact. Each goes on with its work, if it is wanted."""
         wanted = {s.id: s for s in subtasks if s.id not in self._situation.results}
-        if self._method.startswith("rounds") and self._queued() & wanted.keys():
+        if self._method in ("rounds", "rounds_by_distance") and self._queued() & wanted.keys():
             return
         if self._is_on_course(wanted):
             return
@@ -147,11 +147,15 @@ class Dispatcher:
 
     def _assign(self, subtask: Subtask, member: Member, travel_s: float) -> Assignment:
         self._coordinator.numbered += 1
-        query = " ".join(filter(None, [subtask.query, self._coordinator.hints.get(subtask.id)]))
-        function = function_for(subtask, member.capabilities)
+        update: dict[str, str] = {"function": function_for(subtask, member.capabilities)}
+        if clarification := self._coordinator.clarifications.get(subtask.id):
+            # The query repeats the exchange, since that is all that a model on the robot reads.
+            exchange = f"(Asked: {clarification.question} Reply: {clarification.reply})"
+            update["query"] = f"{subtask.query} {exchange}" if subtask.query else exchange
+            update["reply"] = clarification.reply
         return Assignment(
             number=self._coordinator.numbered,
-            subtask=subtask.model_copy(update={"function": function, "query": query}),
+            subtask=subtask.model_copy(update=update),
             limit_s=math.ceil(SLACK * travel_s + SPARE_S),
         )
 

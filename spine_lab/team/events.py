@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field, TypeAdapter
 
 from spine_lab.adapters.graph import Change, Point
-from spine_lab.adapters.robot import Assignment, Capabilities, Result, Subtask
+from spine_lab.adapters.robot import Assignment, Capabilities, StoredResult, Subtask
 from spine_lab.engine.model import Usage
 from spine_lab.team.generation.plan import Answer
 
@@ -69,7 +69,7 @@ class Tried(_Event, frozen=True):
     """A robot's result, or the coordinator's finding that nobody can do a subtask."""
 
     event: Literal["tried"] = "tried"
-    result: Result
+    result: StoredResult
 
 
 class Able(_Event, frozen=True):

@@ -124,7 +124,7 @@ def test_a_reply_names_a_whole_object_and_not_the_start_of_another():
     graph["car_1"]["note"] = None
     for name, x in (("stray_1", 100), ("stray_12", 120)):
         graph.apply(Seen(kind="object", name=name, label="car", coords=(x, 0), confidence=0.9))
-    details = {"node": "car_1", "query": "Reply: stray_12.", "may_have_moved": True}
+    details = {"node": "car_1", "reply": "stray_12.", "may_have_moved": True}
     subtask, tried = Subtask(id="a", function="ugv_inspect", **details), Outcome(True)
     past = [(Call(behaviour=name), tried) for name in ("inspect", "explore_region")]
     assert refiners.built_in(subtask, graph, "gate", past).node == "stray_12"

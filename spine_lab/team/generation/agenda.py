@@ -6,7 +6,7 @@ from typing import Literal
 from spine_lab.adapters.graph import format_point
 from spine_lab.adapters.robot import Result, Subtask
 from spine_lab.team.generation.plan import Answer, Count, Found, Plan, Road, Situation
-from spine_lab.team.generation.validation import NO_ROAD, Fitness
+from spine_lab.team.generation.validation import Fitness
 
 _VERBS = {"ugv_inspect": "inspect", "ugv_map_region": "map"}
 
@@ -127,8 +127,8 @@ class Agenda:
     def _way_to(self, subtask: Subtask) -> Subtask | None:
         if self._fitness.able(subtask):
             return None
-        region, team = self._graph.region_of(subtask.node), self._situation.team
-        crew = tuple(n for n, robot in team.items() if NO_ROAD in self._fitness.bar(subtask, robot))
+        region = self._graph.region_of(subtask.node)
+        crew = tuple(self._fitness.robots_without_route(subtask))
         way = Subtask(
             id=f"way to {region} for {' or '.join(crew)}",
             function="explore_to_node",

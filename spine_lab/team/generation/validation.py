@@ -3,14 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from graphlib import CycleError, TopologicalSorter
+from typing import NamedTuple
 
 import networkx as nx
 
 from spine_lab.adapters.graph import GEOFENCE
 from spine_lab.adapters.robot import Capabilities, Function, Subtask
 from spine_lab.team.generation.plan import Situation
-
-NO_ROAD = "knows no open road"
 
 _BY_AIR: dict[Function, Function] = {
     "ugv_map_region": "uav_map",
@@ -23,6 +22,14 @@ def function_for(subtask: Subtask, robot: Capabilities) -> Function:
     """Return the function as which a robot would do a subtask."""
     is_by_air = subtask.by_air_too and robot.flies
     return _BY_AIR.get(subtask.function, subtask.function) if is_by_air else subtask.function
+
+
+class Infeasible(NamedTuple):
+    """Why a robot cannot do a subtask. `text` is a phrase that follows the robot's name."""
+
+    text: str
+    no_route: bool = False
+    """Whether it only lacks a known road, which exploring might find."""
 
 
 class Fitness:
@@ -46,33 +53,44 @@ class Fitness:
             if robot.mending
         )
 
+    def robots_without_route(self, subtask: Subtask) -> list[str]:
+        """List the robots that could do a subtask if they knew a road to it."""
+        return [name for name, reason in self._reasons(subtask).items() if reason.no_route]
+
     def explain(self, subtask: Subtask) -> str:
         """Say why none of the robots that may do a subtask can."""
-        team = self._situation.team.values()
-        reasons = [
-            f"{robot.name} {self.bar(subtask, robot)}" for robot in team if _may(subtask, robot)
-        ]
+        reasons = [f"{name} {reason.text}" for name, reason in self._reasons(subtask).items()]
         return "; ".join(reasons[:6]) or f"the team has no {' or '.join(subtask.robots)}"
 
-    def bar(self, subtask: Subtask, robot: Capabilities) -> str:
-        """Say what keeps a robot from a subtask, or nothing."""
+    def bar(self, subtask: Subtask, robot: Capabilities) -> Infeasible | None:
+        """Return why a robot cannot do a subtask, or None if it can."""
         graph = self._situation.graph
         if not _may(subtask, robot):
-            return "is not asked for"
+            return Infeasible("is not asked for")
+        if not robot.functions:
+            return Infeasible("is out of action")
         if function_for(subtask, robot) not in robot.functions:
-            return f"cannot do {subtask.function}" if robot.functions else "is out of action"
+            return Infeasible(f"cannot do {subtask.function}")
         others = (other for other in self._situation.team.values() if other.name != robot.name)
         if robot.name in self._situation.relays and any(_may(subtask, other) for other in others):
-            return "holds its place as a relay"
+            return Infeasible("holds its place as a relay")
         if robot.flies or subtask.function in _TO_A_POINT:
-            return ""
-        if too_hard := graph.terrain(region := graph.region_of(subtask.node)) - robot.crosses:
-            return f"cannot cross the {min(too_hard)} at {region}"
+            return None
+        region = graph.region_of(subtask.node)
+        if impassable := graph.terrain(region) - robot.crosses:
+            return Infeasible(f"cannot cross the {min(impassable)} at {region}")
         if robot.name not in self._reach:
             here = self._situation.regions[robot.name]
             self._reach[robot.name] = nx.node_connected_component(graph.roads(robot.crosses), here)
-        is_reachable = subtask.function == "explore_to_node" or region in self._reach[robot.name]
-        return "" if is_reachable else f"{NO_ROAD} to {region}"
+        if subtask.function == "explore_to_node" or region in self._reach[robot.name]:
+            return None
+        return Infeasible(f"knows no open road to {region}", no_route=True)
+
+    def _reasons(self, subtask: Subtask) -> dict[str, Infeasible]:
+        """Return, by name, why each robot that is allowed to do a subtask cannot."""
+        allowed = (robot for robot in self._situation.team.values() if _may(subtask, robot))
+        reasons = {robot.name: self.bar(subtask, robot) for robot in allowed}
+        return {name: reason for name, reason in reasons.items() if reason}
 
 
 def _may(subtask: Subtask, robot: Capabilities) -> bool:
@@ -123,5 +141,6 @@ def problems(subtasks: Sequence[Subtask], situation: Situation) -> Iterator[str]
             continue
         elif not fitness.able(subtask) and not (explores and subtask.after):
             why = fitness.explain(subtask)
-            hint = "; explore_to_node looks for a way" * (NO_ROAD in why)
-            yield f"{subtask.id}: nobody can do it: {why}{hint}"
+            if fitness.robots_without_route(subtask):
+                why += "; explore_to_node looks for a way"
+            yield f"{subtask.id}: nobody can do it: {why}"

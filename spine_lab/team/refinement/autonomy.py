@@ -157,16 +157,19 @@ class Autonomy:
             return self._finish(False, " and ".join(self.upkeep.broken.values()) or "it cannot")
         self.book.write(Begun(number=assignment.number))
         past: list[tuple[Call, Outcome]] = []
+        no_route = False  # Of the last behaviour that ran, however the refiner words its answer.
         for _ in range(MAX_CALLS):
             call = self.refiner(assignment.subtask, self.graph, self.book.region, past)
-            if call.behaviour in ("answer", "clarify"):
-                asks = call.behaviour == "clarify"
-                return self._finish(call.success and not asks, call.text, node=call.node, asks=asks)
-            outcome = (
-                Outcome(False)
-                if call.behaviour == "replan"
-                else (yield from self._behaviours.run(call))
-            )
+            if call.behaviour == "clarify":
+                return self._finish(False, call.text, node=call.node, asks=True)
+            if call.behaviour == "answer":
+                no_route = no_route and not call.success
+                return self._finish(call.success, call.text, node=call.node, no_route=no_route)
+            if call.behaviour == "replan":
+                outcome = Outcome(False)
+            else:
+                outcome = yield from self._behaviours.run(call)
+                no_route = outcome.no_route
             past.append((call, outcome))
             yield  # What was seen meanwhile reaches the graph before the next choice.
         return self._finish(False, f"it got no further in {MAX_CALLS} behaviours")

@@ -19,7 +19,6 @@ from spine_lab.adapters.graph import (
     format_point,
 )
 from spine_lab.adapters.robot import Capabilities, Platform, Reached
-from spine_lab.team.generation.validation import NO_ROAD
 from spine_lab.team.refinement.logbook import Logbook
 
 ON_ROAD, OFF_ROAD = 7.0, 22.0
@@ -56,6 +55,8 @@ class Outcome(NamedTuple):
 
     success: bool
     text: str = ""
+    no_route: bool = False
+    """Whether it failed because no open road to the target is known."""
 
 
 Running = Generator[None, None, Outcome]
@@ -102,7 +103,7 @@ class Behaviours:
                 self._arrive(step)
             else:
                 return Outcome(True)
-        return Outcome(False, f"it {NO_ROAD} to {region}")
+        return Outcome(False, f"it knows no open road to {region}", no_route=True)
 
     def extend_map(self, goal: Point) -> Running:
         """Go as near to a point as roads lead, then across open ground, and add it as a region."""

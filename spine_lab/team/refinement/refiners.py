@@ -69,7 +69,7 @@ def _choose_a_stray(subtask: Subtask, graph: SemanticGraph) -> Call:
         and graph[name]["confidence"] < 1
         and math.dist(graph[name]["coords"], wanted["coords"]) < STRAYS_BY
     ]
-    reply = re.findall(r"[\w-]+", subtask.query.partition("Reply:")[2])
+    reply = re.findall(r"[\w-]+", subtask.reply)
     match [name for name in strays if name in reply] or strays:
         case []:
             return Call(behaviour="answer", text=f"{subtask.node} is not there", success=False)
@@ -95,7 +95,8 @@ def by_model(model_session: ModelSession) -> Refiner:
                 raise Refused("nothing has succeeded yet")
 
         tried = "\n".join(
-            f"{c.model_dump_json(exclude_defaults=True)}: {tuple(o)}" for c, o in past
+            f"{call.model_dump_json(exclude_defaults=True)}: {(outcome.success, outcome.text)}"
+            for call, outcome in past
         )
         view = excerpt(graph, [region, subtask.node])
         prompt = f"Subtask: {subtask}\nYou are at {region}.\n{view}\nSo far:\n{tried}"
