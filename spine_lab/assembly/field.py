@@ -118,7 +118,9 @@ class FieldTwin:
         self._due = [self._aim(f) for f in spoilers if f.kind not in (*OF_THE_WORLD, *OF_A_ROBOT)]
         self.robots = []
         for robot in team:
-            mechanic = self._on_board[robot.name].attend if repair and not robot.flies else None
+            mechanic = (
+                self._on_board[robot.name].step_repair if repair and not robot.flies else None
+            )
             autonomy = Autonomy(self.field.bodies[robot.name], robot, self.prior, refiner, mechanic)
             self.robots.append(_Radio(autonomy, robot))
 
@@ -142,13 +144,13 @@ class FieldTwin:
                     self._on_board[due[1]].inject(*due[2:])
                 for radio in self.robots:
                     if "radio" in self.field.disabled[radio.capabilities.name]:
-                        radio.autonomy.upkeep.break_down("radio", "its radio link is down")
+                        radio.autonomy.health.report_failure("radio", "its radio link is down")
                     if radio.capabilities.name not in self.field.dead:
                         radio.autonomy.tick()
                 self.field.tick()
         in_contact = self.field.in_contact()
         for radio in self.robots:
-            is_verified = "radio" not in radio.autonomy.upkeep.broken
+            is_verified = "radio" not in radio.autonomy.health.broken
             radio.is_up = is_verified and radio.capabilities.name in in_contact
 
     def _aim(self, fault: FieldFault) -> tuple[float, str, str, str]:

@@ -14,7 +14,7 @@ from spine_lab.sim import truth
 from spine_lab.sim.field.faults import RIG
 from spine_lab.sim.field.field import Field
 from spine_lab.sim.session import scratch_copy
-from spine_lab.team.refinement.upkeep import Visit
+from spine_lab.team.refinement.health import RepairStatus
 
 WALK, OTHER_STEP_S = 1.4, 60.0
 """The crew's metres a second, and its seconds for a step that no playbook has."""
@@ -45,7 +45,7 @@ class OnBoard:
         self.rig.inject(kind, part)
         self._take_effect()
 
-    def attend(self, is_waiting: bool) -> Visit | None:
+    def step_repair(self, is_waiting: bool) -> RepairStatus | None:
         """Be its Mechanic, and charge the field for the time that the crew and the cycles take."""
         case, seconds = self._repair.case, 0.0
         journal, before = case.journal, len(case.history.events)
@@ -55,7 +55,7 @@ class OnBoard:
             return None
         events = case.history.events[before if case.journal is journal else 0 :]
         seconds += sum(event.seconds for event in events if isinstance(event, Observed))
-        if visit.state in ("mended", "hopeless"):
+        if visit.state in ("repaired", "unrepairable"):
             self._crew_at = self._field.base
         self._take_effect()
         return visit._replace(seconds=seconds)

@@ -1,4 +1,4 @@
-"""Keeps the team's graph and results, from what the robots report."""
+"""Maintains the team's graph and results from the robots' reports."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -8,7 +8,7 @@ from spine_lab.adapters.graph import Change, Closed, Joined
 from spine_lab.adapters.robot import Entry, Reached, Result, Team
 from spine_lab.team import events
 from spine_lab.team.generation.plan import Plan, Situation
-from spine_lab.team.roster import Member
+from spine_lab.team.member import TeamMember
 
 
 class Clarification(NamedTuple):
@@ -19,10 +19,10 @@ class Clarification(NamedTuple):
 
 
 class Coordinator:
-    """For the mission that has some `stamp`.
+    """The team's state during the mission with the given `stamp`.
 
-    All that it knows follows from events, so that a journal can bring it back. `record` takes each
-    before it has any effect.
+    All state follows from events, so a journal can restore it. Each event is passed to `record`
+    before it takes effect.
     """
 
     def __init__(
@@ -31,7 +31,7 @@ class Coordinator:
         self._team, self._record = team, record
         graph, start = team.prior.copy(), team.prior.location or team.prior.names("region")[0]
         self.members = {
-            robot.capabilities.name: Member(robot, graph[start]["coords"], stamp, team.now())
+            robot.capabilities.name: TeamMember(robot, graph[start]["coords"], stamp, team.now())
             for robot in team.robots
         }
         capabilities = {name: member.capabilities for name, member in self.members.items()}
@@ -41,40 +41,45 @@ class Coordinator:
         self.clarifications: dict[str, Clarification] = {}
         """By subtask id, the latest question that a robot asked about it, with the reply."""
         self.failures: dict[str, dict[str, str]] = defaultdict(dict)
-        """By subtask and robot, why that robot is not to try it again."""
-        self.road_changes = self.numbered = self.confirmed = 0
-        """Counts: of roads that opened or closed, of assignments, and of requests confirmed."""
-        self._news: list[Change] = []
+        """By subtask id and robot, why that robot must not try the subtask again."""
+        self.road_changes = 0
+        """How many times a road has opened or closed."""
+        self.confirmed_requests = 0
+        """How many of the user's requests have had their plan confirmed."""
+        self._last_assignment_number = 0
+        self._graph_changes: list[Change] = []
         self._rerouted: set[str] = set()
-        """Subtasks whose road was found closed once, which is not held against the robot."""
+        """Subtasks that have failed once for lack of a route. That first failure is forgiven."""
         self._question = ""
 
-    def listen(self) -> bool:
-        """Take in the robots' reports, and say whether any calls for a new plan."""
-        now, is_news = self._team.now(), False
+    def poll(self) -> bool:
+        """Process the robots' reports, and return whether a new plan is needed."""
+        now, needs_replan = self._team.now(), False
         for name, member in self.members.items():
             notice = member.notice
-            for entry in member.listen(now):
-                is_news |= self.record(self._event_of(name, entry))
+            for entry in member.poll(now):
+                needs_replan |= self.record(self._to_event(name, entry))
             if member.notice not in (notice, ""):
                 self.record(events.Said(kind="notice", text=f"{name}: {member.notice}"))
-            able, is_lost = member.capabilities, member.is_overdue(now)
+            capabilities, is_lost = member.capabilities, member.is_overdue(now)
             if is_lost:
-                able, member.queue = able.model_copy(update={"functions": (), "mending": ()}), []
-            if able != self.situation.team[name]:
-                is_news |= self.record(events.Able(robot=able, is_lost=is_lost))
-        heard = {name for name, member in self.members.items() if member.is_in_contact(now)}
-        is_news, self.in_contact = is_news or bool(heard - self.in_contact), heard
-        return is_news
+                capabilities = capabilities.model_copy(update={"functions": (), "mending": ()})
+                member.queue = []
+            if capabilities != self.situation.team[name]:
+                needs_replan |= self.record(events.Able(robot=capabilities, is_lost=is_lost))
+        in_contact = {name for name, member in self.members.items() if member.is_in_contact(now)}
+        has_reconnected = bool(in_contact - self.in_contact)
+        self.in_contact = in_contact
+        return needs_replan or has_reconnected
 
-    def learn(self, changes: Iterable[Change]) -> None:
-        """Take in what no robot of the team has seen, and pass it on to them."""
+    def merge_changes(self, changes: Iterable[Change]) -> None:
+        """Apply graph changes from outside the team, and queue them for the robots."""
         for change in changes:
-            if change not in self._news:
+            if change not in self._graph_changes:
                 self.record(events.Learned(robot="", change=change))
 
-    def adopt(self, plan: Plan) -> None:
-        """Make a plan the one that stands."""
+    def adopt_plan(self, plan: Plan) -> None:
+        """Make a plan the current one, and record how it differs from the last."""
         old, results = self.situation.plan, self.situation.results
         before, ids = set(old.subtasks), {subtask.id for subtask in plan.subtasks}
         new = [subtask for subtask in plan.subtasks if subtask not in before]
@@ -83,18 +88,27 @@ class Coordinator:
             self._record(events.Planned(subtasks=new, dropped=dropped, labels=plan.labels))
         self.situation.plan = plan
 
+    def next_assignment_number(self) -> int:
+        """Return a number that no assignment of this mission has had."""
+        self._last_assignment_number += 1
+        return self._last_assignment_number
+
+    def rule_out(self, subtask: str, robots: Iterable[str], reason: str) -> None:
+        """Keep some robots from being given a subtask."""
+        self.failures[subtask] |= dict.fromkeys(robots, reason)
+
     def send(self, halt: bool) -> None:
         """Send every robot its orders."""
         for member in self.members.values():
-            member.send(self._team.now(), self.situation.plan.labels, self._news, halt)
+            member.send(self._team.now(), self.situation.plan.labels, self._graph_changes, halt)
 
     def record(self, event: events.Event) -> bool:
-        """Take in an event, and say whether it calls for a new plan."""
+        """Record and apply an event, and return whether a new plan is needed."""
         self._record(event)
         return self._apply(event)
 
-    def recall(self, event: events.Event) -> None:
-        """Take in an event from the journal."""
+    def restore(self, event: events.Event) -> None:
+        """Apply an event from the journal, without recording it again."""
         self._apply(event)
         match event:
             case (
@@ -102,16 +116,18 @@ class Coordinator:
                 | events.Visited(robot=name)
                 | events.Tried(result=Result(robot=name))
             ) if name:
-                self.members[name].entries += 1
+                self.members[name].entries_received += 1
             case events.Able(robot=robot, is_lost=is_lost):
                 member = self.members[robot.name]
-                member.capabilities, member.queue = robot, [] if is_lost else member.queue
+                member.capabilities = robot
+                if is_lost:
+                    member.queue = []
             case events.Planned():
                 wanted = {s.id: s for s in (*self.situation.plan.subtasks, *event.subtasks)}
                 subtasks = [s for s in wanted.values() if s.id not in event.dropped]
                 self.situation.plan = Plan(subtasks=subtasks, labels=event.labels)
 
-    def _event_of(self, name: str, entry: Entry) -> events.Event:
+    def _to_event(self, name: str, entry: Entry) -> events.Event:
         if isinstance(entry, Reached):
             return events.Visited(robot=name, region=self.situation.graph.resolve(entry.region))
         if isinstance(entry, Result):
@@ -124,24 +140,26 @@ class Coordinator:
             case events.Visited():
                 situation.regions[event.robot] = event.region
             case events.Learned(change=change):
-                self._news.append(change)
-                self.road_changes += isinstance(change, Closed | Joined)
+                self._graph_changes.append(change)
+                if isinstance(change, Closed | Joined):
+                    self.road_changes += 1
                 return situation.graph.apply(change)
             case events.Assigned(queue=queue):
                 self.members[event.robot].queue = list(queue)
-                self.numbered = max([self.numbered, *(a.number for a in queue)])
+                numbers = [assignment.number for assignment in queue]
+                self._last_assignment_number = max([self._last_assignment_number, *numbers])
             case events.Tried():
-                self._weigh(event.result)
+                self._apply_result(event.result)
             case events.Able(robot=robot):
                 if set(robot.functions) > set(situation.team[robot.name].functions):
                     for reasons in self.failures.values():
                         reasons.pop(robot.name, None)
                 situation.team[robot.name] = robot
             case events.Said():
-                self._heed(event)
+                self._apply_message(event)
         return isinstance(event, events.Tried | events.Able)
 
-    def _weigh(self, result: Result) -> None:
+    def _apply_result(self, result: Result) -> None:
         situation = self.situation
         if not result.robot:
             situation.results[result.subtask] = result
@@ -151,7 +169,10 @@ class Coordinator:
         member.queue = [a for a in member.queue if a.number != result.number]
         if result.success:
             situation.results[result.subtask] = result
-            (situation.relays.add if holds else situation.relays.discard)(result.robot)
+            if holds:
+                situation.relays.add(result.robot)
+            else:
+                situation.relays.discard(result.robot)
         elif result.asks:
             self.questions.append(result)
         elif result.no_route and result.subtask not in self._rerouted:
@@ -159,16 +180,16 @@ class Coordinator:
         elif not result.is_cut_short:
             self.failures[result.subtask][result.robot] = result.text
 
-    def _heed(self, said: events.Said) -> None:
-        match said.kind:
+    def _apply_message(self, message: events.Said) -> None:
+        match message.kind:
             case "amendment":
-                self.situation.requests.append(said.text)
+                self.situation.requests.append(message.text)
             case "question":
-                self._question = said.text
-            case "reply" if said.subtask:
+                self._question = message.text
+            case "reply" if message.subtask:
                 question = self.questions.pop(0).text
-                self.clarifications[said.subtask] = Clarification(question, said.text)
+                self.clarifications[message.subtask] = Clarification(question, message.text)
             case "reply":
-                self.situation.replies.append((self._question, said.text))
+                self.situation.replies.append((self._question, message.text))
             case "confirmation":
-                self.confirmed = len(self.situation.requests)
+                self.confirmed_requests = len(self.situation.requests)

@@ -15,7 +15,7 @@ class _Event(BaseModel, frozen=True):
 
 
 class Began(_Event, frozen=True):
-    """The mission, the prior map, and each robot's platform. `clock` is the team's time."""
+    """The mission started: its text, prior map and robots' platforms. `clock` is team time."""
 
     event: Literal["began"] = "began"
     clock: float
@@ -26,7 +26,7 @@ class Began(_Event, frozen=True):
 
 
 class Planned(_Event, frozen=True):
-    """Some subtasks are new or have changed, and some that had no result are `dropped`."""
+    """The plan changed: `subtasks` are new or modified, and the `dropped` are cancelled."""
 
     event: Literal["planned"] = "planned"
     subtasks: list[Subtask]
@@ -43,7 +43,7 @@ class Assigned(_Event, frozen=True):
 
 
 class Learned(_Event, frozen=True):
-    """News for the graph, from a robot or, with no name, from outside the team."""
+    """A graph change, from a robot or, if `robot` is empty, from outside the team."""
 
     event: Literal["learned"] = "learned"
     robot: str
@@ -59,21 +59,21 @@ class Visited(_Event, frozen=True):
 
 
 class Located(_Event, frozen=True):
-    """Where the robots that are in contact are."""
+    """The positions of the robots that are in contact, in metres."""
 
     event: Literal["located"] = "located"
     positions: dict[str, Point]
 
 
 class Tried(_Event, frozen=True):
-    """A robot's result, or the coordinator's finding that nobody can do a subtask."""
+    """A robot's result for a subtask, or the coordinator's finding that none can do it."""
 
     event: Literal["tried"] = "tried"
     result: StoredResult
 
 
 class Able(_Event, frozen=True):
-    """What a robot can do has changed. One that `is_lost` has been silent for too long."""
+    """A robot's capabilities changed. One that `is_lost` has been silent for too long."""
 
     event: Literal["able"] = "able"
     robot: Capabilities
@@ -81,24 +81,24 @@ class Able(_Event, frozen=True):
 
 
 class Said(_Event, frozen=True):
-    """What passed between the user and the team, or a notice about a robot."""
+    """A message between the user and the team, or a notice about a robot."""
 
     event: Literal["said"] = "said"
     kind: Literal["question", "reply", "amendment", "plan", "confirmation", "notice"]
     text: str
     subtask: str = ""
-    """For a reply to a robot: what it asked about."""
+    """For a reply to a robot: the id of the subtask that it asked about."""
 
 
 class Received(_Event, frozen=True):
-    """An amendment, or with no text an interrupt, has come in and is yet to be heeded."""
+    """An amendment, or with no text an interrupt, arrived and is waiting in the inbox."""
 
     event: Literal["received"] = "received"
     text: str | None
 
 
 class Ended(_Event, frozen=True):
-    """The answer."""
+    """The mission ended, with its answer and the planning model's usage."""
 
     event: Literal["ended"] = "ended"
     answer: Answer

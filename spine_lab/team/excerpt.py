@@ -1,4 +1,4 @@
-"""A graph as text for a prompt, bounded however large the graph is."""
+"""Describes a graph for a model's prompt, in bounded text however large the graph is."""
 
 import math
 from collections import Counter
@@ -10,7 +10,7 @@ MAX_NODES, MAX_LINE = 120, 300
 
 
 def excerpt(graph: SemanticGraph, focus: Iterable[str]) -> str:
-    """Describe the nodes nearest to some others, and count the rest by label."""
+    """Describe the nodes nearest to those in `focus`, and count the rest by label."""
     centres = [graph[name]["coords"] for name in focus if name in graph][:20] or [(0, 0)]
     names = sorted(
         graph.graph, key=lambda n: min(math.dist(graph[n]["coords"], c) for c in centres)
@@ -23,14 +23,16 @@ def excerpt(graph: SemanticGraph, focus: Iterable[str]) -> str:
 
 
 def describe(graph: SemanticGraph, name: str) -> str:
-    """Return one line on a node, and what it is joined to."""
+    """Return one line on a node and its neighbours."""
     node, edges = graph[name], graph.graph[name]
     facts = [
         node["extras"].get("description"),
         "not there" if node.get("note", "") is None else node.get("note"),
     ]
-    joined = ", ".join(
+    neighbours = ", ".join(
         f"{n} (closed: {e['closed']})" if "closed" in e else n for n, e in edges.items()
     )
-    said = "".join(f" [{fact}]" for fact in facts if fact)
-    return f"{node['kind']} {name} at {format_point(node['coords'])}{said}: {joined}"[:MAX_LINE]
+    notes = "".join(f" [{fact}]" for fact in facts if fact)
+    return f"{node['kind']} {name} at {format_point(node['coords'])}{notes}: {neighbours}"[
+        :MAX_LINE
+    ]

@@ -1,4 +1,4 @@
-"""A mission: plan, allocate, listen, and again, until there is an answer or a reason."""
+"""The mission loop: plan, allocate and process reports, until there is an answer."""
 
 import threading
 from collections.abc import Callable
@@ -13,30 +13,33 @@ from spine_lab.engine.journal import Journal
 from spine_lab.engine.model import Budget, ModelChoice, ModelError, ModelSession, Usage, open_model
 from spine_lab.team import events
 from spine_lab.team.allocation import Problem
-from spine_lab.team.conversation import Conversation, Inbox, checked
+from spine_lab.team.conversation import Conversation, Inbox, validate_text
 from spine_lab.team.coordinator import Coordinator
 from spine_lab.team.dispatch import Dispatcher
 from spine_lab.team.generation.built_in import BuiltInPlanner
 from spine_lab.team.generation.by_model import ModelPlanner
 from spine_lab.team.generation.plan import Answer, Plan, Planner
-from spine_lab.team.recovery import beginning, unheeded
-from spine_lab.team.roster import new_stamp
+from spine_lab.team.member import new_mission_stamp
+from spine_lab.team.recovery import pending_inputs, start_event
 from spine_lab.team.routing import METHODS
 
 STEP_S, LOCATE_EVERY_S = 1.0, 3.0
 
 SUBTASKS_PER_S = 50
-"""A long plan stands for a second for each so many subtasks, before it is made again."""
+"""Limits the replanning rate: a plan is kept for one second per this many subtasks."""
 
-CONFIRMED_FOR_S = 300.0
+CONFIRMATION_VALID_S = 300.0
 """A real team's mission that is resumed after longer than this must be confirmed again."""
 
-ROLL_CALL_STEPS = 15
-"""How long it waits for all robots: to report at the start, and to stand still at the end."""
+SYNC_STEPS = 15
+"""The most steps to wait for all robots to report at the start, and to halt at the end."""
 
 
 class Mission:
-    """`interrupt`, `amend` and `merge` may be called from another thread while it runs."""
+    """Runs one mission with a team.
+
+    `interrupt`, `amend` and `merge` may be called from another thread while it runs.
+    """
 
     def __init__(
         self,
@@ -81,7 +84,7 @@ class Mission:
         self._settings: dict[str, Any] = {"model": model, "planner": planner, "budget": budget}
         self._settings |= {"allocation": allocation, "validate": validate, "feedback": feedback}
         self._settings |= {"reallocate": reallocate, "ask": ask, "limit_s": limit_s}
-        self.text, self.team, self.ask = checked(text), team, ask
+        self.text, self.team, self.ask = validate_text(text), team, ask
         self.events: list[events.Event] = []
         self.answer: Answer | None = None
         self._journal = Journal(Path(journal), events.EVENTS) if journal else None
@@ -91,31 +94,32 @@ class Mission:
         self._planner = planner or BuiltInPlanner()
         self._feedback, self._limit_s = feedback, limit_s
         self._inbox, self._located_at = Inbox(), -LOCATE_EVERY_S
-        self._has_begun = self._is_stale = self._is_interrupted = False
-        self._planned_at, self._recording = 0.0, threading.Lock()
-        self._enlist(team.now(), team.now())
+        self._has_begun = self._needs_replan = self._is_interrupted = False
+        self._planned_at, self._record_lock = 0.0, threading.Lock()
+        self._init_coordinator(team.now(), team.now())
 
     @classmethod
     def resume(cls, journal: str | Path, team: Team, **settings: Any) -> Self:
-        """Take up a mission from its journal, after its coordinator was killed.
+        """Resume a mission from its journal, after its coordinator was killed.
 
         If it had ended, `run` only tells the robots once more to stop. `settings` are Mission's.
         """
-        kept = Journal(Path(journal), events.EVENTS)
-        began, past = beginning(kept, team), kept.events()
+        stored = Journal(Path(journal), events.EVENTS)
+        began, past = start_event(stored, team), stored.events()
         mission = cls(began.text, team, **settings)
-        mission._enlist(began.clock, began.stamp)
-        mission._journal, mission.events = kept, past
+        mission._init_coordinator(began.clock, began.stamp)
+        mission._journal, mission.events = stored, past
         for event in past:
             if isinstance(event, events.Planned) and hasattr(mission._planner, "recall"):
                 mission._planner.recall(mission._situation)
-            mission._coordinator.recall(event)
-            mission.answer = event.answer if isinstance(event, events.Ended) else mission.answer
-        for text in unheeded(past):
+            mission._coordinator.restore(event)
+            if isinstance(event, events.Ended):
+                mission.answer = event.answer
+        for text in pending_inputs(past):
             mission._inbox.put(text)
             mission._is_interrupted |= text is None
-        if mission._elapsed > past[-1].time + CONFIRMED_FOR_S:
-            mission._coordinator.confirmed = 0
+        if mission._elapsed > past[-1].time + CONFIRMATION_VALID_S:
+            mission._coordinator.confirmed_requests = 0
         return mission
 
     def __repr__(self) -> str:
@@ -125,7 +129,7 @@ class Mission:
 
     @property
     def makespan_s(self) -> float:
-        """How long it took, or has taken so far."""
+        """The mission's duration so far, in seconds."""
         return self.events[-1].time if self.events else 0.0
 
     @property
@@ -136,7 +140,7 @@ class Mission:
 
     @property
     def graph(self) -> SemanticGraph:
-        """All that the team has reported, merged."""
+        """The team's graph, with everything that the robots have reported."""
         return self._situation.graph
 
     @property
@@ -146,7 +150,7 @@ class Mission:
 
     @property
     def usage(self) -> Usage:
-        """What the planning model has used."""
+        """The planning model's requests and tokens."""
         return self._model_session.usage if self._model_session else Usage()
 
     def interrupt(self) -> None:
@@ -160,10 +164,10 @@ class Mission:
         """Add to what is to be done."""
         if self.answer:
             raise InputError("the mission has ended; start another with the same team")
-        self._receive(checked(text))
+        self._receive(validate_text(text))
 
     def merge(self, graph: SemanticGraph, origin: Point = (0, 0), turn: float = 0.0) -> None:
-        """Take in a graph from outside the team, such as a UAV's. See `SemanticGraph.changes`."""
+        """Merge in a graph from outside the team, such as a UAV's. See `SemanticGraph.changes`."""
         self._inbox.put(list(graph.changes(origin, turn)))
 
     def again(self, text: str) -> Self:
@@ -171,7 +175,7 @@ class Mission:
         return type(self)(text, self.team, **self._settings)
 
     def run(self, after_each_step: Callable[[], object] = lambda: None) -> Self:
-        """Run it to its end. Whatever cuts it short, the robots are told to stop."""
+        """Run the mission to its end. If anything interrupts it, the robots are told to stop."""
         if self.answer and not self._has_begun:
             self._halt()
         try:
@@ -185,22 +189,23 @@ class Mission:
         return self
 
     def step(self) -> None:
-        """Let a second pass."""
+        """Run one iteration of the loop, which takes STEP_S on the team's clock."""
         if self.answer:
             return
-        if is_first := not self._has_begun:
+        is_first = not self._has_begun
+        if is_first:
             self._begin()
-        self._is_stale |= self._coordinator.listen()
-        is_due = (
-            self._elapsed >= self._planned_at + len(self._situation.plan.subtasks) // SUBTASKS_PER_S
-        )
-        if is_news := (self._is_stale and is_due) or is_first or not self._inbox.empty():
-            self._is_stale, self._planned_at = False, self._elapsed
+        self._needs_replan |= self._coordinator.poll()
+        replan_delay_s = len(self._situation.plan.subtasks) // SUBTASKS_PER_S
+        is_due = self._elapsed >= self._planned_at + replan_delay_s
+        answer = None
         try:
-            answer = (self._user.heed(self._inbox) or self._think()) if is_news else None
+            if is_first or (self._needs_replan and is_due) or not self._inbox.empty():
+                self._needs_replan, self._planned_at = False, self._elapsed
+                answer = self._user.process_inbox(self._inbox) or self._plan_and_allocate()
         except ModelError as error:
             answer = Answer(outcome="stopped", text=f"The planner gave no answer: {error}.")
-        if any(member.is_taken for member in self._members.values()):
+        if any(member.is_preempted for member in self._members.values()):
             answer = Answer(outcome="stopped", text="A later mission has taken over the team.")
         if not answer and self._elapsed >= self._limit_s:
             results = self._situation.results
@@ -208,7 +213,7 @@ class Mission:
             text = f"The {self._limit_s:g} s ran out. Not done: {', '.join(left)}."
             answer = Answer(outcome="stopped", text=text)
         if answer or self._elapsed >= self._located_at + LOCATE_EVERY_S:
-            self._locate()
+            self._record_positions()
         if answer:
             self._end(answer)
         else:
@@ -223,7 +228,7 @@ class Mission:
             self._record(events.Received(text=text))
         self._inbox.put(text)
 
-    def _enlist(self, began: float, stamp: float) -> None:
+    def _init_coordinator(self, began: float, stamp: float) -> None:
         self._began = began
         self._coordinator = Coordinator(self.team, self.text, stamp, self._record)
         self._dispatcher = Dispatcher(self._coordinator, self._method, self._settings["reallocate"])
@@ -233,15 +238,16 @@ class Mission:
     def _begin(self) -> None:
         self._has_begun = True
         if not self.events:
-            self._enlist(now := self.team.now(), stamp := new_stamp(self.team))
+            now, stamp = self.team.now(), new_mission_stamp(self.team)
+            self._init_coordinator(now, stamp)
             robots = {name: robot.platform for name, robot in self._situation.team.items()}
             prior = as_json(self.team.prior)
             self._record(
                 events.Began(clock=now, stamp=stamp, text=self.text, graph=prior, robots=robots)
             )
-        for _ in range(ROLL_CALL_STEPS):
+        for _ in range(SYNC_STEPS):
             self._send()
-            self._coordinator.listen()
+            self._coordinator.poll()
             if self._coordinator.in_contact == self._members.keys():
                 break
 
@@ -253,43 +259,44 @@ class Mission:
     def _halt(self) -> None:
         """Tell the robots to stop, until each has reported that it has."""
         self._has_begun = True
-        for _ in range(ROLL_CALL_STEPS):
+        for _ in range(SYNC_STEPS):
             self._send()
             for member in self._members.values():
-                member.listen(self.team.now())
-            if all(member.has_halted or member.is_taken for member in self._members.values()):
+                member.poll(self.team.now())
+            if all(member.has_halted or member.is_preempted for member in self._members.values()):
                 break
 
     def _send(self) -> None:
-        awaits_the_user = self.team.is_real and not self._coordinator.confirmed
+        awaits_the_user = self.team.is_real and not self._coordinator.confirmed_requests
         is_over = self._is_interrupted or bool(self.answer) or self._elapsed >= self._limit_s
         self._coordinator.send(halt=awaits_the_user or is_over)
         self.team.wait(STEP_S)
 
-    def _locate(self) -> None:
+    def _record_positions(self) -> None:
         self._located_at = self._elapsed
-        heard = {
+        in_contact = {
             n: m.position for n, m in self._members.items() if n in self._coordinator.in_contact
         }
-        positions = {name: (round(x, 1), round(y, 1)) for name, (x, y) in heard.items()}
+        positions = {name: (round(x, 1), round(y, 1)) for name, (x, y) in in_contact.items()}
         self._record(events.Located(positions=positions))
 
-    def _think(self) -> Answer | None:
-        """Plan until the plan stands, and allocate it. Return the answer if there is one."""
+    def _plan_and_allocate(self) -> Answer | None:
+        """Replan until every subtask is feasible, and allocate. Return the answer, if any."""
         situation, dispatcher = self._situation, self._dispatcher
         while True:
-            if answer := (plan := self._next_plan()).answer:
-                if answer.outcome != "unclear" or self._user.consult(answer.text):
+            plan = self._next_plan()
+            if answer := plan.answer:
+                if answer.outcome != "unclear" or self._user.ask_user(answer.text):
                     return answer
                 continue
             if all(subtask.id in situation.results for subtask in plan.subtasks):
                 return Answer(outcome="stopped", text="The planner gave no answer and no new work.")
-            self._coordinator.adopt(plan)
-            if not dispatcher.give_up_on(plan.subtasks):
+            self._coordinator.adopt_plan(plan)
+            if not dispatcher.fail_infeasible(plan.subtasks):
                 if self.team.is_real and (refusal := self._user.confirm(plan)):
                     return refusal
                 dispatcher.allocate(plan.subtasks)
-                if not dispatcher.give_up_on(plan.subtasks):
+                if not dispatcher.fail_infeasible(plan.subtasks):
                     return None
 
     def _next_plan(self) -> Plan:
@@ -302,7 +309,7 @@ class Mission:
         return Plan(answer=self._planner(situation).answer or Answer(outcome="stopped", text=text))
 
     def _record(self, event: events.Event) -> None:
-        with self._recording:
+        with self._record_lock:
             self.events.append(event.model_copy(update={"time": self._elapsed}))
             if self._journal:
                 self._journal.append(self.events[-1])

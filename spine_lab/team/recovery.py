@@ -1,4 +1,4 @@
-"""Reads what a killed coordinator has left in its journal."""
+"""Reads a mission's journal, to resume it after its coordinator was killed."""
 
 from collections.abc import Iterable
 
@@ -9,9 +9,11 @@ from spine_lab.engine.journal import Journal
 from spine_lab.team import events
 
 
-def beginning(journal: Journal[events.Event], team: Team) -> events.Began:
-    """Return a journal's first event, if this team can take up its mission."""
-    if not (past := journal.events()) or not isinstance(began := past[0], events.Began):
+def start_event(journal: Journal[events.Event], team: Team) -> events.Began:
+    """Return a journal's first event, or raise InputError if this team cannot resume it."""
+    past = journal.events()
+    began = past[0] if past else None
+    if not isinstance(began, events.Began):
         raise InputError(f"{journal.path}: there is no such journal")
     names = [robot.capabilities.name for robot in team.robots]
     if (began.graph, list(began.robots)) != (as_json(team.prior), names):
@@ -21,8 +23,8 @@ def beginning(journal: Journal[events.Event], team: Team) -> events.Began:
     return began
 
 
-def unheeded(past: Iterable[events.Event]) -> list[str | None]:
-    """Return the amendments and interrupts that had come in, and were still in the inbox."""
+def pending_inputs(past: Iterable[events.Event]) -> list[str | None]:
+    """Return the amendments, and None for each interrupt, that were still in the inbox."""
     waiting: list[str | None] = []
     for event in past:
         if isinstance(event, events.Received):

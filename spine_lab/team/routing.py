@@ -1,4 +1,4 @@
-"""Turns subtasks into an allocation problem over real path lengths, and its answer into queues."""
+"""Builds an allocation problem from subtasks, over real path lengths, and solves it."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -15,38 +15,38 @@ from spine_lab.engine.errors import InputError
 from spine_lab.team import allocation
 from spine_lab.team.allocation.problem import Matrix
 from spine_lab.team.allocation.rounds import one_round
+from spine_lab.team.member import TeamMember
 from spine_lab.team.refinement.behaviours import INSPECT_S, MAP_S
-from spine_lab.team.roster import Member
 
 Method = Literal["makespan", "rounds", "rounds_by_distance", "model"]
 METHODS: tuple[Method, ...] = get_args(Method)
 
 MOVES, EXACT_TASKS = 100, 5
-"""Allocation runs after each piece of feedback, so its effort is small and does not vary.
+"""Allocation reruns after every result, so it gets a small, fixed number of search moves.
 
-Only the first goes to the integer program.
+Only a mission's first problem is solved exactly, and only up to EXACT_TASKS tasks.
 """
 
 OFF_ROAD_FACTOR = 2.0
-"""What a way that no known road takes is reckoned at, over the straight line."""
+"""Where no known road leads, a path is estimated at this multiple of the straight line."""
 
 
 def _duration(subtask: Subtask) -> float:
     return {"ugv_inspect": INSPECT_S + 3, "ugv_navigate": 0.0}.get(subtask.function, MAP_S)
 
 
-def place_of(subtask: Subtask, graph: SemanticGraph) -> Point:
-    """Return where a robot goes for a subtask."""
+def target_position(subtask: Subtask, graph: SemanticGraph) -> Point:
+    """Return the position that a robot must reach for a subtask."""
     return subtask.point or graph[graph.region_of(subtask.node)]["coords"]
 
 
-def problem_of(
+def build_problem(
     subtasks: Sequence[Subtask],
     able: Mapping[str, Sequence[str]],
-    members: Sequence[Member],
+    members: Sequence[TeamMember],
     graph: SemanticGraph,
 ) -> allocation.Problem:
-    """Return the problem. A robot that is busy starts where, and when, its present subtask ends.
+    """Return the allocation problem. A busy robot starts where and when its subtask ends.
 
     `able` lists, by subtask, the robots that can do it; each has that subtask's id as a skill.
     """
@@ -54,7 +54,7 @@ def problem_of(
     tasks = [
         allocation.Task(
             name=s.id,
-            at=place_of(s, graph),
+            at=target_position(s, graph),
             duration=_duration(s),
             skills=[s.id],
             after=[a for a in s.after if a in ids],
@@ -64,7 +64,7 @@ def problem_of(
     robots = [
         allocation.Robot(
             name=m.capabilities.name,
-            start=place_of(m.current.subtask, graph) if m.current else m.position,
+            start=target_position(m.current.subtask, graph) if m.current else m.position,
             speed=m.capabilities.speed,
             skills=[name for name in able if m.capabilities.name in able[name]],
             battery=m.battery_s,
@@ -75,10 +75,12 @@ def problem_of(
     shared: dict[object, Matrix] = {}
     lengths = {}
     for number, (member, robot) in enumerate(zip(members, robots, strict=True), start=len(tasks)):
-        if (kind := (member.capabilities.flies, member.capabilities.crosses)) not in shared:
-            shared[kind] = _lengths(places, member, graph)
+        kind = member.capabilities.flies, member.capabilities.crosses
+        if kind not in shared:
+            shared[kind] = _path_lengths(places, member, graph)
         lengths[robot.name] = shared[kind]
         if member.current:
+            # Charge the rest of the current subtask as extra distance from this robot's start.
             ahead = 1.2 * math.dist(member.position, robot.start)
             shared[kind][number, : len(tasks)] += (
                 ahead + _duration(member.current.subtask) * robot.speed
@@ -86,7 +88,7 @@ def problem_of(
     return allocation.Problem(robots, tasks, lengths=lengths)
 
 
-def _lengths(places: Matrix, member: Member, graph: SemanticGraph) -> Matrix:
+def _path_lengths(places: Matrix, member: TeamMember, graph: SemanticGraph) -> Matrix:
     x, y = places.T
     straight: Matrix = np.hypot(x - x[:, None], y - y[:, None])
     if member.capabilities.flies:
@@ -99,22 +101,22 @@ def _lengths(places: Matrix, member: Member, graph: SemanticGraph) -> Matrix:
     ).reshape(-1, 3)
     network = csr_array((edges[:, 2], edges[:, :2].T.astype(np.int32)), shape=(len(numbers),) * 2)
     at = [numbers[region] for region in regions]
-    aside = np.hypot(*(places - [graph[region]["coords"] for region in regions]).T)
-    by_road = dijkstra(network, directed=False, indices=at)[:, at] + aside + aside[:, None]
+    to_region = np.hypot(*(places - [graph[region]["coords"] for region in regions]).T)
+    by_road = dijkstra(network, directed=False, indices=at)[:, at] + to_region + to_region[:, None]
     np.fill_diagonal(by_road, 0)
     return np.where(np.isfinite(by_road), by_road, OFF_ROAD_FACTOR * straight)
 
 
-def routes_for(
+def solve_routes(
     problem: allocation.Problem, method: Method, ready: Sequence[str], is_first: bool
 ) -> list[list[int]]:
-    """Return each robot's tasks, by number. `ready` names those that wait for nothing."""
+    """Return each robot's task indices, in order. `ready` names tasks that wait for none."""
     numbers = {task.name: number for number, task in enumerate(problem.tasks)}
     robots = range(len(problem.robots))
     if method == "model":
         return [[task for task in problem.order if problem.able[robot, task]] for robot in robots]
     if method == "makespan":
-        exact = EXACT_TASKS * is_first
+        exact = EXACT_TASKS if is_first else 0
         with suppress(InputError):  # If the batteries do not last for all, do what can be done now.
             schedule = allocation.allocate(problem, math.inf, moves=MOVES, exact_tasks=exact)
             return [

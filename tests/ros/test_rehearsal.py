@@ -82,12 +82,12 @@ def test_a_client_starts_and_interrupts_it_and_reads_the_graph(
     ros_command("coordinator", TEAM, "--sim-time", "--folder", tmp_path)
     assert client("call", "interrupt", "Map the gym.")["outcome"] == "refused"
     client("call", "interrupt", "stop")
-    eventually(lambda: all(radio.autonomy.book.is_halted for radio in twin.robots))
+    eventually(lambda: all(radio.autonomy.logbook.is_halted for radio in twin.robots))
     asked = client("call", "mission", "Find a bicycle, then map everything, then inspect pump 1.")
     assert (asked["outcome"], "ugv_map_region(gym)" in asked["text"]) == ("question", True)
     assert stays_still(twin, eventually)
     client("send", "mission", "yes")
-    eventually(lambda: any(r.autonomy.book.results for r in twin.robots[1:]))
+    eventually(lambda: any(r.autonomy.logbook.results for r in twin.robots[1:]))
     eventually(lambda: max(math.hypot(*at) for at in places(twin)) > 50)
     assert client("call", "interrupt", "stop")["text"] == "interrupt received"
     assert client("call", "mission")["outcome"] == "stopped"
@@ -119,7 +119,7 @@ def test_with_loss_and_a_killed_coordinator_nothing_is_lost_or_run_twice(
         coordinator = ros_command(*command)
     eventually(lambda: isinstance(journal.events()[-1], events.Ended), 150)
     assert gist(journal.events()[-1].answer.model_dump()) == in_process
-    logged = [result for r in twin.robots for result in r.autonomy.book.results.values()]
+    logged = [result for r in twin.robots for result in r.autonomy.logbook.results.values()]
     assert Counter(logged) == Counter(result for result in results() if result.robot)
     assert set(Counter(result.subtask for result in logged if result.success).values()) == {1}
     looks = [name for body in twin.field.bodies.values() for _, name in body.looked_at]

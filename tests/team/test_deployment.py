@@ -86,7 +86,7 @@ def test_a_coordinator_that_is_killed_again_and_again_loses_and_repeats_nothing(
             twin.wait(rng.choice([1, 5, 20]))
             mission, kills = sl.Mission.resume(journal, team), kills + 1
     assert (mission.answer.counts[0].number, kills > 2) == (4, True)
-    logged = [result for radio in twin.robots for result in radio.autonomy.book.results.values()]
+    logged = [result for radio in twin.robots for result in radio.autonomy.logbook.results.values()]
     assert Counter(logged) == Counter(results(mission))
     assert looks(twin) == ["door_1", "door_2"]
     assert sl.Mission.resume(journal, team).run().answer == mission.answer
@@ -195,7 +195,7 @@ def test_a_robot_refuses_such_a_goal_whatever_its_orders_say(fenced):
     queue, rest = [Assignment(number=1, subtask=subtask, limit_s=99)], {"labels": (), "news": ()}
     fenced.robots[0].send(Orders(mission=0, sent=0, queue=queue, acknowledged=0, first=0, **rest))
     fenced.wait(9)
-    assert "the geofence bars the way" in fenced.robots[0].autonomy.book.results[1].text
+    assert "the geofence bars the way" in fenced.robots[0].autonomy.logbook.results[1].text
     assert math.dist(*places(fenced), (0, 40)) < 2
 
 

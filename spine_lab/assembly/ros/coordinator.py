@@ -11,7 +11,7 @@ from typing import Any
 from spine_lab.assembly.ros.team import RosTeam
 from spine_lab.engine.errors import InputError
 from spine_lab.hardware.ros2.node import Message, log
-from spine_lab.team.conversation import checked
+from spine_lab.team.conversation import validate_text
 from spine_lab.team.mission import Mission
 
 _STANDARD = "rcl_interfaces/srv/SetParametersAtomically"
@@ -130,6 +130,6 @@ class CoordinatorNode:
         given = (parameter["value"]["string_value"] for parameter in request.get("parameters", ()))
         try:
             with self._lock:
-                act(checked(request.get("spec") or " ".join(given)).strip(), respond)
+                act(validate_text(request.get("spec") or " ".join(given)).strip(), respond)
         except InputError as error:
             respond({"outcome": "refused", "text": str(error)})

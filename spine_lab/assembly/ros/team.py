@@ -17,7 +17,7 @@ from spine_lab.engine.errors import choose
 from spine_lab.hardware.ros2 import messages
 from spine_lab.hardware.ros2.links import RobotLink
 from spine_lab.hardware.ros2.node import STRING, Node, Ros
-from spine_lab.team.roster import new_stamp
+from spine_lab.team.member import new_mission_stamp
 
 TICK_S, DRAW_EVERY_S = 0.25, 5.0
 
@@ -101,7 +101,7 @@ class RosTeam:
 
     def halt(self) -> None:
         """Stop every robot, whichever mission it is on."""
-        orders = Orders(mission=new_stamp(self), sent=self.now(), halt=True)
+        orders = Orders(mission=new_mission_stamp(self), sent=self.now(), halt=True)
         for robot in self.robots:
             robot.send(orders)
 

@@ -16,7 +16,7 @@ from spine_lab.hardware.ros2 import messages
 from spine_lab.hardware.ros2.links import Uplink
 from spine_lab.hardware.ros2.node import STRING, Node, Ros
 from spine_lab.sim.field.field import TICK_S
-from spine_lab.team.generation.search import SURE
+from spine_lab.team.generation.search import MIN_CONFIDENCE
 
 
 class _Pilot:
@@ -60,7 +60,7 @@ class _Pilot:
                     "coords": self._origin.to_local(Pose(*node["coords"])).point,
                 }
                 for number, node in enumerate(nodes.values())
-                if "seen" in node and node["confidence"] >= SURE
+                if "seen" in node and node["confidence"] >= MIN_CONFIDENCE
             ]
             self._share({"data": json.dumps({"objects": objects})})
 

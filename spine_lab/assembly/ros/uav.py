@@ -27,10 +27,10 @@ class UavLink:
         self._body = RealBody(
             self._drive, None, origin_of(self._uav), frame, BUILDS["uav"].battery_s, now
         )
-        logbook = folder and team.logbook(folder, name)
-        self._autonomy = Autonomy(self._body, self.capabilities, team.prior, logbook=logbook)
-        book = self._autonomy.book
-        self._was_under_way = not book.is_halted and bool(book.begun - book.results.keys())
+        path = folder and team.logbook(folder, name)
+        self._autonomy = Autonomy(self._body, self.capabilities, team.prior, logbook=path)
+        logbook = self._autonomy.logbook
+        self._was_under_way = not logbook.is_halted and bool(logbook.begun - logbook.results.keys())
         """Whether a killed coordinator has left it flying to a goal."""
         self._graphs = node.subscribe(self._uav.graph_topic, STRING)
         self._merged: set[Change] = set()
@@ -69,4 +69,4 @@ class UavLink:
         for change in graph.changes(self._uav.origin, self._uav.turn):
             if change not in self._merged:
                 self._merged.add(change)
-                self._autonomy.book.note(change)
+                self._autonomy.logbook.log_entry(change)

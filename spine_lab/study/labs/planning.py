@@ -76,7 +76,7 @@ def _every_subtask(rng: Random) -> Iterator[tuple[Subtask, Situation, str]]:
 @exercise("`node in graph` says whether there is one.", "graph[node]['kind'] says which kind.")
 def is_grounded(answer: Any, rng: Random) -> None:
     for subtask, situation, case in _every_subtask(rng):
-        wanted = not validation.ungrounded(subtask, situation)
+        wanted = not validation.grounding_error(subtask, situation)
         expect(bool(given(answer(subtask, situation))), wanted, case)
 
 
@@ -87,8 +87,8 @@ def is_grounded(answer: Any, rng: Random) -> None:
 )
 def able_robots(answer: Any, rng: Random) -> None:
     for subtask, situation, case in _every_subtask(rng):
-        if not validation.ungrounded(subtask, situation):
-            wanted = validation.Fitness(situation).able(subtask)
+        if not validation.grounding_error(subtask, situation):
+            wanted = validation.Feasibility(situation).capable_robots(subtask)
             expect(sorted(given(answer(subtask, situation))), sorted(wanted), case)
 
 
@@ -116,7 +116,7 @@ def checked_plan(answer: Any, rng: Random) -> None:
     situation = situation_in("campus")
     for mistakes in (0, 1, 3):
         plan = list(given(answer(drafter := Drafter(mistakes), situation)))
-        if problem := next(validation.problems(plan, situation), None):
+        if problem := next(validation.plan_errors(plan, situation), None):
             raise NotYet(f"it lets this through: {problem}")
         if plan not in drafter.drafts[-1:] or len(drafter.drafts) > (MAX_DRAFTS if mistakes else 1):
             raise NotYet("it must return the first draft that has no problem, whole")

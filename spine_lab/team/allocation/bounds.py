@@ -1,4 +1,4 @@
-"""A time before which no schedule can end."""
+"""A lower bound on the makespan, in seconds."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ def lower_bound(problem: Problem) -> float:
 
 
 def _longest_chain(problem: Problem) -> float:
-    """Give each task to whichever robot could be done soonest, as if it had no other."""
+    """Return the critical path, giving each task to its fastest robot as if that were free."""
     robots = range(len(problem.robots))
     out = np.where(problem.able, [problem.way_out(robot) for robot in robots], np.inf)
     back = np.array([problem.way_back(robot) for robot in robots])
@@ -24,7 +24,7 @@ def _longest_chain(problem: Problem) -> float:
 
 
 def _workload(problem: Problem) -> float:
-    """Share out, among each group of robots, the tasks that only they can do.
+    """Return the highest mean load of any group of robots, over tasks that only it can do.
 
     Each task takes its duration, and at least the shortest way to it from anywhere.
     """

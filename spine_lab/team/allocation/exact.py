@@ -13,7 +13,7 @@ from spine_lab.team.allocation.schedule import Routes
 
 
 def _end_solver_threads() -> None:
-    """A forked child has none of its parent's threads, and HiGHS would wait for them for ever."""
+    """Stop HiGHS's threads before a fork: the child would wait for them for ever."""
     if highspy := sys.modules.get("highspy"):
         highspy.Highs.resetGlobalScheduler(True)
 
@@ -32,7 +32,7 @@ class Program:
     """
 
     def __init__(self, problem: Problem, horizon: float) -> None:
-        """Build it. Some schedule must end by `horizon`; a tighter one solves faster."""
+        """Build the MILP. `horizon` is an upper bound on the makespan; a tight one is faster."""
         import cvxpy
 
         cp: Any = cvxpy
@@ -43,39 +43,39 @@ class Program:
         self.start, makespan = cp.Variable(count, nonneg=True), cp.Variable()
         rank = cp.Variable(count, bounds=[0, count - 1])  # Orders even tasks that take no time.
         end = self.start + durations
-        does = [self.first[robot] + cp.sum(self.then[robot], axis=0) for robot in robots]
-        rules = [sum(does) == 1, makespan <= horizon, cp.sum(self.first, axis=1) <= 1]
-        driving, arrival, homing = 0, 0, 0
+        assigned = [self.first[robot] + cp.sum(self.then[robot], axis=0) for robot in robots]
+        constraints = [sum(assigned) == 1, makespan <= horizon, cp.sum(self.first, axis=1) <= 1]
+        driving, arrival, return_trip = 0, 0, 0
         for robot in robots:
             legs = problem.lengths[robot][:count, :count] / problem.robots[robot].speed
             legs, out, back = (
                 np.minimum(times, 2 * horizon + 1)
                 for times in (legs, problem.way_out(robot), problem.way_back(robot))
             )
-            is_last = does[robot] - cp.sum(self.then[robot], axis=1)
+            is_last = assigned[robot] - cp.sum(self.then[robot], axis=1)
             own_driving = cp.multiply(legs, self.then[robot])
             busy = (
                 out @ self.first[robot]
                 + cp.sum(own_driving)
-                + durations @ does[robot]
+                + durations @ assigned[robot]
                 + back @ is_last
             )
-            rules += [does[robot] <= problem.able[robot], is_last >= 0, busy <= makespan]
-            rules.append(busy <= min(problem.batteries[robot], horizon))
+            constraints += [assigned[robot] <= problem.able[robot], is_last >= 0, busy <= makespan]
+            constraints.append(busy <= min(problem.batteries[robot], horizon))
             driving += own_driving
-            arrival += cp.multiply(out, does[robot])
-            homing += cp.multiply(back, does[robot])
+            arrival += cp.multiply(out, assigned[robot])
+            return_trip += cp.multiply(back, assigned[robot])
         unlinked = 1 - sum(self.then)
-        rules += [
+        constraints += [
             self.start >= arrival,
-            makespan >= end + homing,
+            makespan >= end + return_trip,
             self.start[None, :] >= end[:, None] + driving - horizon * unlinked,
             rank[None, :] >= rank[:, None] + 1 - count * unlinked,
         ]
         for task, earlier in enumerate(problem.before):
             for other in earlier:
-                rules += [self.start[task] >= end[other], rank[task] >= rank[other] + 1]
-        self.milp = cp.Problem(cp.Minimize(makespan), rules)
+                constraints += [self.start[task] >= end[other], rank[task] >= rank[other] + 1]
+        self.milp = cp.Problem(cp.Minimize(makespan), constraints)
 
     def solve(self, seconds: float) -> Routes | None:
         """Return the best routes, or None if there are none or they were not proved in time."""

@@ -1,4 +1,4 @@
-"""Routes that are being changed, and the cheapest place in them for one more task."""
+"""Mutable routes for the local search, with cheapest insertion of a task."""
 
 import copy
 import math
@@ -16,20 +16,20 @@ MEAN_WEIGHT = 0.1
 """The makespan alone is flat under most moves, so the robots' mean time counts a little too."""
 
 BLINK = 0.01
-"""The chance of overlooking a place, which keeps insertion from being the same every time."""
+"""The chance of skipping an insertion point, which randomises the greedy insertion."""
 
 
 class Plan:
-    """Routes for tasks that wait for nothing, so that each robot's time is its own."""
+    """Routes for tasks with no precedence constraints, so each robot's time is independent."""
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self.routes: Routes = [[] for _ in problem.robots]
         self.busy = [0.0] * len(problem.robots)
-        """How long each robot drives and works."""
+        """Each robot's total driving and working time, in seconds."""
         self.unplaced: list[int] = []
         count = len(problem.tasks)
-        # One more place, which is no way from anywhere, is where a robot goes that need not return.
+        # A robot that need not return ends at a dummy place, at zero distance from all others.
         padded = {id(m): np.pad(m, (0, 1)) for m in {id(m): m for m in problem.lengths}.values()}
         rows = {key: (_rows(matrix), _rows(matrix.T)) for key, matrix in padded.items()}
         self._from, self._to = zip(*(rows[id(matrix)] for matrix in problem.lengths), strict=True)
@@ -46,11 +46,11 @@ class Plan:
         return other
 
     def finishes(self) -> list[float]:
-        """Return when each robot is done."""
+        """Return each robot's finish time, in seconds."""
         return self.busy
 
     def cost(self) -> float:
-        """Return what the search lowers."""
+        """Return the search's objective: the makespan, plus a little of the mean busy time."""
         return max(self.finishes()) + MEAN_WEIGHT * sum(self.busy) / len(self.busy)
 
     def assign(self, robot: int, route: list[int]) -> None:
@@ -93,7 +93,7 @@ class Plan:
 
 
 class OrderedPlan(Plan):
-    """Routes for tasks that wait for each other, so that one robot's delay can be another's.
+    """Routes for tasks with precedence constraints, so one robot can delay another.
 
     As in a job shop, each task has a head (its earliest end) and a tail (the longest way from its
     start to the very end). A place is safe from deadlock if it keeps one topological order.
@@ -107,7 +107,7 @@ class OrderedPlan(Plan):
                 self._after[other].append(task)
 
     def finishes(self) -> list[float]:
-        """Return when each robot is done."""
+        """Return each robot's finish time, in seconds."""
         heads, _, _ = self._timing()
         return [
             heads[route[-1]] + self._from[n][route[-1]][self._ends[n][1]] * self._paces[n]
@@ -117,7 +117,7 @@ class OrderedPlan(Plan):
         ]
 
     def insert(self, task: int, rng: random.Random) -> None:
-        """Put a task where the longest way through it, and the driving, come out least."""
+        """Insert a task where the critical path through it, and the added driving, are least."""
         problem, (heads, tails, ranks) = self.problem, self._timing()
         duration, earlier, later = problem.durations[task], problem.before[task], self._after[task]
         released, remaining = heads[task] - duration, tails[task] - duration
@@ -143,7 +143,7 @@ class OrderedPlan(Plan):
         self._place(task, choice)
 
     def _timing(self) -> tuple[list[float], list[float], list[int]]:
-        """Return heads, tails and ranks by place. A task that is in no route waits all the same."""
+        """Return heads, tails and topological ranks, by place. Unrouted tasks keep precedence."""
         problem, places = self.problem, len(self._from[0])
         heads, tails, ranks = [0.0] * places, [0.0] * places, [0] * places
         count, durations = len(problem.tasks), problem.durations

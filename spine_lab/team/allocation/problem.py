@@ -20,7 +20,7 @@ _Metres = Annotated[float, Field(ge=-1e9, le=1e9)]
 
 
 class NobodyCan(InputError):
-    """No robot can do the `task` of this name. The message says why not."""
+    """No robot can do the task named `task`. The message gives each robot's reason."""
 
     def __init__(self, task: str, why: str) -> None:
         super().__init__(f"nobody can do task {task!r}: {why}")
@@ -28,7 +28,7 @@ class NobodyCan(InputError):
 
 
 class Robot(files.Schema):
-    """`battery` is how long it can drive and work. Waiting costs none."""
+    """A robot. `speed` is in m/s, and `battery` in seconds of driving and work, not waiting."""
 
     name: str
     start: tuple[_Metres, _Metres]
@@ -38,7 +38,7 @@ class Robot(files.Schema):
 
 
 class Task(files.Schema):
-    """One robot that has all of its `skills` does it, once all that it comes `after` have ended."""
+    """A task for one robot that has all its `skills`. It starts once those in `after` end."""
 
     name: str
     at: tuple[_Metres, _Metres]
@@ -59,10 +59,10 @@ class Problem:
     A place is a number: the tasks in their order, then the robots' starts in theirs.
 
     Attributes:
-        lengths: For each robot, the length of its way from each place to each other.
-        able: Whether each robot (row) could do each task (column), were that its only one.
+        lengths: For each robot, the matrix of path lengths between places.
+        able: Whether each robot (row) could do each task (column) as its only task.
         before: For each task, those that must end before it starts.
-        order: The tasks, each after those.
+        order: The tasks in topological order.
     """
 
     def __init__(
@@ -91,7 +91,7 @@ class Problem:
         self.lengths: list[Matrix] = [(lengths or {}).get(robot.name, straight) for robot in robots]
         self.durations = [task.duration for task in tasks]
         self.batteries = [np.inf if robot.battery is None else robot.battery for robot in robots]
-        reasons = [self._obstacles(robot) for robot in range(len(robots))]
+        reasons = [self._infeasibility_reasons(robot) for robot in range(len(robots))]
         self.able = np.array([[not reason for reason in row] for row in reasons], bool)
         for task in np.flatnonzero(~self.able.any(axis=0)).tolist():
             why = "; ".join(
@@ -117,32 +117,32 @@ class Problem:
         return len(self.tasks) + robot
 
     def travel(self, robot: int, origin: int, destination: int) -> float:
-        """Return how long a robot takes from one place to another."""
+        """Return a robot's travel time between two places, in seconds."""
         return float(self.lengths[robot][origin, destination]) / self.robots[robot].speed
 
     def way_out(self, robot: int) -> Matrix:
-        """Return how long a robot takes from its start to each task."""
+        """Return a robot's travel time from its start to each task, in seconds."""
         return self.lengths[robot][self.home(robot), : len(self.tasks)] / self.robots[robot].speed
 
     def way_back(self, robot: int) -> Matrix:
-        """Return how long it needs after each task, were that its last: none if it may stay."""
+        """Return a robot's travel time from each task to its start: zero if it need not return."""
         if not self.return_to_start:
             return np.zeros(len(self.tasks))
         return self.lengths[robot][: len(self.tasks), self.home(robot)] / self.robots[robot].speed
 
-    def _obstacles(self, robot: int) -> list[str]:
-        """Say, for each task, why a robot cannot do it."""
+    def _infeasibility_reasons(self, robot: int) -> list[str]:
+        """Return, for each task, why a robot cannot do it, or an empty string if it can."""
         skills, battery = set(self.robots[robot].skills), self.batteries[robot]
         needs = (self.way_out(robot) + self.durations + self.way_back(robot)).tolist()
 
-        def obstacle(task: Task, need: float) -> str:
+        def reason_for(task: Task, need: float) -> str:
             if not skills.issuperset(task.skills):
                 return f"lacks {', '.join(sorted(set(task.skills) - skills))}"
             if need == np.inf:
                 return "has no way there"
             return f"needs {need:.0f} s of battery, and has {battery:.0f}" if need > battery else ""
 
-        return list(map(obstacle, self.tasks, needs))
+        return list(map(reason_for, self.tasks, needs))
 
 
 def _precedence(tasks: list[Task]) -> tuple[list[list[int]], list[int]]:
@@ -154,5 +154,5 @@ def _precedence(tasks: list[Task]) -> tuple[list[list[int]], list[int]]:
     try:
         return before, list(TopologicalSorter(dict(enumerate(before))).static_order())
     except CycleError as error:
-        circle = " > ".join(tasks[number].name for number in error.args[1])
-        raise InputError(f"these tasks wait for each other: {circle}") from None
+        cycle = " > ".join(tasks[number].name for number in error.args[1])
+        raise InputError(f"these tasks wait for each other: {cycle}") from None

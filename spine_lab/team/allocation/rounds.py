@@ -31,10 +31,10 @@ def in_rounds(problem: Problem, distance_costs: bool = False) -> Schedule:
             places[robot] = task
             left.remove(task)
         now = max(ends)
-    homing = (
+    return_trips = (
         problem.travel(r, places[r], problem.home(r)) for r in robots if problem.return_to_start
     )
-    return Schedule(routes, now + max(homing, default=0.0), lower_bound(problem))
+    return Schedule(routes, now + max(return_trips, default=0.0), lower_bound(problem))
 
 
 def one_round(
@@ -42,19 +42,22 @@ def one_round(
 ) -> list[tuple[int, int]]:
     """Return the (robot, task) pairs of one round, for robots at some places."""
     able = problem.able[:, ready]
-    ways = np.where(able, [problem.lengths[r][place, ready] for r, place in enumerate(places)], 0)
-    costs = np.where(able, 1 + distance_costs * ways / (ways.max() or 1), UNFIT)
+    distances = np.where(
+        able, [problem.lengths[r][place, ready] for r, place in enumerate(places)], 0
+    )
+    travel_costs = distances / (distances.max() or 1) if distance_costs else 0.0
+    costs = np.where(able, 1 + travel_costs, UNFIT)
     return [(robot, ready[column]) for robot, column in _assign(costs)]
 
 
 def _assign(costs: Matrix) -> list[tuple[int, int]]:
-    """Return the (robot, task) pairs of least cost. The simplex method ends on whole numbers."""
+    """Return the (robot, task) pairs of least cost. The LP's vertices are integral."""
     import cvxpy
 
     cp: Any = cvxpy
     robots = len(costs)
     padded = np.hstack([costs, np.full((robots, robots), UNFIT)])
     share = cp.Variable(padded.shape, nonneg=True)
-    rules = [cp.sum(share, axis=1) == 1, cp.sum(share, axis=0) <= 1]
-    cp.Problem(cp.Minimize(cp.sum(cp.multiply(padded, share))), rules).solve(solver="HIGHS")
+    constraints = [cp.sum(share, axis=1) == 1, cp.sum(share, axis=0) <= 1]
+    cp.Problem(cp.Minimize(cp.sum(cp.multiply(padded, share))), constraints).solve(solver="HIGHS")
     return [(int(r), int(t)) for r, t in np.argwhere((share.value > 0.5) & (padded < UNFIT))]

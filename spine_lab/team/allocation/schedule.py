@@ -1,4 +1,4 @@
-"""Who does what and when, and the timing of any set of routes."""
+"""A schedule, and the computation of start times for a set of routes."""
 
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
@@ -20,7 +20,7 @@ class Visit(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Schedule:
-    """No schedule ends before `lower_bound`, so one whose makespan it is cannot be bettered."""
+    """Each robot's visits, in seconds. It is optimal if `makespan` equals `lower_bound`."""
 
     routes: dict[str, list[Visit]]
     makespan: float
@@ -39,7 +39,7 @@ class Schedule:
 
 
 def timed(problem: Problem, routes: Routes, lower_bound: float) -> Schedule:
-    """Start each task as soon as its robot is there and all that it comes after have ended."""
+    """Return the schedule that starts each task of some routes as early as possible."""
     waits_for = {task: list(earlier) for task, earlier in enumerate(problem.before)}
     legs = {}
     for robot, route in enumerate(routes):

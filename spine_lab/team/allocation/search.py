@@ -23,32 +23,34 @@ def search(problem: Problem, progress: Iterable[float], good_enough: float, seed
     nearest = np.argsort(problem.lengths[0][:count, :count], axis=1)[:, :NEIGHBOURS].tolist()
     best = current = first_plan(problem)
     cost, finishes = current.cost(), current.finishes()
-    record = (len(best.unplaced), max(finishes))
+    best_score = (len(best.unplaced), max(finishes))
     for share in progress:
-        if record <= (0, good_enough * (1 + 1e-9)):
+        if best_score <= (0, good_enough * (1 + 1e-9)):
             break
         candidate = current.copy()
         slowest = candidate.routes[finishes.index(max(finishes))]
         centre = rng.choice(slowest) if slowest and rng.random() < 0.3 else rng.randrange(count)
-        loose = _ruin(candidate, [centre, *nearest[centre]], rng)
-        rng.shuffle(loose)
-        if (way := rng.random()) < 0.5:
-            loose.sort(key=problem.lengths[0][problem.home(0)].__getitem__, reverse=way < 0.35)
-        for task in loose:
+        removed = _ruin(candidate, [centre, *nearest[centre]], rng)
+        rng.shuffle(removed)
+        ordering = rng.random()
+        if ordering < 0.5:  # By distance from the first robot: farthest first, or nearest.
+            removed.sort(
+                key=problem.lengths[0][problem.home(0)].__getitem__, reverse=ordering < 0.35
+            )
+        for task in removed:
             candidate.insert(task, rng)
-        allowance = -record[1] * HOT * (COLD / HOT) ** share * math.log(1 - rng.random())
-        if (len(candidate.unplaced), new := candidate.cost()) < (
-            len(current.unplaced),
-            cost + allowance,
-        ):
-            current, cost, finishes = candidate, new, candidate.finishes()
-            if (score := (len(current.unplaced), max(finishes))) < record:
-                best, record = current, score
+        allowance = -best_score[1] * HOT * (COLD / HOT) ** share * math.log(1 - rng.random())
+        new_cost = candidate.cost()
+        if (len(candidate.unplaced), new_cost) < (len(current.unplaced), cost + allowance):
+            current, cost, finishes = candidate, new_cost, candidate.finishes()
+            score = (len(current.unplaced), max(finishes))
+            if score < best_score:
+                best, best_score = current, score
     return best
 
 
 def first_plan(problem: Problem) -> Plan:
-    """Again and again, start whichever ready task some robot can start soonest."""
+    """Return a greedy plan, which always takes the ready task that can start soonest."""
     plan = (OrderedPlan if any(problem.before) else Plan)(problem)
     robots = range(len(problem.robots))
     legs = np.where(problem.able, [problem.way_out(robot) for robot in robots], np.inf)
@@ -68,10 +70,8 @@ def first_plan(problem: Problem) -> Plan:
         free[robot] = ends[task] = starts[robot, task] + problem.durations[task]
         legs[robot] = problem.lengths[robot][task, : len(ends)] / problem.robots[robot].speed
         is_open = problem.able[robot] & (legs[robot] + reserves[robot] <= charge[robot])
-        arrivals[robot], released[task] = (
-            np.where(is_open, free[robot] + legs[robot], np.inf),
-            np.inf,
-        )
+        arrivals[robot] = np.where(is_open, free[robot] + legs[robot], np.inf)
+        released[task] = np.inf
         for other in (other for other, earlier in enumerate(waiting) if task in earlier):
             waiting[other].remove(task)
             released[other] = np.inf if waiting[other] else ends[problem.before[other]].max()
@@ -82,17 +82,20 @@ def first_plan(problem: Problem) -> Plan:
 
 
 def _ruin(plan: Plan, near: list[int], rng: random.Random) -> list[int]:
-    """Cut a string of tasks out of each of a few routes that pass `near`, and return them."""
+    """Remove a string of tasks from each of a few routes that pass `near`, and return them."""
     owners = {task: robot for robot, route in enumerate(plan.routes) for task in route}
-    loose, plan.unplaced = plan.unplaced, []
-    spared = set(range(len(plan.routes)))
+    removed, plan.unplaced = plan.unplaced, []
+    untouched_routes = set(range(len(plan.routes)))
     for _ in range(rng.randint(1, MOST_ROUTES)):
-        if (task := next((task for task in near if owners.get(task) in spared), None)) is None:
+        task = next((task for task in near if owners.get(task) in untouched_routes), None)
+        if task is None:
             break
-        spared.remove(robot := owners[task])
+        robot = owners[task]
+        untouched_routes.remove(robot)
         route = plan.routes[robot]
         size = rng.randint(1, min(len(route), LONGEST_STRING))
         start = min(max(route.index(task) - rng.randrange(size), 0), len(route) - size)
-        loose += (string := route[start : start + size])
+        string = route[start : start + size]
+        removed += string
         plan.remove(robot, string)
-    return loose
+    return removed

@@ -62,7 +62,7 @@ def allocate(
 
 
 def _progress(moves: int, deadline: float) -> Iterator[float]:
-    """Count from 0 to 1, by moves or by the clock, whichever is further on."""
+    """Yield the search's progress from 0 to 1, by moves or by time, whichever is further."""
     started = time.monotonic()
     for move in itertools.count():
         elapsed = (time.monotonic() - started) / max(deadline - started, 1e-9)

@@ -1,19 +1,19 @@
-"""Reads one clause: a verb, and what it is about."""
+"""Parses one clause: a verb and its object."""
 
 import re
 from dataclasses import replace
 
 from spine_lab.adapters.graph import Point
 from spine_lab.adapters.vocabulary import ATTRIBUTES, QUALITIES, SYNONYMS
-from spine_lab.team.generation.clauses import Action, Kind, Unclear
+from spine_lab.team.generation.clauses import Action, ObjectQuery, Unclear
 from spine_lab.team.generation.grounding import Grounding
 
-_IT = r"it|them|they|there|one|any|each(?: one| of them)?|them all"
+_PRONOUN = r"it|them|they|there|one|any|each(?: one| of them)?|them all"
 _ROADS = r"(?:road|route|path|way)"
-_SHUT = r"(?:blocked|obstructed|closed|impassable)"
+_BLOCKED = r"(?:blocked|obstructed|closed|impassable)"
 _TOPIC = "|".join([*ATTRIBUTES, "color", "status"])
 _RELAY = r"(?:,? (?:as|to act as|to be) (?:an? )?(?:radio |comms? )?(?:relay|repeater)| to relay)?"
-_ONLY_REPORTS = (
+_REPORT_ONLY = (
     r"report(?: back)?(?: to me)?(?: (?:about |on )?(?:them|it|"
     r"what (?:you|it|they) (?:finds?|sees?|found|saw)(?: there)?|what is there|"
     r"(?:the|your|their|its) (?:results?|findings|locations?|positions?|total|count|number)|"
@@ -21,21 +21,21 @@ _ONLY_REPORTS = (
 )
 
 
-class ClauseReader:
-    """`last` is the latest action, to which `it` and `them` refer."""
+class ClauseParser:
+    """Parses clauses in order. `last` is the latest action, to which pronouns refer."""
 
     def __init__(self, grounding: Grounding) -> None:
         self._grounding = grounding
         self.last: Action | None = None
-        self._tested: tuple[Action, str, bool] | None = None
+        self._last_condition: tuple[Action, str, bool] | None = None
         """The condition that the latest clause asked about, to which `if so` refers."""
 
-    def actions(self, words: str, goes_on: bool) -> list[Action]:
-        """Return what a clause with a plain verb asks: nothing, if that is only to be told.
+    def actions(self, words: str, continues: bool) -> list[Action]:
+        """Return the actions of a clause with a canonical verb: none, if it only says to report.
 
-        If it `goes_on` from one that leads somewhere, a search is meant for that place.
+        If the clause `continues` one that goes somewhere, a search is limited to that place.
         """
-        if re.fullmatch(_ONLY_REPORTS, words):
+        if re.fullmatch(_REPORT_ONLY, words):
             return []
         several = re.fullmatch(r"(count|find) (.+?(?:,| and) .+?)( (?:in|at|near) .+)?", words)
         kinds = re.split(r",? and |, ", several[2]) if several else []
@@ -43,15 +43,17 @@ class ClauseReader:
             clauses = [f"{several[1]} {kind}{several[3] or ''}" for kind in kinds]
         else:
             clauses = [words]
-        self._tested, found = None, []
+        self._last_condition, found = None, []
         for clause in clauses:
             here = re.fullmatch(
                 r"((?:count|find|inspect|report) .+?) (?:there|you (?:find|see))", clause
             )
-            is_here = here and not re.search(r" (?:are|is)$|^inspect$", here[1])
-            action = self._question(here[1] if here and is_here else clause)
-            action = action or self._errand(here[1] if here and is_here else clause)
-            found.append(self._placed(action, ("go", "map") if is_here else ("go",) * goes_on))
+            if here and not re.search(r" (?:are|is)$|^inspect$", here[1]):
+                clause, scoping_verbs = here[1], ["go", "map"]
+            else:
+                scoping_verbs = ["go"] if continues else []
+            action = self._question(clause) or self._command(clause)
+            found.append(self._scoped(action, scoping_verbs))
         self.last = found[-1]
         return found
 
@@ -63,15 +65,19 @@ class ClauseReader:
             r"(?:you (?:do )?(?:find|see)|there(?: is| are|'s)) (no )?(.+)", words
         )
         if sought:
-            is_same = re.fullmatch(_IT, sought[2])
+            is_same = re.fullmatch(_PRONOUN, sought[2])
             kind = self._kind(sought[2])
             search = Action("find", kind=kind if is_same else replace(kind, wants_all=False))
-            self.last = self._placed(search, ("go", "map"))
+            self.last = self._scoped(search, ["go", "map"])
             return self.last, "", bool(sought[1])
-        if re.fullmatch(r"so|it is|you do|there (?:is|are)(?: any)?", words) and self._tested:
-            return self._tested
+        if (
+            re.fullmatch(r"so|it is|you do|there (?:is|are)(?: any)?", words)
+            and self._last_condition
+        ):
+            return self._last_condition
         state = re.fullmatch(r"(.+?)(?: is|'s)(n't| not)? (\w+)", words)
-        if not state or (quality := SYNONYMS.get(state[3], state[3])) not in QUALITIES:
+        quality = SYNONYMS.get(state[3], state[3]) if state else ""
+        if not state or quality not in QUALITIES:
             raise Unclear('How should I tell whether "{}"?', words)
         if re.match(r"(?:an?|any) ", state[1]) and not state[2]:
             return self.condition(f"there is {state[1]} that is {quality}")
@@ -81,8 +87,8 @@ class ClauseReader:
             raise Unclear('Which one object do you mean by "{}"?', state[1])
         return self.last, quality, bool(state[2])
 
-    def _placed(self, action: Action, verbs: tuple[str, ...]) -> Action:
-        """Confine a search to where the clause before it leads, if that has one of some verbs."""
+    def _scoped(self, action: Action, verbs: list[str]) -> Action:
+        """Limit a search to the previous clause's targets, if that clause has one of `verbs`."""
         if not (action.kind and self.last and self.last.verb in verbs) or action.kind.regions:
             return action
         regions = self._grounding.regions_of(self.last.targets)
@@ -91,7 +97,7 @@ class ClauseReader:
     def _road(self, words: str) -> tuple[Action, bool] | None:
         """Read `the road from a to b is blocked`, and say whether it asks the opposite."""
         ends = r"(?:from (.+) to (.+)|between (.+) and (.+))"
-        road = re.fullmatch(rf"the {_ROADS} {ends} is (not )?(?:{_SHUT}|(clear|open))", words)
+        road = re.fullmatch(rf"the {_ROADS} {ends} is (not )?(?:{_BLOCKED}|(clear|open))", words)
         if not road:
             return None
         regions = self._grounding.regions(" and ".join(filter(None, road.groups()[:4])))
@@ -104,7 +110,7 @@ class ClauseReader:
         if not asked:
             return None
         verb, what = asked.groups()
-        roads = rf"(?:(?:all|any|the|for) )*{_SHUT} {_ROADS}s|which {_ROADS}s are {_SHUT}"
+        roads = rf"(?:(?:all|any|the|for) )*{_BLOCKED} {_ROADS}s|which {_ROADS}s are {_BLOCKED}"
         if verb != "count" and re.fullmatch(roads, what):
             return Action("roads")
         number = re.fullmatch(r"(?:how many|the (?:total )?number of)(?: (.+))?", what)
@@ -121,14 +127,16 @@ class ClauseReader:
             return Action("find", kind=self._kind(place[1] or place[2]))
         if whether := re.fullmatch(r"(?:whether|if) (.+)", what):
             if re.match(rf"there\b|the {_ROADS} (?:from|between) ", whether[1]):
-                self._tested = self.condition(whether[1])
-                return self._tested[0]
-            if said := re.fullmatch(r"(.+?)(?: is| are|'s) (\w+(?: or \w+)?)", whether[1]):
-                if re.match(r"(?:an?|any) ", said[1]):
-                    self._tested = self.condition(f"{said[1]} is {said[2]}")
-                    return self._tested[0]
-                action = self._inspection(said[1], f"Is it {said[2]}?")
-                self._tested = (action, said[2], False) if said[2] in QUALITIES else None
+                self._last_condition = self.condition(whether[1])
+                return self._last_condition[0]
+            if statement := re.fullmatch(r"(.+?)(?: is| are|'s) (\w+(?: or \w+)?)", whether[1]):
+                if re.match(r"(?:an?|any) ", statement[1]):
+                    self._last_condition = self.condition(f"{statement[1]} is {statement[2]}")
+                    return self._last_condition[0]
+                action = self._inspection(statement[1], f"Is it {statement[2]}?")
+                self._last_condition = (
+                    (action, statement[2], False) if statement[2] in QUALITIES else None
+                )
                 return action
         for shape in (
             rf"(?:what(?: is|'s) |on )?the (?P<topic>{_TOPIC}) of (?P<thing>.+)",
@@ -142,7 +150,7 @@ class ClauseReader:
             return Action("find", kind=self._kind(what))
         return None
 
-    def _errand(self, words: str) -> Action:
+    def _command(self, words: str) -> Action:
         if words == "return":
             words = "return to home"
         if found := re.fullmatch(rf"hold(?: position)? (?:(?:at|in) )?(.+?){_RELAY}", words):
@@ -162,14 +170,14 @@ class ClauseReader:
         raise Unclear('I do not understand "{}". How else can you put it?', words)
 
     def _search(self, phrase: str) -> Action:
-        """A node that is named is already found, so the search is to go and see it."""
+        """Return a search or, for a node that is already on the map, an inspection."""
         if self._grounding.kind(phrase) is None and self._grounding.knows(phrase):
             return self._inspection(phrase, "Describe it.")
         return Action("find", kind=self._kind(phrase))
 
     def _inspection(self, phrase: str, query: str) -> Action:
-        if re.fullmatch(_IT, phrase):
-            earlier = self._earlier(phrase)
+        if re.fullmatch(_PRONOUN, phrase):
+            earlier = self._antecedent(phrase)
             return Action("inspect", earlier.targets, earlier.kind, query)
         kind = (
             None if re.search(r"\d", phrase.partition(" at ")[0]) else self._grounding.kind(phrase)
@@ -182,22 +190,22 @@ class ClauseReader:
         return Action("inspect", self._grounding.targets(phrase), query=query)
 
     def _targets(self, phrase: str) -> tuple[str | Point, ...]:
-        if not re.fullmatch(_IT, phrase):
+        if not re.fullmatch(_PRONOUN, phrase):
             return self._grounding.targets(phrase)
-        if targets := self._earlier(phrase).targets:
+        if targets := self._antecedent(phrase).targets:
             return targets
         raise Unclear('Which place does "{}" stand for?', phrase)
 
-    def _kind(self, phrase: str) -> Kind:
+    def _kind(self, phrase: str) -> ObjectQuery:
         pronoun, *quality = phrase.split(" that are ")
-        if re.fullmatch(_IT, pronoun) and (kind := self._earlier(pronoun).kind):
+        if re.fullmatch(_PRONOUN, pronoun) and (kind := self._antecedent(pronoun).kind):
             if set(quality) <= QUALITIES:
                 return replace(kind, attributes=(*kind.attributes, *quality))
         elif kind := self._grounding.kind(phrase):
             return kind
         raise Unclear('The detectors do not know "{}". What should they look for?', phrase)
 
-    def _earlier(self, pronoun: str) -> Action:
+    def _antecedent(self, pronoun: str) -> Action:
         if self.last is None or self.last.verb == "roads":
             raise Unclear('What does "{}" stand for?', pronoun)
         return self.last

@@ -8,7 +8,7 @@ from spine_lab.adapters.robot import Function, Subtask
 from spine_lab.engine.model import ModelSession, Refused
 from spine_lab.team.excerpt import describe, excerpt
 from spine_lab.team.generation.plan import Answer, Plan, Situation
-from spine_lab.team.generation.validation import problems
+from spine_lab.team.generation.validation import plan_errors
 
 MAX_PLANS, MAX_RESULTS = 30, 100
 
@@ -51,22 +51,22 @@ class _Reply(BaseModel):
 
 
 class ModelPlanner:
-    """A Planner. With `assigns`, it must name the robot of each subtask itself."""
+    """A Planner that asks a model. With `assigns`, the model must name each subtask's robot."""
 
     def __init__(
         self, model_session: ModelSession, validate: bool = True, assigns: bool = False
     ) -> None:
         self._model_session, self._validate, self._assigns = model_session, validate, assigns
-        self._seen: tuple[int, ...] = ()
+        self._last_key: tuple[int, ...] = ()
         self._plans = 0
 
     def __call__(self, situation: Situation) -> Plan:
         """Keep to the last plan until it is done, a subtask fails, or the user speaks."""
-        seen = _gist(situation)
+        key = _replan_key(situation)
         is_under_way = any(s.id not in situation.results for s in situation.plan.subtasks)
-        if seen == self._seen and is_under_way:
+        if key == self._last_key and is_under_way:
             return situation.plan
-        self._plans, self._seen = self._plans + 1, seen
+        self._plans, self._last_key = self._plans + 1, key
         if self._plans > MAX_PLANS:
             return Plan(
                 answer=Answer(outcome="stopped", text=f"There was no answer in {MAX_PLANS} plans.")
@@ -77,8 +77,11 @@ class ModelPlanner:
             names = [name for name in situation.graph.graph if text.lower() in name.lower()]
             return "\n".join(describe(situation.graph, name) for name in names[:40])
 
+        rules = _RULES
+        if self._assigns:
+            rules += "Name one robot in each ugv_type: nobody else allocates.\n"
         reply = self._model_session.ask(
-            _RULES + "Name one robot in each ugv_type: nobody else allocates.\n" * self._assigns,
+            rules,
             _prompt(situation),
             _Reply,
             [find_nodes],
@@ -88,8 +91,8 @@ class ModelPlanner:
         return Plan(subtasks=subtasks, labels=reply.labels, answer=reply.answer)
 
     def recall(self, situation: Situation) -> None:
-        """Note that the plan which stands was made in this situation."""
-        self._seen = _gist(situation)
+        """On resuming, note that the current plan was made in this situation."""
+        self._last_key = _replan_key(situation)
 
     def _check(self, reply: _Reply, situation: Situation) -> None:
         new = [call.subtask() for call in reply.subtasks if call.id not in situation.results]
@@ -97,11 +100,13 @@ class ModelPlanner:
             raise Refused("give an answer, or a subtask with a new id")
         if self._assigns and any(set(s.robots or ["any"]) - set(situation.team) for s in new):
             raise Refused(f"each ugv_type must be one of: {', '.join(situation.team)}")
-        if self._validate and not reply.answer and (found := list(problems(new, situation))):
-            raise Refused("; ".join(found[:10]))
+        if self._validate and not reply.answer:
+            errors = list(plan_errors(new, situation))
+            if errors:
+                raise Refused("; ".join(errors[:10]))
 
 
-def _gist(situation: Situation) -> tuple[int, ...]:
+def _replan_key(situation: Situation) -> tuple[int, ...]:
     failures = sum(not result.success for result in situation.results.values())
     return failures, len(situation.requests), len(situation.replies)
 

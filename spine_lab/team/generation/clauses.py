@@ -1,4 +1,4 @@
-"""What the built-in planner's language can say."""
+"""The syntax tree of the built-in planner's language."""
 
 import re
 from dataclasses import dataclass
@@ -12,14 +12,14 @@ class Unclear(SpineError):
     """Some `words` were not understood. The message is the question to ask back."""
 
     def __init__(self, question: str, words: str = "") -> None:
-        display_name = re.sub(r"@(\S+?)@([-.\d]+)", r"(\1, \2)", words)
-        super().__init__(question.replace("{}", display_name, 1))
+        shown = re.sub(r"@(\S+?)@([-.\d]+)", r"(\1, \2)", words)
+        super().__init__(question.replace("{}", shown, 1))
         self.words = words
 
 
 @dataclass(frozen=True)
-class Kind:
-    """Objects by what they are: `every red car at the depot`."""
+class ObjectQuery:
+    """A class of objects to look for, such as `every red car at the depot`."""
 
     label: str
     attributes: tuple[str, ...] = ()
@@ -33,33 +33,33 @@ class Kind:
 
 @dataclass(frozen=True)
 class Action:
-    """One verb, on some nodes or points, or on a Kind. `roads` looks for those that are blocked."""
+    """One verb, applied to nodes, points or an ObjectQuery. `roads` finds blocked roads."""
 
     verb: Literal["go", "hold", "map", "inspect", "find", "count", "roads"]
     targets: tuple[str | Point, ...] = ()
-    kind: Kind | None = None
+    kind: ObjectQuery | None = None
     query: str = ""
     robots: tuple[str, ...] = ()
-    """The names of those that may do it; with none, any may."""
+    """The names of the robots that may do it. Empty means any."""
     each: bool = False
     """Whether each of them is to do it."""
     inspectors: tuple[str, ...] = ()
-    """Those that may take a closer look at what a search turns up; with none, any may."""
+    """The robots that may inspect what a search finds. Empty means any."""
     returns: bool = False
-    """Whether it is a way back, and so comes after what was said before it."""
+    """Whether it is a return trip, which waits for the clauses before it."""
 
 
 @dataclass(frozen=True)
-class Choice:
-    """Does `test`, then one block or the other, by whether it finds something."""
+class Conditional:
+    """Runs `test`, and then `then` if that finds something, or else `otherwise`."""
 
     test: Action
     attribute: str
-    """For an inspection: what the object must be."""
+    """For an inspection: the quality that the object must have."""
     then: "Block"
     otherwise: "Block"
 
 
-Item = Union[Action, Choice, "Block"]
+Item = Union[Action, Conditional, "Block"]
 Block = list[list[Item]]
-"""Stages, one after another. What is in one stage goes on at the same time."""
+"""Stages that run in sequence. The items of one stage run in parallel."""

@@ -1,4 +1,4 @@
-"""Finds what a phrase refers to: nodes, kinds of object, and robots. It never guesses."""
+"""Resolves phrases to nodes, object queries and robots. It asks rather than guesses."""
 
 import re
 from collections import defaultdict
@@ -7,10 +7,12 @@ from collections.abc import Mapping
 from spine_lab.adapters.graph import TERRAINS, Point, SemanticGraph
 from spine_lab.adapters.robot import Capabilities
 from spine_lab.adapters.vocabulary import LABELS, QUALITIES, SYNONYMS, noun_of
-from spine_lab.team.generation.clauses import Kind, Unclear
+from spine_lab.team.generation.clauses import ObjectQuery, Unclear
 
-_COUNTING = "one two three four five six seven eight nine ten eleven twelve"
-_SAME = SYNONYMS | {word: str(n) for n, word in enumerate(_COUNTING.split(), start=1)}
+_NUMBER_WORDS = "one two three four five six seven eight nine ten eleven twelve"
+_CANONICAL_WORDS = SYNONYMS | {
+    word: str(n) for n, word in enumerate(_NUMBER_WORDS.split(), start=1)
+}
 _PLATFORMS = ("spot", "husky", "jackal", "uav")
 _HOME = r"home|base|start(?:ing (?:point|location|position))?"
 _EVERYWHERE = r"(?:the )?(?:whole |entire )?(?:area|site|map)|every(?:thing|where| region)"
@@ -18,22 +20,24 @@ _PREAMBLE = r"^(?:the )?(?:(?:area |ground )?(?:around|near) )?(?:the )?(?:\w+ (
 
 
 def _key(name: str) -> str:
-    """Return what all spellings of a name share: `door2` for Door #2, door_2 and door two."""
-    return "".join(_SAME.get(word, word) for word in re.findall(r"[^\W_]+", name.casefold()))
+    """Return a name's canonical key: `door2` for Door #2, door_2 and door two."""
+    return "".join(
+        _CANONICAL_WORDS.get(word, word) for word in re.findall(r"[^\W_]+", name.casefold())
+    )
 
 
 def _singulars(noun: str) -> list[str]:
     return [_key(form) for form in (noun, noun.removesuffix("s"), noun.removesuffix("es"))]
 
 
-def _only(names: list[str], phrase: str) -> list[str | Point]:
+def _unique(names: list[str], phrase: str) -> list[str | Point]:
     if len(names) > 1:
         raise Unclear('Which do you mean by "{}": ' + ", ".join(names[:8]) + "?", phrase)
     return [names[0]]
 
 
 class Grounding:
-    """For one graph and one team."""
+    """Resolves phrases against one graph and one team."""
 
     def __init__(self, graph: SemanticGraph, team: Mapping[str, Capabilities]) -> None:
         self._graph, self._team = graph, team
@@ -79,7 +83,7 @@ class Grounding:
         """Return the region of each node."""
         return tuple(self._graph.region_of(target) for target in targets if isinstance(target, str))
 
-    def kind(self, phrase: str) -> Kind | None:
+    def kind(self, phrase: str) -> ObjectQuery | None:
         """Return the kind of object that a phrase such as `a red car near the gate` names."""
         what, *where = re.split(r" (?:in|at|near|around|on) ", phrase, maxsplit=1)
         what = re.sub(r"(.*?)(\w+) (?:that|which|who) (?:is|are) (\w+)$", r"\1\3 \2", what)
@@ -94,7 +98,7 @@ class Grounding:
         wants_all = how_many in ("every", "each", "all") or forms[0] not in self._labels
         is_anywhere = not where or re.fullmatch(_EVERYWHERE, where[0])
         regions = () if is_anywhere else self.regions(where[0])
-        return Kind(label, tuple(qualities), regions, wants_all)
+        return ObjectQuery(label, tuple(qualities), regions, wants_all)
 
     def robots(self, phrase: str) -> tuple[str, ...] | None:
         """Return the robots that a phrase names or describes, or None if it is not about robots.
@@ -130,15 +134,15 @@ class Grounding:
         if point := re.fullmatch(r"@([-.\d]+)@([-.\d]+)", bare):
             return [(float(point[1]), float(point[2]))]
         if named := self._named.get(_key(bare)):
-            return _only([name for name in named if name.casefold() == bare] or named, item)
+            return _unique([name for name in named if name.casefold() == bare] or named, item)
         if re.fullmatch(rf"{_EVERYWHERE}|all(?: the)? regions", item):
             return list(self._graph.names("region"))
         every = re.fullmatch(r"(?:every|each|all|both)(?: of)?(?: the)? (.+)", bare)
         forms = _singulars(every[1] if every else bare)
         for form in forms:
-            if alike := self._labelled.get(form):
+            if same_label := self._labelled.get(form):
                 is_plural = form != forms[0] or re.search(r"[^su]s$", bare)
-                return list(alike) if every or is_plural else _only(alike, item)
+                return list(same_label) if every or is_plural else _unique(same_label, item)
         if re.fullmatch(_HOME, bare) and self._graph.location:
             return [self._graph.location]
         if any(self.knows(bare[space.end() :]) for space in re.finditer(" ", bare)):

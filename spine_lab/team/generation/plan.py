@@ -1,4 +1,4 @@
-"""What a planner is given, and what it gives back."""
+"""A planner's input (Situation) and output (Plan, Answer)."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -10,6 +10,8 @@ from spine_lab.adapters.graph import SemanticGraph
 from spine_lab.adapters.robot import Capabilities, Result, Subtask
 
 
+# Answer and its parts are in the schema that a planning model gets, docstrings included. Changing
+# them changes each request's digest, so that existing recordings no longer replay.
 class Count(BaseModel, frozen=True):
     """How many there are of something, such as `red car`."""
 
@@ -57,7 +59,7 @@ class Plan(BaseModel, frozen=True):
 
 @dataclass
 class Situation:
-    """All that a planner knows. There is nothing in it of the world's truth."""
+    """Everything that a planner knows. It holds nothing of the world's ground truth."""
 
     requests: list[str]
     """The mission, then each amendment."""
@@ -65,16 +67,16 @@ class Situation:
     team: dict[str, Capabilities]
     """A robot that is lost, or has broken down, has no functions."""
     regions: dict[str, str]
-    """Where each robot was last heard to be."""
+    """The region that each robot last reported."""
     results: dict[str, Result] = field(default_factory=dict)
-    """Of the subtasks that are done, or that nobody is left to try."""
+    """By subtask id, the result of each that succeeded or that no robot is left to try."""
     relays: set[str] = field(default_factory=set)
-    """The robots that hold their places. Only a subtask that no other may do moves one."""
+    """Robots that are holding as relays. One moves only for a subtask that no other may do."""
     replies: list[tuple[str, str]] = field(default_factory=list)
-    """Each question that it has asked, with the user's reply."""
+    """Each question that the planner has asked, with the user's reply."""
     plan: Plan = field(default_factory=Plan)
-    """The one that stands."""
+    """The current plan."""
 
 
 Planner = Callable[[Situation], Plan]
-"""It is asked again after each piece of feedback."""
+"""A function that is called again after each new result, finding or user message."""

@@ -1,4 +1,4 @@
-"""The autonomy server: works through its orders, in contact or not, and reports when it can."""
+"""The autonomy server: runs its orders with or without contact, and reports when it can."""
 
 from collections.abc import Generator
 from pathlib import Path
@@ -17,21 +17,24 @@ from spine_lab.adapters.robot import (
 )
 from spine_lab.engine.model import ModelError
 from spine_lab.team.refinement.behaviours import Behaviours, Call, Outcome
+from spine_lab.team.refinement.health import HealthMonitor, RepairHook
 from spine_lab.team.refinement.logbook import Begun, Enlisted, Halted, Heard, Logbook
 from spine_lab.team.refinement.refiners import Refiner, built_in
-from spine_lab.team.refinement.upkeep import Mechanic, Upkeep
 
 MAX_CALLS = 20
-"""Behaviours for one subtask."""
+"""The most behaviours that one subtask may use."""
 
-OUT_OF_TOUCH_S = 10.0
-"""With nothing to do and no orders for this long, it heads for its start until it hears some."""
+RETURN_HOME_AFTER_S = 10.0
+"""An idle robot that has had no orders for this long heads home to regain contact."""
 
 Work = Generator[None, None, None]
 
 
 class Autonomy:
-    """One robot's. Call `tick` a few times a second. It stands still until it has orders."""
+    """Runs one robot's subtask queue.
+
+    Call `tick` a few times a second. The robot stands still until it has orders.
+    """
 
     def __init__(
         self,
@@ -39,60 +42,62 @@ class Autonomy:
         robot: Capabilities,
         prior: SemanticGraph,
         refiner: Refiner = built_in,
-        mechanic: Mechanic | None = None,
+        repair_hook: RepairHook | None = None,
         logbook: Path | None = None,
     ) -> None:
         self.platform, self._name, self.refiner = platform, robot.name, refiner
         self._home = prior.location or prior.nearest_region(platform.position())
-        self.book, self.upkeep = Logbook(prior, self._home, logbook), Upkeep(robot, mechanic)
-        self.graph = self.book.graph
-        self._behaviours = Behaviours(platform, robot, self.book)
-        self._orders = Orders(mission=self.book.mission, sent=self.book.halted_at, halt=True)
-        self._heard_at, self._started, self._is_back = platform.now(), 0.0, False
+        self.logbook = Logbook(prior, self._home, logbook)
+        self.health = HealthMonitor(robot, repair_hook)
+        self.graph = self.logbook.graph
+        self._behaviours = Behaviours(platform, robot, self.logbook)
+        self._orders = Orders(mission=self.logbook.mission, sent=self.logbook.halted_at, halt=True)
+        self._last_orders_at, self._started, self._is_home = platform.now(), 0.0, False
         self._current: Assignment | None = None
         self._work: Work | None = None
 
     def receive(self, orders: Orders) -> None:
-        """Take orders, unless newer ones have come already."""
-        book = self.book
+        """Accept orders, unless newer ones have already arrived."""
+        logbook = self.logbook
         if (orders.mission, orders.sent) < (self._orders.mission, self._orders.sent):
             return
-        if orders.mission != book.mission:
+        if orders.mission != logbook.mission:
             self._stop()
-            book.write(Enlisted(mission=orders.mission, acknowledged=orders.acknowledged))
-        if orders.halt and not (self._orders.halt and book.is_halted):
-            book.write(Halted(sent=orders.sent))
-        self._orders, self._heard_at = orders, self.platform.now()
-        if orders.first > book.news:  # It has lost its logbook, and the queue may name the unknown.
+            logbook.write(Enlisted(mission=orders.mission, acknowledged=orders.acknowledged))
+        if orders.halt and not (self._orders.halt and logbook.is_halted):
+            logbook.write(Halted(sent=orders.sent))
+        self._orders, self._last_orders_at = orders, self.platform.now()
+        if orders.first > logbook.changes_received:
+            # The logbook was lost, so the queue may name nodes that are not in the graph yet.
             self._orders = orders.model_copy(update={"queue": ()})
             return
-        for change in orders.news[book.news - orders.first :]:
-            book.write(Heard(change=change))
+        for change in orders.news[logbook.changes_received - orders.first :]:
+            logbook.write(Heard(change=change))
         self.platform.set_labels(orders.labels)
         if self._work and not self._is_still_wanted():
             self._stop()
 
     def report(self) -> Report:
-        """Return all that the coordinator has not acknowledged."""
+        """Return the robot's status, with the log entries that are not yet acknowledged."""
         return Report(
-            mission=self.book.mission,
-            restarts=self.book.restarts,
+            mission=self.logbook.mission,
+            restarts=self.logbook.restarts,
             sent=self.platform.now(),
-            capabilities=self.upkeep.capabilities,
-            notice=self.upkeep.notice,
+            capabilities=self.health.capabilities,
+            notice=self.health.notice,
             position=self.platform.position(),
             battery_s=self.platform.battery_s(),
             working_on=self._current.number if self._current else None,
             has_halted=self._orders.halt,
-            acknowledged=self.book.news,
+            acknowledged=self.logbook.changes_received,
             first=self._orders.acknowledged,
-            log=tuple(self.book.log[self._orders.acknowledged :]),
+            log=tuple(self.logbook.log[self._orders.acknowledged :]),
         )
 
     def tick(self) -> None:
-        """Take in what has been seen, and go on with the work."""
+        """Log new detections, and advance the current behaviour by one step."""
         for track in self.platform.tracks():
-            self.book.note(self._sighting(track))
+            self.logbook.log_entry(self._observation(track))
         if self._current and self.platform.now() > self._started + self._current.limit_s:
             self._finish(False, f"it ran out of its {self._current.limit_s:.0f} s")
         self._work = self._work or self._next_work()
@@ -102,15 +107,17 @@ class Autonomy:
         except StopIteration:
             self._stop()
         except BrokenDown as failure:
-            self.upkeep.break_down(failure.part, str(failure))
+            self.health.report_failure(failure.part, str(failure))
             self._finish(False, str(failure))
         except ModelError as failure:
             self._finish(False, str(failure))
 
-    def _sighting(self, track: Track) -> Seen:
-        """Name what was seen. After a restart a detector uses the same numbers again."""
-        words = ["discovered", *track.label.split(), self._name, track.number]
-        name = "_".join(map(str, words + [self.book.restarts] * bool(self.book.restarts)))
+    def _observation(self, track: Track) -> Seen:
+        """Return a track as a graph change, under a name that is unique in the team."""
+        parts = ["discovered", *track.label.split(), self._name, str(track.number)]
+        if self.logbook.restarts:  # After a restart, the detector reuses its track numbers.
+            parts.append(str(self.logbook.restarts))
+        name = "_".join(parts)
         return Seen(
             kind="object",
             name=name,
@@ -123,43 +130,45 @@ class Autonomy:
         numbers = {assignment.number for assignment in self._orders.queue}
         if self._current:
             return self._current.number in numbers
-        is_free = numbers <= self.book.results.keys() and not self._orders.halt
-        return is_free and self.upkeep.needs_hands
+        is_free = numbers <= self.logbook.results.keys() and not self._orders.halt
+        return is_free and self.health.needs_operator
 
     def _next_work(self) -> Work | None:
         is_halted = self._orders.halt
-        if not is_halted or "radio" in self.upkeep.broken:  # Or it could never hear new orders.
-            self.upkeep.attend(self.platform.now(), self._is_back or is_halted)
-        if is_halted or self.upkeep.is_busy:
+        # A radio is repaired even while halted, or the robot could never receive new orders.
+        if not is_halted or "radio" in self.health.broken:
+            self.health.step_repair(self.platform.now(), self._is_home or is_halted)
+        if is_halted or self.health.is_repairing:
             return None
-        results, queue = self.book.results, self._orders.queue
+        results, queue = self.logbook.results, self._orders.queue
         failed = {result.subtask for result in results.values() if not result.success}
         failed &= {assignment.subtask.id for assignment in queue}
         assignment = next((a for a in queue if a.number not in results), None)
-        # If what it waited for has failed, the coordinator must think again.
+        # If what it waited for has failed, the coordinator must replan.
         if assignment and failed.isdisjoint(assignment.subtask.after):
-            self._current, self._started, self._is_back = assignment, self.platform.now(), False
+            self._current, self._started, self._is_home = assignment, self.platform.now(), False
             return self._refine(assignment)
-        is_adrift = self.platform.now() > self._heard_at + OUT_OF_TOUCH_S
-        is_recalled = self.upkeep.needs_hands and not self._is_back
-        wants_to = is_recalled or (is_adrift and self.book.region != self._home)
-        return self._go_home() if wants_to and "drive" not in self.upkeep.broken else None
+        is_out_of_contact = self.platform.now() > self._last_orders_at + RETURN_HOME_AFTER_S
+        is_recalled = self.health.needs_operator and not self._is_home
+        should_return = is_recalled or (is_out_of_contact and self.logbook.region != self._home)
+        return self._go_home() if should_return and "drive" not in self.health.broken else None
 
     def _go_home(self) -> Work:
-        if not (yield from self._behaviours.goto(self._home)).success:
+        outcome = yield from self._behaviours.goto(self._home)
+        if not outcome.success:
             yield from self._behaviours.extend_map(self.graph[self._home]["coords"])
-        self._heard_at, self._is_back = self.platform.now(), True
+        self._last_orders_at, self._is_home = self.platform.now(), True
 
     def _refine(self, assignment: Assignment) -> Work:
-        if assignment.number in self.book.begun:
+        if assignment.number in self.logbook.begun:
             return self._finish(False, "it was restarted meanwhile", is_cut_short=True)
-        if assignment.subtask.function not in self.upkeep.capabilities.functions:
-            return self._finish(False, " and ".join(self.upkeep.broken.values()) or "it cannot")
-        self.book.write(Begun(number=assignment.number))
+        if assignment.subtask.function not in self.health.capabilities.functions:
+            return self._finish(False, " and ".join(self.health.broken.values()) or "it cannot")
+        self.logbook.write(Begun(number=assignment.number))
         past: list[tuple[Call, Outcome]] = []
         no_route = False  # Of the last behaviour that ran, however the refiner words its answer.
         for _ in range(MAX_CALLS):
-            call = self.refiner(assignment.subtask, self.graph, self.book.region, past)
+            call = self.refiner(assignment.subtask, self.graph, self.logbook.region, past)
             if call.behaviour == "clarify":
                 return self._finish(False, call.text, node=call.node, asks=True)
             if call.behaviour == "answer":
@@ -176,7 +185,7 @@ class Autonomy:
 
     def _finish(self, success: bool, text: str, **details: Any) -> None:
         if current := self._current:
-            self.book.note(
+            self.logbook.log_entry(
                 Result(
                     subtask=current.subtask.id,
                     robot=self._name,

@@ -21,10 +21,11 @@ from spine_lab.adapters.graph import (
 from spine_lab.adapters.robot import Capabilities, Platform, Reached
 from spine_lab.team.refinement.logbook import Logbook
 
-ON_ROAD, OFF_ROAD = 7.0, 22.0
+ON_ROAD_LEEWAY, OFF_ROAD_LEEWAY = 7.0, 22.0
 """How far, in metres, a robot may stray from a road, and from its line across open ground."""
 
 MAP_S, INSPECT_S, STAND_OFF = 4.0, 8.0, 4.0
+"""Seconds spent mapping and inspecting, and the inspection distance in metres."""
 
 
 class Call(BaseModel, frozen=True):
@@ -63,16 +64,16 @@ Running = Generator[None, None, Outcome]
 
 
 class Behaviours:
-    """One robot's. Each thing that it learns, and each region that it reaches, is logged."""
+    """Runs one robot's behaviours, and logs each observation and each region reached."""
 
-    def __init__(self, platform: Platform, robot: Capabilities, book: Logbook) -> None:
-        self._platform, self._robot, self._book = platform, robot, book
-        self.graph, self._note = book.graph, book.note
+    def __init__(self, platform: Platform, robot: Capabilities, logbook: Logbook) -> None:
+        self._platform, self._robot, self._logbook = platform, robot, logbook
+        self.graph, self._log = logbook.graph, logbook.log_entry
 
     @property
     def region(self) -> str:
-        """The last that it was at."""
-        return self._book.region
+        """The last region that the robot reached."""
+        return self._logbook.region
 
     def run(self, call: Call) -> Running:
         """Carry out a behaviour that moves the robot."""
@@ -80,7 +81,8 @@ class Behaviours:
             return (yield from self.extend_map((call.x, call.y)))
         if call.node not in self.graph:
             return Outcome(False, f"there is no node {call.node!r}")
-        if not (outcome := (yield from self.goto(self.graph.region_of(call.node)))).success:
+        outcome = yield from self.goto(self.graph.region_of(call.node))
+        if not outcome.success:
             return outcome
         if call.behaviour == "inspect":
             return (yield from self._inspect(self.graph.resolve(call.node), call.text))
@@ -89,16 +91,19 @@ class Behaviours:
         return outcome if call.behaviour == "goto" else (yield from self._map())
 
     def goto(self, region: str) -> Running:
-        """Go by the shortest known roads. One that turns out closed is noted, and gone round."""
+        """Follow the shortest known roads. If one is blocked, log that and reroute."""
         while route := self._route(region):
             for step in route if len(route) == 1 else route[1:]:
                 edge = self.graph.graph.get_edge_data(self.region, step) or {}
-                leeway = OFF_ROAD if "off_road" in edge or step == self.region else ON_ROAD
-                if bar := (yield from self._drive(self.graph[step]["coords"], leeway)):
-                    if step == self.region or leeway == OFF_ROAD or bar == GEOFENCE:
-                        return Outcome(False, f"{bar} bars the way to {step}")
-                    self._note(Closed(one=self.region, other=step, reason=bar))
-                    yield from self._drive(self.graph[self.region]["coords"], OFF_ROAD)
+                leeway = (
+                    OFF_ROAD_LEEWAY if "off_road" in edge or step == self.region else ON_ROAD_LEEWAY
+                )
+                blocker = yield from self._drive(self.graph[step]["coords"], leeway)
+                if blocker:
+                    if step == self.region or leeway == OFF_ROAD_LEEWAY or blocker == GEOFENCE:
+                        return Outcome(False, f"{blocker} bars the way to {step}")
+                    self._log(Closed(one=self.region, other=step, reason=blocker))
+                    yield from self._drive(self.graph[self.region]["coords"], OFF_ROAD_LEEWAY)
                     break
                 self._arrive(step)
             else:
@@ -106,7 +111,7 @@ class Behaviours:
         return Outcome(False, f"it knows no open road to {region}", no_route=True)
 
     def extend_map(self, goal: Point) -> Running:
-        """Go as near to a point as roads lead, then across open ground, and add it as a region."""
+        """Drive by road toward a point, then off-road to it, and add it as a region."""
         known = self.graph.nearest_region(goal)
         is_known = math.dist(self.graph[known]["coords"], goal) < 1
         if not self._robot.flies:
@@ -116,20 +121,21 @@ class Behaviours:
             )
             yield from self.goto(nearest)
         origin = self.region
-        if bar := (yield from self._drive(goal, OFF_ROAD)):
+        blocker = yield from self._drive(goal, OFF_ROAD_LEEWAY)
+        if blocker:
             return Outcome(
-                False, f"{bar} bars the way to {known if is_known else format_point(goal)}"
+                False, f"{blocker} bars the way to {known if is_known else format_point(goal)}"
             )
         names = (f"discovered_region_{self._robot.name}_{n}" for n in itertools.count(1))
         name = known if is_known else next(name for name in names if name not in self.graph)
-        self._note(Seen(kind="region", name=name, label="region", coords=goal))
+        self._log(Seen(kind="region", name=name, label="region", coords=goal))
         if not self._robot.flies:
-            self._note(Joined(one=origin, other=name))
+            self._log(Joined(one=origin, other=name))
         self._arrive(self.graph.resolve(name))
         return Outcome(True, self.region)
 
     def _route(self, region: str) -> list[str]:
-        """Return the shortest way to a region, if it knows any."""
+        """Return the shortest path to a region, or an empty list if none is known."""
         if self._robot.flies:
             return [region]
         try:
@@ -140,10 +146,13 @@ class Behaviours:
 
     def _arrive(self, region: str) -> None:
         if region != self.region:
-            self._note(Reached(region=region))
+            self._log(Reached(region=region))
 
     def _drive(self, goal: Point, leeway: float) -> Generator[None, None, str | None]:
-        """Return what barred the way, or None on arrival. From outside the fence it may come in."""
+        """Drive to a point, and return what blocked the path, or None on arrival.
+
+        A robot that is outside the geofence may drive back in.
+        """
         platform, allows = self._platform, self.graph.within_geofence
         start = platform.position()
         was_inside = allows(start)
@@ -168,7 +177,7 @@ class Behaviours:
             yield
 
     def _map(self) -> Running:
-        """Look round, and down each road that leaves the region."""
+        """Scan the surroundings, and check each road that leaves the region."""
         x, y = self._platform.position()
         for point in ((x + 9, y), (x, y + 9), (x - 9, y), (x, y - 9)):
             yield from self._face(point)
@@ -176,9 +185,13 @@ class Behaviours:
         ahead = [
             n for n in edges if self.graph[n]["kind"] == "region" and "off_road" not in edges[n]
         ]
-        bars = self._platform.map([self.graph[name]["coords"] for name in ahead], ON_ROAD)
-        for name in (name for name, bar in zip(ahead, bars, strict=True) if bar == OBSTACLE):
-            self._note(Closed(one=self.region, other=name, reason=OBSTACLE))
+        blockers = self._platform.map(
+            [self.graph[name]["coords"] for name in ahead], ON_ROAD_LEEWAY
+        )
+        for name in (
+            name for name, blocker in zip(ahead, blockers, strict=True) if blocker == OBSTACLE
+        ):
+            self._log(Closed(one=self.region, other=name, reason=OBSTACLE))
         yield from self._pause(MAP_S)
         seen = [name for name in edges if self.graph[name]["kind"] == "object"]
         return Outcome(True, f"seen from {self.region}: {', '.join(seen) or 'nothing'}")
@@ -186,17 +199,18 @@ class Behaviours:
     def _circle(self, radius: float) -> Generator[None, None, None]:
         x, y = self.graph[self.region]["coords"]
         for dx, dy in ((radius, 0), (0, radius), (-radius, 0), (0, -radius), (0, 0)):
-            yield from self._drive((x + dx, y + dy), ON_ROAD)
+            yield from self._drive((x + dx, y + dy), ON_ROAD_LEEWAY)
 
     def _inspect(self, name: str, query: str) -> Running:
         at, here = self.graph[name]["coords"], self._platform.position()
         if (distance := math.dist(here, at)) > STAND_OFF + 1:
             share = STAND_OFF / distance
             goal = at[0] + (here[0] - at[0]) * share, at[1] + (here[1] - at[1]) * share
-            if bar := (yield from self._drive(goal, OFF_ROAD)):
-                return Outcome(False, f"{bar} keeps it from {name}")
+            blocker = yield from self._drive(goal, OFF_ROAD_LEEWAY)
+            if blocker:
+                return Outcome(False, f"{blocker} keeps it from {name}")
         yield from self._face(at)
         text = self._platform.look(at, self.graph[name]["label"], query)
         yield from self._pause(INSPECT_S)
-        self._note(Noted(name=name, text=text))
+        self._log(Noted(name=name, text=text))
         return Outcome(text is not None, text or f"{name} is not there")

@@ -1,4 +1,4 @@
-"""All that a robot must not forget. With a file, it outlasts a restart."""
+"""A robot's persistent state, as an event log. With a file, it survives a restart."""
 
 import math
 from pathlib import Path
@@ -18,7 +18,7 @@ class Restarted(BaseModel):
 
 
 class Enlisted(BaseModel):
-    """It joined a mission, whose coordinator had so many entries from an earlier logbook."""
+    """The robot joined a mission, whose coordinator already had `acknowledged` log entries."""
 
     event: Literal["enlisted"] = "enlisted"
     mission: float
@@ -26,82 +26,91 @@ class Enlisted(BaseModel):
 
 
 class Heard(BaseModel):
-    """The coordinator's next change to the graph."""
+    """The robot received the coordinator's next graph change."""
 
     event: Literal["heard"] = "heard"
     change: Change
 
 
 class Begun(BaseModel):
-    """It started on an assignment, which it never does again."""
+    """The robot started an assignment, which it must never run again."""
 
     event: Literal["begun"] = "begun"
     number: int
 
 
 class Halted(BaseModel):
-    """It was told to halt, in orders that were `sent` at some time. No older ones count."""
+    """The robot was told to halt, in orders `sent` at that time. Older orders are ignored."""
 
     event: Literal["halted"] = "halted"
     sent: float
 
 
 class Logged(BaseModel):
-    """Something for the coordinator."""
+    """An entry to report to the coordinator."""
 
     event: Literal["logged"] = "logged"
     entry: Entry
 
 
-Page = Restarted | Enlisted | Heard | Begun | Halted | Logged
+LogbookEvent = Restarted | Enlisted | Heard | Begun | Halted | Logged
 
-PAGES: TypeAdapter[Page] = TypeAdapter(Annotated[Page, Field(discriminator="event")])
+LOGBOOK_EVENTS: TypeAdapter[LogbookEvent] = TypeAdapter(
+    Annotated[LogbookEvent, Field(discriminator="event")]
+)
 
 
 class Logbook:
-    """Its graph and its region last from mission to mission. The rest starts afresh with each."""
+    """One robot's state. Its graph and region carry over between missions; the rest resets."""
 
     def __init__(self, prior: SemanticGraph, region: str, path: Path | None = None) -> None:
         self.graph, self.region = prior.copy(), region
-        self.mission, self.restarts, self.news = -1.0, 0, 0
+        self.mission, self.restarts, self.changes_received = -1.0, 0, 0
         self.is_halted, self.halted_at = False, -math.inf
         self.log: list[Entry] = []
         self.begun: set[int] = set()
         self.results: dict[int, Result] = {}
-        self._known: dict[Change, None] = {}
-        """All that its graph has gained, in order, from itself or from others."""
-        self._journal = Journal(path, PAGES) if path else None
-        if pages := self._journal and self._journal.events():
-            for page in pages:
-                self._read(page)
+        self._known_changes: dict[Change, None] = {}
+        """Every change applied to the graph, in order, from this robot or from others."""
+        self._journal = Journal(path, LOGBOOK_EVENTS) if path else None
+        stored = self._journal.events() if self._journal else []
+        if stored:
+            for event in stored:
+                self._apply(event)
             self.write(Restarted())
 
-    def write(self, page: Page) -> None:
-        """Add a page. It is on the disk before it has any effect."""
+    def write(self, event: LogbookEvent) -> None:
+        """Append an event. It is on disk before it takes effect."""
         if self._journal:
-            self._journal.append(page)
-        self._read(page)
+            self._journal.append(event)
+        self._apply(event)
 
-    def note(self, entry: Entry) -> None:
-        """Log even what its own graph had, so that the names that it uses reach the coordinator."""
+    def log_entry(self, entry: Entry) -> None:
+        """Log an entry, even one the graph already has, so the coordinator learns its names."""
         self.write(Logged(entry=entry))
 
-    def _read(self, page: Page) -> None:
-        match page:
+    def _apply(self, event: LogbookEvent) -> None:
+        match event:
             case Restarted():
                 self.restarts += 1
             case Enlisted():
                 here = Reached(region=self.region)
-                self.log = [*[here] * page.acknowledged, *self._known, here]
-                self.mission, self.news, self.begun, self.results = page.mission, 0, set(), {}
+                # Pad the log, so that indices match a coordinator that has had an earlier logbook.
+                self.log = [*[here] * event.acknowledged, *self._known_changes, here]
+                self.mission, self.changes_received, self.begun, self.results = (
+                    event.mission,
+                    0,
+                    set(),
+                    {},
+                )
                 self.is_halted, self.halted_at = False, -math.inf
             case Halted():
-                self.is_halted, self.halted_at = True, page.sent
+                self.is_halted, self.halted_at = True, event.sent
             case Heard():
-                self.news += 1
-                self._learn(page.change)
+                self.changes_received += 1
+                self._apply_change(event.change)
             case Begun():
-                self.begun.add(page.number)
+                self.begun.add(event.number)
                 self.is_halted = False
             case Logged(entry=entry):
                 self.log.append(entry)
@@ -110,8 +119,8 @@ class Logbook:
                 elif isinstance(entry, Reached):
                     self.region = entry.region
                 else:
-                    self._learn(entry)
+                    self._apply_change(entry)
 
-    def _learn(self, change: Change) -> None:
-        self._known[change] = None
+    def _apply_change(self, change: Change) -> None:
+        self._known_changes[change] = None
         self.graph.apply(change)

@@ -1,4 +1,4 @@
-"""The built-in planner's verbs and joining words, and the courtesies that say nothing."""
+"""Normalises a mission's text: canonical verbs, no courtesies, and one syntax for points."""
 
 import re
 import unicodedata
@@ -31,7 +31,7 @@ _PHRASES = {
     r"gone|went": "go",
     r"found": "find",
 }
-_MEANINGS = {
+_CANONICAL_VERBS = {
     form: meaning
     for meaning, verbs in _VERBS.items()
     for verb in verbs.split()
@@ -75,22 +75,22 @@ _REWRITES = {
 }
 
 
-def tidy(text: str) -> str:
+def normalize(text: str) -> str:
     """Return a text in lower case with no courtesies, and with each point as `@x@y`."""
     text = unicodedata.normalize("NFKC", text).replace("\u2019", "'")
     text = re.sub(r"(?mi)^ *\d+[.)] (?:then )?", "; then ", text)
     text = " ".join(re.sub(r"(?m)^ *(?:[-*] |(?=[A-Z]))", "; ", text).casefold().split())
     for pattern, replacement in _REWRITES.items():
         text = re.sub(pattern, replacement, text)
-    text = re.sub(r"([^.;!?]+?),? in that order", _one_by_one, text)
+    text = re.sub(r"([^.;!?]+?),? in that order", _as_sequence, text)
     return text.strip("; ")
 
 
-def _one_by_one(found: re.Match[str]) -> str:
+def _as_sequence(found: re.Match[str]) -> str:
     return re.sub(r",? and |, ", ", then ", found[1])
 
 
-def with_plain_verb(clause: str) -> str | None:
+def with_canonical_verb(clause: str) -> str | None:
     """Return a clause with its opening verb as one of _VERBS' keys, or None if it has none."""
     clause = re.sub(
         r"^(?:first |you(?:'ve| have| should)? |is (?=\w+ing )|has |having )", "", clause
@@ -103,8 +103,11 @@ def with_plain_verb(clause: str) -> str | None:
         return f"report whether {f'{asked[2]} is {asked[3]}' if asked[3] else there}"
     if re.match(r"how many |what(?:'s| is| colou?r) |where (?:is|are) |which ", clause):
         return f"report {clause}"
-    if (passive := re.fullmatch(_PASSIVE, clause)) and passive[2] in _MEANINGS:
-        return f"{_MEANINGS[passive[2]]} {passive[1]}" + f" with {passive[3]}" * bool(passive[3])
+    passive = re.fullmatch(_PASSIVE, clause)
+    if passive and passive[2] in _CANONICAL_VERBS:
+        target, participle, robot = passive.groups()
+        active = f"{_CANONICAL_VERBS[participle]} {target}"
+        return f"{active} with {robot}" if robot else active
     first, space, rest = clause.partition(" ")
-    meant = _MEANINGS.get(first.removesuffix(":"))
+    meant = _CANONICAL_VERBS.get(first.removesuffix(":"))
     return meant and meant + space + rest
