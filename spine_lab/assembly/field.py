@@ -19,10 +19,10 @@ from spine_lab.engine import files
 from spine_lab.engine.errors import InputError, choose
 from spine_lab.engine.model import Budget, ModelChoice, ModelSession, open_model
 from spine_lab.sim.faults import find_fault
-from spine_lab.sim.field.faults import OF_A_ROBOT, OF_THE_WORLD, RIG, FieldFault
+from spine_lab.sim.field.faults import RIG, ROBOT_FAULTS, WORLD_FAULTS, FieldFault
 from spine_lab.sim.field.field import TICK_S, Field
-from spine_lab.sim.field.platforms import muster
-from spine_lab.sim.field.world import load_world, world_of
+from spine_lab.sim.field.platforms import make_team
+from spine_lab.sim.field.world import load_world, world_from_graph
 from spine_lab.sim.physics.engine import ENGINES
 from spine_lab.team.refinement import Autonomy, refiners
 
@@ -87,7 +87,9 @@ class FieldTwin:
             world = from_json(world)
         if not isinstance(world, SemanticGraph) and Path(world).suffix.lower() == ".json":
             world = load_graph(world)
-        truth = world_of(world) if isinstance(world, SemanticGraph) else load_world(world, seed)
+        truth = (
+            world_from_graph(world) if isinstance(world, SemanticGraph) else load_world(world, seed)
+        )
         truth.radio_range = truth.radio_range if radio_range is None else radio_range
         if isinstance(robots, str) and not Path(robots).suffix:
             robots = robots.replace(",", " ").split()
@@ -100,7 +102,7 @@ class FieldTwin:
             truth.prior.set_geofence(listed.geofence or truth.prior.geofence)
         else:
             named = robots
-        team = muster(named)
+        team = make_team(named)
         spoilers = [
             f if isinstance(f, FieldFault) else files.validate(f, FieldFault, "a fault")
             for f in faults
@@ -115,7 +117,7 @@ class FieldTwin:
             if not r.flies
         }
         self._kept_in = Path(folder) if folder else None
-        self._due = [self._aim(f) for f in spoilers if f.kind not in (*OF_THE_WORLD, *OF_A_ROBOT)]
+        self._due = [self._aim(f) for f in spoilers if f.kind not in (*WORLD_FAULTS, *ROBOT_FAULTS)]
         self.robots = []
         for robot in team:
             mechanic = (

@@ -11,7 +11,7 @@ from spine_lab.adapters.graph import Point
 from spine_lab.engine import files
 from spine_lab.engine.errors import choose
 from spine_lab.sim.field.field import Field
-from spine_lab.sim.field.world import Thing
+from spine_lab.sim.field.world import WorldObject
 from spine_lab.team.generation.plan import Answer
 
 THERE = 3.0
@@ -71,7 +71,7 @@ class Checks(files.Schema):
         yield from self._of_the_answer(field, answer)
 
     def _of_the_answer(self, field: Field, answer: Answer) -> Iterator[str]:
-        def reported(thing: Thing) -> list[str]:
+        def reported(thing: WorldObject) -> list[str]:
             return [o.details for o in answer.objects if math.dist((o.x, o.y), thing.at) < THERE]
 
         for kind in self.counted:
@@ -101,17 +101,17 @@ class Checks(files.Schema):
             yield f"the blocked roads are {field.world.blocked}"
 
 
-def _thing(field: Field, name: str) -> Thing:
-    things = {thing.name: thing for thing in field.world.things if not thing.is_phantom}
+def _thing(field: Field, name: str) -> WorldObject:
+    things = {thing.name: thing for thing in field.world.objects if not thing.is_phantom}
     return things[choose(name, things, "object")]
 
 
-def _things(field: Field, kind: str) -> list[Thing]:
+def _things(field: Field, kind: str) -> list[WorldObject]:
     words, _, region = kind.partition(" at ")
     *attributes, label = words.split()
     return [
         thing
-        for thing in field.world.things
+        for thing in field.world.objects
         if thing.label == label
         and not thing.is_phantom
         and set(attributes) <= set(thing.attributes.values())
@@ -132,7 +132,7 @@ def _times(field: Field, written: str) -> list[float]:
     """Return when a place was reached."""
     place, _, robot = written.partition(" by ")
     robots = [choose(robot, field.bodies, "robot")] if robot else list(field.bodies)
-    if place in [thing.name for thing in field.world.things]:
+    if place in [thing.name for thing in field.world.objects]:
         return [t for name in robots for t, seen in field.bodies[name].looked_at if seen == place]
     point = _point(field, place)
     return [t for name in robots for t, *at in field.tracks[name] if math.dist(at, point) <= THERE]

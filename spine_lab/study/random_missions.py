@@ -108,7 +108,7 @@ class _Author:
 
     def condition(self) -> _Drawn:
         tested, if_so, if_not = self._objects[:3]
-        thing = next(thing for thing in self._world.things if thing.name == tested)
+        thing = next(thing for thing in self._world.objects if thing.name == tested)
         is_damaged = thing.attributes["condition"] == "damaged"
         text = f"If {self._say(tested)} is damaged, inspect {self._say(if_so)}. Otherwise inspect "
         taken, spared = (if_so, if_not) if is_damaged else (if_not, if_so)
@@ -126,7 +126,7 @@ class _Author:
         return f"{text}{self._say(region)}.", {"described": objects, "ends_at": ends}
 
     def _kind(self) -> str:
-        thing = self.rng.choice(self._world.things)
+        thing = self.rng.choice(self._world.objects)
         return f"{self.rng.choice(['', *thing.attributes.values()])} {label_of(thing.name)}".strip()
 
     def _say(self, name: str) -> str:

@@ -11,7 +11,7 @@ from spine_lab.sim.field.costmap import Costmap
 from spine_lab.sim.field.physics import Sphere, start_physics
 from spine_lab.sim.field.platforms import BUILDS
 from spine_lab.sim.field.sensors import Sensors
-from spine_lab.sim.field.world import Box, FieldWorld, Thing
+from spine_lab.sim.field.world import Box, FieldWorld, WorldObject
 
 both_engines = pytest.mark.parametrize("physics", ["mujoco", "pybullet"])
 
@@ -32,7 +32,7 @@ def test_a_body_goes_at_its_velocity_until_it_meets_a_wall_or_another(physics):
 @both_engines
 def test_a_detector_sees_only_its_labels_in_range_and_in_view(physics):
     places = {"car_1": (0, 10), "car_2": (10, 0), "car_3": (0, -20), "dog_1": (0, 5)}
-    world = FieldWorld(sl.FieldTwin().prior, [Thing(*place) for place in places.items()])
+    world = FieldWorld(sl.FieldTwin().prior, [WorldObject(*place) for place in places.items()])
     engine = start_physics(physics, [Sphere(0, 0, 0.4, 0.4)], [Box(5, 0, 1, 4)])
     sensors = Sensors(world, engine, BUILDS["spot"], random.Random(0))
     sensors.labels = {"car"}

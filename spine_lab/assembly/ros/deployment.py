@@ -13,7 +13,7 @@ from spine_lab.adapters.graph_file import as_json, load_graph
 from spine_lab.adapters.grid import Pose
 from spine_lab.adapters.team_file import RobotConfig, load_team
 from spine_lab.engine.errors import InputError, choose
-from spine_lab.sim.field.platforms import muster
+from spine_lab.sim.field.platforms import make_team
 
 MARGIN = 50.0
 """Metres. With no geofence given, it is the box round the map, this much wider on each side."""
@@ -26,7 +26,7 @@ class Deployment:
         team = load_team(path)
         self.robots = {robot.name: robot for robot in team.robots.values()}
         self.capabilities = {
-            c.name: c for c in muster([(r.name, r.type) for r in team.robots.values()])
+            c.name: c for c in make_team([(r.name, r.type) for r in team.robots.values()])
         }
         topics = Counter(robot.behavior_request_pub for robot in self.robots.values())
         if shared := [topic for topic, count in topics.items() if count > 1]:

@@ -37,7 +37,7 @@ class _Pilot:
             gets_through,
         )
         self._graph = next(r.autonomy.graph for r in twin.robots if r.capabilities.name == name)
-        self._body.set_labels([thing.label for thing in twin.field.world.things])
+        self._body.set_labels([thing.label for thing in twin.field.world.objects])
         self._goals = node.subscribe(uav.goal_topic, messages.POINT)
         self._locate = node.advertise(uav.odom_topic, messages.ODOMETRY)
         self._share = node.advertise(uav.graph_topic, STRING)

@@ -6,27 +6,29 @@ from collections.abc import Callable, Sequence
 from spine_lab.adapters.graph import Point
 from spine_lab.adapters.grid import Grid
 from spine_lab.adapters.robot import BrokenDown, Track
-from spine_lab.sim.field.platforms import Build
-from spine_lab.sim.field.sensors import LASER_RANGE, Sensors, fan
+from spine_lab.sim.field.platforms import PlatformSpec
+from spine_lab.sim.field.sensors import LASER_RANGE, Sensors, scan_directions
 
-NEAR, NEAR_ENOUGH = 0.5, 2.0
-"""It has arrived within the first, in metres, or within the second if it gets no further."""
+GOAL_TOLERANCE, LOOSE_TOLERANCE = 0.5, 2.0
+"""Metres from a goal that count as arrival. The loose one applies if the robot is held up."""
 
-PATIENCE_S = 20.0
-"""It is stuck once it has moved less than a metre in this long."""
+STUCK_TIMEOUT_S = 20.0
+"""A robot that has moved less than a metre in this long is stuck."""
 
-_DRIVING_SCAN, _MAPPING_SCAN = fan(64), fan(256)
+_DRIVING_SCAN, _MAPPING_SCAN = scan_directions(64), scan_directions(256)
 
 
-class Body:
-    """Plans on its own costmap, and steers. The field moves it, and sets `at` and its faults."""
+class SimulatedBody:
+    """Plans on its own costmap, and steers. The Field moves it, and sets `at` and its faults."""
 
-    def __init__(self, build: Build, sensors: Sensors, at: Point, now: Callable[[], float]) -> None:
-        self.build, self._sensors, self.at, self.now = build, sensors, at, now
-        self.charge_s = float(build.battery_s)
+    def __init__(
+        self, spec: PlatformSpec, sensors: Sensors, at: Point, now: Callable[[], float]
+    ) -> None:
+        self.spec, self._sensors, self.at, self.now = spec, sensors, at, now
+        self.charge_s = float(spec.battery_s)
         self.is_stuck = self.is_blind = False
         self.looked_at: list[tuple[float, str]] = []
-        self._flies = build.altitude > 1
+        self._flies = spec.altitude > 1
         self._status, self._tracks = "arrived", list[Track]()
         self._path: list[Point] = []
         self._origin, self._leeway = at, 0.0
@@ -44,13 +46,13 @@ class Body:
         self._plan()
 
     def face(self, point: Point) -> None:
-        """Stand still: it sees all round."""
+        """Stop. The simulated camera sees in all directions, so there is no need to turn."""
         self.cancel()
 
     def progress(self) -> str:
         if self._status == "moving" and self.charge_s <= 0:
             raise BrokenDown("drive", "its battery is flat")
-        if self._status == "moving" and self.now() > self._last_moved[0] + PATIENCE_S:
+        if self._status == "moving" and self.now() > self._last_moved[0] + STUCK_TIMEOUT_S:
             raise BrokenDown("drive", "it is stuck")
         return self._status
 
@@ -58,7 +60,7 @@ class Body:
         self._status, self._path = "arrived", []
 
     def map(self, toward: Sequence[Point], leeway: float) -> list[str | None]:
-        self._need_camera()
+        self._require_camera()
         for _ in range(5):
             self._tracks += self._sensors.detect(self.at)
         self._sensors.scan(self.at, _MAPPING_SCAN)
@@ -66,7 +68,9 @@ class Body:
         return [plan if isinstance(plan, str) else None for plan in plans]
 
     def costmap(self) -> Grid | None:
-        return None if self._flies else self._sensors.costmap.around(self.at, round(LASER_RANGE))
+        return (
+            None if self._flies else self._sensors.costmap.local_grid(self.at, round(LASER_RANGE))
+        )
 
     def set_labels(self, labels: Sequence[str]) -> None:
         self._sensors.labels = set(labels)
@@ -77,20 +81,20 @@ class Body:
 
     def look(self, at: Point, label: str, question: str) -> str | None:
         """Give all of an object's attributes, whatever the question: there is no vision model."""
-        self._need_camera()
-        if (thing := self._sensors.look(self.at, at, label)) is None:
+        self._require_camera()
+        if (obj := self._sensors.look(self.at, at, label)) is None:
             return None
-        self.looked_at.append((self.now(), thing.name))
-        return ", ".join(f"{k}: {v}" for k, v in thing.attributes.items() if v) or "nothing of note"
+        self.looked_at.append((self.now(), obj.name))
+        return ", ".join(f"{k}: {v}" for k, v in obj.attributes.items() if v) or "nothing of note"
 
     def sense(self) -> None:
-        """Take a frame and a scan while under way, and plan afresh if the way has closed."""
+        """While moving, take a frame and a scan, and replan if the path is now blocked."""
         if not self._path:
             return
         if not self.is_blind:
             self._tracks += self._sensors.detect(self.at)
-        is_news = not self._flies and self._sensors.scan(self.at, _DRIVING_SCAN)
-        if is_news and not self._sensors.costmap.is_clear([self.at, *self._path]):
+        has_new_obstacle = not self._flies and self._sensors.scan(self.at, _DRIVING_SCAN)
+        if has_new_obstacle and not self._sensors.costmap.is_clear([self.at, *self._path]):
             self._plan()
 
     def steer(self, others: Sequence[Point], seconds: float) -> Point:
@@ -100,12 +104,12 @@ class Body:
         self.charge_s = max(0.0, self.charge_s - seconds)
         if math.dist(self.at, self._last_moved[1]) > 1:
             self._last_moved = self.now(), self.at
-        while len(self._path) > 1 and math.dist(self.at, self._path[0]) < NEAR:
+        while len(self._path) > 1 and math.dist(self.at, self._path[0]) < GOAL_TOLERANCE:
             del self._path[0]
-        (x, y), left = self.at, math.dist(self.at, self._path[-1])
-        is_crowded = any(math.dist(other, self._path[-1]) < min(left, 1.2) for other in others)
+        (x, y), remaining = self.at, math.dist(self.at, self._path[-1])
+        is_crowded = any(math.dist(other, self._path[-1]) < min(remaining, 1.2) for other in others)
         is_held_up = is_crowded or self.now() > self._last_moved[0] + 3
-        if left < NEAR or (left < NEAR_ENOUGH and is_held_up):
+        if remaining < GOAL_TOLERANCE or (remaining < LOOSE_TOLERANCE and is_held_up):
             self.cancel()
             return 0.0, 0.0
         heading = math.atan2(self._path[0][1] - y, self._path[0][0] - x)
@@ -115,7 +119,7 @@ class Body:
         speed = (
             0.0
             if self.is_stuck
-            else min(self.build.speed, math.dist(self.at, self._path[0]) / seconds)
+            else min(self.spec.speed, math.dist(self.at, self._path[0]) / seconds)
         )
         return speed * math.cos(heading), speed * math.sin(heading)
 
@@ -125,6 +129,6 @@ class Body:
         plan = self._sensors.costmap.plan(self.at, self._path[-1], self._origin, self._leeway)
         self._status, self._path = (plan, []) if isinstance(plan, str) else ("moving", plan)
 
-    def _need_camera(self) -> None:
+    def _require_camera(self) -> None:
         if self.is_blind:
             raise BrokenDown("camera", "its camera gives no picture")

@@ -1,4 +1,4 @@
-"""What one robot has found to be in its way, on a grid of one metre, and paths that avoid it."""
+"""One robot's costmap, on a one-metre grid, with an A* planner."""
 
 import heapq
 import math
@@ -11,49 +11,56 @@ import numpy as np
 from spine_lab.adapters.graph import OBSTACLE, Point
 from spine_lab.adapters.grid import Grid, Pose, distance_to_segment
 
+INFLATION_COST = 9
+"""The extra cost of a cell beside an obstacle. Only a path that starts in one may cross any."""
+
 Cell = tuple[int, int]
 
-_AROUND = [(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1)]
-_STEPS = [(x, y, math.hypot(x, y)) for x, y in _AROUND if x or y]
+_NEIGHBOURHOOD = [(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1)]
+_STEPS = [(x, y, math.hypot(x, y)) for x, y in _NEIGHBOURHOOD if x or y]
 
 
 class Costmap:
-    """What has not been seen counts as free."""
+    """Occupied cells, inflated by one cell. Unobserved cells count as free."""
 
     def __init__(self) -> None:
         self._hits: set[Cell] = set()
-        self._barred: dict[Cell, str] = {}
+        self._inflated: dict[Cell, str] = {}
 
     def mark(self, cells: Iterable[Cell], reason: str) -> bool:
-        """Bar some cells and those around them, and say whether any was new."""
+        """Mark cells as occupied, inflate them, and return whether any was new."""
         new = set(cells) - self._hits
         self._hits |= new
-        self._barred.update({(x + dx, y + dy): reason for x, y in new for dx, dy in _AROUND})
+        self._inflated.update(
+            {(x + dx, y + dy): reason for x, y in new for dx, dy in _NEIGHBOURHOOD}
+        )
         return bool(new)
 
-    def around(self, centre: Point, reach: int) -> Grid:
-        """Return the part that lies within so many metres of a point, on each axis."""
-        (x, y), span = _cell(centre), range(-reach, reach + 1)
-        barred = [[(x + dx, y + dy) in self._barred for dx in span] for dy in span]
-        return Grid(Pose(x - reach - 0.5, y - reach - 0.5), 1.0, np.array(barred, np.int8) * 100)
+    def local_grid(self, centre: Point, radius: int) -> Grid:
+        """Return the square of the map within `radius` metres of a point."""
+        (x, y), span = _cell(centre), range(-radius, radius + 1)
+        occupied = [[(x + dx, y + dy) in self._inflated for dx in span] for dy in span]
+        return Grid(
+            Pose(x - radius - 0.5, y - radius - 0.5), 1.0, np.array(occupied, np.int8) * 100
+        )
 
     def is_clear(self, path: Iterable[Point]) -> bool:
-        """Say whether straight lines through some points meet nothing, leaving the first aside."""
-        return not any(self._barred.keys() & _cells(a, b) for a, b in pairwise(path))
+        """Return whether a polyline is free of obstacles, ignoring the start of each segment."""
+        return not any(self._inflated.keys() & _cells(a, b) for a, b in pairwise(path))
 
     def plan(self, start: Point, goal: Point, origin: Point, leeway: float) -> list[Point] | str:
-        """Return waypoints within `leeway` of the line from `origin`, or what bars them."""
+        """Return waypoints within `leeway` of the line from `origin`, or what blocks the path."""
         if self.is_clear([start, goal]):
             return [goal]
         first, last = _cell(start), _cell(goal)
-        if last in self._barred:
-            return self._barred[last]
+        if last in self._inflated:
+            return self._inflated[last]
         came_from: dict[Cell, Cell] = {}
-        costs, frontier, met = {first: 0.0}, [(0.0, first)], Counter[str]()
+        costs, frontier, blockers = {first: 0.0}, [(0.0, first)], Counter[str]()
         while frontier:
             _, cell = heapq.heappop(frontier)
             if cell == last:
-                return self._straighten(start, list(_trace(came_from, last))[::-1], goal)
+                return self._shortcut(start, list(_trace(came_from, last))[::-1], goal)
             for dx, dy, step in _STEPS:
                 near, cost = (cell[0] + dx, cell[1] + dy), costs[cell] + step
                 if (
@@ -61,14 +68,16 @@ class Costmap:
                     or distance_to_segment(near, origin, goal) > leeway
                 ):
                     continue
-                if near in self._hits or (near in self._barred and cell not in self._barred):
-                    met[self._barred[near]] += 1
+                if near in self._hits or (near in self._inflated and cell not in self._inflated):
+                    blockers[self._inflated[near]] += 1
                     continue
-                costs[near], came_from[near] = cost + 9 * (near in self._barred), cell
+                if near in self._inflated:
+                    cost += INFLATION_COST
+                costs[near], came_from[near] = cost, cell
                 heapq.heappush(frontier, (costs[near] + 1.2 * math.dist(near, last), near))
-        return max(met, key=met.__getitem__, default=OBSTACLE)
+        return max(blockers, key=blockers.__getitem__, default=OBSTACLE)
 
-    def _straighten(self, start: Point, cells: list[Cell], goal: Point) -> list[Point]:
+    def _shortcut(self, start: Point, cells: list[Cell], goal: Point) -> list[Point]:
         points: list[Point] = [start]
         for one, following in pairwise([*cells, goal]):
             if not self.is_clear([points[-1], following]):

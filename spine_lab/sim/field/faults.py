@@ -1,4 +1,4 @@
-"""Faults in the field. Those of the world are there from the start; a robot's come at `at_s`."""
+"""Faults in the field. World faults exist from the start; a robot's begin at `at_s`."""
 
 import math
 from functools import cache
@@ -8,32 +8,36 @@ from pydantic import NonNegativeFloat, field_validator
 from spine_lab.engine import files
 from spine_lab.engine.errors import InputError, choose
 from spine_lab.sim.faults import catalogue
-from spine_lab.sim.field.world import Box, FieldWorld, Thing
+from spine_lab.sim.field.world import Box, FieldWorld, WorldObject
 
 BARRIER, DISPLACEMENT = 24.0, 14.0
-"""Metres: the length of what lies across a blocked road, and how far a misplaced object is off."""
+"""Metres: the length of a road barrier, and how far a misplaced object is moved."""
 
-OF_THE_WORLD = ("blocked_road", "wrong_prior", "false_detection")
-OF_A_ROBOT = ("stuck", "dead", "blind_camera", "lost_link", "flat_battery")
-"""What no repair can help."""
+WORLD_FAULTS = ("blocked_road", "wrong_prior", "false_detection")
+ROBOT_FAULTS = ("stuck", "dead", "blind_camera", "lost_link", "flat_battery")
+"""Faults of a robot that no repair can fix."""
 
 RIG = "rover"
-"""What a ground robot has on board. Each of its faults is a fault in the field too."""
+"""The rig on board each ground robot. Each of its faults is also a field fault."""
 
 
 @cache
 def _kinds() -> list[str]:
-    return [*OF_THE_WORLD, *OF_A_ROBOT, *dict.fromkeys(fault.kind for fault in catalogue(RIG))]
+    return [*WORLD_FAULTS, *ROBOT_FAULTS, *dict.fromkeys(fault.kind for fault in catalogue(RIG))]
 
 
 class FieldFault(files.Schema):
-    """The `target` is two regions, an object, a label and a region, a robot, or it and a part."""
+    """A fault to inject into a field twin.
+
+    By `kind`, the `target` is two regions, an object, a label and a region, a robot, or a robot and
+    one of its parts.
+    """
 
     kind: str
     target: str
     at_s: NonNegativeFloat = 0
     for_s: NonNegativeFloat | None = None
-    """How long a lost link stays lost. By default it never comes back."""
+    """How long a lost link stays down, in seconds. By default it never comes back."""
 
     @field_validator("kind")
     @classmethod
@@ -41,20 +45,20 @@ class FieldFault(files.Schema):
         return choose(kind, _kinds(), "kind")
 
 
-def spoil(world: FieldWorld, fault: FieldFault) -> None:
-    """Make a world differ from its prior map."""
+def apply_fault(world: FieldWorld, fault: FieldFault) -> None:
+    """Apply one of the WORLD_FAULTS, so that the world differs from its prior map."""
     words, regions = fault.target.replace(",", " ").split(), world.prior.names("region")
     if fault.kind == "wrong_prior":
         name = choose(fault.target, world.prior.names("object"), "object")
-        thing = next(thing for thing in world.things if thing.name == name)
+        obj = next(obj for obj in world.objects if obj.name == name)
         x, y = world.prior[world.prior.region_of(name)]["coords"]
-        share = DISPLACEMENT / (math.dist(thing.at, (x, y)) or 1)
-        thing.at = thing.at[0] + (x - thing.at[0]) * share, thing.at[1] + (y - thing.at[1]) * share
+        share = DISPLACEMENT / (math.dist(obj.at, (x, y)) or 1)
+        obj.at = obj.at[0] + (x - obj.at[0]) * share, obj.at[1] + (y - obj.at[1]) * share
     elif len(words) != 2:
         raise InputError(f"{fault.kind} needs two words as its target, not {fault.target!r}")
     elif fault.kind == "false_detection":
         x, y = world.prior[choose(words[1], regions, "region")]["coords"]
-        world.things.append(Thing(words[0], (x - 4, y - 4), is_phantom=True))
+        world.objects.append(WorldObject(words[0], (x - 4, y - 4), is_phantom=True))
     else:
         one, other = sorted(choose(word, regions, "region") for word in words)
         if not world.prior.graph.has_edge(one, other):

@@ -1,4 +1,4 @@
-"""A world with robots in it, running: physics, sensing, faults and the radio."""
+"""The running field simulation: physics, sensing, faults and the radio."""
 
 import math
 import random
@@ -6,8 +6,8 @@ from collections.abc import Collection, Sequence
 
 from spine_lab.adapters.robot import Capabilities, System
 from spine_lab.engine.errors import choose
-from spine_lab.sim.field.body import NEAR_ENOUGH, Body
-from spine_lab.sim.field.faults import OF_A_ROBOT, OF_THE_WORLD, FieldFault, spoil
+from spine_lab.sim.field.body import LOOSE_TOLERANCE, SimulatedBody
+from spine_lab.sim.field.faults import ROBOT_FAULTS, WORLD_FAULTS, FieldFault, apply_fault
 from spine_lab.sim.field.physics import STEP_S, Sphere, start_physics
 from spine_lab.sim.field.platforms import BUILDS
 from spine_lab.sim.field.sensors import Sensors
@@ -19,7 +19,7 @@ TICK_S, TICKS_PER_SCAN = 0.25, 2
 
 
 class Field:
-    """`tracks` holds the truth of where each robot has been: (time, x, y), twice a second."""
+    """A world with its robots. `tracks` has each one's true (time, x, y), twice a second."""
 
     def __init__(
         self,
@@ -32,49 +32,49 @@ class Field:
         self.world, self.engine, self.now, self._ticks = world, physics, 0.0, 0
         names = [robot.name for robot in team]
         self._faults = [
-            (choose(f.target, names, "robot"), f) for f in faults if f.kind in OF_A_ROBOT
+            (choose(f.target, names, "robot"), f) for f in faults if f.kind in ROBOT_FAULTS
         ]
-        for fault in (fault for fault in faults if fault.kind in OF_THE_WORLD):
-            spoil(world, fault)
+        for fault in (fault for fault in faults if fault.kind in WORLD_FAULTS):
+            apply_fault(world, fault)
         self.base = x, y = world.prior[world.prior.location or ""]["coords"]
-        builds = [BUILDS[robot.platform] for robot in team]
-        radius, turn = max(NEAR_ENOUGH * 0.6, len(team) / 5), math.tau / len(team)
+        specs = [BUILDS[robot.platform] for robot in team]
+        radius, angle_step = max(LOOSE_TOLERANCE * 0.6, len(team) / 5), math.tau / len(team)
         spheres = [
             Sphere(
-                x + radius * math.cos(n * turn),
-                y + radius * math.sin(n * turn),
+                x + radius * math.cos(n * angle_step),
+                y + radius * math.sin(n * angle_step),
                 b.altitude,
                 b.radius,
             )
-            for n, b in enumerate(builds)
+            for n, b in enumerate(specs)
         ]
         self._physics = start_physics(physics, spheres, world.obstacles)
         self.bodies = {
-            name: Body(
-                build,
-                Sensors(world, self._physics, build, random.Random(f"{seed}/{name}")),
+            name: SimulatedBody(
+                spec,
+                Sensors(world, self._physics, spec, random.Random(f"{seed}/{name}")),
                 sphere[:2],
                 lambda: self.now,
             )
-            for name, build, sphere in zip(names, builds, spheres, strict=True)
+            for name, spec, sphere in zip(names, specs, spheres, strict=True)
         }
         self.tracks = {name: [(0.0, *body.at)] for name, body in self.bodies.items()}
         self.dead: set[str] = set()
         self.disabled: dict[str, set[System]] = {name: set() for name in names}
-        """By robot, what does not work on board."""
-        self._beset: dict[str, set[System]] = {name: set() for name in names}
-        """And what something outside keeps from working."""
+        """By robot, the systems that have failed on board."""
+        self._external_failures: dict[str, set[System]] = {name: set() for name in names}
+        """By robot, the systems that an outside cause, such as mud, keeps from working."""
         self._silent_until: dict[str, float] = {}
 
     def tick(self) -> None:
-        """Let TICK_S pass."""
+        """Advance the simulation by TICK_S."""
         for due in [due for due in self._faults if due[1].at_s <= self.now]:
             self._faults.remove(due)
-            self._strike(*due)
+            self._apply_robot_fault(*due)
         bodies = self.bodies.values()
         velocities = [
             body.steer(
-                [o.at for o in bodies if o is not body and o.build.altitude == body.build.altitude],
+                [o.at for o in bodies if o is not body and o.spec.altitude == body.spec.altitude],
                 TICK_S,
             )
             for body in bodies
@@ -90,9 +90,9 @@ class Field:
                 self.tracks[name].append((self.now, *body.at))
 
     def in_contact(self) -> set[str]:
-        """Return the robots that the base can reach, by way of any others."""
+        """Return the robots that the base can reach, directly or relayed by others."""
         radios = {
-            name: (body.at, body.build.radio * self.world.radio_range)
+            name: (body.at, body.spec.radio_factor * self.world.radio_range)
             for name, body in self.bodies.items()
             if name not in self.dead and self._silent_until.get(name, 0) <= self.now
             if "radio" not in self.disabled[name]
@@ -108,14 +108,14 @@ class Field:
     def disable(self, name: str, systems: Collection[System]) -> None:
         """Set which of a robot's systems do not work on board."""
         self.disabled[name] = set(systems)
-        body, lost = self.bodies[name], self.disabled[name] | self._beset[name]
+        body, lost = self.bodies[name], self.disabled[name] | self._external_failures[name]
         body.is_stuck, body.is_blind = "drive" in lost, "camera" in lost
 
-    def _strike(self, name: str, fault: FieldFault) -> None:
+    def _apply_robot_fault(self, name: str, fault: FieldFault) -> None:
         body = self.bodies[name]
         match fault.kind:
             case "stuck" | "blind_camera":
-                self._beset[name].add("drive" if fault.kind == "stuck" else "camera")
+                self._external_failures[name].add("drive" if fault.kind == "stuck" else "camera")
                 self.disable(name, self.disabled[name])
             case "flat_battery":
                 body.charge_s = 0.0

@@ -16,7 +16,7 @@ STEP_S, HEIGHT, SCAN_HEIGHT = 0.02, 4.0, 0.4
 
 
 class Sphere(NamedTuple):
-    """A robot's body, where it starts."""
+    """A robot's collision sphere, at its starting position."""
 
     x: float
     y: float
@@ -25,16 +25,16 @@ class Sphere(NamedTuple):
 
 
 class FieldPhysics(Protocol):
-    """One engine."""
+    """The interface to a physics engine."""
 
     def drive(self, velocities: Sequence[Point], steps: int) -> list[Point]:
         """Hold each robot's velocity for some steps, and return where each is then."""
 
-    def cast(self, origin: Point, directions: Array, reach: float) -> Array:
-        """Return how far each level unit ray goes to a wall: infinite beyond `reach`."""
+    def cast(self, origin: Point, directions: Array, max_range: float) -> Array:
+        """Return how far each level unit ray goes to a wall: infinite beyond `max_range`."""
 
 
-class _OnMujoco:
+class _MujocoPhysics:
     def __init__(self, spheres: Sequence[Sphere], boxes: Sequence[Box]) -> None:
         import mujoco
 
@@ -71,16 +71,18 @@ class _OnMujoco:
         self._mujoco.mj_step(self._model, self._data, steps)
         return [(x, y) for x, y in (self._starts + self._data.qpos.reshape(-1, 2)).tolist()]
 
-    def cast(self, origin: Point, directions: Array, reach: float) -> Array:
+    def cast(self, origin: Point, directions: Array, max_range: float) -> Array:
         count = len(directions)
         hit, distances = np.empty(count, np.int32), np.empty(count)
         rays = np.array([*origin, SCAN_HEIGHT]), directions.ravel(), self._walls_only, True, -1
-        self._mujoco.mj_multiRay(self._model, self._data, *rays, hit, distances, None, count, reach)
-        distances[(hit < 0) | (distances > reach)] = np.inf
+        self._mujoco.mj_multiRay(
+            self._model, self._data, *rays, hit, distances, None, count, max_range
+        )
+        distances[(hit < 0) | (distances > max_range)] = np.inf
         return distances
 
 
-class _OnPybullet:
+class _PybulletPhysics:
     _WALLS, _ROBOTS = 1, 2
 
     def __init__(self, spheres: Sequence[Sphere], boxes: Sequence[Box]) -> None:
@@ -89,16 +91,18 @@ class _OnPybullet:
         except ModuleNotFoundError:
             raise InputError("PyBullet is not installed; run: pip install pybullet") from None
         self._pybullet: Any = pybullet
-        self._in = {"physicsClientId": pybullet.connect(pybullet.DIRECT)}
-        weakref.finalize(self, pybullet.disconnect, **self._in)
-        pybullet.setTimeStep(STEP_S, **self._in)
+        self._client = {"physicsClientId": pybullet.connect(pybullet.DIRECT)}
+        weakref.finalize(self, pybullet.disconnect, **self._client)
+        pybullet.setTimeStep(STEP_S, **self._client)
         for box in boxes:
             half = box.length / 2, box.width / 2, HEIGHT / 2
-            turn = pybullet.getQuaternionFromEuler((0, 0, box.heading))
-            shape = pybullet.createCollisionShape(pybullet.GEOM_BOX, halfExtents=half, **self._in)
-            self._add(0, shape, (box.x, box.y, HEIGHT / 2), turn, self._WALLS)
+            orientation = pybullet.getQuaternionFromEuler((0, 0, box.heading))
+            shape = pybullet.createCollisionShape(
+                pybullet.GEOM_BOX, halfExtents=half, **self._client
+            )
+            self._add(0, shape, (box.x, box.y, HEIGHT / 2), orientation, self._WALLS)
         shapes = (
-            pybullet.createCollisionShape(pybullet.GEOM_SPHERE, s.radius, **self._in)
+            pybullet.createCollisionShape(pybullet.GEOM_SPHERE, s.radius, **self._client)
             for s in spheres
         )
         self._robots = [
@@ -107,35 +111,43 @@ class _OnPybullet:
         ]
 
     def _add(
-        self, kg: float, shape: int, at: Sequence[float], turn: Sequence[float], group: int
+        self,
+        mass_kg: float,
+        shape: int,
+        at: Sequence[float],
+        orientation: Sequence[float],
+        group: int,
     ) -> int:
-        body: int = self._pybullet.createMultiBody(kg, shape, -1, at, turn, **self._in)
-        self._pybullet.changeDynamics(body, -1, lateralFriction=0, linearDamping=0, **self._in)
+        body: int = self._pybullet.createMultiBody(
+            mass_kg, shape, -1, at, orientation, **self._client
+        )
+        self._pybullet.changeDynamics(body, -1, lateralFriction=0, linearDamping=0, **self._client)
         self._pybullet.setCollisionFilterGroupMask(
-            body, -1, group, self._WALLS | self._ROBOTS, **self._in
+            body, -1, group, self._WALLS | self._ROBOTS, **self._client
         )
         return body
 
     def drive(self, velocities: Sequence[Point], steps: int) -> list[Point]:
         for _ in range(steps):
             for body, velocity in zip(self._robots, velocities, strict=True):
-                self._pybullet.resetBaseVelocity(body, (*velocity, 0), **self._in)
-            self._pybullet.stepSimulation(**self._in)
+                self._pybullet.resetBaseVelocity(body, (*velocity, 0), **self._client)
+            self._pybullet.stepSimulation(**self._client)
         return [
-            self._pybullet.getBasePositionAndOrientation(b, **self._in)[0][:2] for b in self._robots
+            self._pybullet.getBasePositionAndOrientation(b, **self._client)[0][:2]
+            for b in self._robots
         ]
 
-    def cast(self, origin: Point, directions: Array, reach: float) -> Array:
+    def cast(self, origin: Point, directions: Array, max_range: float) -> Array:
         start = [*origin, SCAN_HEIGHT]
-        ends = (start + reach * directions).tolist()
+        ends = (start + max_range * directions).tolist()
         hits = self._pybullet.rayTestBatch(
-            [start] * len(ends), ends, collisionFilterMask=self._WALLS, **self._in
+            [start] * len(ends), ends, collisionFilterMask=self._WALLS, **self._client
         )
-        return np.array([reach * hit[2] if hit[0] >= 0 else np.inf for hit in hits])
+        return np.array([max_range * hit[2] if hit[0] >= 0 else np.inf for hit in hits])
 
 
 def start_physics(
     name: EngineName, spheres: Sequence[Sphere], boxes: Sequence[Box]
 ) -> FieldPhysics:
     """Load a field into an engine."""
-    return (_OnMujoco if name == "mujoco" else _OnPybullet)(spheres, boxes)
+    return (_MujocoPhysics if name == "mujoco" else _PybulletPhysics)(spheres, boxes)

@@ -1,4 +1,4 @@
-"""A field world: the truth, and the map of it that a team starts with. Lengths are in metres."""
+"""A field world: the ground truth, and the team's prior map. Lengths are in metres."""
 
 import itertools
 import math
@@ -13,12 +13,12 @@ from spine_lab.engine import files
 from spine_lab.engine.data import shipped
 from spine_lab.engine.errors import InputError, choose
 
-PATCH = 12.0
-"""The side of the square of difficult ground around a region that has some."""
+TERRAIN_PATCH = 12.0
+"""The side of the square of difficult terrain around a region that has some."""
 
 
 class Box(NamedTuple):
-    """A wall or a building. `heading` is that of its length, in radians."""
+    """A wall or a building. `heading` is the direction of its long axis, in radians."""
 
     x: float
     y: float
@@ -28,8 +28,8 @@ class Box(NamedTuple):
 
 
 @dataclass
-class Thing:
-    """An object, as it really is. A phantom is one that only a detector sees."""
+class WorldObject:
+    """An object's ground truth. A phantom is a false detection, with nothing there."""
 
     name: str
     at: Point
@@ -38,24 +38,24 @@ class Thing:
 
     @property
     def label(self) -> str:
-        """What it is."""
+        """The object's class, such as `car`."""
         return label_of(self.name)
 
 
 @dataclass
 class FieldWorld:
-    """`prior` is all that the team is told."""
+    """The ground truth of a world. The team is given only the `prior` map."""
 
     prior: SemanticGraph
-    things: list[Thing]
+    objects: list[WorldObject]
     obstacles: list[Box] = field(default_factory=list)
     terrain: dict[str, str] = field(default_factory=dict)
-    """By region."""
+    """The difficult terrain of each region that has some."""
     blocked: list[tuple[str, str]] = field(default_factory=list)
     radio_range: float = math.inf
 
 
-class _Object(files.Schema):
+class _ObjectEntry(files.Schema):
     at: Point
     known: bool = True
     attributes: dict[str, str] = {}
@@ -68,7 +68,7 @@ class _WorldFile(files.Versioned):
     roads: list[tuple[str, str]]
     terrain: dict[str, Literal["mud", "stairs", "water"]] = {}
     buildings: list[tuple[float, float, float, float]] = []
-    objects: dict[str, _Object] = {}
+    objects: dict[str, _ObjectEntry] = {}
 
 
 def world_names() -> list[str]:
@@ -79,8 +79,9 @@ def world_names() -> list[str]:
 def load_world(source: str | Path, seed: int = 0) -> FieldWorld:
     """Return a shipped world by its name, one from a file, or for `random` a new one."""
     if isinstance(source, str) and not Path(source).suffix:
-        if (name := choose(source, [*world_names(), "random"], "world")) == "random":
-            return _build(_invent(random.Random(seed)))
+        name = choose(source, [*world_names(), "random"], "world")
+        if name == "random":
+            return _build(_random_world(random.Random(seed)))
         source = shipped("sim", "worlds", f"{name}.yaml")
     content = files.load(Path(source), _WorldFile)
     try:
@@ -89,19 +90,20 @@ def load_world(source: str | Path, seed: int = 0) -> FieldWorld:
         raise InputError(f"{source}: {error}") from None
 
 
-def world_of(graph: SemanticGraph) -> FieldWorld:
-    """Return open ground on which all is as a graph says. An object's extras are its attributes."""
+def world_from_graph(graph: SemanticGraph) -> FieldWorld:
+    """Return an open world that matches a graph. An object's extras become its attributes."""
     if not (regions := graph.names("region")):
         raise InputError("a world needs a graph with at least one region")
     prior = graph.copy()
     prior.location = graph.location or regions[0]
-    things = [
-        Thing(name, graph[name]["coords"], {k: str(v) for k, v in graph[name]["extras"].items()})
+    objects = [
+        WorldObject(
+            name, graph[name]["coords"], {k: str(v) for k, v in graph[name]["extras"].items()}
+        )
         for name in graph.names("object")
     ]
-    return FieldWorld(
-        prior, things, terrain={r: min(t) for r in regions if (t := graph.terrain(r))}
-    )
+    terrains = {region: graph.terrain(region) for region in regions}
+    return FieldWorld(prior, objects, terrain={r: min(t) for r, t in terrains.items() if t})
 
 
 def _build(content: _WorldFile) -> FieldWorld:
@@ -111,21 +113,21 @@ def _build(content: _WorldFile) -> FieldWorld:
         prior.add("region", name, at, {"description": ground} if ground else {})
     for road in content.roads:
         prior.connect(*road)
-    for name, thing in content.objects.items():
-        if thing.known:
-            prior.add("object", name, thing.at, {})
-            prior.connect(name, prior.nearest_region(thing.at))
+    for name, obj in content.objects.items():
+        if obj.known:
+            prior.add("object", name, obj.at, {})
+            prior.connect(name, prior.nearest_region(obj.at))
     prior.location = choose(content.start, content.regions, "start")
     return FieldWorld(
         prior,
-        [Thing(name, thing.at, dict(thing.attributes)) for name, thing in content.objects.items()],
+        [WorldObject(name, obj.at, dict(obj.attributes)) for name, obj in content.objects.items()],
         [Box(*building) for building in content.buildings],
         {choose(name, content.regions, "region"): kind for name, kind in content.terrain.items()},
         radio_range=content.radio_range,
     )
 
 
-def _invent(rng: random.Random) -> _WorldFile:
+def _random_world(rng: random.Random) -> _WorldFile:
     """Return a grid of streets, 36 m apart, with buildings between them and things along them."""
     columns, rows = rng.randint(3, 5), rng.randint(3, 4)
     cells = list(itertools.product(range(columns), range(rows)))
@@ -143,11 +145,11 @@ def _invent(rng: random.Random) -> _WorldFile:
         for other in ((x + 1, y), (x, y + 1))
         if other in names and (other[0] > x or x in (0, columns - 1) or rng.random() < 0.6)
     ]
-    objects: dict[str, _Object] = {}
+    objects: dict[str, _ObjectEntry] = {}
     for x, y in rng.sample(list(regions.values()), 9):
         label = rng.choice(["car", "truck", "crate", "barrel"])
         bearing, distance = rng.uniform(0, math.tau), rng.uniform(3.5, 6)
-        objects[f"{label}_{sum(name.startswith(label) for name in objects) + 1}"] = _Object(
+        objects[f"{label}_{sum(name.startswith(label) for name in objects) + 1}"] = _ObjectEntry(
             at=(
                 round(x + distance * math.cos(bearing), 1),
                 round(y + distance * math.sin(bearing), 1),

@@ -8,7 +8,7 @@ import networkx as nx
 
 from spine_lab.adapters.robot import Function, Subtask
 from spine_lab.sim.field.faults import FieldFault
-from spine_lab.sim.field.platforms import muster
+from spine_lab.sim.field.platforms import make_team
 from spine_lab.sim.field.world import load_world
 from spine_lab.study.labs.exercise import NotYet, exercise, expect, given
 from spine_lab.study.mission_checks import Checks
@@ -24,7 +24,7 @@ _FUNCTIONS: tuple[Function, ...] = ("ugv_navigate", "ugv_inspect", "ugv_map_regi
 def situation_in(world: str) -> Situation:
     """Return what a planner knows at the start, with one robot of each kind."""
     prior = load_world(world, 0).prior
-    team = {robot.name: robot for robot in muster(["spot", "husky", "jackal", "uav"])}
+    team = {robot.name: robot for robot in make_team(["spot", "husky", "jackal", "uav"])}
     return Situation([], prior, team, dict.fromkeys(team, prior.location or ""))
 
 
@@ -129,7 +129,7 @@ def damaged_cars(seed: int) -> MissionFile:
     rng = Random(seed)
     while True:
         world = load_world("random", world_seed := rng.randrange(10**6))
-        damaged = [t for t in world.things if t.attributes["condition"] == "damaged"]
+        damaged = [t for t in world.objects if t.attributes["condition"] == "damaged"]
         if any(thing.label == "car" and thing.name not in world.prior for thing in damaged):
             return MissionFile(
                 text="Count the damaged cars.",
