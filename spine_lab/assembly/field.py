@@ -13,7 +13,7 @@ from spine_lab.adapters.graph import SemanticGraph
 from spine_lab.adapters.graph_file import from_json, load_graph
 from spine_lab.adapters.robot import Capabilities, Orders, Report
 from spine_lab.adapters.team_file import load_team
-from spine_lab.assembly.on_board import OnBoard
+from spine_lab.assembly.on_board import OnboardRig
 from spine_lab.assembly.twin import Twin
 from spine_lab.engine import files
 from spine_lab.engine.errors import InputError, choose
@@ -26,37 +26,37 @@ from spine_lab.sim.field.world import load_world, world_from_graph
 from spine_lab.sim.physics.engine import ENGINES
 from spine_lab.team.refinement import Autonomy, refiners
 
-EVERY_KIND = ("spot", "husky", "jackal", "uav")
+DEFAULT_TEAM = ("spot", "husky", "jackal", "uav")
 
-_TURN = threading.Lock()
+_STEP_LOCK = threading.Lock()
 """A console's thread may still be running a twin when a cell starts another mission on it."""
 
 
 class _Radio:
-    """A Robot: a link that carries messages only while `is_up`."""
+    """A simulated Robot link, which carries messages only while `is_up`."""
 
     def __init__(self, autonomy: Autonomy, capabilities: Capabilities) -> None:
         self.autonomy, self.capabilities, self.is_up = autonomy, capabilities, True
 
     def send(self, orders: Orders) -> None:
-        with _TURN:
+        with _STEP_LOCK:
             if self.is_up:
                 self.autonomy.receive(orders)
 
     def receive(self) -> list[Report]:
-        with _TURN:
+        with _STEP_LOCK:
             return [self.autonomy.report()] if self.is_up else []
 
 
 class FieldTwin:
-    """A Team. `field` holds the truth, which no planner gets."""
+    """A simulated Team. `field` holds the ground truth, which no planner sees."""
 
     is_real = False
 
     def __init__(
         self,
         world: str | Path | SemanticGraph | dict[str, Any] = "campus",
-        robots: Sequence[str] | str | Path = EVERY_KIND,
+        robots: Sequence[str] | str | Path = DEFAULT_TEAM,
         *,
         faults: Iterable[FieldFault | Mapping[str, Any]] = (),
         physics: str = "mujoco",
@@ -87,50 +87,56 @@ class FieldTwin:
             world = from_json(world)
         if not isinstance(world, SemanticGraph) and Path(world).suffix.lower() == ".json":
             world = load_graph(world)
-        truth = (
+        true_world = (
             world_from_graph(world) if isinstance(world, SemanticGraph) else load_world(world, seed)
         )
-        truth.radio_range = truth.radio_range if radio_range is None else radio_range
+        true_world.radio_range = true_world.radio_range if radio_range is None else radio_range
         if isinstance(robots, str) and not Path(robots).suffix:
             robots = robots.replace(",", " ").split()
         named: Sequence[str | tuple[str, str]]
         if isinstance(robots, str | Path):
-            listed = load_team(robots)
-            named = [(robot.name, robot.type) for robot in listed.robots.values()]
-            if listed.init_location in truth.prior.names("region"):
-                truth.prior.location = listed.init_location
-            truth.prior.set_geofence(listed.geofence or truth.prior.geofence)
+            team_file = load_team(robots)
+            named = [(robot.name, robot.type) for robot in team_file.robots.values()]
+            if team_file.init_location in true_world.prior.names("region"):
+                true_world.prior.location = team_file.init_location
+            true_world.prior.set_geofence(team_file.geofence or true_world.prior.geofence)
         else:
             named = robots
         team = make_team(named)
-        spoilers = [
+        field_faults = [
             f if isinstance(f, FieldFault) else files.validate(f, FieldFault, "a fault")
             for f in faults
         ]
-        self.prior = prior or truth.prior
-        self.field = Field(truth, team, spoilers, choose(physics, ENGINES, "physics"), seed)
+        self.prior = prior or true_world.prior
+        self.field = Field(
+            true_world, team, field_faults, choose(physics, ENGINES, "physics"), seed
+        )
         model_session = ModelSession(open_model(refine_with), Budget()) if refine_with else None
         refiner = refiners.by_model(model_session) if model_session else refiners.built_in
         self._on_board = {
-            r.name: OnBoard(self.field, r.name, self._folder_for, seed + number, crew)
+            r.name: OnboardRig(self.field, r.name, self._folder_for, seed + number, crew)
             for number, r in enumerate(team)
             if not r.flies
         }
-        self._kept_in = Path(folder) if folder else None
-        self._due = [self._aim(f) for f in spoilers if f.kind not in (*WORLD_FAULTS, *ROBOT_FAULTS)]
+        self._rigs_folder = Path(folder) if folder else None
+        self._pending_faults = [
+            self._schedule(f) for f in field_faults if f.kind not in (*WORLD_FAULTS, *ROBOT_FAULTS)
+        ]
         self.robots = []
         for robot in team:
-            mechanic = (
+            repair_hook = (
                 self._on_board[robot.name].step_repair if repair and not robot.flies else None
             )
-            autonomy = Autonomy(self.field.bodies[robot.name], robot, self.prior, refiner, mechanic)
+            autonomy = Autonomy(
+                self.field.bodies[robot.name], robot, self.prior, refiner, repair_hook
+            )
             self.robots.append(_Radio(autonomy, robot))
 
     def __repr__(self) -> str:
         return f"<FieldTwin: {', '.join(self.field.bodies)}, on {self.prior!r}>"
 
     def rig(self, robot: str) -> Twin:
-        """Return what a ground robot has on board, with its profile and its cases."""
+        """Return a ground robot's onboard rig, with its profile and its cases."""
         return self._on_board[choose(robot, self._on_board, "ground robot")].rig
 
     def now(self) -> float:
@@ -138,11 +144,11 @@ class FieldTwin:
         return self.field.now
 
     def wait(self, seconds: float) -> None:
-        """Let time pass."""
-        with _TURN:
+        """Advance the simulation."""
+        with _STEP_LOCK:
             for _ in range(round(seconds / TICK_S)):
-                for due in [due for due in self._due if due[0] <= self.now()]:
-                    self._due.remove(due)
+                for due in [due for due in self._pending_faults if due[0] <= self.now()]:
+                    self._pending_faults.remove(due)
                     self._on_board[due[1]].inject(*due[2:])
                 for radio in self.robots:
                     if "radio" in self.field.disabled[radio.capabilities.name]:
@@ -155,15 +161,15 @@ class FieldTwin:
             is_verified = "radio" not in radio.autonomy.health.broken
             radio.is_up = is_verified and radio.capabilities.name in in_contact
 
-    def _aim(self, fault: FieldFault) -> tuple[float, str, str, str]:
-        """Return when a fault on board comes, in which robot, its kind and its part."""
+    def _schedule(self, fault: FieldFault) -> tuple[float, str, str, str]:
+        """Return an onboard fault as (time, robot, kind, part)."""
         if len(words := fault.target.replace(",", " ").split()) != 2:
             raise InputError(f"{fault.kind} needs a robot and a part, not {fault.target!r}")
         robot = choose(words[0], self._on_board, "ground robot")
         return fault.at_s, robot, fault.kind, find_fault(RIG, fault.kind, words[1]).target
 
     def _folder_for(self, robot: str) -> Path:
-        if self._kept_in is None:
-            self._kept_in = Path(tempfile.mkdtemp(prefix="spine-lab-"))
-            weakref.finalize(self, shutil.rmtree, self._kept_in, ignore_errors=True)
-        return self._kept_in / re.sub(r"\W", "_", robot)
+        if self._rigs_folder is None:
+            self._rigs_folder = Path(tempfile.mkdtemp(prefix="spine-lab-"))
+            weakref.finalize(self, shutil.rmtree, self._rigs_folder, ignore_errors=True)
+        return self._rigs_folder / re.sub(r"\W", "_", robot)

@@ -1,4 +1,4 @@
-"""The debugger as a field robot's mechanic."""
+"""Repairs a field robot by running the debugger on its rig."""
 
 from spine_lab.adapters.connection import Connectable
 from spine_lab.adapters.operator import display_name
@@ -10,35 +10,36 @@ from spine_lab.engine.lock import locked
 from spine_lab.team.refinement.health import RepairStatus
 
 
-class Repair:
-    """A Mechanic. It makes the edits itself. A person answers each step, as in any other case."""
+class DebuggerRepairHook:
+    """A RepairHook that runs a case. It applies edits itself; an operator does physical steps."""
 
     def __init__(self, rig: Connectable) -> None:
         self.case = Case(rig)
-        self._is_open, self._waits_at = False, 0
-        """Whether it has a case, and after how many events of it the wait for a person began."""
+        self._is_open, self._waiting_since_event = False, 0
+        """Whether a case is open, and its event count when it began to wait for an operator."""
 
     def __call__(self, is_waiting: bool = False) -> RepairStatus | None:
-        """Open a case, or go on with it by one cycle, so that an order to halt is soon heard."""
+        """Open a case, or advance it by only one cycle, so that a halt order is seen promptly."""
         try:
             with locked(self.case.rig.folder):
-                if self._waits_at == len(self.case.history.events) > 0:
+                waiting_since = self._waiting_since_event
+                if waiting_since and waiting_since == len(self.case.history.events):
                     return None
-                visit = self._work()
-                self._waits_at = len(self.case.history.events) * (visit.state == "needs_operator")
+                progress = self._run_cycle()
+                if progress.state == "needs_operator":
+                    self._waiting_since_event = len(self.case.history.events)
+                else:
+                    self._waiting_since_event = 0
         except (SpineError, OSError) as error:
-            visit, self._waits_at = (
-                RepairStatus("unrepairable", f"it cannot be debugged: {error}"),
-                0,
-            )
-        self._is_open = visit.state in ("in_progress", "needs_operator")
-        return visit
+            progress = RepairStatus("unrepairable", f"it cannot be debugged: {error}")
+            self._waiting_since_event = 0
+        self._is_open = progress.state in ("in_progress", "needs_operator")
+        return progress
 
-    def _work(self) -> RepairStatus:
+    def _run_cycle(self) -> RepairStatus:
         case = self.case
-        if not self._is_open:
-            status = case.start()
-        elif (status := case.status).next and status.next.edit:
+        status = case.status if self._is_open else case.start()
+        if self._is_open and status.next and status.next.edit:
             status = case.after_fix(apply=True)
         if status.ready:
             status = case.finish()
@@ -54,4 +55,5 @@ class Repair:
         if all(observed.passed for observed in case.history.all(Observed)):
             return RepairStatus("unrepairable", "every check passes, so the cause is not on board")
         causes = ", ".join(display_name(cause.replace(":", " ")) for cause, _ in status.fixes)
-        return RepairStatus("repaired", "mended and verified" + f" ({causes})" * bool(causes))
+        detail = f" ({causes})" if causes else ""
+        return RepairStatus("repaired", f"mended and verified{detail}")

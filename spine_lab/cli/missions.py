@@ -36,14 +36,14 @@ def mission(
 ) -> Outcome:
     """Run MISSION on a field twin: an id or a file or, with --graph or --world, a text."""
     from spine_lab.adapters.graph_file import load_graph
-    from spine_lab.assembly.field import EVERY_KIND, FieldTwin
+    from spine_lab.assembly.field import DEFAULT_TEAM, FieldTwin
     from spine_lab.study.mission_checks import Checks
     from spine_lab.study.missions import load_mission, run_and_judge
 
     if graph and world:
         raise InputError("give --graph or --world, not both")
     if place := (load_graph(graph) if graph else world):
-        team = EVERY_KIND if robots is None else robots
+        team = DEFAULT_TEAM if robots is None else robots
         twin, text, checks = FieldTwin(place, team, physics=physics, seed=seed), mission, Checks()
     elif robots is not None or (" " in mission and not Path(mission).suffix[1:]):
         raise InputError("a mission in words needs --graph FILE or --world NAME")

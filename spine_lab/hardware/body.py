@@ -1,4 +1,4 @@
-"""The Platform of a real robot: a drive, perhaps senses, and the frame that they share."""
+"""The Platform of a real robot: a drive, optional sensors, and the frame that they share."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -7,59 +7,59 @@ from typing import Protocol
 from spine_lab.adapters.graph import OBSTACLE, Point
 from spine_lab.adapters.grid import Grid, Pose, distance_to_segment
 from spine_lab.adapters.robot import BrokenDown, Track
-from spine_lab.hardware.ros2.senses import RosSenses
+from spine_lab.hardware.ros2.sensors import RosSensors
 
-HEADWAY, PATIENCE_S = 0.5, 60.0
-"""It is stuck once it has moved less than so many metres in so long, as in SPINE-HT."""
+MIN_PROGRESS, STUCK_TIMEOUT_S = 0.5, 60.0
+"""A robot is stuck if it moves less than this many metres in this long, as in SPINE-HT."""
 
 
 class Drive(Protocol):
-    """What moves a robot, in the robot's own frame."""
+    """A robot's motion controller. Poses are in the robot's own odometry frame."""
 
     @property
     def tolerance(self) -> float:
-        """How near to its goal, in metres, it must stop to have arrived."""
+        """The greatest distance from the goal, in metres, that counts as arrival."""
 
     @property
     def pose(self) -> Pose | None:
-        """Where it last was, if that is known yet."""
+        """The latest pose, or None until there is odometry."""
 
     @property
     def frame(self) -> str:
-        """What ROS calls that frame."""
+        """The ROS name of the odometry frame."""
 
     def go(self, goal: Pose | None) -> None:
-        """Set out for a goal, or stop. This never raises BrokenDown."""
+        """Start driving to a goal or, with None, stop. This never raises BrokenDown."""
 
     def tend(self) -> None:
-        """Keep it going, or stopped. Call it a few times a second."""
+        """Renew the current command, or the stop. Call this a few times a second."""
 
     def is_under_way(self) -> bool:
-        """Say whether it has yet to reach its goal or give it up, or raise BrokenDown."""
+        """Return whether the goal is neither reached nor aborted, or raise BrokenDown."""
 
 
 class RealBody:
-    """Call `tend` a few times a second, and nothing else until it returns True."""
+    """A real robot's Platform. Call `tend` a few times a second, and nothing else until True."""
 
     def __init__(
         self,
         drive: Drive,
-        senses: RosSenses | None,
+        sensors: RosSensors | None,
         origin: Pose,
         team_frame: str,
         full_battery_s: float,
         now: Callable[[], float],
     ) -> None:
-        """`origin` is where its own frame lies in the team's, which ROS calls `team_frame`."""
-        self._drive, self._senses, self._origin, self.now = drive, senses, origin, now
+        """`origin` is the odometry frame's pose in the team's frame, named `team_frame`."""
+        self._drive, self._sensors, self._origin, self.now = drive, sensors, origin, now
         self._team_frame, self._full_battery_s = team_frame, full_battery_s
         self._leg: tuple[Point, Point, float] | None = None
         self._status, self._last_moved = "arrived", (now(), (0.0, 0.0))
         self._tracked: dict[int, float] = {}
-        self._stray_frame = ""
+        self._unknown_frame = ""
 
     def tend(self) -> bool:
-        """Keep the drive going or stopped, and say whether the robot knows where it is."""
+        """Service the drive, and return whether the robot's pose is known."""
         self._drive.tend()
         return self._drive.pose is not None
 
@@ -67,7 +67,7 @@ class RealBody:
         return self._origin.to_parent(self._drive.pose or Pose()).point
 
     def battery_s(self) -> float:
-        return self._full_battery_s * (self._senses.charge() if self._senses else 1)
+        return self._full_battery_s * (self._sensors.charge() if self._sensors else 1)
 
     def navigate(self, goal: Point, leeway: float) -> None:
         self._go(goal, goal, leeway)
@@ -79,10 +79,10 @@ class RealBody:
         if not self._leg:
             return self._status
         (start, goal, leeway), here = self._leg, self.position()
-        if math.dist(here, self._last_moved[1]) > HEADWAY:
+        if math.dist(here, self._last_moved[1]) > MIN_PROGRESS:
             self._last_moved = self.now(), here
         if self._drive.is_under_way() and distance_to_segment(here, start, goal) <= leeway:
-            if self.now() > self._last_moved[0] + PATIENCE_S:
+            if self.now() > self._last_moved[0] + STUCK_TIMEOUT_S:
                 raise BrokenDown("drive", "it is stuck")
             return "moving"
         self.cancel()
@@ -94,41 +94,41 @@ class RealBody:
         self._drive.go(None)
 
     def map(self, toward: Sequence[Point], leeway: float) -> list[str | None]:
-        if self._senses:
-            self._senses.need_camera()
+        if self._sensors:
+            self._sensors.require_camera()
         grid, here = self.costmap(), self.position()
-        if self._stray_frame:
+        if self._unknown_frame:
             known = f"{self._drive.frame} or {self._team_frame}"
             raise BrokenDown(
-                "camera", f"its tracks are in the frame {self._stray_frame}, not {known}"
+                "camera", f"its tracks are in the frame {self._unknown_frame}, not {known}"
             )
         return [
             OBSTACLE if grid and grid.is_blocked(here, point, leeway) else None for point in toward
         ]
 
     def costmap(self) -> Grid | None:
-        grid, frame = (self._senses and self._senses.costmap()) or (None, "")
+        grid, frame = (self._sensors and self._sensors.costmap()) or (None, "")
         origin = self._origin_of(frame)
         return grid._replace(corner=origin.to_parent(grid.corner)) if grid and origin else None
 
     def set_labels(self, labels: Sequence[str]) -> None:
-        if self._senses:
-            self._senses.set_labels(labels)
+        if self._sensors:
+            self._sensors.set_labels(labels)
 
     def tracks(self) -> list[Track]:
-        news = []
-        for track, frame in self._senses.tracks() if self._senses else ():
-            is_news = track.confidence > self._tracked.get(track.number, -1) + 0.15
+        updates = []
+        for track, frame in self._sensors.tracks() if self._sensors else ():
+            is_update = track.confidence > self._tracked.get(track.number, -1) + 0.15
             origin = self._origin_of(frame)
-            self._stray_frame = "" if origin else frame
-            if is_news and origin:
+            self._unknown_frame = "" if origin else frame
+            if is_update and origin:
                 self._tracked[track.number] = track.confidence
                 x, y, _ = origin.to_parent(Pose(*track.position))
-                news.append(track._replace(position=(round(x, 1), round(y, 1))))
-        return news
+                updates.append(track._replace(position=(round(x, 1), round(y, 1))))
+        return updates
 
     def look(self, at: Point, label: str, question: str) -> str | None:
-        return self._senses.look(label, question) if self._senses else None
+        return self._sensors.look(label, question) if self._sensors else None
 
     def _go(self, goal: Point, toward: Point, leeway: float) -> None:
         x, y = here = self.position()

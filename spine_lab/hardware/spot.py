@@ -24,8 +24,8 @@ try:
 except ImportError:
     raise HostError("Spot needs bosdyn-client; run: pip install bosdyn-client") from None
 
-RENEW_S, LASTS_S, TIMEOUT_S = 1.0, 3.0, 2.0
-"""A command is renewed so often, and lasts so long. So if this process dies, Spot stops."""
+RENEW_S, COMMAND_LIFETIME_S, TIMEOUT_S = 1.0, 3.0, 2.0
+"""Commands are short-lived and renewed, so that Spot stops if this process dies."""
 
 _FAILURES = (bosdyn.client.Error, LeaseError, RobotError, CommandError, TimeSyncError)
 
@@ -54,23 +54,23 @@ class Spot:
             )
             self._lease = LeaseKeepAlive(lease, must_acquire=True, return_at_exit=True)
         except (*_FAILURES, ValueError) as error:
-            raise DeviceError(f"Spot at {address}: {_words(error)}") from None
+            raise DeviceError(f"Spot at {address}: {_short_message(error)}") from None
         self.pose: Pose | None = None
         self._goal: Pose | None = None
         self._command: int | None = None
-        self._sent_at, self._trouble = -math.inf, ""
+        self._sent_at, self._failure = -math.inf, ""
         self._is_standing = self._must_stop = False
 
     def go(self, goal: Pose | None) -> None:
-        """Set out for a pose, or stop."""
+        """Start walking to a pose or, with None, stop."""
         self._must_stop |= self._command is not None
-        self._goal, self._command, self._trouble = goal, None, ""
+        self._goal, self._command, self._failure = goal, None, ""
         if not goal:
             self.tend()
 
     def tend(self) -> None:
-        """Read where it is, and renew its command or stop it."""
-        with self._watching():
+        """Read Spot's pose, and renew its command or stop it."""
+        with self._recording_failures():
             if self._must_stop and not self._goal:
                 self._must_stop = False  # Should this fail, the last command soon runs out.
                 self._commands.robot_command(RobotCommandBuilder.stop_command(), timeout=TIMEOUT_S)
@@ -86,9 +86,9 @@ class Spot:
                 )
 
     def is_under_way(self) -> bool:
-        """Say whether it has yet to reach its goal, or to find it blocked."""
-        if self._trouble:
-            raise BrokenDown("drive", self._trouble)
+        """Return whether Spot has neither reached its goal nor found it blocked."""
+        if self._failure:
+            raise BrokenDown("drive", self._failure)
         return self._goal is not None
 
     def close(self) -> None:
@@ -115,7 +115,7 @@ class Spot:
             command = RobotCommandBuilder.synchro_se2_trajectory_point_command(*goal, self.frame)
             self._sent_at, self._must_stop = time.monotonic(), True
             self._command = self._commands.robot_command(
-                command, end_time_secs=time.time() + LASTS_S, timeout=TIMEOUT_S
+                command, end_time_secs=time.time() + COMMAND_LIFETIME_S, timeout=TIMEOUT_S
             )
 
     def _has_ended(self) -> bool:
@@ -126,21 +126,21 @@ class Spot:
         if mobility.status != RobotCommandFeedbackStatus.STATUS_PROCESSING:
             name = RobotCommandFeedbackStatus.Status.Name(mobility.status)
             raise DeviceError(f"its command ended with {name}")
-        told, kinds = mobility.se2_trajectory_feedback, SE2TrajectoryCommand.Feedback
-        is_blocked = told.final_goal_status == kinds.FINAL_GOAL_STATUS_BLOCKED
-        return bool(told.status == kinds.STATUS_STOPPED or is_blocked)
+        feedback, kinds = mobility.se2_trajectory_feedback, SE2TrajectoryCommand.Feedback
+        is_blocked = feedback.final_goal_status == kinds.FINAL_GOAL_STATUS_BLOCKED
+        return bool(feedback.status == kinds.STATUS_STOPPED or is_blocked)
 
     @contextmanager
-    def _watching(self) -> Iterator[None]:
+    def _recording_failures(self) -> Iterator[None]:
         try:
             yield
         except (*_FAILURES, DeviceError) as error:
-            self._goal, self._trouble = None, _words(error)
+            self._goal, self._failure = None, _short_message(error)
 
 
 def _no_password() -> tuple[str, str]:
     raise DeviceError("Spot needs a login; set BOSDYN_CLIENT_USERNAME and BOSDYN_CLIENT_PASSWORD")
 
 
-def _words(error: Exception) -> str:
+def _short_message(error: Exception) -> str:
     return " ".join(str(error).split())[:200] or type(error).__name__

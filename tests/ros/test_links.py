@@ -11,12 +11,12 @@ import spine_lab as sl
 from spine_lab.adapters.grid import Pose
 from spine_lab.adapters.robot import Orders
 from spine_lab.adapters.team_file import RobotConfig
-from spine_lab.assembly.ros.robot import Courier
+from spine_lab.assembly.ros.robot import LinkPump
 from spine_lab.hardware.ros2 import messages, payload
 from spine_lab.hardware.ros2.drives import Uav
 from spine_lab.hardware.ros2.links import RobotLink, Uplink
 from spine_lab.hardware.ros2.node import Inbox
-from spine_lab.hardware.ros2.senses import RosSenses
+from spine_lab.hardware.ros2.sensors import RosSensors
 
 PUBLISHED = "[{behavior: (navigate, str), x: (8.0, float), n: (0, int), check_yaw: (false, bool)}]"
 SPOT = RobotConfig(name="spot_1", type="spot", namespace="io")
@@ -36,10 +36,10 @@ class Loop:
         assert self.kinds.setdefault(topic, kind) == kind
         return self.inboxes[topic]
 
-    def dial(self, name, kind):
+    def create_client(self, name, kind):
         return self.called.append, self.subscribe(name, kind)
 
-    def announce(self, topic, message):
+    def publish_repeatedly(self, topic, message):
         self.repeated = message
 
 
@@ -56,7 +56,7 @@ def test_no_value_can_break_out_of_it(records):
 def test_a_mission_runs_over_its_messages():
     node, twin = Loop(), sl.FieldTwin("campus", ["spot"])
     (radio,), tick = twin.robots, twin.wait
-    courier = Courier(Uplink(node, SPOT, "map"), radio.autonomy, lambda: True)
+    courier = LinkPump(Uplink(node, SPOT, "map"), radio.autonomy, lambda: True)
 
     class Team:
         robots = [RobotLink(node, SPOT, radio.capabilities, "map")]
@@ -74,13 +74,13 @@ def test_a_mission_runs_over_its_messages():
 
 
 def test_the_detector_is_told_its_labels_and_its_tracks_are_read():
-    senses = RosSenses(node := Loop(), "tracks", None)
-    senses.set_labels(["car", "dog"])
+    sensors = RosSensors(node := Loop(), "tracks", None)
+    sensors.set_labels(["car", "dog"])
     pose = {"pose": {"position": {"x": 1.0, "y": 2.0}}}
     node.inboxes["tracks"].put(
         {"header": {"frame_id": "map"}, "idx": 4, "label": "Car", "pose": pose}
     )
-    assert (node.called, list(senses.tracks())) == (
+    assert (node.called, list(sensors.tracks())) == (
         [{"labels": "car,dog"}],
         [((4, "car", (1, 2), 0.8), "map")],
     )

@@ -18,7 +18,7 @@ from spine_lab.engine.model import Budget, ModelSession, open_model
 from spine_lab.hardware.body import RealBody
 from spine_lab.hardware.ros2.drives import Nav2
 from spine_lab.hardware.ros2.node import Node, Ros
-from spine_lab.hardware.ros2.senses import RosSenses
+from spine_lab.hardware.ros2.sensors import RosSensors
 from spine_lab.hardware.spot import Spot
 
 WORLD = """
@@ -53,7 +53,7 @@ def on_ros(request, stack):
     ros = Ros(request.getfixturevalue("ros_python"), remaps=["odom:=dlio/odom"])
     node = stack.enter_context(closing(Node("contract", "/io", ros)))
     eyes = ModelSession(open_model(scripted_eyes), Budget())
-    senses = RosSenses(node, "/io/grounding_dino_node/tracks", eyes)
+    sensors = RosSensors(node, "/io/grounding_dino_node/tracks", eyes)
     if request.param == "spot":
         spot = request.getfixturevalue("spot")
         spot.is_barred = lambda at: in_world(at)[0] > 9
@@ -63,7 +63,7 @@ def on_ros(request, stack):
         )
     else:
         drive = Nav2(node)
-    body = RealBody(drive, senses, ORIGIN, "map", 3600, time.monotonic)
+    body = RealBody(drive, sensors, ORIGIN, "map", 3600, time.monotonic)
     request.getfixturevalue("eventually")(lambda: body.tend() and body.costmap())
     return body, lambda: (time.sleep(0.05), body.tend()), lambda: truth()[:2]
 

@@ -55,4 +55,4 @@ def test_what_the_operator_does_ends_the_walk(spot, walking, eventually, field, 
 
 
 def test_it_stops_by_itself_when_its_server_is_gone(spot, walking):
-    assert spot.until - time.time() <= module.LASTS_S
+    assert spot.until - time.time() <= module.COMMAND_LIFETIME_S

@@ -1,4 +1,4 @@
-"""The time that a team on ROS 2 goes by."""
+"""Clocks for a team on ROS 2: wall time, or simulated time from /clock."""
 
 import time
 
@@ -7,8 +7,8 @@ from spine_lab.hardware.ros2.node import Node
 
 CLOCK = "rosgraph_msgs/msg/Clock"
 
-PATIENCE_S = 30.0
-"""How long /clock may stand still."""
+CLOCK_TIMEOUT_S = 30.0
+"""The longest wait, in wall time, for /clock to reach a given time."""
 
 
 class WallClock:
@@ -42,9 +42,9 @@ class SimClock:
         """Let time pass."""
         self._await(self.now() + seconds)
 
-    def _await(self, moment: float) -> None:
-        deadline = time.monotonic() + PATIENCE_S
-        while self.now() < moment:
+    def _await(self, until: float) -> None:
+        deadline = time.monotonic() + CLOCK_TIMEOUT_S
+        while self.now() < until:
             self._node.check()
             if time.monotonic() > deadline:
                 raise DeviceError("/clock does not advance; is `spine-lab ros twin` running?")

@@ -14,45 +14,45 @@ from spine_lab.hardware.ros2.node import Message, log
 from spine_lab.team.conversation import validate_text
 from spine_lab.team.mission import Mission
 
-_STANDARD = "rcl_interfaces/srv/SetParametersAtomically"
-"""It comes with rclpy, and takes and returns a text."""
+_FALLBACK_SERVICE = "rcl_interfaces/srv/SetParametersAtomically"
+"""Used without teaming_msgs: it ships with rclpy, and takes and returns a string."""
 
 Respond = Callable[[dict[str, Any]], None]
 """Takes an `outcome` and a `text`, and perhaps the rest of an Answer."""
 
 
 class CoordinatorNode:
-    """A call of the mission service returns at the next question, or at the answer.
+    """Serves missions. A call of the mission service returns at the next question or the answer.
 
-    Its words start a mission, reply to the question, or amend the mission that runs. With no words
-    it only waits, or gets the last question or answer again.
+    The call's text starts a mission, replies to the question, or amends the running mission. With
+    no text, the call only waits, or gets the last question or answer again.
     """
 
     def __init__(self, team: RosTeam, folder: Path, **settings: Any) -> None:
         """Journals go into `folder`. `settings` are Mission's."""
         self._team, self._folder = team, folder
         self._settings: dict[str, Any] = {**settings, "ask": self._ask}
-        self._words: queue.SimpleQueue[str | None] = queue.SimpleQueue()
+        self._user_input: queue.SimpleQueue[str | None] = queue.SimpleQueue()
         self._lock, self._callers = threading.Lock(), list[Respond]()
-        self._standing: dict[str, Any] | None = None
-        """The question or the answer, while it awaits words. Otherwise it is at work."""
+        self._pending_response: dict[str, Any] | None = None
+        """The question or answer while the node awaits input, or None while a mission runs."""
         self._is_unseen = False
         self._mission = self._resume()
         if not self._mission:
-            self._standing = {"outcome": "idle", "text": "There is no mission."}
+            self._pending_response = {"outcome": "idle", "text": "There is no mission."}
         node = team.node
-        kind = "teaming_msgs/srv/Mission" if node.has_teaming else _STANDARD
+        kind = "teaming_msgs/srv/Mission" if node.has_teaming else _FALLBACK_SERVICE
         node.serve("/spine_ht/mission", kind, partial(self._handle, self._on_mission))
         node.serve("/spine_ht/interrupt", kind, partial(self._handle, self._on_interrupt))
 
     def run(self) -> None:
-        """Finish what a killed coordinator left, and take new missions until interrupted."""
+        """Resume any mission of a killed coordinator, then serve new ones until interrupted."""
         while True:
             if self._mission:
                 answer = self._mission.run().answer
                 assert answer
-                self._tell(answer.model_dump(mode="json"))
-            while not (text := self._await_words()):
+                self._respond_to_callers(answer.model_dump(mode="json"))
+            while not (text := self._await_input()):
                 pass
             number = max((int(path.stem) for path in self._journals()), default=0) + 1
             journal = self._folder / f"{number:03}.jsonl"
@@ -72,40 +72,40 @@ class CoordinatorNode:
             return None
 
     def _ask(self, question: str) -> str | None:
-        self._tell({"outcome": "question", "text": question})
-        return self._await_words()
+        self._respond_to_callers({"outcome": "question", "text": question})
+        return self._await_input()
 
-    def _await_words(self) -> str | None:
-        while self._words.empty():
+    def _await_input(self) -> str | None:
+        while self._user_input.empty():
             self._team.wait(0.25)
-        return self._words.get()
+        return self._user_input.get()
 
-    def _tell(self, said: dict[str, Any]) -> None:
-        log.info("%s: %s", said["outcome"].capitalize(), said["text"])
+    def _respond_to_callers(self, response: dict[str, Any]) -> None:
+        log.info("%s: %s", response["outcome"].capitalize(), response["text"])
         with self._lock:
-            self._standing = said
-            self._is_unseen = said["outcome"] == "question" and not self._callers
+            self._pending_response = response
+            self._is_unseen = response["outcome"] == "question" and not self._callers
             while self._callers:
-                self._callers.pop()(said)
+                self._callers.pop()(response)
 
-    def _on_mission(self, words: str, respond: Respond) -> None:
-        if self._standing and (self._is_unseen or not words):
-            self._is_unseen = False  # Words that come before their question are no reply to it.
-            return respond(self._standing)
-        if self._standing:
-            self._standing = None
-            self._words.put(words)
-        elif words:
-            self._running().amend(words)
+    def _on_mission(self, text: str, respond: Respond) -> None:
+        if self._pending_response and (self._is_unseen or not text):
+            self._is_unseen = False  # Text that was sent before the question is not a reply.
+            return respond(self._pending_response)
+        if self._pending_response:
+            self._pending_response = None
+            self._user_input.put(text)
+        elif text:
+            self._running().amend(text)
         return self._callers.append(respond)
 
-    def _on_interrupt(self, words: str, respond: Respond) -> None:
-        if words.lower().strip(".!") not in ("", "stop"):
-            self._running().amend(words)
+    def _on_interrupt(self, text: str, respond: Respond) -> None:
+        if text.lower().strip(".!") not in ("", "stop"):
+            self._running().amend(text)
         elif self._mission and not self._mission.answer:
             self._mission.interrupt()
-            self._standing = None
-            self._words.put(None)
+            self._pending_response = None
+            self._user_input.put(None)
         else:
             self._team.halt()
         respond({"outcome": "received", "text": "interrupt received"})
@@ -123,9 +123,12 @@ class CoordinatorNode:
     ) -> None:
         is_teaming = self._team.node.has_teaming
 
-        def respond(said: dict[str, Any]) -> None:
-            result = {"successful": said["outcome"] != "refused", "reason": json.dumps(said)}
-            reply({"resp": said["text"]} if is_teaming else {"result": result})
+        def respond(response: dict[str, Any]) -> None:
+            result = {
+                "successful": response["outcome"] != "refused",
+                "reason": json.dumps(response),
+            }
+            reply({"resp": response["text"]} if is_teaming else {"result": result})
 
         given = (parameter["value"]["string_value"] for parameter in request.get("parameters", ()))
         try:

@@ -16,11 +16,11 @@ from spine_lab.engine.errors import InputError, choose
 from spine_lab.sim.field.platforms import make_team
 
 MARGIN = 50.0
-"""Metres. With no geofence given, it is the box round the map, this much wider on each side."""
+"""Metres. The default geofence is the map's bounding box, this much wider on each side."""
 
 
 class Deployment:
-    """A team file, read. A `graph` takes the place of its `init_graph`."""
+    """A validated team file with its map. A `graph` overrides the file's `init_graph`."""
 
     def __init__(self, path: str | Path, graph: str | Path | SemanticGraph | None = None) -> None:
         team = load_team(path)
@@ -33,7 +33,8 @@ class Deployment:
             raise InputError(
                 f"{path}: two robots take orders on {shared[0]}; each needs a namespace"
             )
-        if not (graph := graph or team.init_graph):
+        graph = graph or team.init_graph
+        if not graph:
             raise InputError(f"{path}: name the team's map as init_graph")
         self.prior = prior = graph.copy() if isinstance(graph, SemanticGraph) else load_graph(graph)
         if not (regions := prior.names("region")):
@@ -42,22 +43,20 @@ class Deployment:
             team.init_location or prior.location or regions[0], regions, "init_location"
         )
         places = np.array([prior[name]["coords"] for name in prior.graph])
-        (west, south), (east, north) = (
-            (places.min(0) - MARGIN).tolist(),
-            (places.max(0) + MARGIN).tolist(),
-        )
+        west, south = (places.min(0) - MARGIN).tolist()
+        east, north = (places.max(0) + MARGIN).tolist()
         box = [(west, south), (east, south), (east, north), (west, north)]
         prior.set_geofence(team.geofence or prior.geofence or box)
         if not prior.within_geofence(prior[prior.location]["coords"]):
             raise InputError(f"{path}: the start, {prior.location}, lies outside the geofence")
         self.digest = hashlib.sha256(json.dumps(as_json(prior)).encode()).hexdigest()[:12]
-        """Tells this map and geofence from any other."""
+        """A hash of the map and geofence, which both ends of a link must share."""
 
     def logbook(self, folder: Path, robot: str) -> Path:
-        """Return the file in which a robot keeps what it has done on this map."""
+        """Return the path of a robot's logbook for this map."""
         return folder / "robots" / quote(robot, safe="") / f"{self.digest}.jsonl"
 
 
 def origin_of(uav: RobotConfig) -> Pose:
-    """Return where a UAV's frame lies in the team's."""
+    """Return the pose of a UAV's frame in the team's frame."""
     return Pose(yaw=uav.turn).to_parent(Pose(-uav.origin[0], -uav.origin[1]))

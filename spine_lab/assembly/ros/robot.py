@@ -9,7 +9,7 @@ from pathlib import Path
 
 from spine_lab.adapters.connection import Connectable
 from spine_lab.adapters.grid import Pose
-from spine_lab.assembly.repair import Repair
+from spine_lab.assembly.repair import DebuggerRepairHook
 from spine_lab.assembly.ros.clock import WallClock
 from spine_lab.assembly.ros.deployment import Deployment
 from spine_lab.engine.errors import InputError, choose
@@ -19,31 +19,31 @@ from spine_lab.hardware.body import Drive, RealBody
 from spine_lab.hardware.ros2.drives import Nav2
 from spine_lab.hardware.ros2.links import Uplink
 from spine_lab.hardware.ros2.node import Node, Ros, log
-from spine_lab.hardware.ros2.senses import RosSenses
+from spine_lab.hardware.ros2.sensors import RosSensors
 from spine_lab.sim.field.platforms import BUILDS
 from spine_lab.team.refinement import Autonomy, refiners
 
 TICK_S, REPORT_EVERY_S, UPLOAD_EVERY_S = 0.1, 0.5, 10.0
 
 
-class Courier:
-    """Carries one autonomy's orders and reports, or as many as `gets_through` lets."""
+class LinkPump:
+    """Moves orders and reports between a link and an Autonomy. `is_delivered` can drop each."""
 
-    def __init__(self, link: Uplink, autonomy: Autonomy, gets_through: Callable[[], bool]) -> None:
-        self._link, self._autonomy, self._gets_through = link, autonomy, gets_through
+    def __init__(self, link: Uplink, autonomy: Autonomy, is_delivered: Callable[[], bool]) -> None:
+        self._link, self._autonomy, self._is_delivered = link, autonomy, is_delivered
         self._reported_at = self._uploaded_at = -math.inf
 
     def exchange(self) -> None:
-        """Deliver what has come, and send what is due."""
+        """Deliver the received orders, and send the report and uploads that are due."""
         autonomy, now = self._autonomy, self._autonomy.platform.now()
         for orders in self._link.receive():
-            if self._gets_through():
+            if self._is_delivered():
                 autonomy.receive(orders)
         if now >= self._reported_at + REPORT_EVERY_S:
             self._reported_at = now
-            if self._gets_through():
+            if self._is_delivered():
                 self._link.send(autonomy.report())
-        if now >= self._uploaded_at + UPLOAD_EVERY_S and self._gets_through():
+        if now >= self._uploaded_at + UPLOAD_EVERY_S and self._is_delivered():
             self._uploaded_at = now
             self._link.upload(autonomy.graph, autonomy.platform.costmap())
 
@@ -73,25 +73,27 @@ class RobotServer:
 
     def run(self) -> None:
         """Serve until interrupted. However it ends, the robot stops."""
-        ground = [name for name, able in self.team.capabilities.items() if not able.flies]
+        ground = [
+            name for name, capabilities in self.team.capabilities.items() if not capabilities.flies
+        ]
         name = choose(self.name, ground, "ground robot")
-        robot, able = self.team.robots[name], self.team.capabilities[name]
-        if (able.platform == "spot") != bool(self.spot):
+        robot, capabilities = self.team.robots[name], self.team.capabilities[name]
+        if (capabilities.platform == "spot") != bool(self.spot):
             raise InputError("give a Spot's address for a Spot, and for no other robot")
         if not self.vision:
             log.warning("%s has no vision model, so it will not inspect anything", name)
-            functions = tuple(function for function in able.functions if function != "ugv_inspect")
-            able = able.model_copy(update={"functions": functions})
+            functions = tuple(
+                function for function in capabilities.functions if function != "ugv_inspect"
+            )
+            capabilities = capabilities.model_copy(update={"functions": functions})
         logbook = self.team.logbook(self.folder, name)
         with locked(logbook.parent, patience_s=0), ExitStack() as stack:
             node = stack.enter_context(closing(Node("autonomy_server", robot.namespace, self.ros)))
-            senses, battery_s = (
-                RosSenses(node, robot.track_topic, self.vision),
-                BUILDS[able.platform].battery_s,
-            )
+            sensors = RosSensors(node, robot.track_topic, self.vision)
+            battery_s = BUILDS[capabilities.platform].battery_s
             drive = self._drive(node, stack)
             body = RealBody(
-                drive, senses, self.origin, robot.nav_target_frame, battery_s, WallClock().now
+                drive, sensors, self.origin, robot.nav_target_frame, battery_s, WallClock().now
             )
             log.info("%s waits for its odometry", name)
             while not body.tend():
@@ -102,12 +104,12 @@ class RobotServer:
                 if self.vision and self.refines
                 else refiners.built_in
             )
-            mechanic = Repair(self.rig) if self.rig else None
-            autonomy = Autonomy(body, able, self.team.prior, refiner, mechanic, logbook)
-            courier = Courier(Uplink(node, robot, self.team.digest), autonomy, lambda: True)
+            repair_hook = DebuggerRepairHook(self.rig) if self.rig else None
+            autonomy = Autonomy(body, capabilities, self.team.prior, refiner, repair_hook, logbook)
+            pump = LinkPump(Uplink(node, robot, self.team.digest), autonomy, lambda: True)
             log.info("%s is at (%.1f, %.1f), and takes orders", name, *body.position())
             while True:
-                courier.exchange()
+                pump.exchange()
                 body.tend()
                 autonomy.tick()
                 time.sleep(TICK_S)

@@ -22,17 +22,17 @@ from spine_lab.team.member import new_mission_stamp
 TICK_S, DRAW_EVERY_S = 0.25, 5.0
 
 
-class _Overheard:
-    """A Robot that passes all on, and keeps a graph up with the news in its orders."""
+class _GraphMirror:
+    """A Robot that wraps a link, and applies the changes in its orders to a local graph."""
 
     def __init__(self, link: RobotLink | UavLink, graph: SemanticGraph) -> None:
         self.capabilities, self._link, self._graph = link.capabilities, link, graph
-        self.has_news = True
+        self.has_changes = True
 
     def send(self, orders: Orders) -> None:
         self._link.send(orders)
         for change in orders.news:
-            self.has_news |= self._graph.apply(change)
+            self.has_changes |= self._graph.apply(change)
 
     def receive(self) -> list[Report]:
         return self._link.receive()
@@ -76,13 +76,11 @@ class RosTeam:
             else RobotLink(node, robot, team.capabilities[name], team.digest)
             for name, robot in team.robots.items()
         }
-        self.robots = [_Overheard(link, self._graph) for link in self._links.values()]
+        self.robots = [_GraphMirror(link, self._graph) for link in self._links.values()]
         self._frame = next(iter(team.robots.values())).nav_target_frame
         node.advertise("graph", STRING)
-        self._draw, self._drawn_at = (
-            node.advertise("/basestation/graph_viz", messages.MARKER),
-            -math.inf,
-        )
+        self._draw = node.advertise("/basestation/graph_viz", messages.MARKER)
+        self._drawn_at = -math.inf
         self._publish()
 
     def __repr__(self) -> str:
@@ -124,10 +122,10 @@ class RosTeam:
 
     def _publish(self) -> None:
         self.node.check()
-        if any(robot.has_news for robot in self.robots):
-            self.node.announce("graph", {"data": json.dumps(as_json(self._graph))})
+        if any(robot.has_changes for robot in self.robots):
+            self.node.publish_repeatedly("graph", {"data": json.dumps(as_json(self._graph))})
         for robot in self.robots:
-            robot.has_news = False
+            robot.has_changes = False
         if self.now() >= self._drawn_at + DRAW_EVERY_S:
             self._drawn_at = self.now()
             for marker in messages.markers(self._graph, self._frame):

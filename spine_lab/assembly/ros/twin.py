@@ -11,7 +11,7 @@ from spine_lab.adapters.grid import Pose
 from spine_lab.assembly.field import FieldTwin
 from spine_lab.assembly.ros.clock import CLOCK
 from spine_lab.assembly.ros.deployment import Deployment, origin_of
-from spine_lab.assembly.ros.robot import Courier
+from spine_lab.assembly.ros.robot import LinkPump
 from spine_lab.hardware.ros2 import messages
 from spine_lab.hardware.ros2.links import Uplink
 from spine_lab.hardware.ros2.node import STRING, Node, Ros
@@ -19,7 +19,7 @@ from spine_lab.sim.field.field import TICK_S
 from spine_lab.team.generation.search import MIN_CONFIDENCE
 
 
-class _Pilot:
+class _SimulatedUavNode:
     """Flies a twin's UAV to the goals that come, and sends its odometry and all that it sees."""
 
     def __init__(
@@ -28,31 +28,28 @@ class _Pilot:
         team: Deployment,
         twin: FieldTwin,
         name: str,
-        gets_through: Callable[[], bool],
+        is_delivered: Callable[[], bool],
     ) -> None:
         uav = team.robots[name]
-        self._body, self._origin, self._gets_through = (
-            twin.field.bodies[name],
-            origin_of(uav),
-            gets_through,
-        )
+        self._body, self._origin = twin.field.bodies[name], origin_of(uav)
+        self._is_delivered = is_delivered
         self._graph = next(r.autonomy.graph for r in twin.robots if r.capabilities.name == name)
-        self._body.set_labels([thing.label for thing in twin.field.world.objects])
+        self._body.set_labels([obj.label for obj in twin.field.world.objects])
         self._goals = node.subscribe(uav.goal_topic, messages.POINT)
-        self._locate = node.advertise(uav.odom_topic, messages.ODOMETRY)
-        self._share = node.advertise(uav.graph_topic, STRING)
+        self._publish_odometry = node.advertise(uav.odom_topic, messages.ODOMETRY)
+        self._publish_graph = node.advertise(uav.graph_topic, STRING)
 
     def exchange(self) -> None:
         for goal in self._goals.take():
-            if self._gets_through():
+            if self._is_delivered():
                 self._body.navigate(
                     self._origin.to_parent(Pose(*messages.point_of(goal["point"]))).point, 0
                 )
-        if self._gets_through():
-            self._locate(
+        if self._is_delivered():
+            self._publish_odometry(
                 {"pose": {"pose": messages.as_pose(self._origin.to_local(Pose(*self._body.at)))}}
             )
-        if self._body.now() % 1 == 0 and self._gets_through():
+        if self._body.now() % 1 == 0 and self._is_delivered():
             nodes = {name: self._graph[name] for name in self._graph.names("object")}
             objects = [
                 {
@@ -62,7 +59,7 @@ class _Pilot:
                 for number, node in enumerate(nodes.values())
                 if "seen" in node and node["confidence"] >= MIN_CONFIDENCE
             ]
-            self._share({"data": json.dumps({"objects": objects})})
+            self._publish_graph({"data": json.dumps({"objects": objects})})
 
 
 def serve_twin(
@@ -71,27 +68,32 @@ def serve_twin(
     ros: Ros,
     speed: float = 1.0,
     loss: float = 0.0,
-    goes_on: Callable[[], bool] = lambda: True,
+    keep_running: Callable[[], bool] = lambda: True,
 ) -> None:
-    """Run a twin at `speed` times real time, on /clock. Its radios lose the share `loss` too."""
+    """Run a twin at `speed` times real time, on /clock. A fraction `loss` of messages is lost."""
     rng = random.Random(0)
     with closing(Node("field_twin", "/", ros)) as node:
-        tell_time, ends = node.advertise("/clock", CLOCK), list[Courier | _Pilot]()
+        publish_clock, endpoints = (
+            node.advertise("/clock", CLOCK),
+            list[LinkPump | _SimulatedUavNode](),
+        )
         for radio in twin.robots:
             name = radio.capabilities.name
-            gets_through = partial(lambda radio: radio.is_up and rng.random() >= loss, radio)
+            is_delivered = partial(lambda radio: radio.is_up and rng.random() >= loss, radio)
             if radio.capabilities.flies:
-                ends.append(_Pilot(node, team, twin, name, gets_through))
+                endpoints.append(_SimulatedUavNode(node, team, twin, name, is_delivered))
             else:
-                ends.append(
-                    Courier(
-                        Uplink(node, team.robots[name], team.digest), radio.autonomy, gets_through
+                endpoints.append(
+                    LinkPump(
+                        Uplink(node, team.robots[name], team.digest), radio.autonomy, is_delivered
                     )
                 )
-        while goes_on():
+        while keep_running():
             due = time.monotonic() + TICK_S / speed
             twin.wait(TICK_S)
-            for end in ends:
-                end.exchange()
-            tell_time({"clock": {"sec": int(twin.now()), "nanosec": round(twin.now() % 1 * 1e9)}})
+            for endpoint in endpoints:
+                endpoint.exchange()
+            publish_clock(
+                {"clock": {"sec": int(twin.now()), "nanosec": round(twin.now() % 1 * 1e9)}}
+            )
             time.sleep(max(0, due - time.monotonic()))

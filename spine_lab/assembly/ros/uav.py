@@ -1,4 +1,4 @@
-"""A UAV as SPINE-HT has it: it takes goals, and sends graphs. Its autonomy runs at the base."""
+"""SPINE-HT's UAV interface: goals out, graphs in. The UAV's autonomy runs at the base."""
 
 import json
 import threading
@@ -17,7 +17,7 @@ from spine_lab.team.refinement import Autonomy
 
 
 class UavLink:
-    """A Robot, which is in contact while its odometry comes. Call `tick` a few times a second."""
+    """A Robot that is in contact while its odometry arrives. Call `tick` a few times a second."""
 
     def __init__(
         self, node: Node, team: Deployment, name: str, now: Callable[[], float], folder: Path | None
@@ -46,15 +46,15 @@ class UavLink:
     def receive(self) -> list[Report]:
         """Return its autonomy's report."""
         with self._lock:
-            return [self._autonomy.report()] if self._drive.is_heard else []
+            return [self._autonomy.report()] if self._drive.has_odometry else []
 
     def tick(self) -> None:
-        """Take in its graphs, and steer it."""
+        """Merge the UAV's graphs, and steer it."""
         with self._lock:
             for message in self._graphs.take():
                 self._merge(message["data"])
             self._body.tend()
-            if self._drive.is_heard:
+            if self._drive.has_odometry:
                 self._autonomy.tick()
 
     def _merge(self, text: str) -> None:

@@ -9,12 +9,12 @@ from spine_lab.adapters.team_file import RobotConfig
 from spine_lab.hardware.ros2 import messages
 from spine_lab.hardware.ros2.node import Node
 
-STALE_S, ANSWER_S = 5.0, 2.0
-"""How old odometry may be, and how long a goal or a cancel may go unanswered before the next."""
+ODOMETRY_TIMEOUT_S, RETRY_AFTER_S = 5.0, 2.0
+"""The greatest age of odometry, and how long to wait before resending a goal or a cancel."""
 
 _ACTION = "navigate_to_pose/_action"
-_UNDER_WAY, _CANCELED = (1, 2, 3), 5
-"""Of action_msgs/GoalStatus."""
+_ACTIVE, _CANCELED = (1, 2, 3), 5
+"""Status codes of action_msgs/GoalStatus."""
 
 
 class _Odometry:
@@ -34,16 +34,16 @@ class _Odometry:
         return str(self._odometry.latest["header"]["frame_id"]) if self._odometry.latest else ""
 
     @property
-    def is_heard(self) -> bool:
-        return self._odometry.age_s <= STALE_S and self.pose is not None
+    def has_odometry(self) -> bool:
+        return self._odometry.age_s <= ODOMETRY_TIMEOUT_S and self.pose is not None
 
-    def _need_odometry(self) -> None:
-        if not self.is_heard:
+    def _require_odometry(self) -> None:
+        if not self.has_odometry:
             raise BrokenDown("drive", "its odometry has stopped")
 
 
 class Nav2(_Odometry):
-    """A Drive. It cancels any goal that it does not want, and so does its node when it ends.
+    """A Drive on Nav2. It cancels any goal but its own, and cancels all when its node exits.
 
     A goal on `goal_pose` gets no id back, so only one thing is ever in flight: the goal that then
     appears is ours, and no late cancel can hit it.
@@ -57,44 +57,44 @@ class Nav2(_Odometry):
         self._status = node.subscribe(
             f"{_ACTION}/status", "action_msgs/msg/GoalStatusArray", "latched"
         )
-        self._cancel_all, self._cancelled = node.dial(
-            f"{_ACTION}/cancel_goal", "action_msgs/srv/CancelGoal", at_the_end=True
+        self._cancel_all, self._cancelled = node.create_client(
+            f"{_ACTION}/cancel_goal", "action_msgs/srv/CancelGoal", call_on_exit=True
         )
         self._goal: Pose | None = None
-        self._earlier: set[str] | None = None
-        """Once the goal has been sent: the ids of those before it."""
+        self._earlier_goal_ids: set[str] | None = None
+        """Once the goal has been sent: the ids of the goals before it."""
         self._ids_at_sending = set[str]()
         self._sent_at = self._cancelled_at = -math.inf
 
     def go(self, goal: Pose | None) -> None:
-        """Set out for a pose in the odometry's frame, or stop."""
-        self._goal, self._earlier = goal, None
+        """Start driving to a pose in the odometry's frame or, with None, stop."""
+        self._goal, self._earlier_goal_ids = goal, None
         self.tend()
 
     def tend(self) -> None:
-        """Send the goal once nothing else is under way, and again if Nav2 has missed it."""
+        """Send the goal once no other is active, and resend it if Nav2 has missed it."""
         now, goals = time.monotonic(), self._goals()
         if self._cancelled.take():
             self._cancelled_at = -math.inf
-        is_unanswered = goals.keys() <= self._ids_at_sending and now < self._sent_at + ANSWER_S
-        if is_unanswered or now < self._cancelled_at + ANSWER_S or self._own_status():
+        is_unanswered = goals.keys() <= self._ids_at_sending and now < self._sent_at + RETRY_AFTER_S
+        if is_unanswered or now < self._cancelled_at + RETRY_AFTER_S or self._own_status():
             return
-        if any(status in _UNDER_WAY for status in goals.values()):
+        if any(status in _ACTIVE for status in goals.values()):
             self._cancel_all({})
             self._cancelled_at = now
         elif self._goal:
             self._publish(
                 {"header": {"frame_id": self.frame}, "pose": messages.as_pose(self._goal)}
             )
-            self._earlier = self._ids_at_sending = set(goals)
+            self._earlier_goal_ids = self._ids_at_sending = set(goals)
             self._sent_at = now
 
     def is_under_way(self) -> bool:
-        """Say whether Nav2 has yet to reach its goal, or to give it up."""
-        self._need_odometry()
+        """Return whether Nav2 has neither reached the goal nor aborted it."""
+        self._require_odometry()
         if (status := self._own_status()) == _CANCELED:
             raise BrokenDown("drive", "something else has cancelled its goal")
-        return status is None or status in _UNDER_WAY
+        return status is None or status in _ACTIVE
 
     def _goals(self) -> dict[str, int]:
         """Return the status of each goal by its id, oldest first."""
@@ -103,14 +103,15 @@ class Nav2(_Odometry):
         return {goal["goal_info"]["goal_id"]["uuid"]: goal["status"] for goal in listed}
 
     def _own_status(self) -> int | None:
-        if (earlier := self._earlier) is None:
+        earlier = self._earlier_goal_ids
+        if earlier is None:
             return None
         new = [status for goal, status in self._goals().items() if goal not in earlier]
         return new[-1] if new else None
 
 
 class Uav(_Odometry):
-    """A Drive. It is told a point until the next, and has arrived when its odometry says so."""
+    """A Drive for a UAV. It republishes the goal, and judges arrival from odometry."""
 
     tolerance = 5.0
 
@@ -120,25 +121,28 @@ class Uav(_Odometry):
         self._publish = node.advertise(uav.goal_topic, messages.POINT)
         self._goal: Pose | None = None
         self.must_hover = False
-        """Whether it is to be told to stay where it is, once that is known."""
+        """Whether to send the UAV its own position as a goal, once that is known."""
 
     def go(self, goal: Pose | None) -> None:
-        """Set out for a point, or hover. One that has had no goal is told nothing."""
+        """Start flying to a point or, with None, hover. A UAV with no goal is sent nothing."""
         self.must_hover = (self.must_hover or self._is_far()) and not goal
         self._goal = goal
         self.tend()
 
     def tend(self) -> None:
-        """Say the goal again, in case it was lost."""
-        if goal := self._goal if self._is_far() else self.must_hover and self.pose:
+        """Republish the goal, in case it was lost."""
+        hover_at = self.pose if self.must_hover else None
+        goal = self._goal if self._is_far() else hover_at
+        if goal:
             header = {"frame_id": self._uav.nav_target_frame}
-            self._publish(message := {"header": header, "point": messages.as_point(goal.point)})
-            self._node.announce(self._uav.goal_topic, message)
+            message = {"header": header, "point": messages.as_point(goal.point)}
+            self._publish(message)
+            self._node.publish_repeatedly(self._uav.goal_topic, message)
             self.must_hover = False
 
     def is_under_way(self) -> bool:
-        """Say whether it has yet to reach its goal."""
-        self._need_odometry()
+        """Return whether the UAV has yet to reach its goal."""
+        self._require_odometry()
         return self._is_far()
 
     def _is_far(self) -> bool:

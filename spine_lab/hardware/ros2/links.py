@@ -29,7 +29,7 @@ class _Envelope:
     def __init__(self, node: Node, name: str, map_digest: str) -> None:
         self._is_teaming, self._name = node.has_teaming, name
         self._stamp = {"format": FORMAT, "map": map_digest}
-        self._count, self._complaint = itertools.count(), ""
+        self._count, self._last_error = itertools.count(), ""
 
     def kind(self, content: type[Orders | Report]) -> str:
         return _TEAMING[content][0] if self._is_teaming else STRING
@@ -43,36 +43,39 @@ class _Envelope:
         return {"idx": next(self._count) % 2**15, field: {"data": payload.dumps([record])}}
 
     def unwrap(self, inbox: Inbox, content: type[M]) -> Iterator[M]:
-        """Yield what has come. Anything that is not for this team is logged and left."""
+        """Yield the received messages. Those that are not for this team are logged and dropped."""
         for message in inbox.take():
             try:
                 if self._is_teaming:
                     (record,) = payload.loads(message[_TEAMING[content][1]]["data"])
                 else:
                     record = dict(json.loads(message["data"]))
-                if odd := [key for key, own in self._stamp.items() if record.get(key) != own]:
-                    raise ValueError(f"the other end has another {odd[0]}")
+                if mismatched := [
+                    key for key, own in self._stamp.items() if record.get(key) != own
+                ]:
+                    raise ValueError(f"the other end has another {mismatched[0]}")
                 yield content.model_validate(record)
             except (ValueError, TypeError) as error:
-                if (complaint := str(error).splitlines()[0]) != self._complaint:
-                    log.warning("%s: a message was ignored: %s", self._name, complaint)
-                self._complaint = complaint
+                reason = str(error).splitlines()[0]
+                if reason != self._last_error:
+                    log.warning("%s: a message was ignored: %s", self._name, reason)
+                self._last_error = reason
 
 
 class _Acks:
-    """Publishes each number once. It is for onlookers: orders and reports carry their own."""
+    """Publishes each assignment number once, for monitoring. The protocol does not use these."""
 
     def __init__(self, node: Node, topic: str) -> None:
         self._publish, self._done = node.advertise(topic, _ACK), set[tuple[float, int]]()
 
-    def note(self, mission: float, number: int) -> None:
+    def acknowledge(self, mission: float, number: int) -> None:
         if (mission, number) not in self._done:
             self._done.add((mission, number))
             self._publish({"data": number % 2**15})
 
 
 class RobotLink:
-    """A Robot. Its latest orders are repeated, so that a stop outlasts any partition."""
+    """The coordinator's end of the link. It repeats its orders, so a halt outlasts an outage."""
 
     def __init__(
         self, node: Node, robot: RobotConfig, capabilities: Capabilities, map_digest: str
@@ -86,25 +89,26 @@ class RobotLink:
 
     @property
     def costmap(self) -> Grid | None:
-        """The last that it has uploaded, in the team's frame."""
+        """The last costmap that the robot uploaded, in the team's frame."""
         return messages.grid_of(latest) if (latest := self._costmaps.latest) else None
 
     def send(self, orders: Orders) -> None:
         """Send orders, which may not arrive."""
-        self._publish(message := self._envelope.wrap(orders))
-        self._node.announce(self._topic, message)
+        message = self._envelope.wrap(orders)
+        self._publish(message)
+        self._node.publish_repeatedly(self._topic, message)
 
     def receive(self) -> list[Report]:
         """Return the reports that have come since the last call."""
         reports = list(self._envelope.unwrap(self._reports, Report))
         for report in reports:
             for result in (entry for entry in report.log if isinstance(entry, Result)):
-                self._acks.note(report.mission, result.number)
+                self._acks.acknowledge(report.mission, result.number)
         return reports
 
 
 class Uplink:
-    """The robot's end."""
+    """The robot's end of the link."""
 
     def __init__(self, node: Node, robot: RobotConfig, map_digest: str) -> None:
         self._envelope = envelope = _Envelope(node, robot.name, map_digest)
@@ -112,17 +116,15 @@ class Uplink:
         self._publish = node.advertise(robot.behavior_result_sub, envelope.kind(Report))
         self._draw = node.advertise(robot.graph_viz_topic, messages.MARKER)
         self._share = node.advertise(robot.local_costmap_topic, messages.GRID)
-        self._acks, self._frame = (
-            _Acks(node, robot.behavior_request_ack_sub),
-            robot.nav_target_frame,
-        )
+        self._acks = _Acks(node, robot.behavior_request_ack_sub)
+        self._frame = robot.nav_target_frame
 
     def receive(self) -> list[Orders]:
         """Return the orders that have come since the last call."""
         received = list(self._envelope.unwrap(self._orders, Orders))
         for orders in received:
             for assignment in orders.queue:
-                self._acks.note(orders.mission, assignment.number)
+                self._acks.acknowledge(orders.mission, assignment.number)
         return received
 
     def send(self, report: Report) -> None:

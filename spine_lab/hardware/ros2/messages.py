@@ -1,4 +1,4 @@
-"""Standard ROS 2 messages, to and from our own values."""
+"""Converts standard ROS 2 messages to and from spine_lab's types."""
 
 import base64
 import io
@@ -38,8 +38,8 @@ def pose_of(message: Message) -> Pose:
 
 def as_pose(pose: Pose) -> Message:
     """Write a geometry_msgs/Pose."""
-    turn = {"x": 0.0, "y": 0.0, "z": math.sin(pose.yaw / 2), "w": math.cos(pose.yaw / 2)}
-    return {"position": as_point(pose.point), "orientation": turn}
+    orientation = {"x": 0.0, "y": 0.0, "z": math.sin(pose.yaw / 2), "w": math.cos(pose.yaw / 2)}
+    return {"position": as_point(pose.point), "orientation": orientation}
 
 
 def grid_of(message: Message) -> Grid | None:

@@ -39,25 +39,28 @@ class Inbox:
     def __init__(self, depth: int) -> None:
         self._messages: deque[Message] = deque(maxlen=depth)
         self.latest: Message | None = None
-        self._heard_at = -math.inf
+        self._received_at = -math.inf
 
     @property
     def age_s(self) -> float:
-        """How long ago, in wall time, the latest came."""
-        return time.monotonic() - self._heard_at
+        """Seconds of wall time since the latest message."""
+        return time.monotonic() - self._received_at
 
     def put(self, message: Message) -> None:
-        """Add one."""
+        """Add a message."""
         self._messages.append(message)
-        self.latest, self._heard_at = message, time.monotonic()
+        self.latest, self._received_at = message, time.monotonic()
 
     def take(self) -> list[Message]:
-        """Return those that have come since the last call."""
+        """Return the messages that have arrived since the last call."""
         return [self._messages.popleft() for _ in range(len(self._messages))]
 
 
 class Node:
-    """Any thread may use it. `has_teaming` says whether SPINE-HT's teaming_msgs is installed."""
+    """A ROS 2 node in a bridge process, usable from any thread.
+
+    `has_teaming` says whether SPINE-HT's teaming_msgs is installed.
+    """
 
     def __init__(self, name: str, namespace: str, ros: Ros) -> None:
         code = files(__package__).joinpath("bridge.py").read_text("utf-8")
@@ -80,19 +83,23 @@ class Node:
         )
         self._handlers: dict[str, Callable[[Message], object]] = {}
         if not (greeting := self._out.readline()):
-            cure = "name the Python that has rclpy, and the setup.bash to source first"
-            raise HostError(f"ROS 2 did not start with {ros.python} ({self._last_words()}); {cure}")
+            advice = "name the Python that has rclpy, and the setup.bash to source first"
+            raise HostError(
+                f"ROS 2 did not start with {ros.python} ({self._last_error()}); {advice}"
+            )
         self.has_teaming: bool = json.loads(greeting)["teaming"]
         threading.Thread(target=self._listen, daemon=True).start()
 
     def advertise(self, topic: str, kind: str) -> Callable[[Message], None]:
         """Return a function that publishes on a topic."""
-        self._order("advertise", name=topic, kind=kind)
-        return lambda message: self._order("publish", name=topic, message=message, repeat=False)
+        self._send_command("advertise", name=topic, kind=kind)
+        return lambda message: self._send_command(
+            "publish", name=topic, message=message, repeat=False
+        )
 
-    def announce(self, topic: str, message: Message) -> None:
-        """Have a message published on an advertised topic once a second, until the next."""
-        self._order("publish", name=topic, message=message, repeat=True)
+    def publish_repeatedly(self, topic: str, message: Message) -> None:
+        """Publish a message on an advertised topic once a second, until it is replaced."""
+        self._send_command("publish", name=topic, message=message, repeat=True)
 
     def subscribe(
         self,
@@ -103,8 +110,8 @@ class Node:
     ) -> Inbox:
         """Listen to a topic. A `sensor` may be best-effort, and only its latest message is kept."""
         inbox = Inbox(1 if profile == "sensor" else 500)
-        self._handlers[topic] = lambda heard: inbox.put(heard["message"])
-        self._order("subscribe", name=topic, kind=kind, profile=profile, every_s=every_s)
+        self._handlers[topic] = lambda received: inbox.put(received["message"])
+        self._send_command("subscribe", name=topic, kind=kind, profile=profile, every_s=every_s)
         return inbox
 
     def serve(
@@ -112,31 +119,32 @@ class Node:
     ) -> None:
         """Offer a service. `handle` gets, on another thread, a request and a way to respond."""
 
-        def hear(heard: Message) -> None:
-            caller = heard["caller"]
+        def on_request(received: Message) -> None:
+            caller = received["caller"]
             handle(
-                heard["message"], lambda said: self._order("respond", caller=caller, message=said)
+                received["message"],
+                lambda response: self._send_command("respond", caller=caller, message=response),
             )
 
-        self._handlers[name] = hear
-        self._order("serve", name=name, kind=kind)
+        self._handlers[name] = on_request
+        self._send_command("serve", name=name, kind=kind)
 
-    def dial(
-        self, name: str, kind: str, at_the_end: bool = False
+    def create_client(
+        self, name: str, kind: str, call_on_exit: bool = False
     ) -> tuple[Callable[[Message], None], Inbox]:
-        """Return a function that calls a service, and its responses.
+        """Return a function that calls a service, and the Inbox of its responses.
 
-        With `at_the_end`, an empty call is made when this process ends, even if it is killed.
+        With `call_on_exit`, an empty call is made when this process ends, even if it is killed.
         """
         responses = Inbox(10)
-        self._handlers[name] = lambda heard: responses.put(heard["message"])
-        self._order("dial", name=name, kind=kind, at_the_end=at_the_end)
-        return lambda message: self._order("call", name=name, message=message), responses
+        self._handlers[name] = lambda received: responses.put(received["message"])
+        self._send_command("create_client", name=name, kind=kind, call_on_exit=call_on_exit)
+        return lambda message: self._send_command("call", name=name, message=message), responses
 
     def check(self) -> None:
         """Raise a HostError if the node has ended."""
         if self._in.closed or self._process.poll() is not None:
-            raise HostError(f"the ROS 2 node has ended: {self._last_words()}")
+            raise HostError(f"the ROS 2 node has ended: {self._last_error()}")
 
     def close(self) -> None:
         """End the node, once it has sent what it was given."""
@@ -144,18 +152,18 @@ class Node:
             self._in.close()
         self._process.wait()
 
-    def _order(self, do: str, **fields: Any) -> None:
+    def _send_command(self, do: str, **fields: Any) -> None:
         self.check()
         with self._lock, suppress(BrokenPipeError):
             print(json.dumps({"do": do, **fields}), file=self._in, flush=True)
 
     def _listen(self) -> None:
         with self._out:
-            for heard in map(json.loads, self._out):
+            for received in map(json.loads, self._out):
                 with suppress(HostError):
-                    self._handlers[heard["name"]](heard)
+                    self._handlers[received["name"]](received)
 
-    def _last_words(self) -> str:
+    def _last_error(self) -> str:
         self._errors.seek(0)
         lines = self._errors.read().strip().splitlines()
         errors = [line for line in lines if "Error" in line or "Exception" in line]

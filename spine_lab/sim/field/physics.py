@@ -28,10 +28,10 @@ class FieldPhysics(Protocol):
     """The interface to a physics engine."""
 
     def drive(self, velocities: Sequence[Point], steps: int) -> list[Point]:
-        """Hold each robot's velocity for some steps, and return where each is then."""
+        """Hold each robot's velocity, in m/s, for some steps, and return their positions."""
 
     def cast(self, origin: Point, directions: Array, max_range: float) -> Array:
-        """Return how far each level unit ray goes to a wall: infinite beyond `max_range`."""
+        """Return each horizontal unit ray's distance to a wall: infinite beyond `max_range`."""
 
 
 class _MujocoPhysics:

@@ -13,8 +13,8 @@ from spine_lab.engine.model import ModelError, ModelSession
 from spine_lab.hardware.ros2 import messages
 from spine_lab.hardware.ros2.node import STRING, Message, Node, log
 
-STALE_S = 5.0
-"""How long the camera may be silent."""
+CAMERA_TIMEOUT_S = 5.0
+"""The camera counts as failed after this long without an image."""
 
 _RULES = """\
 You are the eyes of a field robot, which faces an object. Say whether an object of that kind is in
@@ -28,7 +28,7 @@ class _Sight(BaseModel):
     answer: str
 
 
-class _Tracked(BaseModel, allow_inf_nan=False):
+class _TrackMessage(BaseModel, allow_inf_nan=False):
     idx: int
     label: str
     x: float
@@ -37,8 +37,8 @@ class _Tracked(BaseModel, allow_inf_nan=False):
     confidence: float = Field(0.8, ge=0, le=1)
 
 
-class RosSenses:
-    """Senses. `vision` answers questions about the camera's picture."""
+class RosSensors:
+    """A robot's sensors, on ROS 2 topics. `vision` answers questions about the camera image."""
 
     def __init__(self, node: Node, track_topic: str, vision: ModelSession | None) -> None:
         self._node, self._vision, self._labels = node, vision, list[str]()
@@ -53,13 +53,15 @@ class RosSenses:
             track_topic, "teaming_msgs/msg/Track" if node.has_teaming else STRING
         )
         if node.has_teaming:
-            self._tell, self._told = node.dial("/detector/set_labels", "teaming_msgs/srv/SetLabels")
+            self._call_set_labels, self._label_responses = node.create_client(
+                "/detector/set_labels", "teaming_msgs/srv/SetLabels"
+            )
         else:
             node.advertise("detector/labels", STRING)
-        self._is_told, self._told_at = True, -math.inf
+        self._labels_confirmed, self._labels_sent_at = True, -math.inf
 
     def charge(self) -> float:
-        """Return the share of its battery that is left. With no word of it, that is all."""
+        """Return the battery's charge, from 0 to 1. If none is reported, it counts as full."""
         share = self._battery.latest["percentage"] if self._battery.latest else math.nan
         return 1.0 if math.isnan(share) else float(share)
 
@@ -70,17 +72,27 @@ class RosSenses:
         return (grid, latest["header"]["frame_id"]) if latest and grid else None
 
     def set_labels(self, labels: Sequence[str]) -> None:
-        """Tell the detector what to look for, until it has answered."""
+        """Send the detector its labels, and resend them on later calls until it confirms."""
         if list(labels) != self._labels:
-            self._labels, self._is_told, self._told_at = list(labels), False, -math.inf
+            self._labels, self._labels_confirmed, self._labels_sent_at = (
+                list(labels),
+                False,
+                -math.inf,
+            )
             if not self._node.has_teaming:
-                self._node.announce("detector/labels", {"data": json.dumps(self._labels)})
+                self._node.publish_repeatedly("detector/labels", {"data": json.dumps(self._labels)})
         elif self._node.has_teaming:
-            self._is_told |= any(response["success"] for response in self._told.take())
-        if self._node.has_teaming and not self._is_told and time.monotonic() > self._told_at + 2:
-            self._told.take()
-            self._tell({"labels": ",".join(labels)})
-            self._told_at = time.monotonic()
+            self._labels_confirmed |= any(
+                response["success"] for response in self._label_responses.take()
+            )
+        if (
+            self._node.has_teaming
+            and not self._labels_confirmed
+            and time.monotonic() > self._labels_sent_at + 2
+        ):
+            self._label_responses.take()
+            self._call_set_labels({"labels": ",".join(labels)})
+            self._labels_sent_at = time.monotonic()
 
     def tracks(self) -> Iterator[tuple[Track, str]]:
         """Yield what the detector has reported since the last call, each with its frame's name."""
@@ -93,26 +105,26 @@ class RosSenses:
             if (label := seen.label.lower()) in self._labels:
                 yield Track(seen.idx, label, (seen.x, seen.y), seen.confidence), seen.frame
 
-    def need_camera(self) -> None:
+    def require_camera(self) -> None:
         """Raise BrokenDown if no picture has come lately."""
-        if self._image.age_s > STALE_S:
+        if self._image.age_s > CAMERA_TIMEOUT_S:
             raise BrokenDown("camera", "its camera gives no picture")
 
     def look(self, label: str, question: str) -> str | None:
-        """Ask the vision model about a picture that is taken from now on."""
+        """Ask the vision model about the next camera image."""
         if not self._vision:
             raise ModelError("it has no vision model")
         self._image.take()
         while not (images := self._image.take()):
-            self.need_camera()
+            self.require_camera()
             time.sleep(0.05)
         prompt = f"The object: {label}\nThe question: {question or 'Describe it.'}"
         sight = self._vision.ask(_RULES, prompt, _Sight, jpeg=messages.jpeg_of(images[-1]))
         return sight.answer if sight.is_in_view else None
 
-    def _read(self, message: Message) -> _Tracked:
+    def _read(self, message: Message) -> _TrackMessage:
         if not self._node.has_teaming:
-            return _Tracked.model_validate_json(message["data"])
+            return _TrackMessage.model_validate_json(message["data"])
         x, y = messages.point_of(message["pose"]["pose"]["position"])
         frame = message["header"]["frame_id"]
-        return _Tracked(idx=message["idx"], label=message["label"], x=x, y=y, frame=frame)
+        return _TrackMessage(idx=message["idx"], label=message["label"], x=x, y=y, frame=frame)
