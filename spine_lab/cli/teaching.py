@@ -42,12 +42,12 @@ def course() -> None:
 @click.option("--seed", type=int, help="To make the same class again. Keep it from the students.")
 def new(roster: Path, folder: Path, seed: int | None) -> Outcome:
     """Write a copy of the labs, with faults of its own, for each student on ROSTER."""
-    from spine_lab.study.labs.course import COPIES, RECORD, new_class
+    from spine_lab.study.labs.course import CLASS_FILE, COPIES, new_class
 
     copies = [student.folder for student in new_class(roster, folder, seed).students]
     text = (
         f"Give each of the {len(copies)} students their folder from {folder / COPIES}.\n"
-        f"Keep {folder / RECORD} to yourself: it has the seeds, and the key to lab 2."
+        f"Keep {folder / CLASS_FILE} to yourself: it has the seeds, and the key to lab 2."
     )
     return Outcome({"folder": str(folder), "students": copies}, text)
 

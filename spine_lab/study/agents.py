@@ -1,4 +1,4 @@
-"""Who is studied: the built-in diagnoser or planner, a baseline, an ablation, a model, or yours."""
+"""The agents of a study: built-in ones, baselines, ablations, models, or the user's own code."""
 
 from typing import Any, Literal
 
@@ -9,7 +9,7 @@ from spine_lab.engine.errors import choose
 from spine_lab.engine.model import Budget, Usage
 from spine_lab.team.routing import Method
 
-_NAMED: dict[str, dict[str, Any]] = {
+_PRESETS: dict[str, dict[str, Any]] = {
     "built_in": {},
     "checklist": {"diagnoser": "checklist"},
     "restore": {"diagnoser": "restore"},
@@ -24,8 +24,8 @@ _NAMED: dict[str, dict[str, Any]] = {
     "no_repair_or_reallocation": {"repair": False, "reallocation": False},
 }
 
-_FOR_RIGS = {"diagnoser", "without", "experience", "bare"}
-_FOR_TEAMS = {"planner", "allocation", "validation", "feedback", "repair", "reallocation"}
+_RIG_FIELDS = {"diagnoser", "without", "experience", "bare"}
+_MISSION_FIELDS = {"planner", "allocation", "validation", "feedback", "repair", "reallocation"}
 
 
 class Price(files.Schema):
@@ -36,7 +36,7 @@ class Price(files.Schema):
     cache_read: NonNegativeFloat | None = None
 
     def of(self, usage: Usage) -> float:
-        """Return what some tokens cost."""
+        """Return the cost of some usage, in US dollars."""
         cached = usage.cache_read * (self.input if self.cache_read is None else self.cache_read)
         fresh = (usage.input + 1.25 * usage.cache_write) * self.input
         return (fresh + cached + usage.output * self.output) / 1e6
@@ -62,7 +62,7 @@ class Agent(files.Schema):
     reallocation: bool = True
 
     @model_validator(mode="after")
-    def _makes_sense(self) -> "Agent":
+    def _check_consistency(self) -> "Agent":
         if isinstance(self.diagnoser, str):
             choose(self.diagnoser, ["checklist", "restore"], "diagnoser")
         if self.model and (self.diagnoser or self.planner):
@@ -73,17 +73,17 @@ class Agent(files.Schema):
             raise ValueError("a paid model needs its price: {input: USD, output: USD} per million")
         return self
 
-    def misfits(self, for_missions: bool) -> list[str]:
-        """List the fields that are set, but mean nothing in this kind of study."""
-        others = _FOR_RIGS if for_missions else _FOR_TEAMS
+    def inapplicable_fields(self, for_missions: bool) -> list[str]:
+        """List the fields that are set, but do not apply to this kind of study."""
+        others = _RIG_FIELDS if for_missions else _MISSION_FIELDS
         return sorted(n for n in others if getattr(self, n) != Agent.model_fields[n].default)
 
 
 def as_agent(given: Any, for_missions: bool = False) -> Any:
     """Turn an agent's name, or your own diagnoser or planner, into an Agent."""
     if isinstance(given, str):
-        name = choose(given, _NAMED, "agent")
-        return Agent(name=name, **_NAMED[name])
+        name = choose(given, _PRESETS, "agent")
+        return Agent(name=name, **_PRESETS[name])
     if callable(given):
         own: dict[str, Any] = {"planner" if for_missions else "diagnoser": given}
         return Agent(name=getattr(given, "__name__", type(given).__name__), **own)

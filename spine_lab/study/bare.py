@@ -1,4 +1,4 @@
-"""A baseline: a model with a twin's Host, its documents and a person, but no profile or gate."""
+"""The bare baseline: a model with a twin's Host, documents and operator, but no profile or gate."""
 
 import shlex
 
@@ -115,7 +115,7 @@ class _Tools:
 def work_bare(
     rig: Connection, parts: list[str], secrets: Secrets, model_session: ModelSession
 ) -> Attempt:
-    """Let a model work until it gives its verdict, which nothing checks."""
+    """Let a model work on a rig until it gives its verdict, which is not verified."""
     tools = _Tools(rig, secrets)
     offered = [getattr(tools, name) for name in vars(_Tools) if not name.startswith("_")]
     attempt = tools.attempt

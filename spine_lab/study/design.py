@@ -1,4 +1,4 @@
-"""What a study spans, and the trials that follow from it."""
+"""A study's design, and its expansion into trials."""
 
 import itertools
 import random
@@ -24,31 +24,31 @@ from spine_lab.study.scores import Costs
 MAX_TRIALS = 200_000
 
 OPERATORS = {"expert": 0.0, "novice": 0.2}
-"""The share of steps that each gets wrong."""
+"""Each named operator's error rate: the fraction of steps that they get wrong."""
 
 
-def _listed(given: Any) -> Any:
+def _as_list(given: Any) -> Any:
     return list(given) if isinstance(given, list | tuple | range) else [given]
 
 
-Several = BeforeValidator(_listed)
+OneOrMany = BeforeValidator(_as_list)
 
 
-class Draw(files.Schema):
-    """Faults from the catalogue: each one alone or, with a `count`, random draws of `mix` many."""
+class FaultSampling(files.Schema):
+    """Catalogue faults: each one alone or, with a `count`, random sets of `mix` faults."""
 
-    rigs: Annotated[list[str], Several] = Field(default=["xtrainer", "piper"], min_length=1)
-    kinds: Annotated[list[str], Several] = []
-    mix: Annotated[list[Annotated[int, Field(ge=1, le=8)]], Several] = Field([1], min_length=1)
+    rigs: Annotated[list[str], OneOrMany] = Field(default=["xtrainer", "piper"], min_length=1)
+    kinds: Annotated[list[str], OneOrMany] = []
+    mix: Annotated[list[Annotated[int, Field(ge=1, le=8)]], OneOrMany] = Field([1], min_length=1)
     count: int | None = Field(default=None, ge=1, le=MAX_TRIALS)
 
     def scenarios(self, seed: int) -> Iterator[Scenario]:
-        """Yield them. In a draw each kind is as likely as any other, however many parts it fits."""
+        """Yield the scenarios. Kinds are sampled uniformly, however many parts each applies to."""
         by_rig: dict[str, dict[str, list[Fault]]] = {}
-        whole = {rig: catalogue(choose(rig, rig_names(), "rig")) for rig in self.rigs}
-        known = dict.fromkeys(fault.kind for faults in whole.values() for fault in faults)
+        catalogues = {rig: catalogue(choose(rig, rig_names(), "rig")) for rig in self.rigs}
+        known = dict.fromkeys(fault.kind for faults in catalogues.values() for fault in faults)
         wanted = [choose(kind, known, "kind") for kind in self.kinds] or known
-        for rig, faults in whole.items():
+        for rig, faults in catalogues.items():
             for fault in (fault for fault in faults if fault.kind in wanted):
                 by_rig.setdefault(rig.lower(), {}).setdefault(fault.kind, []).append(fault)
         if self.count is None:
@@ -59,11 +59,11 @@ class Draw(files.Schema):
         for number in range(self.count or 0):
             rng = random.Random(f"{seed}/{number}")
             rig = rng.choice(list(by_rig))
-            yield Scenario.of(rig, _draw(by_rig[rig], rng.choice(self.mix), rng))
+            yield Scenario.of(rig, _sample_faults(by_rig[rig], rng.choice(self.mix), rng))
 
 
-def _draw(kinds: dict[str, list[Fault]], size: int, rng: random.Random) -> list[Fault]:
-    """Draw faults with different targets, none of which writes where another does."""
+def _sample_faults(kinds: dict[str, list[Fault]], size: int, rng: random.Random) -> list[Fault]:
+    """Sample faults with distinct targets, no two of which edit the same place."""
     drawn: list[Fault] = []
     for _ in range(100 * size):
         new = rng.choice(kinds[rng.choice(list(kinds))])
@@ -78,13 +78,13 @@ def _draw(kinds: dict[str, list[Fault]], size: int, rng: random.Random) -> list[
 class Design(files.Versioned):
     """The fields of a study. docs/studies.md describes them."""
 
-    scenarios: Annotated[list[Any], Several] = []
-    faults: Draw | None = None
-    missions: Annotated[list[Any], Several] = []
-    severities: Annotated[list[float], Several] = Field(default=[1.0], min_length=1)
-    every_s: Annotated[list[PositiveFloat], Several] = []
+    scenarios: Annotated[list[Any], OneOrMany] = []
+    faults: FaultSampling | None = None
+    missions: Annotated[list[Any], OneOrMany] = []
+    severities: Annotated[list[float], OneOrMany] = Field(default=[1.0], min_length=1)
+    every_s: Annotated[list[PositiveFloat], OneOrMany] = []
     agents: list[Agent] = Field(default=[as_agent("built_in")], min_length=1)
-    physics: Annotated[list[str], Several] = Field(default=["mujoco"], min_length=1)
+    physics: Annotated[list[str], OneOrMany] = Field(default=["mujoco"], min_length=1)
     operators: Annotated[list[Annotated[float, Field(ge=0, le=1)]], Field(min_length=1)] = [0.0]
     trials: int = Field(default=1, ge=1, le=MAX_TRIALS)
     seed: int = 0
@@ -99,7 +99,7 @@ class Design(files.Versioned):
     @field_validator("agents", mode="before")
     @classmethod
     def _named_agents(cls, given: Any, info: Any) -> list[Any]:
-        return [as_agent(one, bool(info.data.get("missions"))) for one in _listed(given)]
+        return [as_agent(one, bool(info.data.get("missions"))) for one in _as_list(given)]
 
     @field_validator("physics")
     @classmethod
@@ -113,10 +113,10 @@ class Design(files.Versioned):
             is_a_word = isinstance(one, str) and one[:1].isalpha()
             return OPERATORS[choose(one, OPERATORS, "operator")] if is_a_word else one
 
-        return [share(one) for one in _listed(given)]
+        return [share(one) for one in _as_list(given)]
 
     @model_validator(mode="after")
-    def _of_one_kind(self) -> "Design":
+    def _check_consistency(self) -> "Design":
         if bool(self.missions) == bool(self.scenarios or self.faults):
             raise ValueError("give scenarios or faults, or else missions")
         if self.missions and (any(self.operators) or self.severities != [1] or self.every_s):
@@ -124,42 +124,42 @@ class Design(files.Versioned):
         if len({agent.name for agent in self.agents}) < len(self.agents):
             raise ValueError("agents: two have the same name")
         for agent in self.agents:
-            if odd := agent.misfits(bool(self.missions)):
+            if unused := agent.inapplicable_fields(bool(self.missions)):
                 what = "missions" if self.missions else "rigs"
-                raise ValueError(f"agents: {agent.name} sets {odd[0]}, which is not for {what}")
+                raise ValueError(f"agents: {agent.name} sets {unused[0]}, which is not for {what}")
         return self
 
-    def jobs(self, beside: Path) -> list[Job]:
+    def jobs(self, base_folder: Path) -> list[Job]:
         """List the trials. Each agent, engine and operator meets the same subjects and seeds."""
         arms = list(itertools.product(self.physics, self.operators, self.agents))
         sizes = len(self.severities) * max(1, len(self.every_s)) * len(arms) * self.trials
         drawn = (self.faults.count or 0) if self.faults else 0
-        subjects = list(self._subjects(beside)) if drawn * sizes <= MAX_TRIALS else []
+        subjects = list(self._subjects(base_folder)) if drawn * sizes <= MAX_TRIALS else []
         if not subjects or len(subjects) * len(arms) * self.trials > MAX_TRIALS:
             raise InputError(f"a study has at most {MAX_TRIALS:,} trials")
         jobs = (
-            Job(name, subject, agent, physics, errs, self.seed + offset + number, self.costs)
+            Job(name, subject, agent, physics, error_rate, self.seed + offset + number, self.costs)
             for number in range(self.trials)
             for name, subject, offset in subjects
-            for physics, errs, agent in arms
+            for physics, error_rate, agent in arms
         )
         return list({job.key: job for job in jobs}.values())
 
-    def _subjects(self, beside: Path) -> Iterator[tuple[str, Scenario | MissionFile, int]]:
-        """Yield each with its name, and with what is added to its seeds."""
-        for number, given in enumerate(_expanded(self.missions, "all", mission_names(), beside)):
+    def _subjects(self, base_folder: Path) -> Iterator[tuple[str, Scenario | MissionFile, int]]:
+        """Yield each scenario or mission, with its name and its seed offset."""
+        for number, given in enumerate(_expand(self.missions, "all", mission_names(), base_folder)):
             if isinstance(given, MissionFile):
                 yield f"mission {number + 1}", given, number
             else:
                 yield Path(given).stem, load_mission(given), 0
-        for given in _expanded(self.scenarios, "paper", scenario_names(), beside):
+        for given in _expand(self.scenarios, "paper", scenario_names(), base_folder):
             scenario = given if isinstance(given, Scenario) else load_scenario(given)
-            yield from ((scenario.name, varied, 0) for varied in self._varied(scenario))
+            yield from ((scenario.name, variant, 0) for variant in self._variants(scenario))
         for number, scenario in enumerate(self.faults.scenarios(self.seed) if self.faults else ()):
             offset = zlib.crc32(f"{scenario.name}/{number}".encode()) % 10**6
-            yield from ((scenario.name, varied, offset) for varied in self._varied(scenario))
+            yield from ((scenario.name, variant, offset) for variant in self._variants(scenario))
 
-    def _varied(self, scenario: Scenario) -> Iterator[Scenario]:
+    def _variants(self, scenario: Scenario) -> Iterator[Scenario]:
         for severity, every_s in itertools.product(self.severities, self.every_s or [0.0]):
             faults = [
                 f.at(f.severity * severity if f.is_graded else 1, f.every_s and (every_s or None))
@@ -168,12 +168,12 @@ class Design(files.Versioned):
             yield replace(scenario, faults=faults)
 
 
-def _expanded(given: Sequence[Any], word: str, names: list[str], beside: Path) -> Iterator[Any]:
-    """Yield ids, paths and objects. One word stands for all that ship with spine_lab."""
+def _expand(given: Sequence[Any], word: str, names: list[str], base_folder: Path) -> Iterator[Any]:
+    """Yield ids, paths and objects, with `word` expanded to all the shipped `names`."""
     for one in given:
         if not isinstance(one, str | Path | Scenario | MissionFile):
             raise InputError(f"expected an id or the path of a file, not {one!r:.80}")
         if isinstance(one, str) and one.lower() == word:
             yield from names
         else:
-            yield beside / one if isinstance(one, str | Path) and Path(one).suffix else one
+            yield base_folder / one if isinstance(one, str | Path) and Path(one).suffix else one

@@ -1,4 +1,4 @@
-"""Means with 95% intervals, for trials that are alike when they share a kind of fault."""
+"""95% confidence intervals and p-values, with trials clustered by their kind of fault."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -13,14 +13,14 @@ FLIPS = 10_000
 
 
 class Estimate(NamedTuple):
-    """A mean and its interval. What cannot be told is NaN."""
+    """A mean and its 95% interval. A value that cannot be estimated is NaN."""
 
     mean: float
     low: float
     high: float
 
 
-def mean_of(values: ArrayLike, kinds: Sequence[str]) -> Estimate:
+def mean_interval(values: ArrayLike, kinds: Sequence[str]) -> Estimate:
     """Return Student's interval with a cluster-robust variance. ` + ` joins a mix's kinds."""
     sample = np.asarray(values, float)
     if len(sample) < 2:
@@ -30,14 +30,14 @@ def mean_of(values: ArrayLike, kinds: Sequence[str]) -> Estimate:
     return Estimate(sample.mean(), sample.mean() - half, sample.mean() + half)
 
 
-def share_of(values: ArrayLike, kinds: Sequence[str]) -> Estimate:
-    """Return Wilson's interval for values from 0 to 1, on the sample size that clustering leaves.
+def proportion_interval(values: ArrayLike, kinds: Sequence[str]) -> Estimate:
+    """Return Wilson's interval for values from 0 to 1, on the effective sample size.
 
-    If all trials agree, they say nothing of how alike a kind's are, so each kind counts once.
+    If all trials agree, the correlation within a kind is unknown, so each kind counts once.
     """
     sample = np.asarray(values, float)
     if len(sample) < 2:
-        return mean_of(sample, kinds)
+        return mean_interval(sample, kinds)
     share, (variance, clusters) = sample.mean(), _variance(sample, kinds)
     size = min(len(sample), share * (1 - share) / variance) if variance > 1e-12 else clusters
     z = stats.t.ppf(0.975, clusters - 1) if variance > 1e-12 else stats.norm.ppf(0.975)
@@ -46,16 +46,16 @@ def share_of(values: ArrayLike, kinds: Sequence[str]) -> Estimate:
     return Estimate(share, max(0.0, middle - half), min(1.0, middle + half))
 
 
-def chance_of(differences: ArrayLike, kinds: Sequence[str]) -> float:
+def paired_p_value(differences: ArrayLike, kinds: Sequence[str]) -> float:
     """Return the two-sided p-value of paired differences, by flipping each kind's sign.
 
-    Mixes that share kinds cannot be flipped apart, so theirs is Student's.
+    Mixes that share kinds cannot be flipped apart, so those use Student's t.
     """
-    sample, members = np.asarray(differences, float), _members(kinds)
+    sample, members = np.asarray(differences, float), _clusters_by_trial(kinds)
     if any(clusters[1:] for clusters in members):
         variance, count = _variance(sample, kinds)
         return float(2 * stats.t.sf(abs(sample.mean()) / np.sqrt(variance + 1e-18), count - 1))
-    sums = _sums(sample, members)
+    sums = _cluster_sums(sample, members)
     signs = np.random.default_rng(0).choice([-1.0, 1.0], (FLIPS, len(sums)))
     return float((1 + np.sum(np.abs(signs @ sums) >= abs(sums.sum()) - 1e-9)) / (1 + FLIPS))
 
@@ -65,15 +65,15 @@ def _variance(sample: Array, kinds: Sequence[str]) -> tuple[float, int]:
 
     A mix is in several clusters, which would count its own square once for each.
     """
-    residuals, members = sample - sample.mean(), _members(kinds)
-    sums, repeats = _sums(residuals, members), np.array([len(each) - 1 for each in members])
+    residuals, members = sample - sample.mean(), _clusters_by_trial(kinds)
+    sums, repeats = _cluster_sums(residuals, members), np.array([len(each) - 1 for each in members])
     total = sums @ sums - repeats @ residuals**2
     if repeats.any():
         total = max(total, residuals @ residuals)
     return float(total) / len(sample) ** 2 * len(sums) / (len(sums) - 1), len(sums)
 
 
-def _members(kinds: Sequence[str]) -> list[list[str]]:
+def _clusters_by_trial(kinds: Sequence[str]) -> list[list[str]]:
     """Return each trial's clusters: its kinds.
 
     If there are fewer mixes than kinds, each mix is a cluster. If there is one, each trial is.
@@ -84,7 +84,7 @@ def _members(kinds: Sequence[str]) -> list[list[str]]:
     return [[mix] if are_few else mix.split(" + ") for mix in kinds]
 
 
-def _sums(values: Array, members: list[list[str]]) -> Array:
+def _cluster_sums(values: Array, members: list[list[str]]) -> Array:
     sums: dict[str, float] = defaultdict(float)
     for value, clusters in zip(values, members, strict=True):
         for cluster in clusters:

@@ -1,4 +1,4 @@
-"""One trial of a study: what it is, how it runs, and the row that it leaves."""
+"""One trial of a study: its specification, how it runs, and the row that it stores."""
 
 import copy
 import gc
@@ -23,25 +23,25 @@ from spine_lab.study.scores import Costs
 from spine_lab.study.store import Row, Status
 from spine_lab.study.trial import trial
 
-_OWN = "own code"
+_USER_CODE = "own code"
 _CATALOGUED = {kind for kind in vars(kinds).values() if inspect.isclass(kind)}
 
 
 @dataclass(frozen=True)
 class Job:
-    """All that decides how a trial goes."""
+    """Everything that determines one trial. `error_rate` is the simulated operator's."""
 
     name: str
     subject: Scenario | MissionFile
     agent: Agent
     physics: str
-    errs: float
+    error_rate: float
     seed: int
     costs: Costs
 
     @cached_property
     def recipe(self) -> dict[str, Any]:
-        """The job as plain data. Your own code stands in it as a fingerprint."""
+        """The job as plain data, in which the user's own code appears as a fingerprint."""
         subject = self.subject
         what: dict[str, Any]
         if isinstance(subject, Scenario):
@@ -49,20 +49,20 @@ class Job:
         else:
             what = {"mission": subject.model_dump(mode="json", exclude_defaults=True)}
         agent = self.agent.model_dump(exclude_defaults=True, exclude={"base_url", "price"})
-        rest = {"agent": agent, "physics": self.physics, "errs": self.errs, "seed": self.seed}
+        rest = {"agent": agent, "physics": self.physics, "errs": self.error_rate, "seed": self.seed}
         rest["costs"] = self.costs.model_dump(exclude_defaults=True)
-        return dict(json.loads(json.dumps({"name": self.name} | what | rest, default=_mark)))
+        return dict(json.loads(json.dumps({"name": self.name} | what | rest, default=_fingerprint)))
 
     @cached_property
     def key(self) -> str:
-        """What tells it from any other job."""
+        """A hash of the recipe, which identifies the job in `trials.jsonl`."""
         return hashlib.sha256(json.dumps(self.recipe).encode()).hexdigest()[:16]
 
     @classmethod
     def from_recipe(cls, recipe: dict[str, Any]) -> "Job":
         """Return a stored job. Its model, if it had one, is for the caller to supply."""
         agent = recipe["agent"] | ({"model": "recorded"} if "model" in recipe["agent"] else {})
-        if _OWN in json.dumps([agent, recipe.get("faults")]):
+        if _USER_CODE in json.dumps([agent, recipe.get("faults")]):
             raise InputError("that trial ran your own code; replay it from the Study that has it")
         subject: Scenario | MissionFile
         if "mission" in recipe:
@@ -73,8 +73,8 @@ class Job:
         rest = recipe["physics"], recipe["errs"], recipe["seed"], Costs(**recipe["costs"])
         return cls(recipe["name"], subject, Agent(**agent), *rest)
 
-    def attempt(self, model: Model | None = None) -> Row:
-        """Run it. Whatever it raises becomes a failed row."""
+    def run_to_row(self, model: Model | None = None) -> Row:
+        """Run the trial and return its row. Any exception becomes a failed row."""
         try:
             return self.row("scored", scores=self.run(model))
         except (Exception, SystemExit) as error:
@@ -86,7 +86,7 @@ class Job:
         """Run it and return its scores. A `folder` keeps the twin, or the mission's journal."""
         agent, limit_s = self.agent, self.costs.limit_s
         if isinstance(self.subject, Scenario):
-            options: dict[str, Any] = {"agent": agent, "errs": self.errs, "costs": self.costs}
+            options: dict[str, Any] = {"agent": agent, "errs": self.error_rate, "costs": self.costs}
             scores = asdict(trial(self.subject, self.physics, self.seed, folder, model, **options))
             success, seconds = scores["closed"] and scores["healthy"], scores["modelled_s"]
             scores["false_close"] = scores["closed"] and not scores["healthy"]
@@ -110,10 +110,10 @@ class Job:
             scores = asdict(result) | {"tokens": 0, "failures": "; ".join(result.failures)}
         for name in ("scenario", "physics", "seed", "visited"):
             scores.pop(name, None)
-        return timed(success, seconds, limit_s) | scores
+        return time_scores(success, seconds, limit_s) | scores
 
     def row(self, status: Status, error: str = "", scores: dict[str, Any] | None = None) -> Row:
-        """Return its row."""
+        """Return the row to store for this job."""
         labels: dict[str, Any] = {"subject": self.name, "kinds": self.name}
         if isinstance(self.subject, Scenario):
             faults = self.subject.faults
@@ -122,7 +122,7 @@ class Job:
                 "rig": self.subject.rig,
                 "severity": next((f.severity for f in faults if f.is_graded), 1.0),
                 "every_s": next((f.every_s for f in faults if f.every_s), None),
-                "operator": f"errs {self.errs:.0%}" if self.errs else "expert",
+                "operator": f"errs {self.error_rate:.0%}" if self.error_rate else "expert",
             }
         labels |= {"agent": self.agent.name, "physics": self.physics, "seed": self.seed}
         return Row(
@@ -136,8 +136,8 @@ class Job:
         )
 
 
-def timed(success: bool, seconds: float, limit_s: float) -> dict[str, Any]:
-    """Return the scores of time. A trial that failed, or ran over, is censored at the limit."""
+def time_scores(success: bool, seconds: float, limit_s: float) -> dict[str, Any]:
+    """Return the time scores. A trial that failed, or ran over, is censored at the limit."""
     censored = not success or seconds > limit_s
     return {"success": success, "time_s": limit_s if censored else seconds, "censored": censored}
 
@@ -159,10 +159,10 @@ def versions(physics: str = "") -> dict[str, str]:
 def _describe(fault: Fault) -> dict[str, Any]:
     named = {name: getattr(fault, name) for name in Injection.model_fields}
     is_catalogued = type(fault) in _CATALOGUED and fault.text
-    return named if is_catalogued else named | {"code": _mark(fault)}
+    return named if is_catalogued else named | {"code": _fingerprint(fault)}
 
 
-def _mark(own: object) -> str:
+def _fingerprint(own: object) -> str:
     """Fingerprint an object by its source and its plain fields, so that a change reruns it."""
     code = own if inspect.isroutine(own) else type(own)
     fields = getattr(own, "__dict__", {}).items()
@@ -170,4 +170,4 @@ def _mark(own: object) -> str:
     with suppress(OSError, TypeError):
         text += inspect.getsource(code)
     text += repr(getattr(own, "__defaults__", None) or "").partition(" at 0x")[0]
-    return f"{_OWN} {code.__qualname__} {hashlib.sha256(text.encode()).hexdigest()[:8]}"
+    return f"{_USER_CODE} {code.__qualname__} {hashlib.sha256(text.encode()).hexdigest()[:8]}"

@@ -1,4 +1,4 @@
-"""What makes a mission a success: checks on the world and the answer, which no planner sees."""
+"""A mission's success criteria: checks on the world and the answer, which no planner sees."""
 
 import math
 import re
@@ -14,34 +14,35 @@ from spine_lab.sim.field.field import Field
 from spine_lab.sim.field.world import WorldObject
 from spine_lab.team.generation.plan import Answer
 
-THERE = 3.0
-"""How near, in metres, counts as being at a place, and as having reported an object's position."""
+POSITION_TOLERANCE = 3.0
+"""Metres. The tolerance on reaching a place, and on an object's reported position."""
 
 
 _Kind = Annotated[str, StringConstraints(pattern=r"^\w")]
 
 
 class Checks(files.Schema):
-    """A place is a region or an object, which is reached by inspecting it, or `x y`."""
+    """A mission's success criteria. A place is a region, `x y`, or an object to inspect."""
 
     outcome: Literal["done", "impossible", "unclear"] = "done"
     reached: list[str] = []
-    """Places, each perhaps followed by `by` and a robot."""
+    """Places that must be reached, each optionally followed by `by` and a robot."""
     avoided: list[str] = []
-    """The same, which must not have been reached."""
+    """Places, in the same form, that must not be reached."""
     order: list[str] = []
-    """Places that were reached one after another."""
+    """Places that must be reached in this order."""
     ends_at: dict[str, str] = {}
-    """By robot."""
+    """By robot, the place where it must end."""
     idle: list[str] = []
-    """Robots that did not move."""
+    """Robots that must not move."""
     counted: list[_Kind] = []
-    """Kinds, such as `red car` or `car at depot`, whose number the answer has right."""
+    """Kinds, such as `red car` or `car at depot`, that the answer must count correctly."""
     found_all: list[_Kind] = []
-    """Kinds of which the answer has every object, and no other."""
+    """Kinds of which the answer must list every object, and no other."""
     found_one: list[_Kind] = []
+    """Kinds of which the answer must list at least one object."""
     described: list[str] = []
-    """Objects whose attributes the answer has."""
+    """Objects whose attributes the answer must give."""
     blocked_roads: bool = False
     """Whether the answer must have exactly the roads that are blocked."""
 
@@ -49,90 +50,95 @@ class Checks(files.Schema):
         """Yield each check that does not hold."""
         if answer.outcome != self.outcome:
             yield f"the outcome is {answer.outcome}, not {self.outcome}"
-        yield from (f"not reached: {place}" for place in self.reached if not _times(field, place))
-        yield from (f"not avoided: {place}" for place in self.avoided if _times(field, place))
+        yield from (
+            f"not reached: {place}" for place in self.reached if not _arrival_times(field, place)
+        )
+        yield from (
+            f"not avoided: {place}" for place in self.avoided if _arrival_times(field, place)
+        )
         since = -math.inf
         for place in self.order:
-            if (
-                since := min((t for t in _times(field, place) if t > since), default=math.inf)
-            ) == math.inf:
+            since = min((t for t in _arrival_times(field, place) if t > since), default=math.inf)
+            if since == math.inf:
                 yield f"not reached in its turn: {place}"
         for robot, place in self.ends_at.items():
-            if (
-                math.dist(
-                    field.bodies[choose(robot, field.bodies, "robot")].at, _point(field, place)
-                )
-                > THERE
-            ):
+            body = field.bodies[choose(robot, field.bodies, "robot")]
+            if math.dist(body.at, _point(field, place)) > POSITION_TOLERANCE:
                 yield f"{robot} did not end at {place}"
         for robot in (choose(name, field.bodies, "robot") for name in self.idle):
-            if math.dist(field.tracks[robot][0][1:], field.bodies[robot].at) > THERE:
+            if math.dist(field.tracks[robot][0][1:], field.bodies[robot].at) > POSITION_TOLERANCE:
                 yield f"{robot} moved"
-        yield from self._of_the_answer(field, answer)
+        yield from self._answer_failures(field, answer)
 
-    def _of_the_answer(self, field: Field, answer: Answer) -> Iterator[str]:
-        def reported(thing: WorldObject) -> list[str]:
-            return [o.details for o in answer.objects if math.dist((o.x, o.y), thing.at) < THERE]
+    def _answer_failures(self, field: Field, answer: Answer) -> Iterator[str]:
+        def reported(obj: WorldObject) -> list[str]:
+            return [
+                o.details
+                for o in answer.objects
+                if math.dist((o.x, o.y), obj.at) < POSITION_TOLERANCE
+            ]
 
         for kind in self.counted:
             label = kind.partition(" at ")[0].split()[-1]
-            if (true := len(_things(field, kind))) not in [
-                c.number for c in answer.counts if label in c.what
-            ]:
-                yield f"the count of {kind} is not {true}"
+            true_count = len(_objects_of_kind(field, kind))
+            if true_count not in [count.number for count in answer.counts if label in count.what]:
+                yield f"the count of {kind} is not {true_count}"
         for kind in self.found_all:
-            things, label = _things(field, kind), kind.partition(" at ")[0].split()[-1]
-            if not all(map(reported, things)) or sum(
-                o.label == label for o in answer.objects
-            ) != len(things):
-                yield f"not exactly the {len(things)} of: {kind}"
+            objects, label = _objects_of_kind(field, kind), kind.partition(" at ")[0].split()[-1]
+            answered = sum(found.label == label for found in answer.objects)
+            if not all(map(reported, objects)) or answered != len(objects):
+                yield f"not exactly the {len(objects)} of: {kind}"
         yield from (
             f"not found: {kind}"
             for kind in self.found_one
-            if not any(map(reported, _things(field, kind)))
+            if not any(map(reported, _objects_of_kind(field, kind)))
         )
-        for thing in (_thing(field, name) for name in self.described):
+        for obj in (_object_named(field, name) for name in self.described):
             if not any(
-                all(v in details for v in thing.attributes.values()) for details in reported(thing)
+                all(v in details for v in obj.attributes.values()) for details in reported(obj)
             ):
-                yield f"not described: {thing.name}"
-        said = {frozenset((road.one, road.other)) for road in answer.blocked_roads}
-        if self.blocked_roads and said != set(map(frozenset, field.world.blocked)):
+                yield f"not described: {obj.name}"
+        reported_roads = {frozenset((road.one, road.other)) for road in answer.blocked_roads}
+        if self.blocked_roads and reported_roads != set(map(frozenset, field.world.blocked)):
             yield f"the blocked roads are {field.world.blocked}"
 
 
-def _thing(field: Field, name: str) -> WorldObject:
-    things = {thing.name: thing for thing in field.world.objects if not thing.is_phantom}
-    return things[choose(name, things, "object")]
+def _object_named(field: Field, name: str) -> WorldObject:
+    objects = {obj.name: obj for obj in field.world.objects if not obj.is_phantom}
+    return objects[choose(name, objects, "object")]
 
 
-def _things(field: Field, kind: str) -> list[WorldObject]:
+def _objects_of_kind(field: Field, kind: str) -> list[WorldObject]:
     words, _, region = kind.partition(" at ")
     *attributes, label = words.split()
     return [
-        thing
-        for thing in field.world.objects
-        if thing.label == label
-        and not thing.is_phantom
-        and set(attributes) <= set(thing.attributes.values())
-        if region in ("", field.world.prior.nearest_region(thing.at))
+        obj
+        for obj in field.world.objects
+        if obj.label == label
+        and not obj.is_phantom
+        and set(attributes) <= set(obj.attributes.values())
+        if region in ("", field.world.prior.nearest_region(obj.at))
     ]
 
 
 def _point(field: Field, place: str) -> Point:
     if written := re.fullmatch(r"(-?\d+(?:\.\d+)?) (-?\d+(?:\.\d+)?)", place):
         return float(written[1]), float(written[2])
-    point: Point = field.world.prior[choose(place, field.world.prior.names("region"), "region")][
-        "coords"
-    ]
+    prior = field.world.prior
+    point: Point = prior[choose(place, prior.names("region"), "region")]["coords"]
     return point
 
 
-def _times(field: Field, written: str) -> list[float]:
+def _arrival_times(field: Field, written: str) -> list[float]:
     """Return when a place was reached."""
     place, _, robot = written.partition(" by ")
     robots = [choose(robot, field.bodies, "robot")] if robot else list(field.bodies)
-    if place in [thing.name for thing in field.world.objects]:
+    if place in [obj.name for obj in field.world.objects]:
         return [t for name in robots for t, seen in field.bodies[name].looked_at if seen == place]
     point = _point(field, place)
-    return [t for name in robots for t, *at in field.tracks[name] if math.dist(at, point) <= THERE]
+    return [
+        t
+        for name in robots
+        for t, *at in field.tracks[name]
+        if math.dist(at, point) <= POSITION_TOLERANCE
+    ]

@@ -27,7 +27,7 @@ class MissionFile(files.Versioned):
     world: str
     robots: list[str]
     world_seed: int | None = None
-    """Fixes a random world, which otherwise goes with the trial's seed."""
+    """Fixes a random world, which otherwise depends on the trial's seed."""
     radio_range: PositiveFloat | None = None
     faults: list[FieldFault] = []
     needs_model: bool = False
@@ -43,7 +43,7 @@ class MissionFile(files.Versioned):
 
 @dataclass(frozen=True, repr=False)
 class MissionTrial(Record):
-    """How a mission went. `failures` lists the checks that did not hold."""
+    """The result of one mission. `failures` lists the checks that did not hold."""
 
     success: bool
     outcome: str
@@ -51,7 +51,7 @@ class MissionTrial(Record):
     failures: list[str]
     makespan_s: float
     distance_m: float
-    """Of all robots together."""
+    """The total distance travelled by all robots."""
     visited: dict[str, list[str]]
     simulated_s: float
     compute_s: float
@@ -89,7 +89,7 @@ def mission_trial(
 
 
 def run_and_judge(mission: Mission, twin: FieldTwin, checks: Checks) -> MissionTrial:
-    """Run a mission on its twin, and hold it against some checks."""
+    """Run a mission on its twin, and evaluate its checks."""
     started = time.perf_counter()
     answer = mission.run().answer
     compute_s = round(time.perf_counter() - started, 2)

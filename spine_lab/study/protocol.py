@@ -17,7 +17,7 @@ from spine_lab.engine import files
 from spine_lab.engine.errors import InputError
 from spine_lab.engine.lock import locked
 from spine_lab.sim.faults import Fault
-from spine_lab.study.jobs import kinds_in, timed, versions
+from spine_lab.study.jobs import kinds_in, time_scores, versions
 from spine_lab.study.scores import Costs
 from spine_lab.study.store import REAL, Row, Store
 
@@ -46,10 +46,10 @@ class _Sheet(files.Stored):
 
 
 class Protocol:
-    """The sheet in a study's folder. That folder is the administrator's, never the operator's."""
+    """The run sheet in a study's folder, which only the administrator may see."""
 
     def __init__(self, folder: str | Path) -> None:
-        """Take up a sheet that `draw` has made."""
+        """Open a sheet that `draw` has made."""
         self.folder = Path(folder)
         if not (self.folder / FILE).is_file():
             raise InputError(f"{folder}: has no sheet; make one with `spine-lab protocol new`")
@@ -88,7 +88,7 @@ class Protocol:
             {"scenario": scenario.name, "rig": scenario.rig, "kinds": kinds_in(scenario)}
             | {"arm": arm, "repeat": repeat, "operator": people[(turn + slot) % len(people)]}
             | {"implant": list(map(_instruction, scenario.faults))}
-            for turn, scenario in enumerate(_loaded(scenarios))
+            for turn, scenario in enumerate(_load_scenarios(scenarios))
             for slot, (arm, repeat) in enumerate(slots)
         ]
         rng.shuffle(lines)
@@ -112,7 +112,7 @@ class Protocol:
 
     def start(self, number: int) -> str:
         """Start a run's clock, once its faults are in. Returns what the operator may be told."""
-        run = self._stamp(number, "began")
+        run = self._record_time(number, "began")
         minutes = self._sheet.limit_s / 60
         return (
             f"Run {number}, {run.operator}, {run.arm}: make the rig teleoperate in {minutes:g} min."
@@ -120,7 +120,7 @@ class Protocol:
 
     def stop(self, number: int) -> float:
         """Stop its clock when the operator says that it works, or gives up. Returns the seconds."""
-        run = self._stamp(number, "stopped")
+        run = self._record_time(number, "stopped")
         return (run.stopped or 0) - (run.began or 0)
 
     def score(
@@ -134,13 +134,14 @@ class Protocol:
             claimed: Whether the operator said that the rig works.
             rig: A rig folder whose latest case is this run's, to count its steps from.
         """
-        run = self._run(sheet := self._sheet, number)
+        sheet = self._sheet
+        run = self._run(sheet, number)
         if run.began is None or run.stopped is None:
             raise InputError(f"run {number} has not been started and stopped")
         if not set(resolved) <= set(range(1, len(run.implant) + 1)):
             raise InputError(f"the faults of run {number} are numbered 1 to {len(run.implant)}")
         oss = len(set(resolved)) / len(run.implant) if run.implant else 1.0
-        scores = timed(claimed and oss == 1, round(run.stopped - run.began, 1), sheet.limit_s)
+        scores = time_scores(claimed and oss == 1, round(run.stopped - run.began, 1), sheet.limit_s)
         scores |= {"closed": claimed, "oss": oss, "false_close": claimed and oss < 1}
         if rig:
             history = Case(open_rig(Path(rig))).history
@@ -162,14 +163,15 @@ class Protocol:
             raise InputError(f"there is no run {number}; they are numbered 1 to {len(sheet.runs)}")
         return sheet.runs[number - 1]
 
-    def _stamp(self, number: int, moment: str) -> Run:
+    def _record_time(self, number: int, field: str) -> Run:
         with locked(self.folder):
-            run = self._run(sheet := self._sheet, number)
-            if getattr(run, moment) is not None:
-                raise InputError(f"run {number} already {moment}")
-            if moment == "stopped" and run.began is None:
+            sheet = self._sheet
+            run = self._run(sheet, number)
+            if getattr(run, field) is not None:
+                raise InputError(f"run {number} already {field}")
+            if field == "stopped" and run.began is None:
                 raise InputError(f"run {number} has not been started")
-            setattr(run, moment, time.time())
+            setattr(run, field, time.time())
             _save(self.folder, sheet)
         return run
 
@@ -182,7 +184,7 @@ def _save(folder: Path, sheet: _Sheet) -> None:
     files.write_text(folder / FILE, sheet.model_dump_json(indent=1), mode=0o600)
 
 
-def _loaded(given: Sequence[str | Path | Scenario]) -> list[Scenario]:
+def _load_scenarios(given: Sequence[str | Path | Scenario]) -> list[Scenario]:
     published = [load_scenario(name) for name in scenario_names()]
     return [
         scenario
@@ -194,11 +196,11 @@ def _loaded(given: Sequence[str | Path | Scenario]) -> list[Scenario]:
 
 def _instruction(fault: Fault) -> str:
     if fault.domain == "hardware":
-        back = "put the part back as it was"
+        cleanup = "put the part back as it was"
     else:
-        back = "restore the workspace and the computer from your copy"
+        cleanup = "restore the workspace and the computer from your copy"
     written = ", ".join(sorted(fault.sites - {fault.target})) if fault.is_in_files else ""
-    where = display_name(fault.target) + f" ({written})" * bool(
-        written and fault.domain == "software"
-    )
-    return f"Implant at the {where}: {fault.text or fault.kind}. Afterwards {back}."
+    where = display_name(fault.target)
+    if written and fault.domain == "software":
+        where += f" ({written})"
+    return f"Implant at the {where}: {fault.text or fault.kind}. Afterwards {cleanup}."

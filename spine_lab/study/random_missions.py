@@ -1,4 +1,4 @@
-"""Draws missions from the built-in planner's documented language, each on a world of its own."""
+"""Generates random missions in the built-in planner's language, each on its own world."""
 
 import random
 from collections.abc import Callable
@@ -23,33 +23,41 @@ _Drawn = tuple[str, dict[str, Any]]
 
 
 def random_mission(seed: int) -> MissionFile:
-    """Return a mission with its checks. One seed always gives the same."""
-    author = _Author(seed)
+    """Return a random mission with its checks. The same seed gives the same mission."""
+    generator = _MissionGenerator(seed)
     forms: list[Callable[[], _Drawn]] = [
-        *(author.errands, author.stages, author.journey, author.side_by_side, author.count),
-        *(author.find, author.condition, author.roads, author.rally),
+        *(
+            generator.errands,
+            generator.stages,
+            generator.journey,
+            generator.side_by_side,
+            generator.count,
+        ),
+        *(generator.find, generator.condition, generator.roads, generator.rally),
     ]
-    return author.mission(*author.rng.choice(forms)())
+    return generator.mission(*generator.rng.choice(forms)())
 
 
 def parallel_mission(seed: int) -> MissionFile:
-    """Return one whose subtasks are known from the start, and many of which can run at once."""
-    author = _Author(seed)
-    return author.mission(*author.rng.choice([author.errands, author.stages])())
+    """Return a mission whose subtasks are known from the start, and can largely run at once."""
+    generator = _MissionGenerator(seed)
+    return generator.mission(*generator.rng.choice([generator.errands, generator.stages])())
 
 
 def faulted_mission(seed: int) -> MissionFile:
-    """Return one in whose first 40 s something fails on board of a ground robot."""
-    author = _Author(seed)
-    mission = author.mission(*author.rng.choice([author.errands, author.stages, author.count])())
-    robot = author.rng.choice([robot for robot in mission.robots if robot != "uav"])
-    fault, at_s = author.rng.choice(catalogue(RIG)), author.rng.randint(5, 40)
+    """Return a mission in which a ground robot has an onboard fault within 40 s."""
+    generator = _MissionGenerator(seed)
+    mission = generator.mission(
+        *generator.rng.choice([generator.errands, generator.stages, generator.count])()
+    )
+    robot = generator.rng.choice([robot for robot in mission.robots if robot != "uav"])
+    fault, at_s = generator.rng.choice(catalogue(RIG)), generator.rng.randint(5, 40)
     failure = FieldFault(kind=fault.kind, target=f"{robot}_1 {fault.target}", at_s=at_s)
     return mission.model_copy(update={"faults": [failure]})
 
 
-class _Author:
-    """It sees the world's truth, to write the checks."""
+class _MissionGenerator:
+    """Writes missions, and their checks from the world's ground truth."""
 
     def __init__(self, seed: int) -> None:
         self._seed, self.rng = seed, random.Random(f"mission {seed}")
@@ -85,15 +93,15 @@ class _Author:
     def journey(self) -> _Drawn:
         first, second, third = self._regions[:3]
         robot = self.rng.choice(self._robots[:2])
-        text = f"Have {robot} {self._go()} {self._say(first)}, then {self._say(second)}, then "
+        text = f"Have {robot} {self._go()} {self._name(first)}, then {self._name(second)}, then "
         order = [f"{region} by {robot}_1" for region in (first, second, third)]
-        return f"{text}{self._go()} {self._say(third)}.", {"order": order}
+        return f"{text}{self._go()} {self._name(third)}.", {"order": order}
 
     def side_by_side(self) -> _Drawn:
-        region, thing, other = self._regions[0], self._objects[0], self._robots[1]
-        text = f"{self._inspect()} {self._say(thing)} with Spot. Meanwhile, send {other} to "
-        checks = {"reached": [f"{thing} by spot_1"], "ends_at": {f"{other}_1": region}}
-        return f"{text}{self._say(region)}.", checks
+        region, obj, other = self._regions[0], self._objects[0], self._robots[1]
+        text = f"{self._inspect()} {self._name(obj)} with Spot. Meanwhile, send {other} to "
+        checks = {"reached": [f"{obj} by spot_1"], "ends_at": {f"{other}_1": region}}
+        return f"{text}{self._name(region)}.", checks
 
     def count(self) -> _Drawn:
         kind = self._kind()
@@ -108,11 +116,13 @@ class _Author:
 
     def condition(self) -> _Drawn:
         tested, if_so, if_not = self._objects[:3]
-        thing = next(thing for thing in self._world.objects if thing.name == tested)
-        is_damaged = thing.attributes["condition"] == "damaged"
-        text = f"If {self._say(tested)} is damaged, inspect {self._say(if_so)}. Otherwise inspect "
+        obj = next(obj for obj in self._world.objects if obj.name == tested)
+        is_damaged = obj.attributes["condition"] == "damaged"
+        text = (
+            f"If {self._name(tested)} is damaged, inspect {self._name(if_so)}. Otherwise inspect "
+        )
         taken, spared = (if_so, if_not) if is_damaged else (if_not, if_so)
-        return f"{text}{self._say(if_not)}.", {"order": [tested, taken], "avoided": [spared]}
+        return f"{text}{self._name(if_not)}.", {"order": [tested, taken], "avoided": [spared]}
 
     def roads(self) -> _Drawn:
         road = self.rng.choice(list(self._world.prior.roads(frozenset()).edges))
@@ -123,17 +133,18 @@ class _Author:
         objects, region = self._objects[:2], self._regions[0]
         text = f"{self._inspect()} {self._list(objects)}{self._then()} send all robots to "
         ends = {f"{robot}_1": region for robot in self._robots}
-        return f"{text}{self._say(region)}.", {"described": objects, "ends_at": ends}
+        return f"{text}{self._name(region)}.", {"described": objects, "ends_at": ends}
 
     def _kind(self) -> str:
-        thing = self.rng.choice(self._world.objects)
-        return f"{self.rng.choice(['', *thing.attributes.values()])} {label_of(thing.name)}".strip()
+        obj = self.rng.choice(self._world.objects)
+        return f"{self.rng.choice(['', *obj.attributes.values()])} {label_of(obj.name)}".strip()
 
-    def _say(self, name: str) -> str:
+    def _name(self, name: str) -> str:
+        """Return a node's name in one of the spellings that a user might write."""
         return self.rng.choice([name, name.replace("_", " "), name.replace("_", " ").title()])
 
     def _list(self, names: list[str]) -> str:
-        *others, last = map(self._say, names)
+        *others, last = map(self._name, names)
         return f"{', '.join(others)} and {last}"
 
     def _go(self) -> str:

@@ -20,7 +20,7 @@ MAX_EXPORT_BYTES = 2_000_000_000
 
 
 class Results:
-    """`trials` is a DataFrame with a row for each trial. Every table is made from it alone."""
+    """A study's results. Every table comes from `trials`, a DataFrame with a row per trial."""
 
     def __init__(self, path: str | Path, jobs: Mapping[str, Job] | None = None) -> None:
         """Open a study's folder, or a file that `export` wrote."""
@@ -62,11 +62,11 @@ class Results:
         return tables.summary(self.trials, names or tables.factors(self.trials))
 
     def table(self, by: str | Sequence[str] = ()) -> pd.DataFrame:
-        """Return the summary as text, to be read."""
-        return tables.in_words(self.summary(by))
+        """Return the summary, formatted as text."""
+        return tables.format_summary(self.summary(by))
 
     def compare(self, one: Any, other: Any, on: str = "agent") -> pd.DataFrame:
-        """Return `one` less `other`, pair by pair, with 95% intervals and p-values."""
+        """Return the paired differences, `one` minus `other`, with 95% intervals and p-values."""
         return tables.compare(self.trials, one, other, on)
 
     def replay(self, row: int, folder: str | Path | None = None) -> dict[str, Any]:
@@ -76,7 +76,8 @@ class Results:
         """
         if not 0 <= row < len(self):
             raise InputError(f"there is no row {row}; they run from 0 to {len(self) - 1}")
-        if not (stored := self._rows[row]).recipe:
+        stored = self._rows[row]
+        if not stored.recipe:
             raise InputError(f"row {row} is from a real rig, which cannot be replayed")
         job = self._jobs.get(stored.key) or Job.from_recipe(stored.recipe)
         model = Replay(self._store.recording(stored.key)) if job.agent.model else None
@@ -99,7 +100,7 @@ class Results:
             for file in (self.folder / FILE, *replies):
                 archive.write(file, file.relative_to(self.folder))
             for name, sheet in sheets.items():
-                text = sheet.reset_index().map(as_cell).to_csv(index=False)
+                text = sheet.reset_index().map(escape_formula).to_csv(index=False)
                 archive.writestr(f"{name}.csv", text.encode("utf-8-sig"))
         return Path(path)
 
@@ -109,8 +110,8 @@ def published() -> pd.DataFrame:
     return pd.read_csv(shipped("datasets", "published.csv"), comment="#", index_col="scenario")
 
 
-def as_cell(value: Any) -> Any:
-    """Return a value so that a spreadsheet takes no text for a formula."""
+def escape_formula(value: Any) -> Any:
+    """Quote any text that a spreadsheet would take for a formula."""
     is_risky = isinstance(value, str) and value.startswith(tuple("=+-@\t\r"))
     return f"'{value}" if is_risky else value
 

@@ -9,7 +9,7 @@ from spine_lab.engine.journal import Journal
 
 FILE, RECORDINGS = "trials.jsonl", "recordings"
 REAL = "real"
-"""What stands for the physics of a trial on a real rig."""
+"""The `physics` label of a trial on a real rig."""
 
 Status = Literal["scored", "failed", "unanswered"]
 """A trial `failed` if it crashed. It is `unanswered` if an API or the spending cap stopped it."""
@@ -24,7 +24,7 @@ class Planned(BaseModel, frozen=True):
 
 
 class Row(BaseModel, frozen=True):
-    """A trial ended."""
+    """The record of one finished trial."""
 
     event: Literal["trial"] = "trial"
     key: str
@@ -37,7 +37,7 @@ class Row(BaseModel, frozen=True):
 
 
 class Spent(BaseModel, frozen=True):
-    """A model replied, at a cost."""
+    """The cost of one model reply."""
 
     event: Literal["spent"] = "spent"
     usd: float
@@ -60,7 +60,7 @@ class Store(Journal[Event]):
 
     @property
     def spent_usd(self) -> float:
-        """All that models have cost."""
+        """The total cost of all model replies."""
         return sum(event.usd for event in self.events() if isinstance(event, Spent))
 
     def latest(self) -> dict[str, Row]:

@@ -19,7 +19,7 @@ from spine_lab.study.store import Planned, Row, Store
 
 
 class Study:
-    """Each subject, with each agent, engine and operator, on the same seeds."""
+    """Runs each subject with each agent, engine and operator, on the same seeds."""
 
     _results: ClassVar[type[Results]] = Results
 
@@ -50,8 +50,9 @@ class Study:
     def __repr__(self) -> str:
         subjects = len({job.name for job in self.jobs})
         agents = ", ".join(agent.name for agent in self.design.agents)
-        paid = f", for about ${self.estimate_usd:,.2f}" * bool(self.estimate_usd)
-        trials, kinds = f"trial{'s' * (len(self) != 1)}", f"subject{'s' * (subjects != 1)}"
+        paid = f", for about ${self.estimate_usd:,.2f}" if self.estimate_usd else ""
+        trials = "trial" if len(self) == 1 else "trials"
+        kinds = "subject" if subjects == 1 else "subjects"
         return f"<Study of {len(self):,} {trials}: {subjects:,} {kinds}, by {agents}{paid}>"
 
     @property
@@ -101,7 +102,7 @@ class Study:
             open_model(agent.model, agent.base_url)
 
     def _rows(self, jobs: list[Job], store: Store, count: int | None, given: Any) -> Iterator[Row]:
-        """Trials with a model come last, one at a time and here, where the cap can be kept."""
+        """Yield each job's row. Jobs with a model run last, one at a time, to enforce the cap."""
         free = [job for job in jobs if not job.agent.model]
         yield from workers.on_executor(free, given) if given else workers.on_pool(free, count)
         for job in (job for job in jobs if job.agent.model):

@@ -1,4 +1,4 @@
-"""One scenario's symptoms, in process and with real processes on a served twin."""
+"""Compares one scenario's symptoms on an in-process twin and on a served twin."""
 
 import tempfile
 from pathlib import Path

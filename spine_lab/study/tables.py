@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from spine_lab.engine.errors import InputError, choose
-from spine_lab.study.intervals import Estimate, chance_of, mean_of, share_of
+from spine_lab.study.intervals import Estimate, mean_interval, paired_p_value, proportion_interval
 from spine_lab.study.store import REAL
 
 SHARES = ("success", "oss", "false_close", "cause_found", "subsystem_named")
@@ -16,7 +16,7 @@ FACTORS = ("agent", "physics", "operator", "severity", "every_s")
 
 
 def factors(trials: pd.DataFrame) -> list[str]:
-    """Return the agent, and whatever else the design varies on one subject."""
+    """Return `agent`, and each other factor that varies within a subject."""
     twins = trials[trials.physics != REAL]
     varied = [
         name
@@ -33,13 +33,13 @@ def summary(trials: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
         by.append("physics")
     rows: dict[Any, dict[tuple[str, str], float]] = {}
     for key, group in trials.groupby(by, sort=False, dropna=False):
-        counted = _counted(group)
+        answered = _answered(group)
         row = rows[key] = {("trials", ""): len(group)}
         row |= {(status, ""): (group.status == status).sum() for status in ("failed", "unanswered")}
         for score in _scores(trials):
-            row |= {(score, k): v for k, v in _estimate(counted, score)._asdict().items()}
+            row |= {(score, k): v for k, v in _estimate(answered, score)._asdict().items()}
         if "time_s" in trials:
-            timed = counted.dropna(subset="time_s")
+            timed = answered.dropna(subset="time_s")
             is_known = len(timed) and timed.censored.astype(float).mean() < 0.5
             row["censored", ""] = timed.censored.sum()
             row["median_s", ""] = timed.time_s.median() if is_known else np.nan
@@ -48,8 +48,8 @@ def summary(trials: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
     return table.set_axis(pd.MultiIndex.from_tuples(list(next(iter(rows.values())))), axis=1)
 
 
-def in_words(table: pd.DataFrame) -> pd.DataFrame:
-    """Return a summary with each score as one text, and without the counts that are all 0."""
+def format_summary(table: pd.DataFrame) -> pd.DataFrame:
+    """Return a summary with each score as `mean [low, high]`, and without all-zero counts."""
     shown: dict[str, Any] = {}
     for name in dict.fromkeys(table.columns.get_level_values(0)):
         if (name, "") in table.columns:
@@ -58,30 +58,31 @@ def in_words(table: pd.DataFrame) -> pd.DataFrame:
                     lambda n: "over the limit" if pd.isna(n) else f"{n:.0f}"
                 )
         elif name != "tokens" or table[name, "mean"].any():
-            shown[name] = [_spelt(Estimate(*row)) for row in table[name].to_numpy()]
+            shown[name] = [_format_estimate(Estimate(*row)) for row in table[name].to_numpy()]
     return pd.DataFrame(shown, index=table.index)
 
 
 def compare(trials: pd.DataFrame, one: Any, other: Any, on: str) -> pd.DataFrame:
-    """Return, for each score, `one` less `other` over the trials that differ in nothing else."""
+    """Return each score's paired difference, `one` minus `other`, over matching trials."""
     on = choose(on, [name for name in FACTORS if name in trials], "factor")
     if unknown := [name for name in (one, other) if name not in set(trials[on])]:
         choices = ", ".join(map(str, trials[on].dropna().unique()))
         raise InputError(f"no trial has the {on} {unknown[0]!r}; choose from: {choices}")
-    counted = _counted(trials)
-    if on != "operator" and (counted.physics == REAL).any():  # Nobody can meet a fault twice.
-        counted = counted.assign(operator=counted.operator.mask(counted.physics == REAL, ""))
+    answered = _answered(trials)
+    if on != "operator" and (answered.physics == REAL).any():  # Nobody can meet a fault twice.
+        answered = answered.assign(operator=answered.operator.mask(answered.physics == REAL, ""))
     same = ["subject", "kinds", "seed", *(n for n in FACTORS if n != on and n in trials)]
-    first, second = (counted[counted[on] == name] for name in (one, other))
+    first, second = (answered[answered[on] == name] for name in (one, other))
     pairs = first.merge(second, on=same, suffixes=("", " other"))
     rows = {}
     for score in _scores(trials):
         if score == "time_s" and on == "physics" and REAL in (one, other):
             continue  # A twin's modelled time and a wall clock do not compare.
-        if len(both := pairs.dropna(subset=[score, f"{score} other"])):
+        both = pairs.dropna(subset=[score, f"{score} other"])
+        if len(both):
             a, b = both[score].astype(float), both[f"{score} other"].astype(float)
-            difference, low, high = mean_of(a - b, list(both.kinds))
-            p = chance_of(a - b, list(both.kinds))
+            difference, low, high = mean_interval(a - b, list(both.kinds))
+            p = paired_p_value(a - b, list(both.kinds))
             rows[score] = [len(both), a.mean(), b.mean(), difference, low, high, p]
     columns = ["pairs", str(one), str(other), "difference", "low", "high", "p"]
     return pd.DataFrame(list(rows.values()), index=list(rows), columns=columns)
@@ -91,21 +92,24 @@ def _scores(trials: pd.DataFrame) -> list[str]:
     return [name for name in (*SHARES, *AMOUNTS) if name in trials]
 
 
-def _counted(trials: pd.DataFrame) -> pd.DataFrame:
+def _answered(trials: pd.DataFrame) -> pd.DataFrame:
     return trials[trials.status != "unanswered"]
 
 
 def _estimate(trials: pd.DataFrame, score: str) -> Estimate:
     known = trials.dropna(subset=score)
-    mean, low, high = (share_of if score in SHARES else mean_of)(known[score], list(known.kinds))
+    mean, low, high = (proportion_interval if score in SHARES else mean_interval)(
+        known[score], list(known.kinds)
+    )
     is_bounded = score == "time_s" and known.censored.any()
     return Estimate(
         mean, np.maximum(low, 0), np.minimum(high, known.time_s.max() if is_bounded else high)
     )
 
 
-def _spelt(estimate: Estimate) -> str:
+def _format_estimate(estimate: Estimate) -> str:
     if np.isnan(estimate.mean):
         return ""
-    mean, low, high = (f"{value:.{2 * bool(estimate.mean < 20)}f}" for value in estimate)
+    decimals = 2 if estimate.mean < 20 else 0
+    mean, low, high = (f"{value:.{decimals}f}" for value in estimate)
     return mean if np.isnan(estimate.low) else f"{mean} [{low}, {high}]"

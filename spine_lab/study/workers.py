@@ -1,4 +1,4 @@
-"""Runs jobs side by side, and outlives the death of a worker."""
+"""Runs jobs in parallel, and survives the death of a worker process."""
 
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -11,22 +11,22 @@ from spine_lab.engine.errors import InputError, SpineError
 from spine_lab.study.jobs import Job
 from spine_lab.study.store import Row
 
-AHEAD = 256
-"""How many jobs an executor of yours is handed at once."""
+MAX_IN_FLIGHT = 256
+"""The most jobs that are submitted to a user's executor at once."""
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 def on_pool(jobs: Sequence[Job], workers: int | None) -> Iterator[Row]:
-    """Yield each job's row as it ends. When a worker dies, those under way run again one by one."""
+    """Yield each job's row as it ends. If a worker dies, the jobs in flight rerun one by one."""
     waiting, workers = deque(jobs), min(workers or loky.cpu_count(), len(jobs))
     while waiting:
         suspects = deque[Job]()
         yield from _until_broken(waiting, workers, suspects)
         while suspects:
-            guilty = deque[Job]()
-            yield from _until_broken(suspects, 1, guilty)
-            yield from (job.row("failed", "its worker process died") for job in guilty)
+            crashed = deque[Job]()
+            yield from _until_broken(suspects, 1, crashed)
+            yield from (job.row("failed", "its worker process died") for job in crashed)
 
 
 def on_executor(jobs: Sequence[Job], given: Any) -> Iterator[Row]:
@@ -35,7 +35,7 @@ def on_executor(jobs: Sequence[Job], given: Any) -> Iterator[Row]:
     if not isinstance(executor, Executor):
         raise InputError(f"expected an Executor or a Dask client, not {given!r:.80}")
     lost = deque[Job]()
-    yield from _feed(executor, deque(jobs), AHEAD, lost)
+    yield from _feed(executor, deque(jobs), MAX_IN_FLIGHT, lost)
     if lost:
         raise SpineError("the executor broke; run the study again with a new one, and it resumes")
 
@@ -48,15 +48,17 @@ def _until_broken(waiting: deque[Job], workers: int, lost: deque[Job]) -> Iterat
         pool.shutdown(kill_workers=True)
 
 
-def _feed(executor: Executor, waiting: deque[Job], most: int, lost: deque[Job]) -> Iterator[Row]:
-    """Keep some jobs under way, until all have ended or the executor has broken."""
+def _feed(
+    executor: Executor, waiting: deque[Job], max_in_flight: int, lost: deque[Job]
+) -> Iterator[Row]:
+    """Keep jobs in flight until all have ended or the executor has broken."""
     running: dict[Future[Row], Job] = {}
     try:
         while running or (waiting and not lost):
-            while waiting and not lost and len(running) < most:
+            while waiting and not lost and len(running) < max_in_flight:
                 job = waiting.popleft()
                 try:
-                    running[executor.submit(Job.attempt, job)] = job
+                    running[executor.submit(Job.run_to_row, job)] = job
                 except BrokenExecutor:
                     lost.append(job)
             for future in wait(running, return_when=FIRST_COMPLETED).done:

@@ -9,7 +9,7 @@ from typing import Any
 from spine_lab.engine import files
 from spine_lab.engine.errors import InputError, choose
 from spine_lab.study.labs import LABS
-from spine_lab.study.labs.course import TICKET, Ticket
+from spine_lab.study.labs.course import STUDENT_FILE, StudentFile
 from spine_lab.study.labs.exercise import Verdict
 from spine_lab.study.labs.marking import GRADING
 from spine_lab.study.labs.traffic import Packet, capture
@@ -42,8 +42,8 @@ class Lab:
             raise InputError(f"there is no lab {number!r}; choose from 1 to {len(LABS)}")
         self.number, self._folder, self._hinted = number, Path.cwd(), Counter[str]()
         self._exercises = {exercise.name: exercise for exercise in LABS[number]}
-        ticket = self._folder / TICKET
-        self.seed = files.load_json(ticket, Ticket).seed if ticket.exists() else 0
+        ticket = self._folder / STUDENT_FILE
+        self.seed = files.load_json(ticket, StudentFile).seed if ticket.exists() else 0
 
     def __repr__(self) -> str:
         return f"<Lab {self.number}, with the exercises: {', '.join(self._exercises)}>"

@@ -17,18 +17,18 @@ from spine_lab.engine.folders import new_folder
 from spine_lab.study.labs.mysteries import scenario_of
 from spine_lab.study.labs.roster import load_roster
 
-RECORD, TICKET, COPIES = "class.json", "student.json", "students"
+CLASS_FILE, STUDENT_FILE, COPIES = "class.json", "student.json", "students"
 
 
-class Ticket(files.Stored):
-    """In a student's copy: whose it is, and the seed of its cases."""
+class StudentFile(files.Stored):
+    """The student.json in a copy of the labs: whose it is, and the seed of its cases."""
 
     folder: str = ""
     seed: int = 0
 
 
 class Student(BaseModel):
-    """`mysteries` is the key to lab 2."""
+    """One student of a class. `mysteries` is the answer key to lab 2."""
 
     name: str
     id: str
@@ -37,8 +37,8 @@ class Student(BaseModel):
     mysteries: list[str]
 
 
-class Record(files.Stored):
-    """`seed` deals the cases on which answers are graded. No student has it."""
+class ClassRecord(files.Stored):
+    """The instructor's class.json. `seed` generates the grading cases; no student has it."""
 
     seed: int
     students: list[Student]
@@ -49,34 +49,38 @@ def notebook_of(lab: int) -> Path:
     return next(shipped("notebooks", "labs").glob(f"lab-{lab}-*.ipynb"))
 
 
-def plain(name: str, most: int = 40) -> str:
-    """Return a name as any file system takes it. One with no Latin letters leaves nothing."""
+def slugify(name: str, max_length: int = 40) -> str:
+    """Return a name as a portable file name, which is empty if it has no Latin letters."""
     letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
-    return "-".join(re.findall(r"[a-z0-9]+", letters.lower()))[:most].strip("-")
+    return "-".join(re.findall(r"[a-z0-9]+", letters.lower()))[:max_length].strip("-")
 
 
-def new_class(roster: Path, folder: Path, seed: int | None = None) -> Record:
+def new_class(roster: Path, folder: Path, seed: int | None = None) -> ClassRecord:
     """Write a copy for each student. By default the seed is one that nobody can guess."""
     rng, students = random.Random(secrets.randbits(128) if seed is None else seed), []
     for number, (name, identity) in enumerate(load_roster(roster), 1):
-        own = rng.randrange(2**31)
-        hidden = (scenario_of(n, own) for n in (1, 2, 3))
+        student_seed = rng.randrange(2**31)
+        hidden = (scenario_of(n, student_seed) for n in (1, 2, 3))
         key = [Scenario.of(mystery.rig, mystery.faults).name for mystery in hidden]
-        copy = f"{number:03}-{plain(name) or 'student'}"
-        students.append(Student(name=name, id=identity, folder=copy, seed=own, mysteries=key))
-    record = Record(seed=rng.randrange(2**31), students=students)
+        copy = f"{number:03}-{slugify(name) or 'student'}"
+        students.append(
+            Student(name=name, id=identity, folder=copy, seed=student_seed, mysteries=key)
+        )
+    record = ClassRecord(seed=rng.randrange(2**31), students=students)
     with new_folder(folder) as draft:
-        files.write_text(draft / RECORD, record.model_dump_json(indent=1))
+        files.write_text(draft / CLASS_FILE, record.model_dump_json(indent=1))
         for student in students:
-            ticket = Ticket(folder=student.folder, seed=student.seed)
-            files.write_text(draft / COPIES / student.folder / TICKET, ticket.model_dump_json())
+            student_file = StudentFile(folder=student.folder, seed=student.seed)
+            files.write_text(
+                draft / COPIES / student.folder / STUDENT_FILE, student_file.model_dump_json()
+            )
             for notebook in shipped("notebooks", "labs").glob("*.ipynb"):
                 shutil.copyfile(notebook, draft / COPIES / student.folder / notebook.name)
     return record
 
 
-def load_class(folder: Path) -> Record:
+def load_class(folder: Path) -> ClassRecord:
     """Read the instructor's record."""
-    if not (folder / RECORD).is_file():
+    if not (folder / CLASS_FILE).is_file():
         raise InputError(f"{folder}: not a class's folder; make one with `spine-lab class new`")
-    return files.load_json(folder / RECORD, Record)
+    return files.load_json(folder / CLASS_FILE, ClassRecord)

@@ -18,7 +18,7 @@ from spine_lab.study.trial import trial
 
 
 @cache
-def _by_the_checklist(fault: Fault) -> int:
+def _checklist_actions(fault: Fault) -> int:
     return trial(Scenario("one", "rover", [fault]), agent="checklist").operator_actions
 
 
@@ -75,11 +75,13 @@ def diagnoser(answer: Any, rng: Random) -> None:
         result = trial(Scenario("one", "rover", [fault]), seed=seed, agent=unaided)
         if not (result.closed and result.healthy):
             raise NotYet(f"it does not mend the fault {name}")
-        extra[name] = result.operator_actions - _by_the_checklist(fault)
+        extra[name] = result.operator_actions - _checklist_actions(fault)
     if (total := sum(extra.values())) >= 0:
         worst = max(extra, key=extra.__getitem__)
-        said = f"{total} actions more than the checklist in all, and {extra[worst]} more on {worst}"
-        raise NotYet(f"it mends every fault, but takes {said}", 0.5)
+        comparison = (
+            f"{total} actions more than the checklist in all, and {extra[worst]} more on {worst}"
+        )
+        raise NotYet(f"it mends every fault, but takes {comparison}", 0.5)
 
 
 @exercise(

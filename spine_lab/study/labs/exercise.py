@@ -1,4 +1,4 @@
-"""An exercise, which judges an answer on cases that a seed deals out."""
+"""An exercise, which checks an answer on cases that are generated from a seed."""
 
 import random
 import reprlib
@@ -16,7 +16,7 @@ Judge = Callable[[Any, random.Random], None]
 
 
 class NotYet(SpineError):
-    """Says what is wrong with an answer, which still earns a `share` of the point."""
+    """The answer is wrong, for the reason in the message. It still earns `share` of a point."""
 
     def __init__(self, text: str, share: float = 0.0) -> None:
         super().__init__(text)
@@ -25,7 +25,7 @@ class NotYet(SpineError):
 
 @dataclass(frozen=True, repr=False)
 class Verdict:
-    """`score` runs from 0 to 1."""
+    """The result of one exercise. `score` runs from 0 to 1."""
 
     name: str
     score: float
@@ -38,14 +38,14 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Exercise:
-    """Its judge has the name that the answer has in the notebook."""
+    """A judge and its hints. The judge has the same name as the answer in the notebook."""
 
     judge: Judge
     hints: tuple[str, ...]
 
     @property
     def name(self) -> str:
-        """What the answer is called."""
+        """The name of the answer in the notebook."""
         return self.judge.__name__
 
     def mark(self, answer: Any, seed: int) -> Verdict:
@@ -56,8 +56,8 @@ class Exercise:
             if isinstance(answer, NotYet):
                 raise answer
             self.judge(answer, random.Random(f"{self.name}/{seed}"))
-        except NotYet as doubt:
-            return Verdict(self.name, doubt.share, str(doubt))
+        except NotYet as failure:
+            return Verdict(self.name, failure.share, str(failure))
         except (Exception, SystemExit) as error:
             frames = traceback.extract_tb(error.__traceback__)
             own = [f" at line {f.lineno} of its cell" for f in frames if f.name == self.name][1:]
@@ -66,12 +66,12 @@ class Exercise:
 
 
 def exercise(*hints: str) -> Callable[[Judge], Exercise]:
-    """Make an exercise of a judge. The hints go from the gentlest on."""
+    """Return a decorator that makes a judge an Exercise. List the gentlest hint first."""
     return lambda judge: Exercise(judge, hints)
 
 
 def expect(got: Any, wanted: Any, case: str, within: float = 0.0) -> None:
-    """Raise NotYet unless a result is the one wanted or, with `within`, numbers that near to it."""
+    """Raise NotYet unless `got` equals `wanted`, to an absolute tolerance of `within`."""
     if not within or got is None:
         is_right = bool(got == wanted)
     elif np.shape(got) != np.shape(wanted):
@@ -84,7 +84,7 @@ def expect(got: Any, wanted: Any, case: str, within: float = 0.0) -> None:
 
 
 def given(result: Any) -> Any:
-    """Return a function's result, if it has been written."""
+    """Return a student's result, or raise NotYet if it is None or a dict."""
     if result is None:
         raise NotYet("it returns nothing yet")
     if isinstance(result, dict):

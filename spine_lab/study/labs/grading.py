@@ -21,10 +21,10 @@ from tqdm.auto import tqdm
 from spine_lab.engine import files
 from spine_lab.engine.errors import InputError
 from spine_lab.study.labs import LABS
-from spine_lab.study.labs.course import Record, load_class
+from spine_lab.study.labs.course import ClassRecord, load_class
 from spine_lab.study.labs.exercise import Verdict
 from spine_lab.study.labs.hand_ins import hand_ins_at, notebook_in, owner_of, unpack
-from spine_lab.study.results import as_cell
+from spine_lab.study.results import escape_formula
 
 _INHERITED = {
     "PATH",
@@ -38,12 +38,12 @@ _INHERITED = {
     "TEMP",
     "TMP",
 }
-"""Of the instructor's variables, so that a student's code meets no key."""
+"""The only environment variables that a student's code gets, so that it sees no API key."""
 
 
 @dataclass
 class Grade:
-    """`problem` says why a lab was not marked to its end, or needs a look."""
+    """One student's grade for one lab. `problem` says what the instructor should look at."""
 
     name: str
     id: str
@@ -57,11 +57,8 @@ class Grade:
 
 def grade_class(folder: Path, hand_ins: Path, labs: Sequence[int], limit_s: float) -> list[Grade]:
     """Grade some labs, or with none all, each within `limit_s`. Rows have the roster's order."""
-    record, found, labs = (
-        load_class(folder),
-        hand_ins_at(hand_ins),
-        list(dict.fromkeys(labs or LABS)),
-    )
+    record, found = load_class(folder), hand_ins_at(hand_ins)
+    labs = list(dict.fromkeys(labs or LABS))
     with ThreadPoolExecutor(psutil.cpu_count(logical=False) or 1) as pool:
         graded = pool.map(partial(_grade, record, labs, limit_s), found)
         marked = list(tqdm(graded, total=len(found), unit="hand-in", disable=None))
@@ -80,15 +77,15 @@ def grade_class(folder: Path, hand_ins: Path, labs: Sequence[int], limit_s: floa
 
 
 def save_grades(grades: Sequence[Grade], path: Path) -> None:
-    """Write CSV that Excel opens with its accents, and in which no text is a formula."""
+    """Write CSV with a byte-order mark for Excel, and with formulas escaped."""
     table = csv.writer(text := io.StringIO())
     table.writerow(field.name for field in fields(Grade))
-    table.writerows(map(as_cell, asdict(grade).values()) for grade in grades)
+    table.writerows(map(escape_formula, asdict(grade).values()) for grade in grades)
     files.write_text(path, "\ufeff" + text.getvalue())
 
 
 def _grade(
-    record: Record, labs: list[int], limit_s: float, hand_in: Path
+    record: ClassRecord, labs: list[int], limit_s: float, hand_in: Path
 ) -> tuple[int, list[Grade]]:
     """Return the place on the roster of a hand-in's owner, and its rows."""
     with tempfile.TemporaryDirectory(prefix="spine-lab-", ignore_cleanup_errors=True) as name:
@@ -120,7 +117,7 @@ def _grade(
 def _mark(
     task: dict[str, object], folder: Path, out: Path, limit_s: float
 ) -> tuple[list[Verdict], str]:
-    """Return the verdicts that were reached, and what kept the rest from being."""
+    """Mark a lab in a subprocess. Return the verdicts, and why it ended early, if it did."""
     environment = {name: value for name, value in os.environ.items() if name.upper() in _INHERITED}
     out.touch()
     with psutil.Popen(
@@ -133,7 +130,7 @@ def _mark(
     ) as process:
         try:
             process.communicate(json.dumps(task | {"out": str(out)}).encode(), limit_s)
-            problem = f"it crashed, with code {process.returncode}" * bool(process.returncode)
+            problem = f"it crashed, with code {process.returncode}" if process.returncode else ""
         except subprocess.TimeoutExpired:
             problem = f"it ran out of its {limit_s:g} s"
             for each in (*process.children(recursive=True), process):

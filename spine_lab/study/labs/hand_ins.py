@@ -10,11 +10,11 @@ from pathlib import Path
 
 from spine_lab.engine import files
 from spine_lab.engine.errors import InputError
-from spine_lab.study.labs.course import TICKET, Student, Ticket, notebook_of, plain
+from spine_lab.study.labs.course import STUDENT_FILE, Student, StudentFile, notebook_of, slugify
 
 MAX_BYTES, MAX_FILES = 200_000_000, 20_000
 
-_LITTER = ("__MACOSX", ".ipynb_checkpoints", ".venv", "venv", ".git", "__pycache__")
+_IGNORED = ("__MACOSX", ".ipynb_checkpoints", ".venv", "venv", ".git", "__pycache__")
 
 
 def hand_ins_at(folder: Path) -> list[Path]:
@@ -24,9 +24,9 @@ def hand_ins_at(folder: Path) -> list[Path]:
             f"{folder}: expected a folder with a folder or a zip file for each student"
         )
     found = []
-    for path in (path for path in sorted(folder.iterdir()) if path.name not in _LITTER):
+    for path in (path for path in sorted(folder.iterdir()) if path.name not in _IGNORED):
         inside = [file.name.lower() for file in _files_in(path)] if path.is_dir() else []
-        is_own = any(name.endswith(".ipynb") for name in inside) and inside.count(TICKET) < 2
+        is_own = any(name.endswith(".ipynb") for name in inside) and inside.count(STUDENT_FILE) < 2
         if is_own or (path.is_file() and path.suffix.lower() in (".zip", ".ipynb")):
             found.append(path)
         elif inside:
@@ -43,23 +43,22 @@ def unpack(hand_in: Path, scratch: Path) -> None:
     try:
         if hand_in.is_dir():
             kept = [path for path in _files_in(hand_in) if not path.is_symlink()]
-            _demand_small([path.stat().st_size for path in kept])
+            _check_size([path.stat().st_size for path in kept])
             for path in kept:
-                (copy := scratch / path.relative_to(hand_in)).parent.mkdir(
-                    parents=True, exist_ok=True
-                )
+                copy = scratch / path.relative_to(hand_in)
+                copy.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(path, copy)
             return
         if hand_in.suffix.lower() == ".ipynb":
-            _demand_small([hand_in.stat().st_size])
+            _check_size([hand_in.stat().st_size])
             shutil.copy(hand_in, scratch)
             return
         with zipfile.ZipFile(hand_in) as archive:
             members = [
-                m for m in archive.infolist() if set(_LITTER).isdisjoint(m.filename.split("/"))
+                m for m in archive.infolist() if set(_IGNORED).isdisjoint(m.filename.split("/"))
             ]
-            _demand_small([member.file_size for member in members])
-            if sum(member.filename.endswith(TICKET) for member in members) > 1:
+            _check_size([member.file_size for member in members])
+            if sum(member.filename.endswith(STUDENT_FILE) for member in members) > 1:
                 raise InputError("it holds several copies; unpack it among the hand-ins")
             for member in members:
                 member.filename = member.filename.replace("\\", "/")
@@ -69,16 +68,21 @@ def unpack(hand_in: Path, scratch: Path) -> None:
 
 
 def owner_of(hand_in: Path, scratch: Path, students: list[Student]) -> tuple[Student | None, str]:
-    """Return whose an unpacked hand-in is, and a remark unless its ticket has said so."""
-    for path in (path for path in _files_in(scratch) if path.name == TICKET):
+    """Return an unpacked hand-in's student, with a remark unless student.json identified them."""
+    for path in (path for path in _files_in(scratch) if path.name == STUDENT_FILE):
         with suppress(InputError):
-            ticket = files.load_json(path, Ticket)
-            if found := [s for s in students if (s.folder, s.seed) == (ticket.folder, ticket.seed)]:
+            student_file = files.load_json(path, StudentFile)
+            if found := [
+                s
+                for s in students
+                if (s.folder, s.seed) == (student_file.folder, student_file.seed)
+            ]:
                 return found[0], ""
-    words = f"-{plain(hand_in.name, 255)}-"
+    words = f"-{slugify(hand_in.name, 255)}-"
     for key in ("folder", "name", "id"):
-        own = ((student, plain(getattr(student, key), 255)) for student in students)
-        if len(found := [s for s, mark in own if len(mark) > 2 and f"-{mark}-" in words]) == 1:
+        own = ((student, slugify(getattr(student, key), 255)) for student in students)
+        found = [student for student, slug in own if len(slug) > 2 and f"-{slug}-" in words]
+        if len(found) == 1:
             return found[0], "known only by its file name"
     return None, "not on the roster"
 
@@ -91,12 +95,15 @@ def notebook_in(scratch: Path, lab: int) -> tuple[Path, str]:
     """
     named, blank = re.compile(rf"lab\W?_?{lab}(?!\d).*\.ipynb$", re.IGNORECASE), notebook_of(lab)
     found = [path for path in _files_in(scratch) if named.search(path.name)]
-    if not (readable := {path: code for path in found if (code := _code_of(path))}):
+    cells = {path: _code_of(path) for path in found}
+    readable = {path: code for path, code in cells.items() if code}
+    if not readable:
         raise InputError(f"{found[0].name} is not a notebook" if found else "no such notebook")
     untouched = _code_of(blank)
     worked = [path for path, code in readable.items() if code != untouched]
     chosen = min(worked or readable, key=lambda path: path.name != blank.name)
-    return chosen, f"{chosen.name} was taken, of {len(worked)}" * (len(worked) > 1)
+    remark = f"{chosen.name} was taken, of {len(worked)}" if len(worked) > 1 else ""
+    return chosen, remark
 
 
 def _code_of(notebook: Path) -> list[str]:
@@ -109,9 +116,9 @@ def _code_of(notebook: Path) -> list[str]:
 
 def _files_in(folder: Path) -> list[Path]:
     found = (path for path in sorted(folder.rglob("*")) if path.is_file())
-    return [path for path in found if set(_LITTER).isdisjoint(path.relative_to(folder).parts)]
+    return [path for path in found if set(_IGNORED).isdisjoint(path.relative_to(folder).parts)]
 
 
-def _demand_small(sizes: list[int]) -> None:
+def _check_size(sizes: list[int]) -> None:
     if sum(sizes) > MAX_BYTES or len(sizes) > MAX_FILES:
         raise InputError(f"it is over the limit of {MAX_BYTES:,} bytes or {MAX_FILES:,} files")

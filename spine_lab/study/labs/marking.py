@@ -51,9 +51,10 @@ class _Shell:
 
 
 @contextmanager
-def _within(seconds: float) -> Iterator[None]:
+def _time_limit(seconds: float) -> Iterator[None]:
     """Raise KeyboardInterrupt in Python code that runs for too long."""
-    (timer := threading.Timer(seconds, _thread.interrupt_main)).start()
+    timer = threading.Timer(seconds, _thread.interrupt_main)
+    timer.start()
     try:
         yield
     finally:
@@ -61,7 +62,7 @@ def _within(seconds: float) -> Iterator[None]:
 
 
 def answers_in(notebook: Path, names: list[str], seconds: float) -> dict[str, Any]:
-    """Run each cell but the demonstrations. An answer whose cell fails becomes the reason."""
+    """Run all cells but the demos, and return the globals. A failed answer becomes a NotYet."""
     shell = _Shell()
     sys.path.append(str(Path.cwd()))
     for cell in json.loads(notebook.read_bytes())["cells"]:
@@ -71,7 +72,7 @@ def answers_in(notebook: Path, names: list[str], seconds: float) -> dict[str, An
         defined = [name for name in names if re.search(rf"(?m)^(def {name}\b|{name} =)", source)]
         try:
             if defined or "demo" not in cell["metadata"].get("tags", ()):
-                with _within(seconds):
+                with _time_limit(seconds):
                     shell.run(source)
         except BaseException as error:
             for name in defined:
@@ -87,7 +88,7 @@ def mark(lab: int, notebook: str, seed: int, own_seed: int, seconds: float, out:
     answers = _mysteries(own_seed) if lab == 2 else answers_in(Path(notebook), names, seconds)
     for exercise in LABS[lab]:
         try:
-            with _within(seconds):
+            with _time_limit(seconds):
                 verdict = exercise.mark(answers.get(exercise.name), seed)
         except KeyboardInterrupt:
             verdict = Verdict(exercise.name, 0, f"it ran for over {seconds:.0f} s")

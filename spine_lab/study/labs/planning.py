@@ -57,7 +57,7 @@ class Drafter:
                     id="third",
                     function="uav_map",
                     node="quad",
-                    after=("third",) * ("third" in wrong),
+                    after=("third",) if "third" in wrong else (),
                 ),
             ]
         )
@@ -130,7 +130,7 @@ def damaged_cars(seed: int) -> MissionFile:
     while True:
         world = load_world("random", world_seed := rng.randrange(10**6))
         damaged = [t for t in world.objects if t.attributes["condition"] == "damaged"]
-        if any(thing.label == "car" and thing.name not in world.prior for thing in damaged):
+        if any(obj.label == "car" and obj.name not in world.prior for obj in damaged):
             return MissionFile(
                 text="Count the damaged cars.",
                 world="random",

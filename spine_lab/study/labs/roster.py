@@ -24,14 +24,14 @@ _NO_STUDENT = ("Points Possible",)
 _IDS = ("id", "student id", "student number", "email", "e mail", "email address")
 
 
-class Listed(NamedTuple):
+class RosterEntry(NamedTuple):
     """One student. The id is empty if the roster has none."""
 
     name: str
     id: str
 
 
-def load_roster(path: Path) -> list[Listed]:
+def load_roster(path: Path) -> list[RosterEntry]:
     """Read the students, under a row of headings.
 
     Raises:
@@ -60,10 +60,9 @@ def load_roster(path: Path) -> list[Listed]:
         name = " ".join(cells.get(key, "") for key in named).strip()
         if not name or any(row[len(keys) :]):
             raise InputError(f"{path}: the row {str(row)[:80]} has no name, or has too many cells")
-        students.append(Listed(name, next(filter(None, map(cells.get, _IDS)), "")))
-    if twice := [
-        each for each, count in Counter(s.id for s in students).items() if each and count > 1
-    ]:
+        students.append(RosterEntry(name, next(filter(None, map(cells.get, _IDS)), "")))
+    id_counts = Counter(student.id for student in students if student.id)
+    if twice := [student_id for student_id, count in id_counts.items() if count > 1]:
         raise InputError(f"{path}: the id {twice[0]!r} is there more than once")
     return students
 
@@ -88,5 +87,8 @@ def _sheet(path: Path) -> list[list[str]]:
 
 def _as_shown(cell: Any) -> str:
     """Return a cell's text. A number keeps the leading zeros that its format gives it."""
-    digits = len(cell.number_format) if re.fullmatch("0+", cell.number_format or "") else 0
-    return "" if cell.value is None else str(cell.value).zfill(digits * isinstance(cell.value, int))
+    if cell.value is None:
+        return ""
+    if isinstance(cell.value, int) and re.fullmatch("0+", cell.number_format or ""):
+        return str(cell.value).zfill(len(cell.number_format))
+    return str(cell.value)
