@@ -13,7 +13,7 @@ from spine_lab.sim.field.world import Box
 from spine_lab.team.events import Event
 from spine_lab.team.mission import STEP_S, Mission
 from spine_lab.ui.controls import ButtonRow, Choice, Work, panel
-from spine_lab.ui.mission import picture, preview, walls_of
+from spine_lab.ui.mission_views import picture, preview, walls_of
 from spine_lab.ui.moment import Moment
 from spine_lab.ui.pieces import piece
 
