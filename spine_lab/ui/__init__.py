@@ -1,1 +1,1 @@
-"""What people see: the operator console, reports, and accounts in the terminal."""
+"""The user interface: consoles, reports, plots, and text for the terminal."""

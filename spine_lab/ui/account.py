@@ -1,4 +1,4 @@
-"""A case's journal, told in order."""
+"""Describes a case's journal, event by event, for the terminal and the report."""
 
 import textwrap
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from spine_lab.debug.history import History
 
 @dataclass(frozen=True)
 class Passage:
-    """One thing that happened, with the diagnosis or the diff that goes with it."""
+    """The description of one event, with its diagnosis or its diff."""
 
     title: str
     status: Status | None = None
@@ -21,26 +21,30 @@ class Passage:
 
 
 def passages(history: History, since: int = 0) -> Iterator[Passage]:
-    """Tell the events from index `since` on."""
+    """Yield a description of each event from index `since` on."""
     for index, event in enumerate(history.events):
-        if index >= since and (passage := _tell(event, History(history.events[:index]), history)):
+        if index >= since and (
+            passage := _describe(event, History(history.events[:index]), history)
+        ):
             yield passage
 
 
 def as_text(history: History, since: int = 0) -> str:
-    """Return the account for a terminal."""
+    """Return those descriptions as plain text."""
     lines = []
     for passage in passages(history, since):
         lines.append(passage.title)
         for cause, blockers in passage.status.groups() if passage.status else ():
             lines += [f"    {cause}", *(f"      {b.id}: {b.evidence}" for b in blockers)]
-        lines += [f"    Why: {passage.why}."] * bool(passage.why)
-        lines += [textwrap.indent(passage.diff, "    ")] * bool(passage.diff)
+        if passage.why:
+            lines.append(f"    Why: {passage.why}.")
+        if passage.diff:
+            lines.append(textwrap.indent(passage.diff, "    "))
         lines.append("")
     return "\n".join(lines)
 
 
-def _tell(event: events.Event, before: History, whole: History) -> Passage | None:
+def _describe(event: events.Event, before: History, whole: History) -> Passage | None:
     match event:
         case events.Opened():
             return Passage(f"Opened a case on the {event.rig}.")
@@ -63,7 +67,7 @@ def _tell(event: events.Event, before: History, whole: History) -> Passage | Non
         case events.Performed():
             outcome = event.answer or "Done."
             if not event.done:
-                outcome = f"Not done{': ' * bool(event.answer)}{event.answer}."
+                outcome = f"Not done: {event.answer}." if event.answer else "Not done."
             return Passage(f"Operator: {event.proposal.text} {outcome}", why=event.proposal.why)
         case events.Edited():
             undoes = f", which undoes edit {event.undoes}" if event.undoes else ""
@@ -73,5 +77,6 @@ def _tell(event: events.Event, before: History, whole: History) -> Passage | Non
         case events.Closed():
             return Passage("Closed the case.")
         case events.ClosedOut():
-            return Passage(f"Stored the incident as {'un' * (not event.resolved)}resolved.")
+            resolution = "resolved" if event.resolved else "unresolved"
+            return Passage(f"Stored the incident as {resolution}.")
     return None

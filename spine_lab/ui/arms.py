@@ -11,7 +11,7 @@ from spine_lab.profile.interfaces import GRIPPER
 from spine_lab.sim.physics.model import ArmModel, Vector
 from spine_lab.sim.rig import load_rig
 from spine_lab.study.traces import Trace
-from spine_lab.ui.pieces import piece, styled, templates
+from spine_lab.ui.rendering import render_macro, styled, templates
 
 FRAME_S, MAX_FRAMES = 0.1, 300
 
@@ -72,9 +72,11 @@ class ArmReplay:
     def html(self) -> str:
         """Return a frame that needs nothing else."""
         if not self.motion:
-            return piece("nothing", "The replay appears once a cycle has got the pipeline running.")
+            return render_macro(
+                "nothing", "The replay appears once a cycle has got the pipeline running."
+            )
         page = templates().get_template("arms.html").render(scene=self._scene())
-        return piece("frame", "3D replay of the arms", page)
+        return render_macro("frame", "3D replay of the arms", page)
 
     def _scene(self) -> dict[str, Any]:
         scene = load_rig(self.rig).scene

@@ -13,7 +13,7 @@ from spine_lab.ui.worker import Worker
 
 
 class ProfileBuilder:
-    """Takes the arguments of `build_profile`."""
+    """A widget that builds a profile. It takes the arguments of `build_profile`."""
 
     def __init__(
         self, rig: Connectable, documents: Iterable[str | Path] = (), **options: Any

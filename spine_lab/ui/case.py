@@ -1,4 +1,4 @@
-"""A case that shows itself."""
+"""Case, with its notebook console, 3D replay and HTML report."""
 
 from functools import cached_property
 from pathlib import Path
@@ -24,6 +24,7 @@ class Case(debug.Case):
     @cached_property
     def console(self) -> "Console":
         """The operator console."""
+        # Imported late so that the `debug` commands, which have no widgets, start without IPython.
         from spine_lab.ui.console import Console
 
         return Console(self)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from spine_lab.adapters.graph import Point
 from spine_lab.adapters.robot import Subtask
-from spine_lab.ui.moment import Moment
+from spine_lab.ui.snapshot import MissionSnapshot
 
 WIDTH, NAMES, ROW, BOX, GAP, MAX_BOXES = 940, 110, 26, 200, 40, 60
 
@@ -15,7 +15,7 @@ _VERBS = {"ugv_navigate": "go to", "ugv_inspect": "inspect", "explore_to_node": 
 
 
 class Bar(NamedTuple):
-    """A subtask, or one try at it."""
+    """One box of a chart: a subtask, or one attempt at it."""
 
     x: float
     y: float
@@ -27,7 +27,7 @@ class Bar(NamedTuple):
 
 @dataclass(frozen=True)
 class Chart:
-    """`lines` are a DAG's arrows. `rows` and `ticks` label a Gantt chart's axes."""
+    """A chart's layout. `lines` are a DAG's arrows; `rows` and `ticks` label a Gantt chart."""
 
     width: float
     height: float
@@ -38,9 +38,9 @@ class Chart:
     left_out: int = 0
 
 
-def dag(moment: Moment) -> Chart:
-    """Put each subtask to the right of all that it waits for. Those of one column may wrap."""
-    subtasks = dict(list(moment.subtasks.items())[-MAX_BOXES:])
+def dag(snapshot: MissionSnapshot) -> Chart:
+    """Lay out the subtask DAG, with each subtask to the right of its dependencies."""
+    subtasks = dict(list(snapshot.subtasks.items())[-MAX_BOXES:])
     depths = dict.fromkeys(subtasks, 0)
     for _ in subtasks:
         for name, subtask in subtasks.items():
@@ -51,8 +51,8 @@ def dag(moment: Moment) -> Chart:
     for name, subtask in subtasks.items():
         row, column = divmod(filled[depths[name]], wrap)
         filled[depths[name]] += 1
-        x, label = 1 + (depths[name] + column) * (BOX + GAP), _label(subtask, moment)
-        bars[name] = Bar(x, 1 + row * ROW, BOX, label, str(subtask), moment.status(name))
+        x, label = 1 + (depths[name] + column) * (BOX + GAP), _label(subtask, snapshot)
+        bars[name] = Bar(x, 1 + row * ROW, BOX, label, str(subtask), snapshot.status(name))
     lines = [
         ((bars[other].x + BOX, bars[other].y + 10), (bars[name].x, bars[name].y + 10))
         for name, subtask in subtasks.items()
@@ -61,25 +61,27 @@ def dag(moment: Moment) -> Chart:
     ]
     width = max((bar.x + BOX + 2 for bar in bars.values()), default=0)
     height = max((bar.y + ROW for bar in bars.values()), default=0)
-    return Chart(width, height, [*bars.values()], lines, [], [], len(moment.subtasks) - len(bars))
+    return Chart(width, height, [*bars.values()], lines, [], [], len(snapshot.subtasks) - len(bars))
 
 
-def gantt(moment: Moment, until: float) -> Chart:
-    """Put each try on its robot's row, on an axis that ends at `until` seconds."""
-    rows = {robot: 1.0 + number * ROW for number, robot in enumerate(moment.robots)}
+def gantt(snapshot: MissionSnapshot, until: float) -> Chart:
+    """Lay out each attempt on its robot's row, on an axis that ends at `until` seconds."""
+    rows = {robot: 1.0 + number * ROW for number, robot in enumerate(snapshot.robots)}
     zoom = (WIDTH - NAMES - 30) / max(until, 10)
     spans = [
         (t.robot, t.subtask, t.started, t.ended, "done" if t.success else "failed", t.text)
-        for t in moment.tries
+        for t in snapshot.attempts
         if t.robot
     ]
-    spans += [(r, name, t, moment.time, "running", "") for r, (name, t) in moment.doing.items()]
+    spans += [
+        (r, name, t, snapshot.time, "running", "") for r, (name, t) in snapshot.active.items()
+    ]
     bars = [
         Bar(
             round(NAMES + start * zoom, 1),
             rows[robot],
             round(max((end - start) * zoom, 2), 1),
-            label := _label(moment.subtasks[name], moment),
+            label := _label(snapshot.subtasks[name], snapshot),
             f"{label}, {start:.0f} to {end:.0f} s. {text}",
             status,
         )
@@ -92,7 +94,7 @@ def gantt(moment: Moment, until: float) -> Chart:
     return Chart(WIDTH, len(rows) * ROW + 20, bars, [], names, ticks)
 
 
-def _label(subtask: Subtask, moment: Moment) -> str:
+def _label(subtask: Subtask, snapshot: MissionSnapshot) -> str:
     verb = "hold" if subtask.holds else _VERBS.get(subtask.function, "map")
-    is_new = subtask.node in moment.graph and subtask.node not in moment.prior
-    return f"{verb} {'a ' + moment.graph[subtask.node]['label'] if is_new else subtask.place}"
+    is_new = subtask.node in snapshot.graph and subtask.node not in snapshot.prior
+    return f"{verb} {'a ' + snapshot.graph[subtask.node]['label'] if is_new else subtask.place}"

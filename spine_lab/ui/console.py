@@ -10,7 +10,7 @@ from spine_lab.debug.events import ClosedOut, Proposal
 from spine_lab.profile import load_profile
 from spine_lab.ui.bench import Bench
 from spine_lab.ui.controls import ButtonRow, Choice, panel
-from spine_lab.ui.pieces import piece
+from spine_lab.ui.rendering import render_macro
 from spine_lab.ui.views import panels
 from spine_lab.ui.worker import Worker
 
@@ -41,13 +41,13 @@ class Console:
         self.refresh()
 
     def refresh(self) -> None:
-        """Draw the case as it stands."""
+        """Redraw the case's current state."""
         status = self._case.status
         began = bool(self._case.history.events)
         headline = status.headline if began else "No case yet."
-        self._headline.value = piece("headline", self._name, headline)
-        self._proposal.value = piece("proposal", status)
-        self._ledger.value = piece("ledger", status)
+        self._headline.value = render_macro("headline", self._name, headline)
+        self._proposal.value = render_macro("proposal", status)
+        self._ledger.value = render_macro("ledger", status)
         for tab, html in zip(self._tabs.children, panels(self._case).values(), strict=True):
             tab.value = html
         self.commands.offer(self._commands(status))
@@ -63,12 +63,14 @@ class Console:
         if status.closed:
             store = Choice("Store the incident", case.closeout, is_main=True)
             return [store, Choice("Run a cycle", case.start)]
-        return [
-            *[Choice("Finish", case.finish, is_main=True)] * status.ready,
-            Choice("Run a cycle", case.after_fix, is_main=not (status.ready or status.next)),
-            *[automatic] * (not status.ready),
-            *[Choice("Undo the last edit", case.undo)] * bool(history.standing_edits()),
-        ]
+        cycle = Choice("Run a cycle", case.after_fix, is_main=not (status.ready or status.next))
+        if status.ready:
+            choices = [Choice("Finish", case.finish, is_main=True), cycle]
+        else:
+            choices = [cycle, automatic]
+        if history.standing_edits():
+            choices.append(Choice("Undo the last edit", case.undo))
+        return choices
 
     def _replies(self, proposal: Proposal) -> list[Choice]:
         case = self._case

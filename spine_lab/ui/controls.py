@@ -1,24 +1,24 @@
-"""What the widgets share: their frame, and a row of buttons that changes with what can be done."""
+"""Shared widgets: a styled panel, and a row of buttons that changes with the state."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import ipywidgets as widgets
 
-from spine_lab.ui.pieces import piece
+from spine_lab.ui.rendering import render_macro
 
 Work = Callable[[], object]
 
 
 def panel(*parts: widgets.Widget) -> widgets.Widget:
     """Stack some widgets, in the style of the templates."""
-    style = widgets.HTML(piece("style"), layout={"display": "none"})
+    style = widgets.HTML(render_macro("style"), layout={"display": "none"})
     return widgets.VBox([style, *parts], layout={"max_width": "980px"}).add_class("spine")
 
 
 @dataclass(frozen=True)
 class Choice:
-    """What a button says and does."""
+    """A button's label and action. The `is_main` one is highlighted."""
 
     label: str
     work: Work
@@ -26,7 +26,7 @@ class Choice:
 
 
 class ButtonRow:
-    """Hands the work of a clicked button to `run`."""
+    """A row of buttons, which passes a clicked button's action to `run`."""
 
     def __init__(self, run: Callable[[Work], object]) -> None:
         self._run = run

@@ -1,4 +1,4 @@
-"""Talks to the person at a real rig through the console, while its work waits on a thread."""
+"""Prompts the operator of a real rig through widgets, while the work waits on a thread."""
 
 import queue
 from collections.abc import Sequence
@@ -7,11 +7,11 @@ from functools import partial
 import ipywidgets as widgets
 
 from spine_lab.ui.controls import ButtonRow, Choice
-from spine_lab.ui.pieces import piece
+from spine_lab.ui.rendering import render_macro
 
 
 class WidgetDialogue:
-    """A Dialogue."""
+    """A Dialogue that shows its prompts and buttons in the console."""
 
     def __init__(self) -> None:
         self._text = widgets.HTML()
@@ -28,10 +28,10 @@ class WidgetDialogue:
         return choice
 
     def show(self, instruction: str, progress: str) -> None:
-        """Say what to do and how far it has got."""
+        """Show an instruction and its progress."""
         if instruction != self._instruction:
             self._offer(instruction, ["finished"])
-        self._text.value = piece("prompt", instruction, progress)
+        self._text.value = render_macro("prompt", instruction, progress)
 
     def has_finished(self) -> bool:
         """Say whether the button under the instruction has been pressed."""
@@ -44,5 +44,5 @@ class WidgetDialogue:
     def _offer(self, text: str, choices: Sequence[str]) -> None:
         """Start a new queue, so that a late click on an old button answers nothing new."""
         self._clicks, self._instruction = queue.SimpleQueue(), text
-        self._text.value = piece("prompt", text, "")
+        self._text.value = render_macro("prompt", text, "")
         self.choices.offer([Choice(c.capitalize(), partial(self._clicks.put, c)) for c in choices])

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from spine_lab.adapters.graph import Point
 from spine_lab.sim.field.world import Box
-from spine_lab.ui.moment import Moment
+from spine_lab.ui.snapshot import MissionSnapshot
 
-WIDTH, MOST_HEIGHT, PAD, MAX_LABELS = 620, 440, 46, 70
+WIDTH, MAX_HEIGHT, PAD, MAX_LABELS = 620, 440, 46, 70
 
 
-class Spot(NamedTuple):
-    """A node or a robot. `style` has its CSS classes."""
+class Marker(NamedTuple):
+    """A node or a robot on the map. `style` has its CSS classes."""
 
     x: float
     y: float
@@ -25,53 +25,60 @@ class Spot(NamedTuple):
 
 @dataclass(frozen=True)
 class FieldMap:
-    """North is up. `scale` is a length in metres, and in pixels."""
+    """A map's layout, with north up. `scale` is the scale bar's length in metres and pixels."""
 
     height: float
     walls: list[Box]
     roads: list[tuple[Point, Point, str]]
-    nodes: list[Spot]
+    nodes: list[Marker]
     trails: list[list[Point]]
-    robots: list[Spot]
+    robots: list[Marker]
     scale: tuple[float, float]
     width: int = WIDTH
 
 
-def field_map(moment: Moment, frame: Moment, walls: Sequence[Box] = ()) -> FieldMap:
-    """Lay out a moment, on a map that has room for all that is in the later one, `frame`."""
-    points = [at for _, at in frame.graph.graph.nodes(data="coords")] or [(0, 0)]
-    xs, ys = zip(*points, *(at for trail in frame.trails.values() for at in trail), strict=True)
+def field_map(
+    snapshot: MissionSnapshot, extent: MissionSnapshot, walls: Sequence[Box] = ()
+) -> FieldMap:
+    """Lay out a snapshot, on a map that is sized to fit the later snapshot `extent`."""
+    points = [at for _, at in extent.graph.graph.nodes(data="coords")] or [(0, 0)]
+    xs, ys = zip(*points, *(at for trail in extent.trails.values() for at in trail), strict=True)
     wide, high = max(max(xs) - min(xs), 1), max(max(ys) - min(ys), 1)
-    zoom = min((WIDTH - 2 * PAD) / wide, (MOST_HEIGHT - 2 * PAD) / high)
+    zoom = min((WIDTH - 2 * PAD) / wide, (MAX_HEIGHT - 2 * PAD) / high)
     left, top = (min(xs) + max(xs) - WIDTH / zoom) / 2, max(ys) + PAD / zoom
 
     def pixel(at: Point) -> Point:
         return round((at[0] - left) * zoom, 1), round((top - at[1]) * zoom, 1)
 
-    graph = moment.graph
+    graph = snapshot.graph
     letters = dict(zip(graph.names("object"), string.ascii_lowercase, strict=False))
     nodes = []
     for name, node in graph.graph.nodes(data=True):
-        is_new, ground = name not in moment.prior, ", ".join(sorted(graph.terrain(name)))
-        style = node["kind"] + " new" * is_new + " gone" * (node.get("note", "") is None)
+        is_new, ground = name not in snapshot.prior, ", ".join(sorted(graph.terrain(name)))
+        classes = [node["kind"]]
+        if is_new:
+            classes.append("new")
+        if node.get("note", "") is None:
+            classes.append("gone")
         label = letters.get(name, "")
         if node["kind"] == "region" and len(points) <= MAX_LABELS and not is_new:
-            label = name + f" ({ground})" * bool(ground)
-            things = (graph[n]["coords"] for n in graph.graph[name] if n in letters)
-            style += " below" * (sum(y - node["coords"][1] for _, y in things) > 0)
-        told = f"{name}: {node['note']}" if node.get("note") else name
-        nodes.append(Spot(*pixel(node["coords"]), told, label, style))
+            label = f"{name} ({ground})" if ground else name
+            objects = (graph[n]["coords"] for n in graph.graph[name] if n in letters)
+            if sum(y - node["coords"][1] for _, y in objects) > 0:
+                classes.append("below")  # Keep the label clear of the objects above the region.
+        tooltip = f"{name}: {node['note']}" if node.get("note") else name
+        nodes.append(Marker(*pixel(node["coords"]), tooltip, label, " ".join(classes)))
     roads = [
         (pixel(graph[one]["coords"]), pixel(graph[other]["coords"]), _road_style(edge))
         for one, other, edge in graph.graph.edges(data=True)
         if graph[one]["kind"] == graph[other]["kind"]
     ]
-    trails = [[pixel(at) for at in moment.trails[name]] for name in moment.robots]
-    robots = [
-        Spot(*trail[-1], name, str(n + 1), f"r{n % 6}" + " silent" * (name not in moment.heard))
-        for n, (name, trail) in enumerate(zip(moment.robots, trails, strict=True))
-        if trail
-    ]
+    trails = [[pixel(at) for at in snapshot.trails[name]] for name in snapshot.robots]
+    robots = []
+    for number, (name, trail) in enumerate(zip(snapshot.robots, trails, strict=True)):
+        if trail:
+            style = f"r{number % 6}" if name in snapshot.in_contact else f"r{number % 6} silent"
+            robots.append(Marker(*trail[-1], name, str(number + 1), style))
     boxes = [
         Box(*pixel((b.x, b.y)), b.length * zoom, b.width * zoom, -math.degrees(b.heading))
         for b in walls

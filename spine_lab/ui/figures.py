@@ -1,4 +1,4 @@
-"""Matplotlib figures that show themselves once, with no pyplot and no back end."""
+"""Matplotlib figures that display once in a notebook, with no pyplot and no back end."""
 
 import io
 from typing import Any
@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 MARKERS = "osD^vP*X<>"
 
 
-class _Shown(Figure):
+class _InlineFigure(Figure):
     def _repr_png_(self) -> bytes:
         self.savefig(file := io.BytesIO(), format="png")
         return file.getvalue()
@@ -19,7 +19,7 @@ def new_figure(
     rows: int, columns: int, width: float, height: float, **options: Any
 ) -> tuple[Figure, list[Axes]]:
     """Return a figure and its panels, each of a size in inches."""
-    figure = _Shown(figsize=(1 + width * columns, height * rows), layout="constrained")
+    figure = _InlineFigure(figsize=(1 + width * columns, height * rows), layout="constrained")
     panels = list(figure.subplots(rows, columns, squeeze=False, **options).flat)
     for axes in panels:
         axes.spines[["top", "right"]].set_visible(False)

@@ -1,4 +1,4 @@
-"""A fit that shows itself."""
+"""A twin's fit to a trace, with its notebook display and plot."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""A teaching lab, as its notebook meets it."""
+"""A teaching lab's notebook interface: checks, hints and bus captures."""
 
 import os
 from collections import Counter
@@ -15,35 +15,37 @@ from spine_lab.study.labs.marking import GRADING
 from spine_lab.study.labs.traffic import Packet, capture
 from spine_lab.ui.mystery import Mystery
 from spine_lab.ui.packets import PacketView
-from spine_lab.ui.pieces import piece, styled
+from spine_lab.ui.rendering import render_macro, styled
 
 
 class Verdicts(list[Verdict]):
-    """What some checks found."""
+    """The results of checking some exercises."""
 
     @property
     def score(self) -> float:
-        """The points, of one for each exercise."""
+        """The total points, out of one for each exercise."""
         return sum(verdict.score for verdict in self)
 
     def __repr__(self) -> str:
-        total = [f"{self.score:g} of {len(self)} points"] * (len(self) > 1)
-        return "\n".join([*map(repr, self), *total])
+        lines = [repr(verdict) for verdict in self]
+        if len(self) > 1:
+            lines.append(f"{self.score:g} of {len(self)} points")
+        return "\n".join(lines)
 
     def _repr_html_(self) -> str:
-        return styled(piece("labs.verdicts", self))
+        return styled(render_macro("labs.verdicts", self))
 
 
 class Lab:
-    """One of the six. Its cases come from the seed of the class copy that it is run in, or 0."""
+    """One of the six labs. Its cases come from the seed in student.json, or else from seed 0."""
 
     def __init__(self, number: int) -> None:
         if number not in LABS:
             raise InputError(f"there is no lab {number!r}; choose from 1 to {len(LABS)}")
         self.number, self._folder, self._hinted = number, Path.cwd(), Counter[str]()
         self._exercises = {exercise.name: exercise for exercise in LABS[number]}
-        ticket = self._folder / STUDENT_FILE
-        self.seed = files.load_json(ticket, StudentFile).seed if ticket.exists() else 0
+        student_file = self._folder / STUDENT_FILE
+        self.seed = files.load_json(student_file, StudentFile).seed if student_file.exists() else 0
 
     def __repr__(self) -> str:
         return f"<Lab {self.number}, with the exercises: {', '.join(self._exercises)}>"
@@ -66,11 +68,11 @@ class Lab:
             print(f"Hint {number} of {len(hints)}: {hint}")
 
     def capture(self, bus: str, bursts: int = 1) -> list[Packet]:
-        """Return the packets of some moments on `can`, `servo` or `tcp`."""
+        """Return the packets of some bursts of traffic on `can`, `servo` or `tcp`."""
         return [packet for packets, _ in capture(bus, bursts, self.seed) for packet in packets]
 
     def watch(self, bus: str, decode: Callable[[list[Packet]], Any] | None = None) -> PacketView:
-        """Return a live view of a bus, and of what `decode` makes of each moment's packets."""
+        """Return a live view of a bus, and of what `decode` returns for each burst's packets."""
         return PacketView(bus, self.seed, decode)
 
     def mystery(self, number: int) -> Mystery:

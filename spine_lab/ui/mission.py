@@ -1,4 +1,4 @@
-"""A mission, and a field twin, that show themselves."""
+"""Mission and FieldTwin, with their notebook displays and HTML report."""
 
 from functools import cached_property
 from pathlib import Path
@@ -13,18 +13,18 @@ from spine_lab.study.traces import Trace
 from spine_lab.team import events, mission
 from spine_lab.ui.arms import ArmReplay
 from spine_lab.ui.field_map import field_map
-from spine_lab.ui.mission_console import MissionConsole, Player
-from spine_lab.ui.mission_views import picture, preview, walls_of
-from spine_lab.ui.moment import Moment
-from spine_lab.ui.pieces import piece, save_page, styled
+from spine_lab.ui.mission_console import MissionConsole, ReplayPlayer
+from spine_lab.ui.mission_views import preview_events, render_snapshot, walls_of
+from spine_lab.ui.rendering import render_macro, save_page, styled
+from spine_lab.ui.snapshot import MissionSnapshot
 
 
 class FieldTwin(field.FieldTwin):
     """A simulated world and team. As the last line of a notebook cell, it is their map."""
 
     def _repr_html_(self) -> str:
-        moment = Moment.of(preview(self))
-        return styled(piece("team.map", field_map(moment, moment, walls_of(self))))
+        snapshot = MissionSnapshot.of(preview_events(self))
+        return styled(render_macro("team.map", field_map(snapshot, snapshot, walls_of(self))))
 
 
 class Mission(mission.Mission):
@@ -39,8 +39,10 @@ class Mission(mission.Mission):
         """Write the mission as one HTML file, and return its path."""
         if not self.events:
             raise InputError("there is nothing to report; run the mission first")
-        last = Moment.of(self.events)
-        body = piece("team.headline", last) + picture(last, last, walls_of(self.team))
+        last = MissionSnapshot.of(self.events)
+        body = render_macro("team.headline", last) + render_snapshot(
+            last, last, walls_of(self.team)
+        )
         return save_page(path, "page.html", title="Mission report", text=self.text, body=body)
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
@@ -52,8 +54,8 @@ def replay(journal: str | Path | Trace) -> ipywidgets.Widget | ArmReplay:
     """Return a stored mission's map and charts, or a trace's arms, with a slider for the time."""
     if isinstance(journal, Trace):
         return ArmReplay.of_trace(journal)
-    if not (happened := Journal(Path(journal), events.EVENTS).events()):
+    if not (history := Journal(Path(journal), events.EVENTS).events()):
         raise InputError(f"{journal}: there is no such journal")
-    player = Player([])
-    player.show(happened)
+    player = ReplayPlayer([])
+    player.show(history)
     return player.widget

@@ -13,42 +13,42 @@ from spine_lab.sim.field.world import Box
 from spine_lab.team.events import Event
 from spine_lab.team.mission import STEP_S, Mission
 from spine_lab.ui.controls import ButtonRow, Choice, Work, panel
-from spine_lab.ui.mission_views import picture, preview, walls_of
-from spine_lab.ui.moment import Moment
-from spine_lab.ui.pieces import piece
+from spine_lab.ui.mission_views import preview_events, render_snapshot, walls_of
+from spine_lab.ui.rendering import render_macro
+from spine_lab.ui.snapshot import MissionSnapshot
 
 REDRAW_S = 0.25
 
 
-class Player:
-    """Shows some events, at the time that its slider gives. At its end, it follows new ones."""
+class ReplayPlayer:
+    """Shows a mission at the slider's time. At the slider's end, it follows new events."""
 
     def __init__(self, walls: Sequence[Box]) -> None:
         self._walls, self._events = walls, list[Event]()
-        self._last = Moment()
+        self._last = MissionSnapshot()
         self.headline, self.picture = widgets.HTML(), widgets.HTML()
         self.slider = widgets.IntSlider(max=0, description="Replay, s", layout={"width": "auto"})
         self.slider.observe(lambda _: self._draw(), "value")
         self.widget = panel(self.headline, self.slider, self.picture)
 
     def show(self, events: Sequence[Event]) -> None:
-        """Take the events so far."""
+        """Display a mission's events so far."""
         follows = self.slider.value == self.slider.max or len(events) < len(self._events)
         self._events = list(events)
-        self._last = Moment.of(self._events)
+        self._last = MissionSnapshot.of(self._events)
         self.slider.max = round(self._last.time)
         self.slider.value = self.slider.max if follows else self.slider.value
         self._draw()
 
     def _draw(self) -> None:
         is_latest = self.slider.value == self.slider.max
-        moment = self._last if is_latest else Moment.of(self._events, self.slider.value)
-        self.headline.value = piece("team.headline", moment)
-        self.picture.value = picture(moment, self._last, self._walls)
+        snapshot = self._last if is_latest else MissionSnapshot.of(self._events, self.slider.value)
+        self.headline.value = render_macro("team.headline", snapshot)
+        self.picture.value = render_snapshot(snapshot, self._last, self._walls)
 
 
 class MissionConsole:
-    """`mission` is the latest: once one has ended, Run starts another with the same team."""
+    """A mission's widgets. Once `mission` has ended, Run replaces it with a new one."""
 
     def __init__(self, mission: Mission) -> None:
         self.mission, self._thread = mission, threading.Thread()
@@ -58,15 +58,16 @@ class MissionConsole:
         self.buttons, self._message = ButtonRow(self._do), widgets.HTML()
         paces = {"5 times": 5, "20 times": 20, "100 times": 100, "flat out": 1e9}
         self.pace = widgets.Dropdown(options=paces, value=20, description="Speed")
-        self.player = Player(walls_of(mission.team))
-        is_twin = isinstance(mission.team, FieldTwin)
-        controls = widgets.HBox([self.buttons.widget, *[self.pace] * is_twin])
+        self.player = ReplayPlayer(walls_of(mission.team))
+        controls = widgets.HBox([self.buttons.widget])
+        if isinstance(mission.team, FieldTwin):
+            controls.children += (self.pace,)
         self.widget = panel(self._message, self.box, controls, self.player.widget)
         self.refresh()
 
     def refresh(self) -> None:
-        """Draw the mission as it stands, and offer what can be done."""
-        self.player.show(self.mission.events or preview(self.mission.team))
+        """Redraw the mission, and update the buttons."""
+        self.player.show(self.mission.events or preview_events(self.mission.team))
         send = (
             Choice("Reply", self._reply, True) if self._question else Choice("Amend", self._amend)
         )
@@ -83,7 +84,7 @@ class MissionConsole:
         try:
             work()
         except SpineError as error:
-            self._message.value = piece("message", str(error), True)
+            self._message.value = render_macro("message", str(error), True)
 
     def _start(self) -> None:
         if self._is_running:
@@ -92,7 +93,7 @@ class MissionConsole:
             self.mission = self.mission.again(self.box.value)
         self.mission.ask, self._replies = self._ask, queue.SimpleQueue()
         self._is_running, self.box.value = True, ""
-        self._message.value = piece("message", self.mission.text)
+        self._message.value = render_macro("message", self.mission.text)
         self.refresh()
         self._thread = threading.Thread(target=self._do, args=[self._run], daemon=True)
         self._thread.start()
@@ -102,7 +103,8 @@ class MissionConsole:
 
         def keep_pace() -> None:
             nonlocal drawn
-            time.sleep(STEP_S / self.pace.value * isinstance(self.mission.team, FieldTwin))
+            if isinstance(self.mission.team, FieldTwin):  # A real team keeps its own time.
+                time.sleep(STEP_S / self.pace.value)
             if time.monotonic() > drawn + REDRAW_S:
                 self.player.show(self.mission.events)
                 drawn = time.monotonic()
@@ -115,10 +117,10 @@ class MissionConsole:
             self.refresh()
 
     def _ask(self, question: str) -> str | None:
-        self._question, self._message.value = question, piece("prompt", question, "")
+        self._question, self._message.value = question, render_macro("prompt", question, "")
         self.refresh()
         reply = self._replies.get()
-        self._question, self._message.value = "", piece("message", self.mission.text)
+        self._question, self._message.value = "", render_macro("message", self.mission.text)
         self.refresh()
         return reply
 

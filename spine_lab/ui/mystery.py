@@ -1,4 +1,4 @@
-"""The desk of a student who is the debugger: probes, the bench, and no advice."""
+"""The console for debugging a rig by hand in lab 2: probes and operator actions, but no advice."""
 
 from functools import cached_property, partial
 from typing import Any
@@ -11,12 +11,12 @@ from spine_lab.profile import load_profile
 from spine_lab.study.labs import mysteries
 from spine_lab.ui.bench import Bench
 from spine_lab.ui.controls import ButtonRow, Choice, panel
-from spine_lab.ui.pieces import piece
+from spine_lab.ui.rendering import render_macro
 from spine_lab.ui.views import evidence_panels
 from spine_lab.ui.worker import Worker
 
 
-class ControlApi:
+class MysteryConsole:
     """The widgets of one mystery."""
 
     def __init__(self, mystery: mysteries.Mystery) -> None:
@@ -27,11 +27,8 @@ class ControlApi:
         probe, cycle = partial(self._probe, False), partial(self._probe, True)
         self.probes.offer([Choice("Probe", probe, is_main=True), Choice("Run a cycle", cycle)])
         worker.rows += [self.probes, self.bench.verbs]
-        self._headline, self._blockers, titles = (
-            widgets.HTML(),
-            widgets.HTML(),
-            list(self._panels()),
-        )
+        self._headline, self._blockers = widgets.HTML(), widgets.HTML()
+        titles = list(self._panels())
         self._tabs = widgets.Tab([widgets.HTML() for _ in titles], titles=titles)
         controls = self.probes.widget, self.bench.widget, worker.widget
         self.widget = panel(self._headline, *controls, self._blockers, self._tabs)
@@ -48,21 +45,21 @@ class ControlApi:
 
     def _refresh(self) -> None:
         count, folder = len(self._mystery.actions.events()), self._mystery.folder.name
-        text = f"{folder}, {count} action{'s' * (count != 1)} so far"
-        self._headline.value = piece("headline", self._profile.identity.name, text)
+        text = f"{folder}, {count} {'action' if count == 1 else 'actions'} so far"
+        self._headline.value = render_macro("headline", self._profile.identity.name, text)
         blockers = Status(findings=self._seen.findings).blockers
-        self._blockers.value = piece("checks", blockers) if blockers else ""
+        self._blockers.value = render_macro("checks", blockers) if blockers else ""
         for tab, html in zip(self._tabs.children, self._panels().values(), strict=True):
             tab.value = html
 
 
 class Mystery(mysteries.Mystery):
-    """A rig with hidden faults. As the last line of a notebook cell, it is its desk."""
+    """A rig with hidden faults. As the last line of a notebook cell, it shows its console."""
 
     @cached_property
-    def api(self) -> ControlApi:
-        """The probes and the bench."""
-        return ControlApi(self)
+    def console(self) -> MysteryConsole:
+        """The widgets for probing the rig and acting on its parts."""
+        return MysteryConsole(self)
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        return {**self.api.widget._repr_mimebundle_(**options), "text/plain": repr(self)}
+        return {**self.console.widget._repr_mimebundle_(**options), "text/plain": repr(self)}

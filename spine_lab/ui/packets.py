@@ -12,14 +12,14 @@ import numpy as np
 
 from spine_lab.study.labs.traffic import BURST_S, Packet, bursts
 from spine_lab.ui.controls import ButtonRow, Choice, panel
-from spine_lab.ui.pieces import piece
+from spine_lab.ui.rendering import render_macro
 
-ROWS, PLAYS_S = 8, 120.0
+ROWS, AUTO_PAUSE_S = 8, 120.0
 """It pauses by itself, so that a view whose cell was run again does not go on for ever."""
 
 
 class PacketView:
-    """Bytes that have changed since their sender's last such packet are underlined."""
+    """A live table of a bus's packets. Bytes that changed since the last one are underlined."""
 
     def __init__(self, bus: str, seed: int, decode: Callable[[list[Packet]], Any] | None) -> None:
         self._bus, self._seed, self._decode = bus, seed, decode
@@ -36,7 +36,7 @@ class PacketView:
         if not self._thread.is_alive():
             self._paused.clear()
             self.buttons.offer([Choice("Pause", self._paused.set)])
-            self._thread = threading.Thread(target=self._run, args=[PLAYS_S], daemon=True)
+            self._thread = threading.Thread(target=self._run, args=[AUTO_PAUSE_S], daemon=True)
             self._thread.start()
 
     def _run(self, seconds: float) -> None:
@@ -48,15 +48,15 @@ class PacketView:
                 for packet in packets:
                     rows.append((packet, last.get(packet[1:3], packet.data)))
                     last[packet[1:3]] = packet.data
-                truth = "" if self._bus == "servo" else _shown(joints)
-                self.table.value = piece("labs.packets", rows, truth, self._decoded(packets))
+                truth = "" if self._bus == "servo" else _format_values(joints)
+                self.table.value = render_macro("labs.packets", rows, truth, self._decoded(packets))
                 if time.monotonic() >= until or self._paused.wait(BURST_S):
                     break
         self.buttons.offer([Choice("Play", self.play, is_main=True)])
 
     def _decoded(self, packets: list[Packet]) -> str:
         try:
-            return _shown(self._decode(packets)) if self._decode else ""
+            return _format_values(self._decode(packets)) if self._decode else ""
         except Exception as error:
             return f"{type(error).__name__}: {error}"
 
@@ -64,5 +64,5 @@ class PacketView:
         return {**self.widget._repr_mimebundle_(**options), "text/plain": repr(self)}
 
 
-def _shown(values: Any) -> str:
+def _format_values(values: Any) -> str:
     return "nothing yet" if values is None else str(np.round(values, 3).tolist())

@@ -1,4 +1,4 @@
-"""A study whose results show themselves."""
+"""Study and Results, with their notebook display and plots."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -63,7 +63,7 @@ class Results(results.Results):
 
 
 class Study(study.Study):
-    """Each subject, with each agent, engine and operator, on the same seeds."""
+    """Runs each subject with each agent, engine and operator, on the same seeds."""
 
     _results = Results
 

@@ -8,8 +8,8 @@ from spine_lab.debug.events import Observed
 from spine_lab.profile import Profile, load_profile
 from spine_lab.ui.account import passages
 from spine_lab.ui.arms import ArmReplay
-from spine_lab.ui.pieces import piece, save_page
 from spine_lab.ui.plots import plots
+from spine_lab.ui.rendering import render_macro, save_page
 from spine_lab.ui.wiring import diagram
 
 
@@ -21,17 +21,17 @@ def panels(case: Case) -> dict[str, str]:
     views = evidence_panels(profile, status, cycle)
     if isinstance(case.rig, Twin) and profile.components.sides:
         views["3D"] = ArmReplay.of_cycle(case.rig.state.rig, cycle).html()
-    return views | {"History": piece("history", list(passages(history)))}
+    return views | {"History": render_macro("history", list(passages(history)))}
 
 
 def evidence_panels(profile: Profile, status: Status, cycle: Observed) -> dict[str, str]:
     """Return the views of what has been measured."""
     return {
-        "Wiring": piece("wiring", diagram(profile, status)),
-        "Motion": piece("motion", plots(cycle.traces)),
-        "Cameras": piece("cameras", cycle.pictures),
-        "Checks": piece("checks", status.findings),
-        "Terminal": piece("terminal", cycle.outputs),
+        "Wiring": render_macro("wiring", diagram(profile, status)),
+        "Motion": render_macro("motion", plots(cycle.traces)),
+        "Cameras": render_macro("cameras", cycle.pictures),
+        "Checks": render_macro("checks", status.findings),
+        "Terminal": render_macro("terminal", cycle.outputs),
     }
 
 

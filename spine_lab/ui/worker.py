@@ -11,11 +11,11 @@ from spine_lab.assembly.rig import Rig
 from spine_lab.engine.errors import SpineError
 from spine_lab.ui.controls import ButtonRow, Work
 from spine_lab.ui.dialogue import WidgetDialogue
-from spine_lab.ui.pieces import piece
+from spine_lab.ui.rendering import render_macro
 
 
 class Worker:
-    """Shows the work's questions, then its outcome if that is a text, and then calls `after`."""
+    """Runs one action at a time. It shows the prompts and any text result, then calls `after`."""
 
     def __init__(self, rig: Connectable, after: Callable[[], None] = lambda: None) -> None:
         self._rig, self._after = rig, after
@@ -23,14 +23,14 @@ class Worker:
         self._busy = False
         self._message = widgets.HTML()
         self.rows: list[ButtonRow] = []
-        """The buttons that are grey while it works."""
+        """The buttons to disable while an action runs."""
         self.dialogue = WidgetDialogue()
         self.widget = widgets.VBox([self._message, self.dialogue.widget])
 
     def run(self, work: Work) -> None:
         """Start some work, unless other work is under way."""
         if not self._busy:
-            self._set_busy(True, piece("message", "Working…"))
+            self._set_busy(True, render_macro("message", "Working…"))
             self._thread = threading.Thread(target=self._do, args=[work], daemon=True)
             self._thread.start()
 
@@ -40,21 +40,21 @@ class Worker:
             self._thread.join()
 
     def _do(self, work: Work) -> None:
-        message = piece("message", "Something went wrong; the kernel's log has it.", True)
+        message = render_macro("message", "Something went wrong; the kernel's log has it.", True)
         try:
-            with self._talking():
+            with self._redirected_dialogue():
                 outcome = work()
             self._after()
-            message = piece("message", outcome if isinstance(outcome, str) else "")
+            message = render_macro("message", outcome if isinstance(outcome, str) else "")
         except SpineError as error:
-            message = piece("message", str(error), True)
+            message = render_macro("message", str(error), True)
         finally:
             self.dialogue.clear()
             self._set_busy(False, message)
 
     @contextmanager
-    def _talking(self) -> Iterator[None]:
-        """Have a real rig put its questions here, and not to the notebook's input box."""
+    def _redirected_dialogue(self) -> Iterator[None]:
+        """Send a real rig's prompts to this widget, instead of the notebook's input box."""
         if not isinstance(rig := self._rig, Rig):
             yield
             return

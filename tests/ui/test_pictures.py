@@ -46,11 +46,11 @@ def test_the_packet_view_plays_pauses_and_shows_a_decoders_error_as_text(eventua
     assert ("2A5" in first, "ValueError: &lt;b&gt;" in first) == (True, True)
 
 
-def test_a_mysterys_desk_counts_actions_and_gives_no_advice(tmp_path, monkeypatch):
+def test_a_mysterys_console_counts_actions_and_gives_no_advice(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    api = sl.Lab(2).mystery(1).api
-    for row, label in ((api.probes, "Probe"), (api.bench.verbs, "Inspect")):
+    console = sl.Lab(2).mystery(1).console
+    for row, label in ((console.probes, "Probe"), (console.bench.verbs, "Inspect")):
         row.buttons[label].click()
-        api.worker.wait()
-    shown = repr(api.widget)
+        console.worker.wait()
+    shown = repr(console.widget)
     assert ("1 action so far" in shown, "✗ failed" in shown, "Why:" in shown) == (True, True, False)

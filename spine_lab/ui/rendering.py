@@ -1,4 +1,4 @@
-"""Fills in the templates. All text in them is escaped."""
+"""Renders the Jinja templates. All text in them is escaped."""
 
 import functools
 from pathlib import Path
@@ -13,7 +13,7 @@ from spine_lab.engine.errors import InputError
 
 @functools.cache
 def templates() -> jinja2.Environment:
-    """Return the files of templates/."""
+    """Return the Jinja environment for the files in templates/."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("spine_lab.ui"),
         autoescape=True,
@@ -25,20 +25,20 @@ def templates() -> jinja2.Environment:
     return environment
 
 
-def piece(name: str, *arguments: Any) -> str:
-    """Return a macro of pieces.html, or one such as `team.map` of another file, filled in."""
+def render_macro(name: str, *arguments: Any) -> str:
+    """Render a macro of pieces.html or, for a name such as `team.map`, of another template."""
     file, _, macro = name.rpartition(".")
     module = templates().get_template(f"{file or 'pieces'}.html").module
     return str(getattr(module, macro)(*arguments))
 
 
 def styled(html: str) -> str:
-    """Return pieces as a cell's output."""
-    return f'{piece("style")}<div class="spine">{html}</div>'
+    """Wrap HTML with the style sheet, for a notebook cell's output."""
+    return f'{render_macro("style")}<div class="spine">{html}</div>'
 
 
 def save_page(path: str | Path, template: str, **fields: Any) -> Path:
-    """Write one HTML page that needs nothing else, and return its path."""
+    """Write a self-contained HTML page, and return its path."""
     try:
         files.write_text(Path(path), templates().get_template(template).render(**fields))
     except OSError as error:
