@@ -19,7 +19,7 @@ from spine_lab.engine.errors import InputError
 @click.option("--world", help="Or use this world: campus, storm, yard, random, or a file.")
 @click.option("--robots", help="Such as spot,husky, or a team file. By default one of each kind.")
 @physics_option
-@click.option("--seed", default=0, help="Of the sensors' noise, and of a random world.")
+@click.option("--seed", default=0, help="The seed for sensor noise and for a random world.")
 @click.option("--allocation", default="makespan", help="Or rounds, rounds_by_distance, model.")
 @click.option("--journal", type=PATH, help="Write the events to this new file.")
 @click.option("--report", type=PATH, help="Write an HTML report to this file.")
@@ -42,7 +42,8 @@ def mission(
 
     if graph and world:
         raise InputError("give --graph or --world, not both")
-    if place := (load_graph(graph) if graph else world):
+    place = load_graph(graph) if graph else world
+    if place:
         team = DEFAULT_TEAM if robots is None else robots
         twin, text, checks = FieldTwin(place, team, physics=physics, seed=seed), mission, Checks()
     elif robots is not None or (" " in mission and not Path(mission).suffix[1:]):
@@ -55,7 +56,9 @@ def mission(
     if report:
         running.report(report)
     lines = [f"{robot}: {' > '.join(regions)}" for robot, regions in trial.visited.items()]
-    lines += [repr(running), *(f"Check failed: {f}" for f in trial.failures if not place)]
+    lines.append(repr(running))
+    if not place:  # A mission in words has no checks of its own.
+        lines += [f"Check failed: {failure}" for failure in trial.failures]
     return Outcome(asdict(trial), "\n".join([text, *lines]), trial.success)
 
 

@@ -15,10 +15,15 @@ from spine_lab.engine.model.recording import Recorder
 _OPTIONS = (
     click.option("--model", help="claude, a claude-... id, openai:NAME or replay:FILE."),
     click.option("--base-url", help="Where the model is served."),
-    click.option("--record", type=PATH, help="Keep its replies in this file."),
-    click.option("--tokens", type=click.IntRange(1), default=Budget.tokens, help="Its budget."),
+    click.option("--record", type=PATH, help="Record the model's replies in this file."),
     click.option(
-        "--rounds", type=click.IntRange(1), default=Budget.rounds, help="Per conversation."
+        "--tokens", type=click.IntRange(1), default=Budget.tokens, help="The model's token budget."
+    ),
+    click.option(
+        "--rounds",
+        type=click.IntRange(1),
+        default=Budget.rounds,
+        help="The most model requests in one conversation.",
     ),
 )
 

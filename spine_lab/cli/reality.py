@@ -1,4 +1,4 @@
-"""Commands that set a real rig beside its twin."""
+"""Commands that compare a real rig with its twin."""
 
 from pathlib import Path
 
@@ -47,7 +47,7 @@ def sheet(folder: Path) -> Outcome:
 @folder_argument
 @_run_argument
 def start(folder: Path, run: int) -> Outcome:
-    """Start the clock of a RUN whose faults are in."""
+    """Start the clock of a RUN, once its faults are implanted."""
     text = spine_lab.Protocol(folder).start(run)
     return Outcome({"text": text}, text)
 
@@ -56,7 +56,7 @@ def start(folder: Path, run: int) -> Outcome:
 @folder_argument
 @_run_argument
 def stop(folder: Path, run: int) -> Outcome:
-    """Stop its clock."""
+    """Stop the clock of a RUN."""
     seconds = spine_lab.Protocol(folder).stop(run)
     return Outcome({"seconds": seconds}, f"{seconds:.0f} s. Check each fault, then score the run.")
 
@@ -70,7 +70,7 @@ def stop(folder: Path, run: int) -> Outcome:
 def score(
     folder: Path, run: int, resolved: tuple[int, ...], claimed: bool, rig: Path | None
 ) -> Outcome:
-    """Store it as a trial of the study."""
+    """Score a RUN, and store it as a trial of the study."""
     scores = spine_lab.Protocol(folder).score(run, resolved, claimed, rig).scores
     return Outcome(scores, f"Stored, with an OSS of {scores['oss']:.2f}. Now restore the rig.")
 
@@ -83,7 +83,7 @@ def trace() -> None:
 @trace.command()
 @folder_argument
 @click.argument("file", type=PATH)
-@click.option("--seconds", default=10.0, show_default=True, help="For each side.")
+@click.option("--seconds", default=10.0, show_default=True, help="How long to record each side.")
 def record(folder: Path, file: Path, seconds: float) -> Outcome:
     """Record a run of a rig or a twin into FILE."""
     recorded = spine_lab.record_trace(rig_in(folder), seconds)

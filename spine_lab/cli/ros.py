@@ -24,7 +24,7 @@ _folder_option = click.option(
     type=PATH,
     default="spine-lab-state",
     show_default=True,
-    help="What outlasts a restart.",
+    help="Where journals and logbooks are kept across restarts.",
 )
 
 
@@ -57,10 +57,10 @@ def _node(command: Callable[..., None]) -> click.Command:
 @_node
 @_graph_option
 @_folder_option
-@click.option("--sim-time", is_flag=True, help="Go by /clock, as a twin needs.")
+@click.option("--sim-time", is_flag=True, help="Use /clock for the time, as a twin needs.")
 @model_options
 def coordinator(model: Model | None, budget: Budget, **options: Any) -> None:
-    """Take missions on /spine_ht/mission. After a kill, the same command goes on with the last."""
+    """Serve missions on /spine_ht/mission. After a kill, the same command resumes the last."""
     from spine_lab.assembly.ros.coordinator import CoordinatorNode
     from spine_lab.assembly.ros.team import RosTeam
 
@@ -75,7 +75,7 @@ def coordinator(model: Model | None, budget: Budget, **options: Any) -> None:
 @_folder_option
 @click.option("--start-x", default=0.0, help="Where its odometry's origin lies on the map, in m.")
 @click.option("--start-y", default=0.0)
-@click.option("--start-yaw", default=0.0, help="And its x axis, in radians from east.")
+@click.option("--start-yaw", default=0.0, help="Its odometry's x axis, in radians from east.")
 @click.option("--remap", multiple=True, metavar="FROM:=TO", help="Such as odom:=/dlio/odom.")
 @click.option("--spot", metavar="HOST", help="A Spot's address. Other robots drive by Nav2.")
 @click.option("--spot-certificate", help="A PEM file to trust, in place of the maker's.")
@@ -83,7 +83,7 @@ def coordinator(model: Model | None, budget: Budget, **options: Any) -> None:
 @click.option("--rig", metavar="DIR", help="Its rig folder, for the debugger to repair it.")
 @model_options
 def robot(model: Model | None, budget: Budget, **given: Any) -> None:
-    """Be the autonomy server of the ground robot NAME. The model answers its inspections."""
+    """Run the autonomy server of the ground robot NAME. The model answers its inspections."""
     from spine_lab.adapters.grid import Pose
     from spine_lab.assembly.rig import open_rig
     from spine_lab.assembly.ros.deployment import Deployment
@@ -108,10 +108,14 @@ def robot(model: Model | None, budget: Budget, **given: Any) -> None:
 @_graph_option
 @click.option("--world", help="The truth: a world's name or file. By default all is as on the map.")
 @physics_option
-@click.option("--speed", type=click.FloatRange(0.1, 50), default=1.0, help="Times real time.")
+@click.option("--speed", type=click.FloatRange(0.1, 50), default=1.0, help="Multiple of real time.")
 @click.option("--loss", type=click.FloatRange(0, 1), default=0.0, help="Share of messages lost.")
 @click.option(
-    "--fault", nargs=3, multiple=True, metavar="KIND TARGET SECONDS", help="Inject it then."
+    "--fault",
+    nargs=3,
+    multiple=True,
+    metavar="KIND TARGET SECONDS",
+    help="Inject a fault at that time.",
 )
 def twin(team_file: Path, graph: Path | None, world: str | None, **given: Any) -> None:
     """Stand in for all the robots. Run the coordinator with --sim-time."""

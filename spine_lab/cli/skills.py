@@ -17,7 +17,7 @@ from spine_lab.profile.builder.first_pass import without_secrets
 from spine_lab.profile.builder.sources import read_sources
 
 _SHIPPED = Path(__file__).with_name("claude_code")
-_NEVER = (
+_DENY_RULES = (
     *("Read(./.twin/**)", "Read(./.secrets)", "Read(./known_good.json)"),
     *("Read(./workspace/**/.env)", "Edit(./.twin/**)", "Edit(./cases/**)"),
 )
@@ -42,7 +42,7 @@ def skills(folder: Path) -> Outcome:
     private = [name for name, text in without_secrets(sources).items() if text != sources[name]]
     rules = [
         *settings.permissions.deny,
-        *_NEVER,
+        *_DENY_RULES,
         *(f"Read(./workspace/{name})" for name in private),
     ]
     settings.permissions.deny = list(dict.fromkeys(rules))

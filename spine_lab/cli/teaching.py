@@ -62,7 +62,7 @@ def grade(folder: Path, hand_ins: Path, out: Path, labs: list[int], seconds: int
     """Grade each folder, zip file and notebook in HAND_INS. This runs the students' code."""
     from spine_lab.study.labs.grading import grade_class, save_grades
 
-    out.open("a", encoding="utf-8").close()  # Better now, if a spreadsheet has it open.
+    out.open("a", encoding="utf-8").close()  # Fail early if a spreadsheet has it locked.
     grades = grade_class(folder, hand_ins, labs, seconds)
     save_grades(grades, out)
     lines = (

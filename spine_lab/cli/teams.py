@@ -25,9 +25,9 @@ def graph(file: Path) -> Outcome:
 @click.command(cls=Command)
 @file_argument
 @click.option(
-    "--seconds", type=click.FloatRange(0, 86_400), default=10.0, help="When to stop looking."
+    "--seconds", type=click.FloatRange(0, 86_400), default=10.0, help="The search's time limit."
 )
-@click.option("--seed", default=0, help="Of the search.")
+@click.option("--seed", default=0, help="The search's random seed.")
 def allocate(file: Path, seconds: float, seed: int) -> Outcome:
     """Give the tasks in FILE to its robots, so that the last one ends soonest."""
     deadline = time.monotonic() + seconds

@@ -31,7 +31,8 @@ def demo() -> Outcome:
     status = case.auto()
     healthy, report = twin.healthy, case.report().relative_to(Path.cwd().resolve())
     content = load_mission(_DEMO_MISSION)
-    mission = spine_lab.Mission(content.text, team := content.twin())
+    team = content.twin()
+    mission = spine_lab.Mission(content.text, team)
     success = run_and_judge(mission, team, content.checks).success
     mission_report = mission.report(report.with_name("mission.html"))
     text = (
@@ -80,7 +81,8 @@ def measure(physics: str, seeds: int, model: Model | None, budget: Budget) -> Ou
     done: list[trials.Trial] = []
     for seed, name in itertools.product(range(seeds), scenario_names()):
         left = replace(budget, tokens=budget.tokens - sum(result.tokens for result in done))
-        done.append(result := trials.trial(name, physics, seed, model=model, budget=left))
+        result = trials.trial(name, physics, seed, model=model, budget=left)
+        done.append(result)
         score = (
             result.model_error
             or f"OSS {result.oss:.2f}, {result.operator_actions} operator actions"
