@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: setup demo lab test test-system test-install lint figures
+.PHONY: setup demo lab test test-system test-install lerobot lint figures
 
 setup: .venv/.installed
 
@@ -18,6 +18,9 @@ test: .venv/.tools
 # Needs root and the packages that .ci/run installs.
 test-system: .venv/.tools .venv/ros/.installed
 	$(BIN)/pytest -q -rs -m system
+
+# LeRobot, for the system tests: 2 GB, in environments of its own. It needs micromamba.
+lerobot: .venv/lerobot/.installed
 
 # Installs the package afresh, outside the checkout.
 test-install: .venv/.tools
@@ -50,6 +53,15 @@ figures: .venv/.tools
 .venv/ros/.installed: tests/ros/requirements.txt | .venv/.installed
 	$(PYTHON) -m venv .venv/ros
 	.venv/ros/bin/pip install --quiet --disable-pip-version-check -r $<
+	touch $@
+
+# PyTorch comes from conda-forge, as pip would take a CUDA build. 0.7.1 shares it with 0.6.1.
+.venv/lerobot/.installed:
+	micromamba create -q -y -p $(CURDIR)/.venv/lerobot/0.6.1 -c conda-forge \
+		python=3.12 pip 'pytorch-cpu<2.12' 'torchvision=*=cpu*' 'numpy<2.3'
+	.venv/lerobot/0.6.1/bin/pip install -q 'lerobot[feetech,dynamixel,dataset]==0.6.1'
+	.venv/lerobot/0.6.1/bin/python -m venv --system-site-packages .venv/lerobot/0.7.1
+	.venv/lerobot/0.7.1/bin/pip install -q 'lerobot[feetech,dynamixel]==0.7.1'
 	touch $@
 
 .venv/.tools: .venv/.installed

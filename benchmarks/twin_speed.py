@@ -14,7 +14,7 @@ from collections.abc import Callable
 
 from spine_lab import Twin
 from spine_lab.adapters import Move
-from spine_lab.debug.checks.probe import Probe
+from spine_lab.debug.checks.context import CheckContext
 from spine_lab.debug.verify.pipeline import Pipeline
 from spine_lab.profile import load_profile
 from spine_lab.sim.physics.bodies import Bodies
@@ -53,7 +53,7 @@ def measure(rig: str, physics: EngineName) -> tuple[float, float]:
         profile = load_profile(twin.folder / "profile")
         with (
             twin.stage() as stage,
-            Pipeline(Probe(stage.host, profile, {}, {}), stage.operator) as pipeline,
+            Pipeline(CheckContext(stage.host, profile, {}, {}), stage.operator) as pipeline,
         ):
             pipeline.start("set_up", "bring_up", "teleoperation")
             for side in stage.world.leaders:

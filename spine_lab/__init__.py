@@ -1,4 +1,4 @@
-"""Debug two-arm robot rigs, and run robot teams, from a notebook.
+"""Debug robot rigs, and run robot teams, from a notebook.
 
 >>> import spine_lab as sl
 >>> rig = sl.Twin("xtrainer", scenario="D-HY2")
@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from spine_lab.adapters.graph_file import load_graph
-    from spine_lab.assembly.adoption import adopt
+    from spine_lab.assembly.adoption import adopt, adopt_command
     from spine_lab.assembly.building import build_profile
     from spine_lab.assembly.rig import Rig
     from spine_lab.assembly.ros.team import RosTeam
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from spine_lab.profile import doctor
     from spine_lab.sim.faults import Fault, catalogue, find_fault
     from spine_lab.study.agents import Agent
+    from spine_lab.study.device_contract import device_contract
     from spine_lab.study.fitting import Tuning
     from spine_lab.study.missions import load_mission, mission_names, mission_trial
     from spine_lab.study.protocol import Protocol
@@ -60,10 +61,12 @@ __all__ = [
     "Tuning",
     "Twin",
     "adopt",
+    "adopt_command",
     "build_profile",
     "catalogue",
     "check",
     "compare_hosts",
+    "device_contract",
     "doctor",
     "find_fault",
     "fit",
@@ -101,10 +104,12 @@ _HOMES = {
     "Tuning": "study.fitting",
     "Twin": "assembly.twin",
     "adopt": "assembly.adoption",
+    "adopt_command": "assembly.adoption",
     "build_profile": "assembly.building",
     "catalogue": "sim.faults",
     "check": "debug",
     "compare_hosts": "study.symptoms",
+    "device_contract": "study.device_contract",
     "doctor": "profile",
     "find_fault": "sim.faults",
     "fit": "ui.fit",

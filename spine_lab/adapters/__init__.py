@@ -14,8 +14,11 @@ from spine_lab.adapters.host import (
     Listener,
     Process,
     SerialPort,
+    SerialRelay,
     Stream,
     UsbDevice,
+    VideoMode,
+    VideoNode,
     this_host,
 )
 from spine_lab.adapters.operator import Move, Operator, Reply, Step
@@ -38,9 +41,12 @@ __all__ = [
     "Process",
     "Reply",
     "SerialPort",
+    "SerialRelay",
     "Step",
     "Stream",
     "UsbDevice",
+    "VideoMode",
+    "VideoNode",
     "Workspace",
     "this_host",
 ]

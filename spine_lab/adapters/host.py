@@ -7,7 +7,8 @@ What the computer itself lacks is a HostError.
 from collections.abc import Callable, Collection
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from types import SimpleNamespace
+from typing import Literal, NamedTuple, Protocol, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +17,10 @@ from spine_lab.adapters.workspace import Workspace
 from spine_lab.engine.errors import SpineError
 
 CanFrame = tuple[int, bytes]
-"""An 11-bit identifier and up to 8 data bytes."""
+"""An identifier and its data: 11 bits and up to 8 bytes, unless the identifier has a flag."""
+
+CAN_EXTENDED, CAN_FD = 1 << 31, 1 << 32
+"""Flags of an identifier: it has 29 bits; its frame is CAN FD, with up to 64 bytes."""
 
 Image = NDArray[np.uint8]
 """RGB pixels, of shape (height, width, 3)."""
@@ -35,6 +39,10 @@ class Command:
     """What `python` stands for."""
     conda: str | None = None
     """A conda environment, by name or path, that is activated before anything is sourced."""
+    variables: tuple[tuple[str, str], ...] = ()
+    """Environment variables, as names and values."""
+    directory: str | None = None
+    """Where it runs, if not in the workspace."""
 
 
 @dataclass(frozen=True)
@@ -79,11 +87,38 @@ class SerialPort:
 
 @dataclass(frozen=True)
 class CameraInfo:
-    """A camera as its SDK lists it. `usb_type` is a descriptor such as 3.2 or 2.1."""
+    """A depth camera as its SDK lists it. `usb_type` is a descriptor such as 3.2 or 2.1."""
 
     serial: str
     usb_port: str
     usb_type: str
+
+
+class VideoMode(NamedTuple):
+    """A pixel format, such as YUYV or MJPG, with a size in pixels and a frame rate."""
+
+    fourcc: str
+    width: int
+    height: int
+    fps: float
+
+    def __str__(self) -> str:
+        return f"{self.width}x{self.height} at {self.fps:g} fps ({self.fourcc})"
+
+
+@dataclass(frozen=True)
+class VideoNode:
+    """A Video4Linux device node. A USB camera has one that captures, and one for metadata."""
+
+    path: str
+    name: str
+    usb_port: str
+    usb_id: str
+    serial: str
+    """Often empty, or the same for every unit of a model."""
+    captures: bool
+    modes: tuple[VideoMode, ...] = ()
+    is_built_in: bool = False
 
 
 @dataclass(frozen=True)
@@ -97,7 +132,7 @@ class Holder:
 
 @dataclass(frozen=True)
 class Frame:
-    """One camera frame. Its pixels cost something, so they come on request."""
+    """One camera frame. Its pixels are decoded only on request."""
 
     number: int
     pixels: Callable[[], Image]
@@ -116,6 +151,9 @@ class Process(Protocol):
     def output(self) -> str:
         """Return the latest of what it wrote to standard output and error."""
 
+    def interrupt(self) -> None:
+        """Send it Ctrl-C, and return at once."""
+
     def stop(self) -> None:
         """End it and its children, and release what they hold."""
 
@@ -131,6 +169,20 @@ class Stream(Protocol):
 
     def close(self) -> None:
         """Release it."""
+
+
+class SerialRelay(Protocol):
+    """Passes bytes unchanged between a program and a serial port, and keeps a copy."""
+
+    @property
+    def path(self) -> str:
+        """What the program must open in place of the port."""
+
+    def traffic(self) -> list[tuple[bool, bytes]]:
+        """Return each piece since the last call, with whether it was the program that sent it."""
+
+    def close(self) -> None:
+        """Release the port."""
 
 
 class Listener(Protocol):
@@ -201,10 +253,16 @@ class Host(Protocol):
         """List the serial ports."""
 
     def cameras(self) -> list[CameraInfo]:
-        """List the cameras."""
+        """List the depth cameras, which are reached through their SDK."""
+
+    def video_nodes(self) -> list[VideoNode]:
+        """List the Video4Linux nodes."""
+
+    def device_node(self, path: str) -> str | None:
+        """Return the device node that a path leads to, through any links, or None if none."""
 
     def holders(self, device: str) -> list[Holder]:
-        """List the processes that hold a serial port (by path) or a camera (by serial)."""
+        """List the processes that hold a device node (by path) or a depth camera (by serial)."""
 
     def end(self, holder: Holder) -> None:
         """End a process that something else started. Ask the operator first."""
@@ -218,11 +276,17 @@ class Host(Protocol):
     def open_serial(self, path: str, baud: int) -> Stream:
         """Open a serial port, which nobody else can then open."""
 
+    def relay_serial(self, path: str) -> SerialRelay:
+        """Stand between a serial port and a program that is yet to open it."""
+
     def open_can(self, name: str, only: Collection[int] | None = None) -> CanBus:
         """Open a socket on a CAN link that is up, perhaps with a filter on identifiers."""
 
     def open_camera(self, serial: str, fps: int) -> CameraStream:
-        """Start a camera, which nobody else can then start."""
+        """Start a depth camera's colour stream, which nobody else can then start."""
+
+    def open_video(self, path: str, mode: VideoMode) -> CameraStream:
+        """Start to capture from a Video4Linux node, which nobody else can then do."""
 
 
 RUNNING_ON: ContextVar[Host] = ContextVar("RUNNING_ON")
@@ -237,3 +301,9 @@ def this_host() -> Host:
         raise SpineError(
             "this program belongs to a rig's pipeline; run it with `spine-lab debug start`"
         ) from None
+
+
+def facade(host: Host) -> Host:
+    """Return an object with the members of Host alone, for code that must not see behind them."""
+    members = (name for name in vars(Host) if not name.startswith("_"))
+    return cast(Host, SimpleNamespace(**{name: getattr(host, name) for name in members}))

@@ -21,6 +21,7 @@ Verb = Literal[
     "calibrate",
     "service",
     "configure",
+    "change_supply",
 ]
 VERBS: tuple[Verb, ...] = get_args(Verb)
 
@@ -66,6 +67,8 @@ class Move:
     """If not 0: swing every joint to and fro for so long instead, slowly and then briskly."""
     in_turn: bool = False
     """If set: turn one joint at a time instead, from the base to the wrist."""
+    to_rest: bool = False
+    """If set: bring it back to its start pose instead."""
 
 
 class Operator(Protocol):

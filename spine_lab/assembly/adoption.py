@@ -1,21 +1,27 @@
-"""Makes a rig folder from a template profile and the user's workspace. The rig may be broken."""
+"""Makes a rig folder, from a template profile or from a command. The rig may be broken."""
 
+import os
 import shutil
+import textwrap
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
-from spine_lab.adapters import Step, Workspace
+from spine_lab.adapters import Host, Step, Workspace
 from spine_lab.adapters.connection import Connection
 from spine_lab.adapters.operator import display_name
 from spine_lab.assembly import templates
 from spine_lab.assembly.rig import Rig, new_rig_folder
-from spine_lab.debug.checks import survey
-from spine_lab.debug.checks.probe import Probe
+from spine_lab.assembly.twin import Twin
+from spine_lab.debug.checks.context import CheckContext
+from spine_lab.debug.checks.survey import survey
+from spine_lab.devices.device import Device
+from spine_lab.engine import files
 from spine_lab.engine.data import shipped
 from spine_lab.engine.errors import HostError, InputError, choose
 from spine_lab.profile import Profile, doctor, load_profile, save_bindings
-from spine_lab.profile.interfaces import CanAdapter, RealSense
-from spine_lab.profile.schema import BindingField
+from spine_lab.profile.builder.from_command import COMMAND_FILE, draft_from_command
 
 ENUMERATION_S = 5.0
 """How long the system may take to notice that something was plugged or unplugged."""
@@ -58,38 +64,70 @@ def adopt(
         templates.locate_settings(profile, Workspace(workspace))
         templates.calibrate(profile, Workspace(workspace))
         templates.choose_python(profile, interpreter, conda)
-        if problems := doctor(draft / "profile"):
-            raise InputError(problems[0])
-        with Rig(draft).connect() as rig:
-            probe = Probe(rig.host, load_profile(draft / "profile"), {}, {})
-            _tell_look_alikes_apart(probe, rig)
-            survey(probe)
-        save_bindings(draft, probe.bindings)
+        _seal_and_find_parts(draft)
     return Rig(folder)
 
 
-def _tell_look_alikes_apart(probe: Probe, rig: Connection) -> None:
-    """Have the operator unplug each CAN adapter and camera in turn, and see which one goes."""
-    host = rig.host
-    kinds: list[tuple[type, BindingField, _Listing]] = [
-        (
-            CanAdapter,
-            "usb_port",
-            lambda: {k.usb_port or "" for k in host.links() if k.kind == "can"},
-        ),
-        (RealSense, "serial", lambda: {camera.serial for camera in host.cameras()}),
-    ]
-    for kind, field, listing in kinds:
-        parts = [part for part, device in probe.profile.devices.items() if isinstance(device, kind)]
-        try:
-            for asked, part in enumerate(parts):
-                unclaimed = listing() - {"", *(probe.bound(other, field) for other in parts)}
-                if len(unclaimed) == 1 and asked == len(parts) - 1:
-                    break  # The checks pair the last one with the last one.
-                if found := _which_goes(rig, _plug_of(probe.profile, part), listing):
-                    probe.saw(part, {field: found})
-        except HostError:
-            continue  # The checks report it, with its cure.
+def adopt_command(
+    folder: str | Path,
+    command: str,
+    *,
+    interpreter: str | None = None,
+    conda: str | None = None,
+    twin: str | Path | Twin | None = None,
+) -> Rig:
+    """Make a rig folder from the command that you type to teleoperate, and find the rig's parts.
+
+    Nothing moves, and no file of yours changes. The command is copied to `workspace/command.sh`,
+    and will run in the present directory, with the present PATH and Hugging Face variables.
+
+    Args:
+        folder: Where to make it, which must be new or empty.
+        command: Such as `lerobot-teleoperate --robot.type=so101_follower --robot.port=...`.
+        interpreter: What `python` stands for in it.
+        conda: The conda environment that it runs in.
+        twin: A twin, or its folder, that stands in for the hardware.
+    """
+    text = textwrap.dedent(command.removeprefix("\ufeff").replace("\r\n", "\n")).strip() + "\n"
+    profile = draft_from_command(text, os.environ, Path.cwd())
+    twin = twin.folder if isinstance(twin, Twin) else twin
+    with new_rig_folder(Path(folder), None, twin) as draft:
+        files.write_text(draft / "workspace" / COMMAND_FILE, text, mode=0o700)
+        profile.write(draft / "profile")
+        templates.choose_python(load_profile(draft / "profile"), interpreter, conda)
+        _seal_and_find_parts(draft)
+    return Rig(folder)
+
+
+def _seal_and_find_parts(folder: Path) -> None:
+    if problems := doctor(folder / "profile"):
+        raise InputError(problems[0])
+    with Rig(folder).connect() as rig:
+        context = CheckContext(rig.host, load_profile(folder / "profile"), {}, {})
+        for kind in dict.fromkeys(map(type, context.profile.devices.values())):
+            with suppress(HostError):  # The checks report it, with its cure.
+                _tell_look_alikes_apart(context, rig, kind)
+        survey(context)
+    save_bindings(folder, context.bindings)
+
+
+def _tell_look_alikes_apart(context: CheckContext, rig: Connection, kind: type[Device]) -> None:
+    """Have the operator unplug each part of a kind in turn, and see which unit goes."""
+    if (alike := kind.look_alikes(context.host)) is None:
+        return
+    field, listing = alike[0], partial(_units, kind, context.host)
+    parts = [part for part, device in context.profile.devices.items() if type(device) is kind]
+    for part in parts:
+        unclaimed = listing() - {"", *(context.bound(other, field) for other in parts)}
+        if len(unclaimed) == 1 and part == parts[-1]:
+            break  # The checks pair the last one with the last one.
+        if found := _which_goes(rig, _plug_of(context.profile, part), listing):
+            context.saw(part, {field: found})
+
+
+def _units(kind: type[Device], host: Host) -> set[str]:
+    alike = kind.look_alikes(host)
+    return alike[1] if alike else set()
 
 
 def _plug_of(profile: Profile, part: str) -> str:

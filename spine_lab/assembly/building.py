@@ -12,7 +12,7 @@ from spine_lab.adapters import Workspace
 from spine_lab.adapters.connection import Connectable, Connection
 from spine_lab.assembly.dry_run import dry_run, learn_rest
 from spine_lab.debug import Status
-from spine_lab.debug.checks.probe import Probe
+from spine_lab.debug.checks.context import CheckContext
 from spine_lab.debug.known_good import load_known_good, record_known_good
 from spine_lab.debug.secrets import Secrets
 from spine_lab.debug.verify import observe
@@ -31,11 +31,11 @@ from spine_lab.profile.profile import CATEGORIES, MANIFEST, fingerprint
 QUESTIONS = {
     "pipeline": "Are these the commands that start teleoperation?",
     "interfaces": "Are these the rig's devices?",
-    "procedures": "Are these the steps that an operator may be asked for?",
-    "diagnostics": "Are these the checks, and the ways in which the parts fail?",
+    "components": "Is this how the parts are wired, and what the rig must do?",
 }
 """What the operator confirms, by category."""
 
+_SHOWN_WITH = {"pipeline": ["software"]}
 LIVE_PASS = "live_pass.json"
 
 _UNLEARNED = "{}.yaml was kept, so copy any `ready` or `preview` from the diff into it"
@@ -58,7 +58,8 @@ class Build:
         sealed = "Sealed, after a live pass." if self.passed_live else "Sealed, with no live pass."
         lines = ["Not sealed." if self.problems else sealed, *(f"  {p}" for p in self.problems)]
         lines += [f"  In doubt: {doubt}" for doubt in self.doubts]
-        lines += [f"Kept as they were: {', '.join(self.kept)}."] * bool(self.kept)
+        if self.kept:
+            lines.append(f"Kept as they were: {', '.join(self.kept)}.")
         return "\n".join([self.diff, *lines]).strip()
 
 
@@ -148,7 +149,7 @@ class _Job:
             build.passed_live = not build.problems
         if live and self._record.drafted and not (self._final / LIVE_PASS).exists():
             build.doubts += [
-                _UNLEARNED.format(n) for n in ("pipeline", "interfaces") if n in self._kept
+                _UNLEARNED.format(n) for n in ("pipeline", "components") if n in self._kept
             ]
         if not build.passed_live:  # A live run would still change them, so they are not settled.
             self._confirmed = [name for name in self._confirmed if name in self._kept]
@@ -168,7 +169,7 @@ class _Job:
         return difflib.unified_diff(old, new, f"profile/{name}.yaml", "the new draft", n=1)
 
     def _confirm(self, confirm: Callable[[str], bool], name: str) -> list[str]:
-        shown = self._text(name) + self._text("software") * (name == "pipeline")
+        shown = "".join(map(self._text, [name, *_SHOWN_WITH.get(name, ())]))
         if name in self._confirmed or confirm(f"{shown}\n{QUESTIONS[name]}"):
             self._confirmed = list(dict.fromkeys([*self._confirmed, name]))
             return []
@@ -198,16 +199,16 @@ class _Job:
 
     def _pass_live(self, rig: Connection) -> list[str]:
         profile = load_profile(self._scratch)
-        probe = Probe(rig.host, profile, self._bindings(), {})
+        context = CheckContext(rig.host, profile, self._bindings(), {})
         secrets = Secrets(self._rig_folder, rig.host.workspace, profile)
-        observed = observe(probe, rig.operator, "", secrets)
+        observed = observe(context, rig.operator, "", secrets)
         if observed.passed:
             files.write_text(
                 self._scratch / LIVE_PASS,
                 json.dumps({"format": 1, **observed.model_dump(mode="json")}),
             )
-            save_bindings(self._rig_folder, probe.bindings)
-            learn_rest(self._draft, probe, rig, observed.traces)
+            save_bindings(self._rig_folder, context.bindings)
+            learn_rest(self._draft, context, rig, observed.traces)
         blockers = Status.of(observed, None).blockers
         return [f"the live pass: {blocker.id}: {blocker.evidence}" for blocker in blockers]
 

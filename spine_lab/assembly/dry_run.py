@@ -7,14 +7,13 @@ from pathlib import PurePosixPath
 
 from spine_lab.adapters import Host, Process
 from spine_lab.adapters.connection import Connection
-from spine_lab.debug.checks.probe import Probe
-from spine_lab.debug.checks.taps import open_tap
-from spine_lab.debug.findings import Trace
+from spine_lab.debug.checks.context import CheckContext
+from spine_lab.debug.events import Trace
 from spine_lab.debug.verify.by_hand import have_run
+from spine_lab.devices.device import GRIPPER
+from spine_lab.devices.drafting import words_of
 from spine_lab.profile import Profile
 from spine_lab.profile.builder.draft import Draft
-from spine_lab.profile.builder.facts import words_of
-from spine_lab.profile.interfaces import GRIPPER
 
 QUIET_S, PATIENCE_S = 4.0, 30.0
 """A command is up once it has said nothing new for so long, or has run for so long."""
@@ -30,7 +29,9 @@ def dry_run(draft: Draft, profile: Profile, rig: Connection) -> None:
     try:
         for name in profile.run_order():
             if (program := profile.pipeline.commands[name]).operator_run:
-                have_run(Probe(host, profile, {}, {}), rig.operator, program)
+                have_run(CheckContext(host, profile, {}, {}), rig.operator, program)
+                continue
+            if program.stack:  # Its ready line is known, and it may not run before the checks.
                 continue
             processes.append(process := host.start(profile.command(name)))
             _await_quiet(host, process)
@@ -44,31 +45,33 @@ def dry_run(draft: Draft, profile: Profile, rig: Connection) -> None:
             process.stop()
     written = [path for path in host.workspace.files() if _stamp(host, path) != before.get(path)]
     draft.put("software.outputs", sorted({_output_of(path, draft) for path in written}))
-    for name, device in draft.get("interfaces.interfaces").items():
+    for name, goal in draft.get("components.goals.streams").items():
         role = name.partition("_")[0]
         own = [
             p for p in written if p.endswith(_PICTURES) and role in words_of(PurePosixPath(p).stem)
         ]
-        if device["driver"] == "realsense" and len(own) == 1:
-            device["preview"] = own[0]
+        if len(own) == 1:
+            goal["preview"] = own[0]
 
 
-def learn_rest(draft: Draft, probe: Probe, rig: Connection, traces: list[Trace]) -> None:
+def learn_rest(draft: Draft, context: CheckContext, rig: Connection, traces: list[Trace]) -> None:
     """After a cycle, note the start pose of each leader that can be put back just where it was."""
     rig.operator.rest_leaders()
-    near = probe.profile.diagnostics.tolerances.rest_rad / 2
-    for name, side in probe.profile.components.sides.items():
+    near = context.profile.tolerances.rest_rad / 2
+    for name, side in context.profile.goals.follows.items():
         before = {
             t.channel: t.leader[0][1] for t in traces if t.side == name and t.channel != GRIPPER
         }
         now: dict[str, float] = {}
         with suppress(OSError), ExitStack() as stack:
-            taps = [open_tap(probe, part, stack) for part in side.leader]
+            taps = [
+                context.profile.devices[part].open(context, part, stack) for part in side.leader
+            ]
             rig.host.sleep(0.2)
             now = {channel: value for tap in taps for channel, value in tap().items()}
         if all(joint in now and abs(now[joint] - before[joint]) < near for joint in before):
             rest = {j: round(statistics.mean([now[j], before[j]]), 2) + 0.0 for j in before}
-            draft.put(f"components.sides.{name}.rest", rest)
+            draft.put(f"components.goals.follows.{name}.rest", rest)
 
 
 def _stamp(host: Host, path: str) -> tuple[int, int]:

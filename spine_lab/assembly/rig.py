@@ -2,9 +2,10 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
+from spine_lab.adapters import Workspace
 from spine_lab.adapters.connection import Connection
 from spine_lab.assembly.person import Dialogue, Person, Terminal
 from spine_lab.assembly.twin import Twin
@@ -12,6 +13,7 @@ from spine_lab.engine import files
 from spine_lab.engine.errors import InputError
 from spine_lab.engine.folders import new_folder
 from spine_lab.engine.lock import locked
+from spine_lab.profile import load_profile
 from spine_lab.sim.layout import WORLD_FILE
 
 FILE = "rig.yaml"
@@ -37,7 +39,12 @@ class Rig:
         self.dialogue: Dialogue = Terminal()
 
     def __repr__(self) -> str:
-        return f"<Rig in {self.folder.name}{', on a twin' * bool(self._twin)}>"
+        return f"<Rig in {self.folder.name}{', on a twin' if self._twin else ''}>"
+
+    @property
+    def twin(self) -> Twin | None:
+        """The twin that stands in for its hardware, if one does."""
+        return self._twin
 
     @contextmanager
     def connect(self) -> Iterator[Connection]:
@@ -47,7 +54,7 @@ class Rig:
             raise InputError(f"{workspace}: leads to no folder; link it to the rig's software")
         with locked(self.folder):
             if self._twin:
-                with self._twin.connect(workspace) as connection:
+                with self._on_twin(self._twin, workspace) as connection:
                     yield connection
                 return
             if sys.platform != "linux":
@@ -57,17 +64,37 @@ class Rig:
             with LinuxHost(workspace) as host:
                 yield Connection(host, Person(self.dialogue, self._yes))
 
+    def _on_twin(self, twin: Twin, workspace: Path) -> AbstractContextManager[Connection]:
+        """Open the twin. Its operator is told where this rig's software keeps each calibration."""
+        try:
+            profile = load_profile(self.folder / "profile")
+        except InputError:  # It is yet to be built, or the checks will say what is wrong with it.
+            return twin.connect(workspace)
+        for part, state in twin.state.parts.items():
+            for file in profile.configured(Workspace(workspace), part, "calibration"):
+                if hasattr(state, "calibration_copy"):
+                    twin.update(part, calibration_copy=file)
+        has_a_stack = any(program.stack for program in profile.pipeline.commands.values())
+        return twin.connect(workspace, real_programs=has_a_stack)
+
 
 @contextmanager
-def new_rig_folder(folder: Path, workspace: Path, twin: str | Path | None = None) -> Iterator[Path]:
-    """Yield a draft of a rig folder that links to a workspace, and has no profile yet."""
-    folder, workspace = folder.resolve(), workspace.resolve()
-    if not workspace.is_dir():
+def new_rig_folder(
+    folder: Path, workspace: Path | None, twin: str | Path | None = None
+) -> Iterator[Path]:
+    """Yield a draft of a rig folder with no profile yet. With no workspace it gets an empty one."""
+    folder, workspace = folder.resolve(), workspace.resolve() if workspace else None
+    if twin:
+        Twin.open(twin)
+    if workspace and not workspace.is_dir():
         raise InputError(f"{workspace}: there is no such folder")
-    if folder.is_relative_to(workspace):
+    if workspace and folder.is_relative_to(workspace):
         raise InputError(f"{folder}: lies in the workspace; put the rig folder beside it")
     with new_folder(folder) as draft:
-        (draft / "workspace").symlink_to(workspace)
+        if workspace:
+            (draft / "workspace").symlink_to(workspace)
+        else:
+            (draft / "workspace").mkdir()
         (draft / "cases").mkdir()
         content = RigFile(twin=str(Path(twin).resolve()) if twin else None)
         files.save(draft / FILE, content, "Marks a rig folder.")

@@ -5,15 +5,30 @@ import sys
 import time
 from collections.abc import Callable, Collection, Mapping
 from contextlib import closing, suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from spine_lab.adapters import CameraInfo, CanFrame, Frame, Link, SerialPort, UsbDevice
+from spine_lab.adapters import (
+    CameraInfo,
+    CanFrame,
+    Frame,
+    Holder,
+    Link,
+    SerialPort,
+    UsbDevice,
+    VideoMode,
+    VideoNode,
+)
+from spine_lab.engine.data import shipped
 from spine_lab.hardware import usb
 from spine_lab.hardware.inventory import SystemInventory
 from spine_lab.hardware.linux_host import LinuxHost
+from spine_lab.sim.layout import OPENCV_STAND_IN
+from spine_lab.sim.rig import load_rig
 from spine_lab.sim.served.control import Remote
+from spine_lab.sim.session import load_state
 
 POLL_S = 0.004
 T = TypeVar("T")
@@ -53,10 +68,14 @@ class _Opened:
 
 
 class ServedInventory:
-    """The Inventory of a served twin. With a cable, the network is the system's own."""
+    """The Inventory of a served twin. With a cable, the network is the system's own.
 
-    def __init__(self, folder: Path, remote: Remote) -> None:
-        self._folder, self._call = folder, remote.call
+    A serial port goes by the twin's name for it, such as /dev/ttyACM0, which only `this_host()`
+    can open. With `real_paths` it goes by its pseudo-terminal, which any program can.
+    """
+
+    def __init__(self, folder: Path, remote: Remote, real_paths: bool = False) -> None:
+        self._folder, self._call, self._real_paths = folder, remote.call, real_paths
         self._system = SystemInventory() if remote.call("has_cable") else None
 
     def links(self) -> list[Link]:
@@ -75,7 +94,24 @@ class ServedInventory:
         return list(self._call("host.usb_devices"))
 
     def serial_ports(self) -> list[SerialPort]:
-        return list(self._call("host.serial_ports"))
+        ports: list[SerialPort] = self._call("host.serial_ports")
+        terminals = self._call("terminals") if self._real_paths else {}
+        return [replace(port, path=terminals.get(port.path, port.path)) for port in ports]
+
+    def video_nodes(self) -> list[VideoNode]:
+        return list(self._call("host.video_nodes"))
+
+    def device_node(self, path: str) -> str | None:
+        """No device of this computer's own counts, so that a rehearsal cannot reach a real arm."""
+        if self._real_paths:
+            path = os.path.realpath(path) if not path.startswith("/dev/video") else path
+        if any(port.path == path for port in self.serial_ports()):
+            return path
+        is_video = path.startswith("/dev/video") and self._call("host.device_node", path)
+        return path if is_video else None
+
+    def open_video(self, path: str, mode: VideoMode) -> _Opened:
+        return _Opened(self._folder, "open_video", path, mode, os.getpid())
 
     def cameras(self) -> list[CameraInfo]:
         return list(self._call("host.cameras"))
@@ -90,13 +126,24 @@ class ServedInventory:
         return (address, port) if self._system else self._call("endpoint", address, port)
 
     def node(self, path: str) -> str:
-        return str(self._call("node", path, to_open=True)[0])
+        terminals, name = self._call("terminals"), self._twins_name(path)
+        if name not in terminals and path.startswith("/dev/pts/") and not self._real_paths:
+            return path  # A relay.
+        self._call("try_serial", name)
+        return str(terminals[name])
 
     def pids_holding(self, device: str) -> list[int]:
-        if device not in [port.path for port in self.serial_ports()]:
+        terminal = self._call("terminals").get(self._twins_name(device))
+        if terminal is None:
             return list(self._call("pids_holding", device))
-        terminal, server = self._call("node", device)
-        return [pid for pid in usb.holders([terminal]) if pid != server]
+        return [pid for pid in usb.holders([terminal]) if pid != self._call("pid")]
+
+    def other_holders(self, device: str) -> list[Holder]:
+        return list(self._call("host.holders", self._twins_name(device)))
+
+    def _twins_name(self, path: str) -> str:
+        names = {terminal: name for name, terminal in self._call("terminals").items()}
+        return str(names.get(path, path))
 
 
 class RemoteOperator:
@@ -114,5 +161,14 @@ def served_host(
 ) -> LinuxHost:
     """Return a LinuxHost on a served twin, whose programs find the same through `this_host()`."""
     python = (sys.executable, "-m", "spine_lab.assembly.program", str(folder))
+    programs: dict[str, tuple[str, ...]] = {"python": python, "python3": python}
+    for command, script in load_rig(load_state(folder).rig).stand_ins.items():
+        programs[command] = (*python, str(shipped("sim", "stand_ins", script)))
     inventory = ServedInventory(folder, remote)
-    return LinuxHost(workspace, inventory, python=python, variables=variables)
+    return LinuxHost(workspace, inventory, programs=programs, variables=variables)
+
+
+def host_for_real_programs(folder: Path, remote: Remote, workspace: Path) -> LinuxHost:
+    """Return a LinuxHost on a served twin, for programs that know nothing of spine_lab."""
+    inventory = ServedInventory(folder, remote, real_paths=True)
+    return LinuxHost(workspace, inventory, python_path=str(folder / OPENCV_STAND_IN))

@@ -7,7 +7,6 @@ from spine_lab.adapters import Workspace
 from spine_lab.engine import files
 from spine_lab.engine.errors import InputError, choose
 from spine_lab.profile import Profile, settings
-from spine_lab.profile.interfaces import Interfaces
 from spine_lab.profile.schema import Place
 
 FILE = "calibration.yaml"
@@ -60,8 +59,7 @@ def calibrate(profile: Profile, workspace: Workspace) -> None:
     """Rewrite interfaces.yaml as the template's calibration.yaml says, if it has one."""
     if not (path := profile.folder / FILE).exists():
         return
-    content = profile.interfaces.model_dump(mode="json")
-    devices = content["interfaces"]
+    devices = profile.interfaces.model_dump(mode="json")["interfaces"]
     for source in files.load(path, _Calibration).sources:
         servos = devices[choose(source.part, devices, "part")].get("servos", {})
         for mark, value in zip(source.marks, _numbers(source, workspace), strict=True):
@@ -74,9 +72,13 @@ def calibrate(profile: Profile, workspace: Workspace) -> None:
                 servo |= (
                     {"zero": ticks} if reads == "0" else {"ticks_per_unit": ticks - servo["zero"]}
                 )
-    interfaces = files.validate(content, Interfaces, path)
+    # What a format 1 file has besides, such as a camera's preview, must stay in it.
+    stored = files.load_data(profile.folder / "interfaces.yaml")["interfaces"]
+    calibrated = {
+        p: stored[p] | {"servos": d["servos"]} for p, d in devices.items() if "servos" in d
+    }
     comment = "The servos' calibration is the workspace's, from when this folder was made."
-    files.save(profile.folder / "interfaces.yaml", interfaces, comment)
+    profile.rewrite("interfaces", comment, interfaces=stored | calibrated)
     path.unlink()
 
 

@@ -5,23 +5,26 @@ import json
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable, Iterable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
 from pathlib import Path
-from typing import Self, cast
+from typing import Any, Self, cast
 
 from spine_lab.adapters import Reply, Workspace
 from spine_lab.adapters.connection import Connection
 from spine_lab.assembly.building import build_profile
 from spine_lab.assembly.scenario import Scenario, load_scenario
 from spine_lab.debug.known_good import record_known_good
+from spine_lab.engine.data import shipped
 from spine_lab.engine.errors import InputError, choose
 from spine_lab.engine.folders import new_folder
 from spine_lab.engine.lock import locked
 from spine_lab.profile import doctor, load_profile, save_bindings
+from spine_lab.profile.builder.from_command import COMMAND_FILE, draft_from_command
 from spine_lab.sim import operator_actions, truth
 from spine_lab.sim.faults import Fault, find_fault
-from spine_lab.sim.layout import WORLD_FILE
+from spine_lab.sim.layout import RIG_COPIES, WORLD_FILE
 from spine_lab.sim.physics.engine import ENGINES
 from spine_lab.sim.rig import load_rig, rig_folder, rig_names
 from spine_lab.sim.served.control import Remote
@@ -29,13 +32,15 @@ from spine_lab.sim.session import TwinSession, load_state, save_state, scratch_c
 from spine_lab.sim.state import WorldState, new_state
 from spine_lab.sim.workspace import true_bindings, working_files
 
+SETTLE_S = 0.3
+
 
 class Twin:
     """A simulated rig, kept in a folder of real files."""
 
     def __init__(
         self,
-        rig: str | None = None,
+        rig: str | Path | None = None,
         *,
         scenario: str | Path | Scenario | None = None,
         physics: str = "mujoco",
@@ -45,7 +50,8 @@ class Twin:
         """Make a new twin.
 
         Args:
-            rig: `xtrainer`, `piper` or `so101`. A scenario names its own.
+            rig: A name, such as `so101_pair` or `xtrainer`, or a folder with a rig.yaml of your
+                own. A scenario names its own.
             scenario: The faults to inject: a scenario's id, or the path of a scenario file. A
                 rig that comes with no profile first has one built.
             physics: `mujoco` or `pybullet`.
@@ -56,14 +62,21 @@ class Twin:
             scenario = load_scenario(scenario)
         if not (rig := rig or (scenario.rig if scenario else None)):
             raise InputError(f"name a scenario, or a rig: {', '.join(rig_names())}")
-        name = choose(rig, rig_names(), "rig")
-        if scenario and scenario.rig != name:
+        source = rig_folder(rig).resolve()
+        name, is_shipped = source.name, source.parent == shipped("sim", "rigs").resolve()
+        if scenario and rig_folder(scenario.rig).resolve() != source:
             raise InputError(f"scenario {scenario.name} is for the {scenario.rig}, not the {name}")
         engine = choose(physics, ENGINES, "physics")
         numbered = (Path("rigs", f"{name}-{number}") for number in itertools.count(1))
         self.folder = Path(folder or next(path for path in numbered if not path.exists())).resolve()
         with new_folder(self.folder) as draft:
-            _fill(draft, new_state(name, engine, seed))
+            if not is_shipped:
+                load_rig(source)  # So that a mistake is reported at the user's own file.
+                shutil.copytree(source, draft / RIG_COPIES / name, copy_function=shutil.copyfile)
+            _fill(
+                draft,
+                new_state(name if is_shipped else str(draft / RIG_COPIES / name), engine, seed),
+            )
             if scenario and not (draft / "profile").exists():
                 build_profile(self.open(draft))
             with TwinSession(draft) as stage:
@@ -81,7 +94,7 @@ class Twin:
 
     def __repr__(self) -> str:
         state = self.state
-        return f"<Twin of the {state.rig} on {state.physics}, in {self.folder.name}>"
+        return f"<Twin of the {Path(state.rig).name} on {state.physics}, in {self.folder.name}>"
 
     @property
     def state(self) -> WorldState:
@@ -101,6 +114,9 @@ class Twin:
 
     def complaints(self, mended: Iterable[Fault] = ()) -> list[str]:
         """List what keeps it from being healthy, or would if some faults were taken away."""
+        with self._remote() as remote:
+            if remote:
+                remote.call("save")
         with locked(self.folder), scratch_copy(self.folder) as stage:
             for fault in sorted(mended, key=lambda fault: fault.is_in_files):
                 fault.mend(stage)
@@ -126,6 +142,36 @@ class Twin:
         with self.stage() as stage:
             return operator_actions.handle(stage.world, verb, part)
 
+    def move(self, arm: str, pose: str | Mapping[str, float]) -> None:
+        """Move a leader, or a follower whose torque is off, by hand, and return once it is there.
+
+        Args:
+            arm: Its part, such as `leader`.
+            pose: `middle`, `rest`, `sweep` (each joint to both stops, and back to the middle), or
+                some of `j1`, `j2` and so on in radians, and `gripper` from 0 to 1.
+        """
+        with self._remote() as remote:
+            if remote:
+                remote.call("operator.move_by_hand", arm, pose)
+                while remote.call("operator.is_moving"):
+                    time.sleep(0.05)
+                time.sleep(SETTLE_S)
+                return
+        with self.stage() as stage:
+            stage.operator.move_by_hand(arm, pose)
+            while stage.operator.is_moving():
+                stage.host.sleep(0.05)
+            stage.host.sleep(SETTLE_S)
+
+    def update(self, part: str, **changes: Any) -> None:
+        """Set some fields of a part's state, whether or not the twin is being served."""
+        with self._remote() as remote:
+            if remote:
+                remote.call("update", part, **changes)
+                return
+        with self.stage() as stage:
+            stage.world.update(part, **changes)
+
     @contextmanager
     def stage(self, workspace: Path | None = None) -> Iterator[TwinSession]:
         """Run its world in this process, while no other command can."""
@@ -133,16 +179,26 @@ class Twin:
             yield stage
 
     @contextmanager
-    def connect(self, workspace: Path | None = None) -> Iterator[Connection]:
-        """Open it for the debugger: in this process or, if it is served, with real processes."""
+    def connect(
+        self, workspace: Path | None = None, real_programs: bool = False
+    ) -> Iterator[Connection]:
+        """Open it for the debugger: in this process or, if it is served, with real processes.
+
+        With `real_programs`, a served twin runs other people's software itself, not a stand-in.
+        """
         with locked(self.folder), self._remote() as remote:
             if remote is None:
                 with self.stage(workspace) as stage:
                     yield Connection(stage.host, stage.operator)
                 return
-            from spine_lab.assembly.served import RemoteOperator, served_host
+            from spine_lab.assembly.served import (
+                RemoteOperator,
+                host_for_real_programs,
+                served_host,
+            )
 
-            with served_host(self.folder, remote, workspace or self.folder / "workspace") as host:
+            open_host = host_for_real_programs if real_programs else served_host
+            with open_host(self.folder, remote, workspace or self.folder / "workspace") as host:
                 yield Connection(host, RemoteOperator(remote))
 
     def serve(
@@ -204,5 +260,10 @@ def _fill(folder: Path, state: WorldState) -> None:
         workspace.write(path, text)
     if (profile := rig_folder(state.rig) / "profile").is_dir():
         shutil.copytree(profile, folder / "profile", copy_function=shutil.copyfile)
-        doctor(folder / "profile")
-        record_known_good(folder, workspace, load_profile(folder / "profile"))
+    elif workspace.locate(COMMAND_FILE).is_file():
+        draft_from_command(workspace.read(COMMAND_FILE), {}, None).write(folder / "profile")
+    else:
+        return
+    if problems := doctor(folder / "profile"):
+        raise InputError(problems[0].replace(str(folder), str(rig_folder(state.rig).name)))
+    record_known_good(folder, workspace, load_profile(folder / "profile"))

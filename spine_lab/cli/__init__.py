@@ -28,7 +28,7 @@ from spine_lab.engine.errors import SpineError
 @click.group(cls=Group)
 @click.version_option(package_name="spine-lab")
 def root() -> None:
-    """Debug two-arm robot rigs, and run robot teams, real or simulated."""
+    """Debug robot rigs, and run robot teams, real or simulated."""
 
 
 for _command in (

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import spine_lab
-from spine_lab.assembly.adoption import adopt, template_names
+from spine_lab.assembly.adoption import adopt, adopt_command, template_names
 from spine_lab.cli.outcome import PATH, Group, Outcome, folder_argument
 from spine_lab.engine.data import shipped
 from spine_lab.profile import load_bindings
@@ -19,18 +19,27 @@ def rig() -> None:
 
 @rig.command()
 @folder_argument
-@click.option(
-    "--profile", required=True, help=f"{', '.join(template_names())}, or a profile folder."
-)
-@click.option("--workspace", required=True, type=PATH, help="Your software.")
+@click.option("--command", help="The command that you type to teleoperate, in quotes.")
+@click.option("--profile", help=f"Or: {', '.join(template_names())}, or a profile folder.")
+@click.option("--workspace", type=PATH, help="With --profile: your software.")
 @click.option("--twin", type=PATH, help="A twin to stand in for the hardware.")
 @click.option("--interpreter", help="The Python that your software runs on.")
 @click.option("--conda", help="The conda environment that it runs in.")
-def new(folder: Path, profile: str, workspace: Path, **options: Any) -> Outcome:
+def new(
+    folder: Path, command: str | None, profile: str | None, workspace: Path | None, **options: Any
+) -> Outcome:
     """Make a rig folder, find the parts, and ask which is which. Nothing moves."""
-    status = spine_lab.check(adopt(folder, profile, workspace, **options))
+    if command is not None and not (profile or workspace):
+        made = adopt_command(folder, command, **options)
+    elif profile and workspace and command is None:
+        made = adopt(folder, profile, workspace, **options)
+    else:
+        raise click.UsageError("give either --command, or --profile and --workspace")
+    status = spine_lab.check(made)
     bindings = load_bindings(folder)
-    found = [f"  {part}: {', '.join(fields.values())}" for part, fields in bindings.items()]
+    found = [
+        f"  {part}: {', '.join(filter(None, fields.values()))}" for part, fields in bindings.items()
+    ]
     lines = [f"Made {folder}. Parts found: {len(found)}.", *found, "", str(status)]
     data = status.as_json() | {"folder": str(folder), "bindings": bindings}
     return Outcome(data, "\n".join([*lines, "", f"Next: spine-lab debug start {folder}"]))

@@ -41,15 +41,16 @@ def twin() -> None:
 
 @twin.command()
 @folder_argument
-@click.option("--rig", help=f"One of: {', '.join(rig_names())}.")
+@click.option("--rig", help=f"{', '.join(rig_names())}, or a folder of your own.")
 @click.option("--scenario", help="An id or a file, whose faults are injected.")
 @physics_option
 @seed_option
 def new(folder: Path, rig: str | None, scenario: str | None, physics: str, seed: int) -> Outcome:
     """Make a rig folder."""
     made = Twin(rig, scenario=scenario, physics=physics, seed=seed, folder=folder)
-    text = f"Made a twin of the {made.state.rig} in {folder}. Next: spine-lab debug start {folder}"
-    return Outcome({"folder": str(folder), "rig": made.state.rig}, text)
+    name = Path(made.state.rig).name
+    text = f"Made a twin of the {name} in {folder}. Next: spine-lab debug start {folder}"
+    return Outcome({"folder": str(folder), "rig": name}, text)
 
 
 @twin.command()
@@ -74,6 +75,23 @@ def do(folder: Path, verb: str, part: str) -> Outcome:
     return Outcome(
         {"done": reply.done, "answer": reply.answer}, reply.answer or "Done.", reply.done
     )
+
+
+@twin.command()
+@folder_argument
+@click.argument("arm")
+@click.argument("pose", nargs=-1, required=True)
+def move(folder: Path, arm: str, pose: tuple[str, ...]) -> Outcome:
+    """Move a leader, or a limp follower, by hand.
+
+    POSE is middle, sweep or rest, or some joints in radians, such as: j1=0.5 gripper=1
+    """
+    if len(pose) == 1 and "=" not in pose[0]:
+        Twin.open(folder).move(arm, pose[0])
+        return Outcome({"done": True}, "Done.")
+    joints = (word.partition("=") for word in pose)
+    Twin.open(folder).move(arm, {name: click.FLOAT(value) for name, _, value in joints})
+    return Outcome({"done": True}, "Done.")
 
 
 @twin.command()

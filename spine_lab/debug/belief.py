@@ -7,11 +7,14 @@ causes is taken one cause at a time, keeping only which failures have been expla
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from typing import TypeVar
+
+Cause = TypeVar("Cause", bound=str)
 
 
 def posterior(
-    priors: Mapping[str, float], conflicts: Sequence[Collection[str]], leak: float
-) -> dict[str, float]:
+    priors: Mapping[Cause, float], conflicts: Sequence[Collection[Cause]], leak: float
+) -> dict[Cause, float]:
     """Return the probability of each suspect, given that every conflict's check has failed."""
     masks = {
         cause: sum(1 << index for index, suspects in enumerate(conflicts) if cause in suspects)
@@ -19,7 +22,7 @@ def posterior(
     }
     suspects = [cause for cause in priors if masks[cause]]
 
-    def likelihood(present: str | None) -> float:
+    def likelihood(present: Cause | None) -> float:
         weights = {masks[present] if present else 0: 1.0}
         for cause in (cause for cause in suspects if cause != present):
             spread: dict[int, float] = defaultdict(float)

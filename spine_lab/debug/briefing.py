@@ -7,8 +7,8 @@ from spine_lab.debug import playbook
 from spine_lab.debug.analysts import causes_in
 from spine_lab.debug.analysts.report import WORKSPACE, Evidence
 from spine_lab.debug.events import Diagnosed, Edited, Performed, Proposal
-from spine_lab.debug.findings import Finding, failures
 from spine_lab.debug.history import History
+from spine_lab.devices.findings import Finding, Id, failures
 from spine_lab.engine.errors import InputError
 
 Chooser = Callable[["Briefing"], Proposal | None]
@@ -45,7 +45,7 @@ class Briefing:
     def steps(self) -> list[Proposal]:
         """Every step and question for the operator, in the playbook's order."""
         offered = playbook.offered(self.evidence)
-        return [action.proposed(_WHY, f"unknown:{action.step.part}") for action in offered]
+        return [action.proposed(_WHY, Id("unknown", action.step.part)) for action in offered]
 
     def steps_for(self, finding: Finding) -> list[Proposal]:
         """Return the repairs on each part that a finding depends on."""
@@ -56,7 +56,8 @@ class Briefing:
         """Count how often a proposal has been carried out, or refused, in this case."""
         if proposal.edit:
             return sum(event.edit == proposal.edit for event in self.history.all(Edited))
-        return sum(event.proposal.text == proposal.text for event in self.history.all(Performed))
+        performed = self.history.all(Performed)
+        return sum(event.proposal.step_key == proposal.step_key for event in performed)
 
     def put_to(self, chooser: Chooser) -> Diagnosed:
         """Return the diagnosis with a diagnoser's proposal in place of the built-in one."""

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from spine_lab.adapters import Reply, Workspace
@@ -11,12 +11,13 @@ from spine_lab.debug.briefing import Chooser
 from spine_lab.debug.case_runner import CaseRunner
 from spine_lab.debug.events import EVENTS, Closed, ClosedOut, Diagnosed, Event, Observed, Opened
 from spine_lab.debug.examination import Examination
-from spine_lab.debug.findings import Finding, finding
 from spine_lab.debug.history import History
 from spine_lab.debug.known_good import record_known_good
 from spine_lab.debug.memory import Memory
+from spine_lab.debug.secrets import Secrets
 from spine_lab.debug.status import Status
 from spine_lab.debug.triage.decision import Decision
+from spine_lab.devices.findings import Finding, finding
 from spine_lab.engine.errors import InputError, choose
 from spine_lab.engine.journal import Journal
 from spine_lab.engine.lock import locked
@@ -85,9 +86,9 @@ class Case:
             return Status(findings=[stale], note="Run another cycle: `debug after-fix`.")
         ended = history.last(ClosedOut)
         proposal = None if ended else history.proposal
-        note = f"No proposal: {history.model_error}. {_RESUME}" * bool(
-            history.model_error and not proposal
-        )
+        note = ""
+        if history.model_error and not proposal:
+            note = f"No proposal: {history.model_error}. {_RESUME}"
         fixes = list(history.fixes()) if history.closed else []
         return Status.of(
             observed,
@@ -96,6 +97,7 @@ class Case:
             closed=history.closed,
             next=proposal,
             fixes=fixes,
+            command=self._corrected_command(history),
             note=note,
         )
 
@@ -203,17 +205,17 @@ class Case:
             work.settle()
         if (proof := work.history.verified) is None:
             return
-        observed, probe = work.look(work.history.seal, with_motion=False, brief=True)
+        observed, context = work.look(work.history.seal, with_motion=False, brief=True)
         stale = [
             finding("unchanged", moved.part, "sealed", "software").blocked(
                 f"its {moved.field} became {moved.new} after the last cycle"
             )
-            for moved in probe.rebound
+            for moved in context.rebound
         ]
         stale += filter(None, [self._edits_since(proof)])
         observed = observed.model_copy(update={"findings": [*observed.findings, *stale]})
         if not observed.passed:
-            work.record(observed, probe)
+            work.record(observed, context)
             work.settle()
         elif not work.history.closed:
             record_known_good(self.rig.folder, work.workspace, work.profile)
@@ -240,6 +242,21 @@ class Case:
             if changed
             else None
         )
+
+    def _corrected_command(self, history: History) -> str | None:
+        """Return the pipeline's command, if it stands in a file that the case has edited."""
+        edited = [event.edit.file for event in history.standing_edits()]
+        with suppress(InputError):  # The checks report a profile or a file that cannot be read.
+            if edited:
+                profile = load_profile(self.rig.folder / "profile")
+                workspace = Workspace(self.rig.folder / "workspace")
+                for file in filter(profile.command_in_file, edited):
+                    return (
+                        Secrets(self.rig.folder, workspace, profile)
+                        .hide(workspace.read(file))
+                        .strip()
+                    )
+        return None
 
     def _last_diagnosis(self) -> tuple[Observed, Diagnosed]:
         observed, diagnosed = self.history.last(Observed), self.history.last(Diagnosed)

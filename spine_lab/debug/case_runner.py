@@ -1,4 +1,4 @@
-"""The moves that a case is made of. Each one goes into the journal before it counts."""
+"""Carries out the cycles, edits and steps of a case. Each is journalled before it counts."""
 
 from functools import partial
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from spine_lab.adapters import Reply, Step
 from spine_lab.adapters.connection import Connection
 from spine_lab.debug.briefing import Briefing, Chooser
-from spine_lab.debug.checks.probe import Probe
+from spine_lab.debug.checks.context import CheckContext
 from spine_lab.debug.edits import Edit, current_text
 from spine_lab.debug.events import Diagnosed, Edited, Event, Observed, Performed, Proposal, Written
 from spine_lab.debug.examination import Examination
@@ -15,6 +15,7 @@ from spine_lab.debug.memory import Memory
 from spine_lab.debug.triage import consult
 from spine_lab.debug.triage.decision import Decision, to_proposal
 from spine_lab.debug.triage.model_context import model_context
+from spine_lab.devices.findings import Id
 from spine_lab.engine.errors import InputError
 from spine_lab.engine.journal import Journal
 from spine_lab.engine.model import ModelSession
@@ -51,7 +52,7 @@ class CaseRunner(Examination):
         self.settle()
 
     def settle(self) -> None:
-        """Put back each change that was taken back for nothing, then diagnose the last cycle."""
+        """Undo the reverts that did not help, then diagnose the last cycle."""
         while self._review_a_trial():
             self._cycle()
         history = self.history
@@ -75,12 +76,12 @@ class CaseRunner(Examination):
         """Turn an agent's decision into a proposal, or raise Refused."""
         return to_proposal(decision, self.evidence(observed), self.history, diagnosed)
 
-    def record(self, observed: Observed, probe: Probe) -> None:
+    def record(self, observed: Observed, context: CheckContext) -> None:
         """Journal an observation, and the bindings that it changed."""
-        for rebound in probe.rebound:
+        for rebound in context.rebound:
             self.journal.append(rebound)
-        if probe.rebound:
-            save_bindings(self.folder, probe.bindings)
+        if context.rebound:
+            save_bindings(self.folder, context.bindings)
         self.journal.append(observed)
 
     def carry_out(self, proposal: Proposal) -> bool:
@@ -103,7 +104,7 @@ class CaseRunner(Examination):
             self._cycle()
         self.settle()
 
-    def edit(self, edit: Edit, cause: str, is_trial: bool, undoes: int | None = None) -> None:
+    def edit(self, edit: Edit, cause: Id, is_trial: bool, undoes: int | None = None) -> None:
         """Make an edit. The journal has it first, so that a kill cannot lose its undo."""
         text = self._result(edit)
         self.journal.append(

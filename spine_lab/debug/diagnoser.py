@@ -10,6 +10,7 @@ from spine_lab.debug.belief import posterior
 from spine_lab.debug.events import Diagnosed, Edited, Entry, Observed, Performed, Proposal, Suspect
 from spine_lab.debug.history import History
 from spine_lab.debug.memory import raised
+from spine_lab.devices.findings import Id
 from spine_lab.profile import Profile
 
 UNKNOWN = 0.0005
@@ -51,7 +52,7 @@ class Diagnoser:
 
     def diagnose(self) -> Diagnosed:
         """Group the failures under their causes, and choose what to do next."""
-        groups: dict[str | None, list[str]] = {}
+        groups: dict[Id | None, list[Id]] = {}
         for finding, suspects in self._suspects.items():
             groups.setdefault(self._likeliest(suspects), []).append(finding)
         ranked = sorted(self._belief, key=lambda name: -round(self._belief[name], 9))
@@ -66,23 +67,23 @@ class Diagnoser:
             ruled_out=[] if proposal or not self._clues else list(self._ruled_out()),
         )
 
-    def _fitting(self, clue: Clue) -> list[str]:
+    def _fitting(self, clue: Clue) -> list[Id]:
         if clue.finding in self._causes:
             return [clue.finding]
         return [name for name, cause in self._causes.items() if clue.fits(cause)]
 
-    def _suspects_of(self, clue: Clue, implicated: set[str]) -> list[str]:
+    def _suspects_of(self, clue: Clue, implicated: set[Id]) -> list[Id]:
         """Put a symptom down to what direct evidence already implicates, where that fits."""
         fitting = self._fitting(clue)
         silent = [name for name in fitting if name in self._silent]
         return [name for name in fitting if name in implicated] or silent
 
-    def _likeliest(self, names: list[str]) -> str | None:
+    def _likeliest(self, names: list[Id]) -> Id | None:
         return max(names, key=lambda name: round(self._belief[name], 9), default=None)
 
-    def _suspect(self, name: str) -> Suspect:
+    def _suspect(self, name: Id) -> Suspect:
         cause, probability = self._causes[name], round(self._belief[name], 4)
-        is_physical = name.partition(":")[0] in self._profile.diagnostics.failure_modes
+        is_physical = name.kind in self._profile.diagnostics.failure_modes
         part = cause.part if is_physical else WORKSPACE
         return Suspect(id=name, part=part, text=cause.text, probability=probability)
 
@@ -101,7 +102,9 @@ class Diagnoser:
             return None
         if certain:
             observed = self._history.last(Observed)
-            why = next(f.evidence for f in observed.findings if f.id == name) if observed else ""
+            corrected = [n for n in editable if self._causes[n].edit == self._causes[name].edit]
+            findings = observed.findings if observed else []
+            why = "; and ".join(f.evidence for f in findings if f.id in corrected)
         else:
             why = (
                 f"the hardware and the settings check out, and of {len(editable)} change(s) since "
@@ -128,13 +131,14 @@ class Diagnoser:
         """
         spent, chances = playbook.spent(self._profile, self._history), self._belief
         actions = playbook.actions(self._profile, self._causes.values())
-        offered = [action for action in actions if action.step.text not in spent]
+        offered = [action for action in actions if action.key not in spent]
         seen = {name for clue in self._direct for name in self._suspects[clue.finding]}
         plain = {name: chance for name, chance in chances.items() if name in seen}
         repair = playbook.best_repair(offered, plain) or playbook.best_repair(offered, chances)
         if repair is None:
             return None
-        name = self._likeliest(sorted(repair.cures & set(chances))) or ""
+        name = self._likeliest(sorted(repair.cures & set(chances)))
+        assert name
         rivals = next(suspects for suspects in self._suspects.values() if name in suspects)
         question = playbook.better_question(
             offered, {n: chances[n] for n in rivals if n in chances}

@@ -56,7 +56,11 @@ class Edit(BaseModel, frozen=True):
 
     def diff(self) -> str:
         """Return it as a unified diff."""
-        spans = (f"{self.line - (not lines)},{len(lines)}" for lines in (self.old, self.new))
+        # An empty range is given by the line before it.
+        spans = (
+            f"{self.line if lines else self.line - 1},{len(lines)}"
+            for lines in (self.old, self.new)
+        )
         body = [f"-{line}" for line in self.old] + [f"+{line}" for line in self.new]
         header = [f"--- {self.file}", f"+++ {self.file}", "@@ -{} +{} @@".format(*spans)]
         return "\n".join(line.rstrip("\r\n") for line in header + body)

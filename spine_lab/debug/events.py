@@ -6,15 +6,27 @@ from pydantic import BaseModel, Field, TypeAdapter
 
 from spine_lab.adapters.operator import Verb
 from spine_lab.debug.edits import Edit
-from spine_lab.debug.findings import Finding, Trace
+from spine_lab.devices.context import Rebound as Rebound
+from spine_lab.devices.findings import Finding, Id
 from spine_lab.engine.model import Usage
-from spine_lab.profile.schema import BindingField
+
+
+class Trace(BaseModel, frozen=True):
+    """One channel of one side, as (seconds, value) pairs.
+
+    A device that the pipeline holds has only two: before the pipeline, and after it.
+    """
+
+    side: str
+    channel: str
+    leader: list[tuple[float, float]]
+    follower: list[tuple[float, float]]
 
 
 class Suspect(BaseModel, frozen=True):
     """A possible cause, and how likely it is given all that has been seen."""
 
-    id: str
+    id: Id
     part: str
     text: str
     probability: float
@@ -24,7 +36,7 @@ class Entry(BaseModel, frozen=True):
     """A line of the blocker ledger: failed findings, by id, under their likeliest cause."""
 
     cause: Suspect | None
-    findings: list[str]
+    findings: list[Id]
 
 
 class Proposal(BaseModel, frozen=True):
@@ -35,12 +47,17 @@ class Proposal(BaseModel, frozen=True):
     target: str
     text: str
     why: str
-    cause: str
+    cause: Id
     """The id of the likeliest cause that it bears on."""
     edit: Edit | None = None
     is_trial: bool = False
     """Whether the edit is made on suspicion, to be undone unless it turns out to be needed."""
     answers: list[str] = []
+
+    @property
+    def step_key(self) -> tuple[str, str]:
+        """What tells one step from another, however either is worded: its verb and its part."""
+        return self.verb, self.target
 
 
 class Opened(BaseModel, frozen=True):
@@ -48,16 +65,6 @@ class Opened(BaseModel, frozen=True):
 
     event: Literal["opened"] = "opened"
     rig: str
-
-
-class Rebound(BaseModel, frozen=True):
-    """A part was seen somewhere new."""
-
-    event: Literal["rebound"] = "rebound"
-    part: str
-    field: BindingField
-    old: str
-    new: str
 
 
 class Observed(BaseModel, frozen=True):
@@ -124,7 +131,7 @@ class Edited(BaseModel, frozen=True):
     event: Literal["edited"] = "edited"
     number: int
     edit: Edit
-    cause: str
+    cause: Id
     before: str
     """The file's digest beforehand."""
     is_trial: bool = False

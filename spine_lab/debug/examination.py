@@ -5,15 +5,15 @@ from pathlib import Path
 from spine_lab.adapters.connection import Connection
 from spine_lab.debug.analysts import analyse
 from spine_lab.debug.analysts.report import Evidence
-from spine_lab.debug.checks.probe import Probe
+from spine_lab.debug.checks.context import CheckContext
 from spine_lab.debug.diagnoser import Diagnoser
 from spine_lab.debug.events import Diagnosed, Observed
-from spine_lab.debug.findings import failures, finding
 from spine_lab.debug.history import History
 from spine_lab.debug.known_good import load_known_good
 from spine_lab.debug.memory import Memory
 from spine_lab.debug.secrets import Secrets
 from spine_lab.debug.verify import observe
+from spine_lab.devices.findings import failures, finding
 from spine_lab.engine.errors import InputError
 from spine_lab.profile import load_bindings, load_profile
 from spine_lab.profile.profile import seal_of
@@ -31,10 +31,10 @@ class Examination:
 
     def look(
         self, pinned_seal: str, with_motion: bool, brief: bool = False
-    ) -> tuple[Observed, Probe]:
+    ) -> tuple[Observed, CheckContext]:
         """Run the checks, unless the profile that they come from cannot be trusted."""
         known_good = load_known_good(self.folder)
-        probe = Probe(self.rig.host, self.profile, load_bindings(self.folder), known_good)
+        context = CheckContext(self.rig.host, self.profile, load_bindings(self.folder), known_good)
         try:
             seal = seal_of(self.profile.folder)
             if pinned_seal and seal != pinned_seal:
@@ -44,9 +44,9 @@ class Examination:
                 )
         except InputError as error:
             broken = finding("seal", "profile", "sealed", "software").failed(str(error))
-            return Observed(is_cycle=False, findings=[broken]), probe
+            return Observed(is_cycle=False, findings=[broken]), context
         operator = self.rig.operator if with_motion else None
-        return observe(probe, operator, seal, self.secrets, brief), probe
+        return observe(context, operator, seal, self.secrets, brief), context
 
     def diagnose(self, observed: Observed, history: History) -> Diagnosed:
         """Have the analysts and the diagnoser read an observation."""
@@ -59,5 +59,10 @@ class Examination:
         """Return an observation together with the software as it is now."""
         software = dict(software_files(self.workspace, self.profile))
         return Evidence(
-            self.profile, observed, software, load_known_good(self.folder), self.secrets
+            self.profile,
+            observed,
+            software,
+            load_known_good(self.folder),
+            self.secrets,
+            self.workspace.root,
         )

@@ -14,7 +14,7 @@ from spine_lab.debug.events import (
     Performed,
     Proposal,
 )
-from spine_lab.debug.findings import failures
+from spine_lab.devices.findings import Id, failures
 from spine_lab.engine.model import Usage
 
 E = TypeVar("E", bound=Event)
@@ -95,7 +95,7 @@ class History:
                 line += len(later.new) - len(later.old)
         return edited.edit.inverse().model_copy(update={"line": line})
 
-    def failing_before(self, change: Event) -> set[str]:
+    def failing_before(self, change: Event) -> set[Id]:
         """Return the ids of the checks that failed just before a change."""
         before = History(self.events[: self._index(change)]).last(Observed)
         return {finding.id for finding in failures(before.findings if before else [])}
@@ -106,7 +106,7 @@ class History:
         passed = {f.id for observed in after for f in observed.findings if f.status == "passed"}
         return not passed.isdisjoint(self.failing_before(change))
 
-    def fixes(self) -> Iterator[tuple[str, str]]:
+    def fixes(self) -> Iterator[tuple[Id, str]]:
         """Yield the cause and the repair of each edit that stands, and each step that helped."""
         for edited in self.standing_edits():
             yield edited.cause, edited.edit.diff()

@@ -67,7 +67,12 @@ def reversions(path: str, text: str, good: str) -> Iterator[str]:
         else:
             restored = then.numbers[good_start:good_stop]
             block = then.lines[restored[0] : restored[-1] + 1] if restored else []
-            at = now.numbers[start] if stop > start else now.numbers[start - 1] + 1 if start else 0
+            if stop > start:
+                at = now.numbers[start]
+            elif start:  # Nothing stands there now, so it goes after the line of code before.
+                at = now.numbers[start - 1] + 1
+            else:
+                at = 0
             for number in now.numbers[start:stop]:
                 lines[number] = ""
             if at and not lines[at - 1].endswith(("\r", "\n")):
@@ -78,16 +83,17 @@ def reversions(path: str, text: str, good: str) -> Iterator[str]:
 
 def _differences(now: list[str], then: list[str]) -> Iterator[_Span]:
     """Compare lines of code. Neighbours that each kept their name count as separate changes."""
-    for tag, a, b, c, d in _compare(now, then):
+    for tag, start, stop, good_start, good_stop in _compare(now, then):
         if tag == "equal":
             continue
-        for inner, e, f, g, h in _compare(_names(now[a:b]), _names(then[c:d])):
+        names, good_names = _names(now[start:stop]), _names(then[good_start:good_stop])
+        for inner, first, last, good_first, good_last in _compare(names, good_names):
+            span = start + first, start + last, good_start + good_first, good_start + good_last
             if inner == "equal":
-                yield from (
-                    (a + e + k, a + e + k + 1, c + g + k, c + g + k + 1) for k in range(f - e)
-                )
+                for line, good_line in zip(range(span[0], span[1]), range(*span[2:]), strict=True):
+                    yield line, line + 1, good_line, good_line + 1
             else:
-                yield from _by_statement(now, then, (a + e, a + f, c + g, c + h))
+                yield from _by_statement(now, then, span)
 
 
 def _by_statement(now: list[str], then: list[str], span: _Span) -> Iterator[_Span]:
@@ -101,12 +107,15 @@ def _by_statement(now: list[str], then: list[str], span: _Span) -> Iterator[_Spa
             starts.append(at)
     statements = list(pairwise([*starts, stop]))
     old = "".join(then[good_start:good_stop])
-    heir = max(
+    most_alike = max(
         statements,
         key=lambda s: SequenceMatcher(None, "".join(now[s[0] : s[1]]), old).quick_ratio(),
     )
     for statement in statements:
-        yield *statement, good_start, good_stop if statement == heir else good_start
+        if statement == most_alike:
+            yield *statement, good_start, good_stop
+        else:
+            yield *statement, good_start, good_start
 
 
 def _indent(line: str) -> int:

@@ -10,6 +10,7 @@ from spine_lab.debug.analysts.hardware import cleared
 from spine_lab.debug.analysts.report import Cause, Evidence
 from spine_lab.debug.events import Observed, Performed, Proposal
 from spine_lab.debug.history import History
+from spine_lab.devices.findings import Id
 from spine_lab.profile import Profile
 
 INTERRUPTION_S = 30.0
@@ -30,10 +31,15 @@ class Action:
 
     step: Step
     cost: float
-    cures: frozenset[str]
-    answers: Mapping[str, frozenset[str]]
+    cures: frozenset[Id]
+    answers: Mapping[str, frozenset[Id]]
 
-    def proposed(self, why: str, cause: str) -> Proposal:
+    @property
+    def key(self) -> tuple[str, str]:
+        """Its verb and its part."""
+        return self.step.verb, self.step.part
+
+    def proposed(self, why: str, cause: Id) -> Proposal:
         """Return it as a proposal."""
         return Proposal(
             kind="question" if self.answers else "step",
@@ -49,29 +55,30 @@ class Action:
 def actions(profile: Profile, suspects: Iterable[Cause] = ()) -> list[Action]:
     """Return every step and question of the profile, and those that some suspects bring along."""
 
-    def causes(modes: list[str], part: str) -> frozenset[str]:
+    def causes(modes: list[str], part: str) -> frozenset[Id]:
         """Aim each mode at the part, or else at what is plugged into it."""
         behind = [name for name, other in profile.parts.items() if other.via == part]
         found = []
         for mode in modes:
             prone = profile.select(profile.diagnostics.failure_modes[mode].applies_to)
-            found += [f"{mode}:{p}" for p in ([part] if part in prone else behind) if p in prone]
+            found += [Id(mode, p) for p in ([part] if part in prone else behind) if p in prone]
         return frozenset(found)
 
-    return [
-        Action(
-            Step(playbook.verb, part, playbook.text.replace("{part}", display_name(part))),
-            playbook.seconds + INTERRUPTION_S,
-            causes(playbook.cures, part),
-            {answer: causes(modes, part) for answer, modes in playbook.answers.items()},
-        )
-        for playbook in profile.procedures.playbooks
-        for part in profile.select(playbook.applies_to)
-    ] + [
-        Action(cause.step, CONFIGURE_S + INTERRUPTION_S, frozenset([cause.id]), {})
-        for cause in suspects
-        if cause.step
-    ]
+    suspects, found = list(suspects), []
+    advice = {cause.id: cause.advice for cause in suspects if cause.advice}
+    for playbook in profile.procedures.playbooks:
+        for part in profile.select(playbook.applies_to):
+            cures = causes(playbook.cures, part)
+            sentences = [playbook.text.replace("{part}", display_name(part))]
+            sentences += dict.fromkeys(advice[cause] for cause in advice if cause in cures)
+            answers = {answer: causes(modes, part) for answer, modes in playbook.answers.items()}
+            step = Step(playbook.verb, part, " ".join(sentences))
+            found.append(Action(step, playbook.seconds + INTERRUPTION_S, cures, answers))
+    for cause in suspects:
+        if cause.step:
+            cost = CONFIGURE_S + INTERRUPTION_S
+            found.append(Action(cause.step, cost, frozenset([cause.id]), {}))
+    return found
 
 
 def offered(evidence: Evidence) -> list[Action]:
@@ -79,8 +86,8 @@ def offered(evidence: Evidence) -> list[Action]:
     return actions(evidence.profile, causes_in(evidence))
 
 
-def spent(profile: Profile, history: History) -> set[str]:
-    """Return the texts of the steps that are not worth asking for again."""
+def spent(profile: Profile, history: History) -> set[tuple[str, str]]:
+    """Return the verb and the part of each step that is not worth asking for again."""
     impossible, tried = set(), list[Proposal]()
     for event in history.events:
         if isinstance(event, Observed) and tried:
@@ -89,25 +96,25 @@ def spent(profile: Profile, history: History) -> set[str]:
         elif isinstance(event, Performed) and event.done and event.proposal.kind == "step":
             tried.append(event.proposal)
         elif isinstance(event, Performed):
-            impossible.add(event.proposal.text)
-    texts = [proposal.text for proposal in tried]
-    return impossible | {text for text in texts if texts.count(text) >= MAX_TRIES}
+            impossible.add(event.proposal.step_key)
+    keys = [proposal.step_key for proposal in tried]
+    return impossible | {key for key in keys if keys.count(key) >= MAX_TRIES}
 
 
-def revise(profile: Profile, history: History, priors: Mapping[str, float]) -> dict[str, float]:
+def revise(profile: Profile, history: History, priors: Mapping[Id, float]) -> dict[Id, float]:
     """Return the priors after the case's steps and answers.
 
     A repair that did not help makes its causes unlikely. Once a check has cleared a cause, what
     was tried on it is forgotten, because it can come back.
     """
-    by_step = {(action.step.verb, action.step.part): action for action in actions(profile)}
-    revised: dict[str, float] = {}
+    by_step = {action.key: action for action in actions(profile)}
+    revised: dict[Id, float] = {}
     for event in history.events:
         if isinstance(event, Observed) and revised:
             for cause in cleared(profile, event.findings):
                 revised.pop(cause, None)
         elif isinstance(event, Performed) and event.done and event.proposal.verb != "edit":
-            if (action := by_step.get((event.proposal.verb, event.proposal.target))) is None:
+            if (action := by_step.get(event.proposal.step_key)) is None:
                 continue
             shown = action.answers.get(event.answer)
             denied = frozenset().union(*action.answers.values()) if shown is not None else ()
@@ -117,7 +124,7 @@ def revise(profile: Profile, history: History, priors: Mapping[str, float]) -> d
     return {cause: revised.get(cause, prior) for cause, prior in priors.items()}
 
 
-def expected_cost(repairs: list[Action], chances: Mapping[str, float]) -> float:
+def expected_cost(repairs: list[Action], chances: Mapping[Id, float]) -> float:
     """Return the cost of repairing in order of chance over cost until one cause is cured.
 
     `chances` are those of causes that exclude each other. They need not sum to 1: the result
@@ -130,13 +137,13 @@ def expected_cost(repairs: list[Action], chances: Mapping[str, float]) -> float:
     return total
 
 
-def best_repair(repairs: list[Action], chances: Mapping[str, float]) -> Action | None:
+def best_repair(repairs: list[Action], chances: Mapping[Id, float]) -> Action | None:
     """Return the step with the greatest chance of a cure for its cost."""
     useful = [action for action in repairs if not action.cures.isdisjoint(chances)]
     return max(useful, key=lambda a: chance_of(a.cures, chances) / a.cost, default=None)
 
 
-def better_question(choices: list[Action], chances: Mapping[str, float]) -> Action | None:
+def better_question(choices: list[Action], chances: Mapping[Id, float]) -> Action | None:
     """Return the question whose answer is expected to save the most, if any pays for itself."""
 
     def cost_with(question: Action) -> float:
@@ -150,6 +157,6 @@ def better_question(choices: list[Action], chances: Mapping[str, float]) -> Acti
     return best if best and cost_with(best) < expected_cost(choices, chances) else None
 
 
-def chance_of(causes: frozenset[str], chances: Mapping[str, float]) -> float:
+def chance_of(causes: frozenset[Id], chances: Mapping[Id, float]) -> float:
     """Return the summed chance of some causes."""
     return sum(chance for cause, chance in chances.items() if cause in causes)

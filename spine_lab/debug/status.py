@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from spine_lab.debug.events import Diagnosed, Entry, Observed, Proposal, Suspect
-from spine_lab.debug.findings import Finding, failures
+from spine_lab.devices.findings import Finding, Id, failures
 
 
 class Status(BaseModel, frozen=True):
@@ -22,8 +22,10 @@ class Status(BaseModel, frozen=True):
     ruled_out: list[str] = []
     outputs: dict[str, str] = {}
     """The last of what each command that failed has printed."""
-    fixes: list[tuple[str, str]] = []
+    fixes: list[tuple[Id, str]] = []
     """Once it is closed: each cause, with its repair."""
+    command: str | None = None
+    """On a rig that was made from a command: that command, if the case has corrected it."""
     note: str = ""
 
     @classmethod
@@ -53,12 +55,14 @@ class Status(BaseModel, frozen=True):
     def headline(self) -> str:
         """One sentence on where things stand."""
         if self.closed:
-            rolls = any(finding.id.startswith("rolls:") for finding in self.findings)
-            return f"Closed: the {'robot works' if rolls else 'rig teleoperates'}."
+            has_leader = any(finding.id.kind == "follows" for finding in self.findings)
+            return "Closed: the rig teleoperates." if has_leader else "Closed: the robot works."
         if self.ready:
             return f"Ready: all {len(self.findings)} checks passed."
         count = len(self.blockers)
-        return f"Not ready: {count} blocker{'s' * (count > 1)}." if count else "Not verified."
+        if count == 0:
+            return "Not verified."
+        return "Not ready: 1 blocker." if count == 1 else f"Not ready: {count} blockers."
 
     def groups(self) -> list[tuple[str, list[Finding]]]:
         """Return the ledger in words: each cause, with the blockers that it explains."""
@@ -83,6 +87,8 @@ class Status(BaseModel, frozen=True):
                 lines.append(textwrap.indent(self.next.edit.diff(), "    "))
         if self.ruled_out:
             lines += ["Stopped: there is nothing more to try.", *(f"  {r}" for r in self.ruled_out)]
+        if self.command and self.ready:
+            lines += ["Your command, corrected:", textwrap.indent(self.command, "    ")]
         return "\n".join([*lines, self.note]).rstrip()
 
     __repr__ = __str__
@@ -108,5 +114,6 @@ class Status(BaseModel, frozen=True):
             "ruled_out": self.ruled_out,
             "outputs": self.outputs,
             "fixes": [{"cause": cause, "repair": repair} for cause, repair in self.fixes],
+            "command": self.command,
             "note": self.note,
         }

@@ -1,10 +1,9 @@
 """Dynamixel Protocol 2.0, with the X-series register table."""
 
 import functools
-from collections.abc import Sequence
 
 from spine_lab.drivers.exchange import chunks
-from spine_lab.drivers.servo_bus import REPLY_TIMEOUT, Packet, ServoBus
+from spine_lab.drivers.servo_bus import REPLY_TIMEOUT, Packet, Register, Registers, ServoBus
 
 HEADER = b"\xff\xff\xfd\x00"
 STATUS = 0x55
@@ -13,6 +12,32 @@ MAX_LENGTH = 1024
 MODEL, FIRMWARE, ID, BAUD, TORQUE_ENABLE = 0, 6, 7, 8, 64
 PRESENT_POSITION, POSITION_TRAJECTORY, VOLTAGE = 132, 140, 144
 BAUD_CODES = {57_600: 1, 115_200: 2, 1_000_000: 3, 2_000_000: 4}
+ALERT = 0x80
+"""The bit of a status's error byte which says that the `errors` register is not 0."""
+REGISTERS = Registers(
+    model=Register(MODEL, 2),
+    firmware=Register(FIRMWARE),
+    id=Register(ID),
+    baud=Register(BAUD),
+    mode=Register(11),
+    homing_offset=Register(20, 4, signed=True),
+    min_position=Register(52, 4, signed=True),
+    max_position=Register(48, 4, signed=True),
+    min_voltage=Register(34, 2),
+    max_voltage=Register(32, 2),
+    torque_enable=Register(TORQUE_ENABLE),
+    torque_limit=Register(100, 2),
+    p_gain=Register(84, 2),
+    goal=Register(116, 4, signed=True),
+    position=Register(PRESENT_POSITION, 4, signed=True),
+    velocity=Register(128, 4, signed=True),
+    load=Register(126, 2, signed=True),
+    voltage=Register(VOLTAGE, 2),
+    temperature=Register(146),
+    errors=Register(70),
+    moving=Register(122),
+    drive_mode=Register(10),
+)
 
 BUTTON_QUERY = b"\xaa\x55\xaa"
 """An X-Trainer leader's handle answers this on the same port, outside the protocol."""
@@ -82,14 +107,18 @@ class DynamixelBus(ServoBus):
     """A chain of X-series servos."""
 
     ADDRESS_BYTES = 2
-    TORQUE_ENABLE = TORQUE_ENABLE
-    _encode = staticmethod(encode)
-    _take_statuses = staticmethod(take_packets)
-
-    def positions(self, servos: Sequence[int]) -> dict[int, int]:
-        """Return the position, in ticks, of each servo that answers."""
-        found = self.sync_read(servos, PRESENT_POSITION, 4)
-        return {servo: int.from_bytes(raw, "little", signed=True) for servo, raw in found.items()}
+    REGISTERS = REGISTERS
+    BAUD_CODES = BAUD_CODES
+    POSITION_MODES = (3, 4, 5)
+    ERROR_BITS = {
+        0x01: "an input voltage error",
+        0x04: "overheating",
+        0x08: "an encoder error",
+        0x10: "an electrical fault",
+        0x20: "an overload",
+    }
+    encode = staticmethod(encode)
+    take_packets = staticmethod(take_packets)
 
     def buttons(self) -> tuple[bool, bool] | None:
         """Say whether the handle's buttons A and B are pressed, or None if it is silent."""

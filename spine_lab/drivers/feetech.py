@@ -1,15 +1,39 @@
 """The Feetech SMS/STS servo protocol."""
 
 import struct
-from collections.abc import Sequence
 
-from spine_lab.drivers.servo_bus import Packet, ServoBus
+from spine_lab.drivers.servo_bus import Packet, Register, Registers, ServoBus
 
 HEADER = b"\xff\xff"
 
 MODEL, ID, BAUD, TORQUE_ENABLE, ACCELERATION, GOAL_POSITION = 3, 5, 6, 40, 41, 42
 MAX_POSITION, TORQUE_LIMIT, PRESENT_POSITION, VOLTAGE = 11, 48, 56, 62
-BAUD_CODES = {1_000_000: 0, 500_000: 1, 115_200: 4, 57_600: 6}
+LOCK = 55
+"""While it is 1, what is written below TORQUE_ENABLE is lost with the power."""
+BAUD_CODES = {1_000_000: 0, 500_000: 1, 250_000: 2, 128_000: 3, 115_200: 4, 76_800: 5, 57_600: 6}
+REGISTERS = Registers(
+    model=Register(MODEL, 2),
+    firmware=Register(0, 2),
+    id=Register(ID),
+    baud=Register(BAUD),
+    mode=Register(33),
+    homing_offset=Register(31, 2, sign_bit=11),
+    min_position=Register(9, 2),
+    max_position=Register(MAX_POSITION, 2),
+    min_voltage=Register(15),
+    max_voltage=Register(14),
+    torque_enable=Register(TORQUE_ENABLE),
+    torque_limit=Register(TORQUE_LIMIT, 2),
+    p_gain=Register(21),
+    goal=Register(GOAL_POSITION, 2, sign_bit=15),
+    position=Register(PRESENT_POSITION, 2, sign_bit=15),
+    velocity=Register(58, 2, sign_bit=15),
+    load=Register(60, 2, sign_bit=10),
+    voltage=Register(VOLTAGE),
+    temperature=Register(63),
+    errors=Register(65),
+    moving=Register(66),
+)
 
 
 def encode(packet: Packet) -> bytes:
@@ -53,14 +77,18 @@ class FeetechBus(ServoBus):
     """A chain of SMS/STS servos."""
 
     ADDRESS_BYTES = 1
-    TORQUE_ENABLE = TORQUE_ENABLE
-    _encode = staticmethod(encode)
-    _take_statuses = staticmethod(take_packets)
-
-    def positions(self, servos: Sequence[int]) -> dict[int, int]:
-        """Return the position, in ticks, of each servo that answers."""
-        found = self.sync_read(servos, PRESENT_POSITION, 2)
-        return {servo: to_ticks(raw) for servo, raw in found.items()}
+    REGISTERS = REGISTERS
+    BAUD_CODES = BAUD_CODES
+    POSITION_MODES = (0,)
+    ERROR_BITS = {
+        0x01: "an input voltage error",
+        0x02: "an angle sensor error",
+        0x04: "overheating",
+        0x08: "overcurrent",
+        0x20: "an overload",
+    }
+    encode = staticmethod(encode)
+    take_packets = staticmethod(take_packets)
 
     def move(self, servo: int, ticks: int) -> None:
         """Send a servo to a position at its full speed."""

@@ -1,10 +1,9 @@
 """What Dynamixel and Feetech buses share: numbered servos, each with a table of registers."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import ClassVar, NamedTuple
 
-from spine_lab.adapters import Host
+from spine_lab.adapters import Host, SerialRelay
 from spine_lab.drivers.exchange import chunks
 from spine_lab.engine.errors import DeviceError
 
@@ -13,6 +12,8 @@ BROADCAST = 0xFE
 TICKS_PER_TURN = 4096
 REPLY_TIMEOUT = 0.035
 """Seconds; the vendors' SDKs allow about the same."""
+BROADCAST_TIMEOUT = 0.8
+"""Servos answer a broadcast one after another, in up to 3 ms for each id."""
 
 
 class Packet(NamedTuple):
@@ -23,37 +24,115 @@ class Packet(NamedTuple):
     data: bytes
 
 
-class ServoBus(ABC):
+class Register(NamedTuple):
+    """A little-endian field of a servo's table.
+
+    One that is `signed` is in two's complement. One with a `sign_bit` is in sign and magnitude.
+    """
+
+    address: int
+    size: int = 1
+    sign_bit: int | None = None
+    signed: bool = False
+
+    def decode(self, table: bytes | bytearray, start: int = 0) -> int:
+        """Return its value in a table, or in a part of one that begins at the address `start`."""
+        at = self.address - start
+        value = int.from_bytes(table[at : at + self.size], "little", signed=self.signed)
+        if self.sign_bit is not None and value >> self.sign_bit & 1:
+            return -(value & (1 << self.sign_bit) - 1)
+        return value
+
+    def encode(self, value: int) -> bytes:
+        """Return the bytes of a value."""
+        if self.sign_bit is not None and value < 0:
+            value = -value | 1 << self.sign_bit
+        return value.to_bytes(self.size, "little", signed=self.signed)
+
+
+class Registers(NamedTuple):
+    """Where a family of servos keeps what both families have. Voltages are in tenths of a volt."""
+
+    model: Register
+    firmware: Register
+    id: Register
+    baud: Register
+    mode: Register
+    homing_offset: Register
+    min_position: Register
+    max_position: Register
+    min_voltage: Register
+    max_voltage: Register
+    torque_enable: Register
+    torque_limit: Register
+    p_gain: Register
+    goal: Register
+    position: Register
+    velocity: Register
+    load: Register
+    voltage: Register
+    temperature: Register
+    errors: Register
+    moving: Register
+    drive_mode: Register | None = None
+
+    @property
+    def size(self) -> int:
+        """How many bytes of a table hold them all."""
+        return max(register.address + register.size for register in self if register)
+
+
+class ServoBus:
     """The host's end of a servo chain on one serial port."""
 
     ADDRESS_BYTES: ClassVar[int]
-    TORQUE_ENABLE: ClassVar[int]
-    _encode: Callable[[Packet], bytes]
-    _take_statuses: Callable[[bytearray], list[Packet]]
+    REGISTERS: ClassVar[Registers]
+    BAUD_CODES: ClassVar[dict[int, int]]
+    POSITION_MODES: ClassVar[tuple[int, ...]]
+    """The operating modes in which a servo goes to its goal position."""
+    ERROR_BITS: ClassVar[dict[int, str]]
+    """What each bit of the `errors` register means."""
+    encode: ClassVar["staticmethod[[Packet], bytes]"]
+    take_packets: ClassVar["staticmethod[[bytearray], list[Packet]]"]
 
     def __init__(self, host: Host, path: str, baud: int) -> None:
         self._host = host
         self._stream = host.open_serial(path, baud)
+        self.was_garbled = False
+        """Whether the last request drew bytes that were no answer, as two servos of one id give."""
 
-    @abstractmethod
     def positions(self, servos: Sequence[int]) -> dict[int, int]:
         """Return the position, in ticks, of each servo that answers."""
+        position = self.REGISTERS.position
+        found = self.sync_read(servos, position.address, position.size)
+        return {servo: position.decode(raw, position.address) for servo, raw in found.items()}
 
     def ping(self, servo: int) -> int | None:
         """Return a servo's error byte, which is 0 when all is well, or None if it is silent."""
-        status = self._ask(Packet(servo, PING, b""), [servo]).get(servo)
+        # A ping proper will not do: Feetech's is the same bytes as the answer "voltage error".
+        status = self.query(servo, self.REGISTERS.id.address, 1)
         return status.code if status else None
+
+    def scan(self) -> list[int]:
+        """Return every id that answers a broadcast ping."""
+        return sorted(self._ask(Packet(BROADCAST, PING, b""), range(BROADCAST), BROADCAST_TIMEOUT))
+
+    def query(self, servo: int, address: int, count: int) -> Packet | None:
+        """Return a servo's answer to a read, whatever error it reports, or None if it is silent."""
+        request = Packet(servo, READ, self._field(address) + self._field(count))
+        return self._ask(request, [servo]).get(servo)
 
     def read(self, servo: int, address: int, count: int) -> bytes:
         """Return `count` bytes of a servo's registers."""
-        data = self._demand(Packet(servo, READ, self._field(address) + self._field(count)))
+        data = self._demand(servo, self.query(servo, address, count))
         if len(data) != count:
             raise DeviceError(f"servo {servo} gave {len(data)} bytes for a read of {count}")
         return data
 
     def write(self, servo: int, address: int, data: bytes) -> None:
         """Write a servo's registers, and wait for it to acknowledge."""
-        self._demand(Packet(servo, WRITE, self._field(address) + data))
+        request = Packet(servo, WRITE, self._field(address) + data)
+        self._demand(servo, self._ask(request, [servo]).get(servo))
 
     def sync_read(self, servos: Sequence[int], address: int, count: int) -> dict[int, bytes]:
         """Read the same registers of several servos at once. Silent ones are left out."""
@@ -66,11 +145,11 @@ class ServoBus(ABC):
         count = max(map(len, values.values()))
         listed = b"".join(bytes([servo]) + data for servo, data in values.items())
         data = self._field(address) + self._field(count) + listed
-        self._stream.write(self._encode(Packet(BROADCAST, SYNC_WRITE, data)))
+        self._stream.write(self.encode(Packet(BROADCAST, SYNC_WRITE, data)))
 
     def set_torque(self, servo: int, on: bool) -> None:
         """Switch a servo's motor on or off."""
-        self.write(servo, self.TORQUE_ENABLE, bytes([on]))
+        self.write(servo, self.REGISTERS.torque_enable.address, bytes([on]))
 
     def close(self) -> None:
         """Release the port."""
@@ -79,24 +158,65 @@ class ServoBus(ABC):
     def _field(self, value: int) -> bytes:
         return value.to_bytes(self.ADDRESS_BYTES, "little")
 
-    def _demand(self, request: Packet) -> bytes:
-        status = self._ask(request, [request.servo]).get(request.servo)
+    def _demand(self, servo: int, status: Packet | None) -> bytes:
         if status is None:
-            raise DeviceError(f"no status packet from servo {request.servo}")
+            raise DeviceError(f"no status packet from servo {servo}")
         if status.code:
-            raise DeviceError(f"servo {request.servo} reports error 0x{status.code:02X}")
+            raise DeviceError(f"servo {servo} reports error 0x{status.code:02X}")
         return status.data
 
-    def _ask(self, request: Packet, expected: Sequence[int]) -> dict[int, Packet]:
+    def _ask(
+        self, request: Packet, expected: Sequence[int], timeout: float = REPLY_TIMEOUT
+    ) -> dict[int, Packet]:
         self._stream.read(0)  # A late answer to an earlier request must not pass for this one's.
-        self._stream.write(self._encode(request))
-        buffer = bytearray()
+        sent = self.encode(request)
+        self._stream.write(sent)
+        buffer, received = bytearray(), b""
         statuses: dict[int, Packet] = {}
-        for chunk in chunks(self._host, self._stream, REPLY_TIMEOUT):
+        for chunk in chunks(self._host, self._stream, timeout):
             buffer += chunk
-            for status in self._take_statuses(buffer):
+            received = (received + chunk)[: 2 * len(sent)]
+            for status in self.take_packets(buffer):
                 if status.servo in expected and status != request:  # Some adapters echo.
                     statuses[status.servo] = status
             if len(statuses) == len(expected):
                 break
+        self.was_garbled = not statuses and received not in (b"", sent)
         return statuses
+
+
+class PositionSniffer:
+    """Picks positions out of another program's traffic with a chain."""
+
+    def __init__(self, family: type[ServoBus], relay: SerialRelay) -> None:
+        self._family, self._relay = family, relay
+        self._requests, self._replies = bytearray(), bytearray()
+        self._asked = range(0)
+        """The addresses that the latest request reads."""
+
+    def positions(self) -> dict[int, int]:
+        """Return the newest position, in ticks, of each servo that was read since the last call."""
+        family, position = self._family, self._family.REGISTERS.position
+        found = {}
+        for is_request, data in self._relay.traffic():
+            if is_request:
+                self._requests += data
+                for request in family.take_packets(self._requests):
+                    self._asked = self._addresses(request)
+                continue
+            self._replies += data
+            asked = self._asked
+            has_position = (
+                position.address in asked and position.address + position.size - 1 in asked
+            )
+            for status in family.take_packets(self._replies):
+                if has_position and status.servo != BROADCAST and len(status.data) == len(asked):
+                    found[status.servo] = position.decode(status.data, asked.start)
+        return found
+
+    def _addresses(self, request: Packet) -> range:
+        if request.code not in (READ, SYNC_READ):
+            return range(0)
+        size = self._family.ADDRESS_BYTES
+        start = int.from_bytes(request.data[:size], "little")
+        return range(start, start + int.from_bytes(request.data[size : 2 * size], "little"))

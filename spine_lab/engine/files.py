@@ -110,20 +110,29 @@ def load(path: Path, schema: type[S]) -> S:
     Raises:
         InputError: One message that names the file, the field and the valid choices.
     """
+    return validate(load_data(path), schema, path)
+
+
+def load_data(path: Path) -> Any:
+    """Read a YAML file into mappings, lists and text. The result is shared: do not change it."""
     try:
-        data = _parse(read_text(path))
+        return parse_yaml(read_text(path))
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
         raise InputError(f"{path}: {line}not valid YAML: {error.problem}") from None
     except (yaml.YAMLError, RecursionError) as error:
         raise InputError(f"{path}: not valid YAML: {str(error).splitlines()[0]}") from None
-    return validate(data, schema, path)
 
 
 def load_json(path: Path, schema: type[S]) -> S:
     """Read a JSON file into `schema`."""
+    return validate(load_json_data(path), schema, path)
+
+
+def load_json_data(path: Path) -> Any:
+    """Read a JSON file into mappings, lists and scalars."""
     try:
-        return validate(json.loads(path.read_bytes()), schema, path)
+        return json.loads(path.read_bytes())
     except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
         raise InputError(f"{path}: not valid JSON: {error}") from None
     except OSError as error:
@@ -131,7 +140,8 @@ def load_json(path: Path, schema: type[S]) -> S:
 
 
 @functools.lru_cache(maxsize=64)
-def _parse(text: str) -> Any:
+def parse_yaml(text: str) -> Any:
+    """Parse YAML, leaving each scalar as text. The result is shared: do not change it."""
     return yaml.load(text, _TextLoader)
 
 

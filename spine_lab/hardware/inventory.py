@@ -8,11 +8,21 @@ from typing import Protocol
 import can
 from serial.tools.list_ports import comports
 
-from spine_lab.adapters import CameraInfo, CameraStream, CanBus, Link, SerialPort, UsbDevice
+from spine_lab.adapters import (
+    CameraInfo,
+    CameraStream,
+    CanBus,
+    Holder,
+    Link,
+    SerialPort,
+    UsbDevice,
+    VideoMode,
+    VideoNode,
+)
 from spine_lab.engine.errors import HostError
-from spine_lab.hardware import network, usb
+from spine_lab.hardware import network, usb, video
 from spine_lab.hardware.realsense import RealSenseCameras
-from spine_lab.hardware.streams import PythonCanBus
+from spine_lab.hardware.streams import PythonCanBus, can_filters
 
 
 class Inventory(Protocol):
@@ -24,6 +34,12 @@ class Inventory(Protocol):
     def usb_devices(self) -> list[UsbDevice]: ...
     def serial_ports(self) -> list[SerialPort]: ...
     def cameras(self) -> list[CameraInfo]: ...
+    def video_nodes(self) -> list[VideoNode]: ...
+
+    def device_node(self, path: str) -> str | None: ...
+
+    def open_video(self, path: str, mode: VideoMode) -> CameraStream: ...
+
     def open_can(self, name: str, only: Collection[int] | None = None) -> CanBus: ...
     def open_camera(self, serial: str, fps: int) -> CameraStream: ...
 
@@ -34,7 +50,10 @@ class Inventory(Protocol):
         """Return the device node that a serial port's path really is."""
 
     def pids_holding(self, device: str) -> list[int]:
-        """List the processes that hold a serial port (by path) or a camera (by serial)."""
+        """List the processes that hold a device node (by path) or a depth camera (by serial)."""
+
+    def other_holders(self, device: str) -> list[Holder]:
+        """List the holders of a device that are not processes of this computer."""
 
 
 class SystemInventory:
@@ -62,10 +81,23 @@ class SystemInventory:
     def cameras(self) -> list[CameraInfo]:
         return self._cameras.list()
 
+    def video_nodes(self) -> list[VideoNode]:
+        return video.video_nodes(self._sysfs)
+
+    def device_node(self, path: str) -> str | None:
+        return str(Path(path).resolve()) if Path(path).is_char_device() else None
+
+    def open_video(self, path: str, mode: VideoMode) -> CameraStream:
+        return video.VideoCapture(path, mode)
+
+    def other_holders(self, device: str) -> list[Holder]:
+        return []
+
     def open_can(self, name: str, only: Collection[int] | None = None) -> CanBus:
-        filters = [{"can_id": identifier, "can_mask": 0x7FF} for identifier in only or ()]
+        filters = can_filters(only or ())
         try:
-            return PythonCanBus(can.Bus(name, "socketcan", can_filters=filters, ignore_config=True))
+            bus = can.Bus(name, "socketcan", can_filters=filters, fd=True, ignore_config=True)
+            return PythonCanBus(bus)
         except OSError as error:
             if error.errno in (errno.EAFNOSUPPORT, errno.EPROTONOSUPPORT):
                 raise HostError(

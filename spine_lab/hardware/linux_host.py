@@ -19,6 +19,7 @@ from spine_lab.engine.errors import DeviceError, InputError
 from spine_lab.hardware import process_tree
 from spine_lab.hardware.inventory import Inventory, SystemInventory
 from spine_lab.hardware.processes import LinuxProcess, login_variables, script_for
+from spine_lab.hardware.serial_relay import TerminalRelay
 from spine_lab.hardware.streams import SerialStream, TcpListener, TcpStream
 
 PROBE_TIMEOUT = 30.0
@@ -41,24 +42,30 @@ class LinuxHost:
         workspace: Path,
         inventory: Inventory | None = None,
         *,
-        python: Sequence[str] = (),
+        programs: Mapping[str, Sequence[str]] | None = None,
         variables: Mapping[str, str] | None = None,
+        python_path: str | None = None,
     ) -> None:
         """Open the computer.
 
         Args:
             workspace: The folder that commands run in.
             inventory: What is plugged in; by default, what the system says.
-            python: What `python` stands for where an environment names no interpreter.
+            programs: What some programs stand for, such as `python` where an environment names
+                no interpreter.
             variables: What commands inherit; by default, little more than a login has.
+            python_path: A folder that goes before each command's own PYTHONPATH.
         """
         self.workspace = Workspace(workspace)
         self._inventory = inventory = inventory or SystemInventory()
         self.links, self.route = inventory.links, inventory.route
         self.usb_devices, self.serial_ports = inventory.usb_devices, inventory.serial_ports
         self.cameras, self.open_camera = inventory.cameras, inventory.open_camera
+        self.video_nodes, self.open_video = inventory.video_nodes, inventory.open_video
+        self.device_node = inventory.device_node
         self.configure_can, self.open_can = inventory.configure_can, inventory.open_can
-        self._python, self._variables = python, variables or login_variables()
+        self._programs, self._variables = programs or {}, variables or login_variables()
+        self._python_path = python_path
         inherited = self._variables.get(process_tree.MARK, "")
         self._is_nested, self._mark = bool(inherited), f"{inherited}{secrets.token_hex(8)}/"
         self._processes: list[LinuxProcess] = []
@@ -92,7 +99,8 @@ class LinuxHost:
             self._watchdog = subprocess.Popen(
                 watchdog, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True
             )
-        script, mark = script_for(command, self._python), f"{self._mark}{len(self._processes)}/"
+        script = script_for(command, self._programs, self._python_path)
+        mark = f"{self._mark}{len(self._processes)}/"
         process = LinuxProcess(script, self.workspace.root, self._variables, mark, self._is_nested)
         self._processes.append(process)
         return process
@@ -112,8 +120,8 @@ class LinuxHost:
         return ImportOrigin(*found) if found else None
 
     def holders(self, device: str) -> list[Holder]:
-        """List the processes that hold a serial port (by path) or a camera (by serial)."""
-        found = []
+        """List the processes that hold a device node (by path) or a depth camera (by serial)."""
+        found = self._inventory.other_holders(device)
         for pid in self._inventory.pids_holding(device):
             with suppress(psutil.Error):
                 process = psutil.Process(pid)
@@ -143,3 +151,7 @@ class LinuxHost:
         if self._inventory.pids_holding(path):
             raise DeviceError(f"could not open port {path}: Device or resource busy")
         return SerialStream(node, baud)
+
+    def relay_serial(self, path: str) -> TerminalRelay:
+        """Stand between a serial port and a program that is yet to open it."""
+        return TerminalRelay(self.open_serial(path, 9600))

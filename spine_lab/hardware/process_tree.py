@@ -1,9 +1,9 @@
-"""Finds and ends all that a command has started, however far it has wandered.
+"""Finds and ends all that a command has started, in whichever session it now runs.
 
 A process group is not enough: roslaunch, for one, gives each node a session of its own. So each
 command carries a mark in its environment, which its descendants inherit.
 
-Run as a program, this is the warden. It ends a whole family once the process that it works for is
+Run as a program, this is the watchdog. It ends a whole tree once the process that it works for is
 gone, which covers a kill and a dead kernel.
 """
 
@@ -46,7 +46,7 @@ def end(processes: list[psutil.Process]) -> None:
 
 
 def end_tree(mark: str) -> None:
-    """End a family, and any that it begets while it is being ended."""
+    """End a process tree, and any process that it starts while it is being ended."""
     for _ in range(3):
         if not (living := members(mark)):
             return

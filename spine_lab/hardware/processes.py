@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import signal
 import subprocess
 import sys
 import threading
@@ -44,24 +45,35 @@ def login_variables() -> dict[str, str]:
     return kept | {"PATH": os.pathsep.join(path), "PYTHONUNBUFFERED": "1"}
 
 
-def script_for(command: Command, python: Sequence[str]) -> str:
+def script_for(
+    command: Command, programs: Mapping[str, Sequence[str]], python_path: str | None = None
+) -> str:
     """Return the bash that enters a command's environment and becomes the command."""
 
     def quoted(path: str) -> str:
         return '"$HOME"/' + shlex.quote(path[2:]) if path.startswith("~/") else shlex.quote(path)
 
     program, *arguments = command.argv
-    words = [program]
-    if program in ("python", "python3"):
-        words = [command.interpreter] if command.interpreter else [*python] or words
+    words = programs.get(program, [program])
+    if command.interpreter and program in ("python", "python3"):
+        words = [command.interpreter]
     return "\n".join(
         [
+            f"cd {quoted(command.directory)} || exit" if command.directory else "",
+            *(f"export {shlex.quote(f'{name}={value}')}" for name, value in command.variables),
             _ACTIVATE.format(name=quoted(command.conda)) if command.conda else "",
             *(f"source {quoted(path)} || exit" for path in command.source),
             f"export {SITE}={shlex.quote(json.dumps(command.site))}" if command.site else "",
+            f"export PYTHONPATH={shlex.quote(python_path)}${{PYTHONPATH:+:$PYTHONPATH}}"
+            if python_path
+            else "",
             " ".join(["exec", *map(quoted, words), *map(shlex.quote, arguments)]),
         ]
     )
+
+
+def _heed_ctrl_c() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 class LinuxProcess:
@@ -80,6 +92,8 @@ class LinuxProcess:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             start_new_session=True,
+            # A notebook's kernel ignores Ctrl-C between cells, and a child would inherit that.
+            preexec_fn=_heed_ctrl_c if signal.getsignal(signal.SIGINT) == signal.SIG_IGN else None,
         )
         self.pid = self._popen.pid
         self._root = f"{folder}{os.sep}"
@@ -87,7 +101,7 @@ class LinuxProcess:
         self._reader.start()
 
     def poll(self) -> int | None:
-        """Return the exit code, once its last words have been read, or None while it runs."""
+        """Return the exit code, once all its output has been read, or None while it runs."""
         if (code := self._popen.poll()) is not None:
             self._reader.join(0.05)
         return code
@@ -95,6 +109,10 @@ class LinuxProcess:
     def output(self) -> str:
         """Return the latest of what it and its children wrote, with paths as from the workspace."""
         return click.unstyle(self._output.decode("utf-8", "replace")).replace(self._root, "")
+
+    def interrupt(self) -> None:
+        """Send it Ctrl-C, and return at once."""
+        self._popen.send_signal(signal.SIGINT)
 
     def stop(self) -> None:
         """End it and all that it has started."""

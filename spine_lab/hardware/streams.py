@@ -6,13 +6,14 @@ import select
 import socket
 import termios
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 
 import can
 import serial
+from can.typechecking import CanFilter
 
-from spine_lab.adapters import CanFrame
+from spine_lab.adapters.host import CAN_EXTENDED, CAN_FD, CanFrame
 from spine_lab.engine.errors import DeviceError, HostError
 
 WRITE_TIMEOUT = 3.0
@@ -76,6 +77,16 @@ class SerialStream:
                 raise HostError(f"no permission to open {path}; {cure}") from None
             raise
 
+    def fileno(self) -> int:
+        """Return the descriptor to wait on."""
+        return self._port.fileno()
+
+    def set_baud(self, baud: int) -> None:
+        """Change the baud rate."""
+        if baud != self._port.baudrate:
+            with _as_os_error():
+                self._port.baudrate = baud
+
     def write(self, data: bytes) -> None:
         """Send all of `data`."""
         with _as_os_error():
@@ -99,7 +110,14 @@ class PythonCanBus:
 
     def send(self, frame: CanFrame) -> None:
         """Put a frame on the bus."""
-        message = can.Message(arbitration_id=frame[0], data=frame[1], is_extended_id=False)
+        identifier, data = frame
+        message = can.Message(
+            arbitration_id=identifier & ~(CAN_EXTENDED | CAN_FD),
+            data=data,
+            is_extended_id=bool(identifier & CAN_EXTENDED),
+            is_fd=bool(identifier & CAN_FD),
+            bitrate_switch=bool(identifier & CAN_FD),
+        )
         with _as_os_error():
             self._bus.send(message, WRITE_TIMEOUT)
 
@@ -111,14 +129,35 @@ class PythonCanBus:
             while time.monotonic() < deadline and (
                 message := self._bus.recv(0 if frames else timeout)
             ):
-                if not (message.is_error_frame or message.is_extended_id):
-                    frames.append((message.arbitration_id, bytes(message.data)))
+                if not message.is_error_frame:
+                    frames.append((_identifier_of(message), bytes(message.data)))
         return frames
 
     def close(self) -> None:
         """Release the socket, even if its adapter has gone."""
         with suppress(can.CanError, OSError):
             self._bus.shutdown()
+
+
+def can_filters(only: Collection[int]) -> list[CanFilter]:
+    """Return python-can's filters for some identifiers. Each passes classic and FD frames."""
+    return [
+        {
+            "can_id": identifier & ~(CAN_EXTENDED | CAN_FD),
+            "can_mask": 0x1FFFFFFF if identifier & CAN_EXTENDED else 0x7FF,
+            "extended": bool(identifier & CAN_EXTENDED),
+        }
+        for identifier in only
+    ]
+
+
+def _identifier_of(message: can.Message) -> int:
+    identifier = message.arbitration_id
+    if message.is_extended_id:
+        identifier |= CAN_EXTENDED
+    if message.is_fd:
+        identifier |= CAN_FD
+    return identifier
 
 
 def _is_readable(descriptor: int, timeout: float) -> bool:

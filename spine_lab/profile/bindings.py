@@ -2,13 +2,10 @@
 
 from pathlib import Path
 
+from spine_lab.devices.context import Bindings
 from spine_lab.engine import files
-from spine_lab.profile.schema import BindingField
 
 FILE = "bindings.yaml"
-
-Bindings = dict[str, dict[BindingField, str]]
-"""By part, then by field."""
 
 
 class _BindingsFile(files.Versioned):

@@ -2,15 +2,26 @@
 
 import hashlib
 import shlex
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
 from pathlib import Path
 
-from spine_lab.adapters import Command
+import yaml
+from pydantic_core import to_jsonable_python
+
+from spine_lab.adapters import Command, Workspace
+from spine_lab.adapters.operator import Verb
+from spine_lab.devices.context import Tolerances
+from spine_lab.devices.device import Device
+from spine_lab.devices.knowledge import DEVICE, FOLLOWER, LEADER, MOUNTED
 from spine_lab.engine import files
 from spine_lab.engine.errors import InputError
-from spine_lab.profile import schema
-from spine_lab.profile.interfaces import Drive, Interface, Interfaces, Piper, RealSense
+from spine_lab.profile import schema, settings
+from spine_lab.profile.command_line import CommandLine
+from spine_lab.profile.interfaces import Interfaces
+from spine_lab.profile.stacks import Stack, load_stack
 
 MANIFEST = "manifest.yaml"
 
@@ -52,19 +63,48 @@ class Profile:
         return self.components.parts
 
     @property
-    def devices(self) -> dict[str, Interface]:
-        """The interface of each part that has one."""
+    def devices(self) -> dict[str, Device]:
+        """The settings of each part that has a driver."""
         return self.interfaces.interfaces
 
     @property
-    def drives(self) -> list[str]:
-        """The parts that roll a field robot."""
-        return [part for part, device in self.devices.items() if isinstance(device, Drive)]
+    def goals(self) -> schema.Goals:
+        """What the rig does when it works."""
+        return self.components.goals
+
+    @property
+    def tolerances(self) -> Tolerances:
+        """The limits that checks apply."""
+        return self.diagnostics.tolerances
 
     def rewrite(self, category: str, comment: str, **fields: object) -> None:
         """Save one of its files with some fields changed. The doctor must then seal it again."""
-        content = getattr(self, category).model_copy(update=fields)
-        files.save(self.folder / f"{category}.yaml", content, comment)
+        path = self.folder / f"{category}.yaml"
+        stored = {str(key).lower(): value for key, value in files.load_data(path).items()}
+        content = stored | to_jsonable_python(fields, exclude_none=True)
+        body = yaml.safe_dump(content, sort_keys=False, allow_unicode=True)
+        files.write_text(path, f"# {comment}\n{body}")
+
+    def roles(self, part: str) -> set[str]:
+        """Return the selectors of `devices.knowledge` that fit a part."""
+        roles = {DEVICE}
+        sides = self.goals.follows.values()
+        if any(part in side.leader for side in sides):
+            roles.add(LEADER)
+        if part in self.goals.moves or any(part in side.follower for side in sides):
+            roles.add(FOLLOWER)
+        mounted = [camera for camera, goal in self.goals.streams.items() if goal.rides_on]
+        if len(mounted) > 1 and part == mounted[0]:
+            roles.add(MOUNTED)
+        return roles
+
+    def partners(self, part: str) -> list[str]:
+        """Return the parts that follow a leader, or those that lead a follower."""
+        sides = self.goals.follows.values()
+        followers = [other for side in sides if part in side.leader for other in side.follower]
+        return followers + [
+            other for side in sides if part in side.follower for other in side.leader
+        ]
 
     def path_to_host(self, part: str) -> list[str]:
         """Return `part` and each part between it and the host. Software has no path."""
@@ -90,24 +130,83 @@ class Profile:
         graph = {name: program.after for name, program in self.pipeline.commands.items()}
         return list(TopologicalSorter(graph).static_order())
 
-    def command(self, name: str) -> Command:
-        """Return one of the pipeline's commands, ready for a Host."""
+    def stack(self, name: str) -> Stack | None:
+        """Return the software stack of one of the pipeline's commands, if it has one."""
+        stack = self.pipeline.commands[name].stack
+        return load_stack(stack) if stack else None
+
+    def command_line(self, name: str, workspace: Workspace) -> CommandLine:
+        """Read a stack's command as it stands now."""
         program = self.pipeline.commands[name]
-        return self.command_in(program.environment, *shlex.split(program.run))
+        text = workspace.read(program.run_file) if program.run_file else program.run
+        return self._parse(name, workspace.root, text)
+
+    def command(self, name: str) -> Command:
+        """Return one of the pipeline's commands, ready for a Host. A stack adds to its own."""
+        program = self.pipeline.commands[name]
+        return self.command_in(
+            program.environment, *([] if program.stack else shlex.split(program.run))
+        )
 
     def command_in(self, environment: str | None, *argv: str) -> Command:
         """Return any command, to be run in one of the profile's environments."""
         found = self.software.environments.get(environment or "", _BARE)
-        return Command(argv, tuple(found.source), tuple(found.site), found.interpreter, found.conda)
+        return Command(
+            argv,
+            tuple(found.source),
+            tuple(found.site),
+            found.interpreter,
+            found.conda,
+            tuple(found.variables.items()),
+            found.directory,
+        )
 
-    @property
-    def topics(self) -> dict[str, str]:
-        """The ROS 1 topic of each part that has one."""
-        return {
-            part: device.topic
-            for part, device in self.devices.items()
-            if isinstance(device, Piper | RealSense) and device.topic
-        }
+    def command_in_file(self, file: str) -> str | None:
+        """Name the pipeline's command that a file of the workspace holds."""
+        commands = self.pipeline.commands
+        return next((name for name in commands if commands[name].run_file == file), None)
+
+    def read_setting(self, root: Path, setting: schema.Place, text: str) -> str | None:
+        """Return a setting's value, or None. `root` is the workspace, and `text` the file's."""
+        if setting.option is None:
+            return settings.read(setting, text)
+        stack, line = self._stack_of(root, setting, text)
+        return stack.read(line, setting.option)
+
+    def write_setting(self, root: Path, setting: schema.Place, text: str, value: str) -> str | None:
+        """Return a file's text with a setting changed, or None if there is no place for it."""
+        if setting.option is None:
+            return settings.write(setting, text, value)
+        stack, line = self._stack_of(root, setting, text)
+        is_unchanged = stack.read(line, setting.option) == value
+        return text if is_unchanged else stack.write(line, setting.option, value)
+
+    def configured(self, workspace: Workspace, part: str, field: str) -> Iterator[str]:
+        """Yield what the workspace's settings say that one of a part's bindings is."""
+        for setting in self.configuration.settings.values():
+            if (setting.part, setting.holds) == (part, field):
+                with suppress(InputError):
+                    text = workspace.read(setting.file)
+                    yield self.read_setting(workspace.root, setting, text) or ""
+
+    def instruction(self, workspace: Workspace, part: str, verb: Verb) -> str:
+        """Return how a step is done with the rig's own software, if a stack knows."""
+        for name in self.pipeline.commands:
+            if stack := self.stack(name):
+                with suppress(InputError):
+                    return stack.instruction(self.command_line(name, workspace), part, verb)
+        return ""
+
+    def _parse(self, name: str, root: Path, text: str) -> CommandLine:
+        program = self.pipeline.commands[name]
+        environment = self.software.environments.get(program.environment or "", _BARE)
+        return CommandLine.parse(text, environment.variables, root / (environment.directory or ""))
+
+    def _stack_of(self, root: Path, setting: schema.Place, text: str) -> tuple[Stack, CommandLine]:
+        name = self.command_in_file(setting.file)
+        stack = self.stack(name) if name else None
+        assert name and stack, "the doctor has made sure of it"
+        return stack, self._parse(name, root, text)
 
 
 _BARE = schema.Environment()

@@ -1,55 +1,22 @@
 """The files of a profile, other than interfaces.yaml. docs/profiles.md describes each field."""
 
 import re
-from typing import Annotated, Literal
+from typing import Literal
 
-from pydantic import AfterValidator, Field, PositiveFloat, model_validator
+from pydantic import Field, PositiveFloat, field_validator, model_validator
 
-from spine_lab.adapters.operator import Verb
+from spine_lab.devices.context import Tolerances
+from spine_lab.devices.knowledge import FailureMode, Playbook, Regex, Signature
 from spine_lab.engine.files import Schema, Versioned
 
 
-def _compiles(pattern: str) -> str:
-    try:
-        re.compile(pattern)
-    except re.error as error:
-        raise ValueError(f"not a regular expression: {error}") from None
-    return pattern
+class Category(Versioned):
+    """One file of a profile."""
+
+    format: int = 2
 
 
-Regex = Annotated[str, AfterValidator(_compiles)]
-
-BindingField = Literal["address", "port", "baud", "serial", "usb_port"]
-
-Aspect = Literal[
-    "connected",
-    "complete",
-    "attached",
-    "steady",
-    "prompt",
-    "quiet",
-    "calibrated",
-    "numbered",
-    "mode",
-    "bandwidth",
-    "unshared",
-    "stream",
-    "view",
-    "released",
-    "alarm",
-    "follows",
-    "side",
-    "configured",
-    "runs",
-    "setting",
-    "imports",
-    "usable",
-    "sealed",
-]
-"""What a check can find right or wrong about a part, and what a failure mode can break."""
-
-
-class Identity(Versioned):
+class Identity(Category):
     """What the rig is called."""
 
     name: str
@@ -66,20 +33,75 @@ class Part(Schema):
     """Parts off that path that can stop this one, such as an e-stop."""
 
 
-class Side(Schema):
+class Mapped(Schema):
+    """A follower's channel must be at `scale` times the leader's `channel`, plus `offset`."""
+
+    channel: str | None = None
+    """By default, the one of the same name."""
+    scale: float = 1.0
+    offset: float = 0.0
+
+    @field_validator("scale")
+    @classmethod
+    def _not_zero(cls, scale: float) -> float:
+        if scale == 0:
+            raise ValueError("a scale cannot be 0")
+        return scale
+
+
+class Follows(Schema):
     """The parts whose channels lead, and those whose channels must follow."""
 
     leader: list[str] = Field(min_length=1)
     follower: list[str] = Field(min_length=1)
+    mapping: dict[str, Mapped] = {}
+    """By the follower's channel. One that is not listed follows the leader's of its own name."""
     rest: dict[str, float] = {}
     """What each of the leader's joints reads at its start pose, in radians."""
 
+    def source(self, channel: str) -> Mapped:
+        """Return how a follower's channel is led, with the leader's channel filled in."""
+        mapped = self.mapping.get(channel, Mapped())
+        return mapped.model_copy(update={"channel": mapped.channel or channel})
 
-class Components(Versioned):
-    """The parts and how they connect."""
+
+class Moves(Schema):
+    """A part that the pipeline moves by itself."""
+
+    channels: list[str] = []
+    """Those that must move. By default, all."""
+
+
+class Streams(Schema):
+    """A camera that the pipeline keeps streaming."""
+
+    preview: str | None = None
+    """An image file in the workspace that the running pipeline keeps fresh."""
+    rides_on: str | None = None
+    """The side whose follower carries it."""
+
+
+class Publishes(Schema):
+    """A ROS 1 topic, of Image or JointState, on which the running pipeline publishes a part."""
+
+    topic: str
+    hz: PositiveFloat | None = None
+
+
+class Goals(Schema):
+    """What a rig that works does. `follows` goes by side, and the others by part."""
+
+    follows: dict[str, Follows] = {}
+    moves: dict[str, Moves] = {}
+    streams: dict[str, Streams] = {}
+    publishes: dict[str, Publishes] = {}
+
+
+class Components(Category):
+    """The parts, how they connect, and what they must do."""
 
     parts: dict[str, Part]
-    sides: dict[str, Side] = {}
+    goals: Goals = Goals()
 
 
 class Environment(Schema):
@@ -90,9 +112,12 @@ class Environment(Schema):
     source: list[str] = []
     site: list[str] = []
     imports: list[str] = []
+    variables: dict[str, str] = {}
+    directory: str | None = None
+    """Where commands run, if not in the workspace."""
 
 
-class Software(Versioned):
+class Software(Category):
     """The workspace's environments, and the paths that running it writes to."""
 
     environments: dict[str, Environment] = {}
@@ -102,17 +127,19 @@ class Software(Versioned):
 
 
 class Place(Schema):
-    """Where one value stands in the workspace: at an INI key, or in a pattern's one group."""
+    """Where one value stands in the workspace: at an INI key, a pattern's group or an option."""
 
     file: str
     section: str | None = None
     key: str | None = None
     pattern: Regex | None = None
+    option: str | None = None
+    """An option of the command in the file, as its software stack names it."""
 
     @model_validator(mode="after")
     def _located(self) -> "Place":
-        if bool(self.section and self.key) == bool(self.pattern):
-            raise ValueError("give either section and key, or pattern")
+        if sum(map(bool, (self.section and self.key, self.pattern, self.option))) != 1:
+            raise ValueError("give either section and key, or pattern, or option")
         if self.pattern and re.compile(self.pattern).groups != 1:
             raise ValueError("pattern must have exactly one group, around the value")
         return self
@@ -122,7 +149,7 @@ class Setting(Place):
     """A value that belongs to a part or a command, and what it must be."""
 
     part: str
-    holds: BindingField | None = None
+    holds: str | None = None
     equals: str | None = None
     same_as: str | None = None
     names_a_file: bool = False
@@ -134,84 +161,33 @@ class Setting(Place):
         return self
 
 
-class Configuration(Versioned):
+class Configuration(Category):
     """The settings that the debugger understands, and the keys whose values it must not repeat."""
 
     settings: dict[str, Setting] = {}
     secrets: list[str] = []
 
 
-class Playbook(Schema):
-    """One step for the operator. `{part}` in the text stands for the part's name."""
-
-    verb: Verb
-    applies_to: list[str] = Field(min_length=1)
-    text: str
-    seconds: PositiveFloat
-    """What it costs. A step that costs twice as much must be twice as likely to help."""
-    cures: list[str] = []
-    answers: dict[str, list[str]] = {}
-    """For a question: the failure modes that each answer reveals."""
-
-
-class Procedures(Versioned):
+class Procedures(Category):
     """What to ask of the operator."""
 
     teleoperate: str = "Take hold of the {side} leader."
     playbooks: list[Playbook] = []
+    from_devices: bool = True
+    """Whether the devices' own steps are offered too."""
 
 
-class Safety(Versioned):
+class Safety(Category):
     """What the operator confirms before anything moves."""
 
     before_motion: str
 
 
-class Check(Schema):
-    """One kind of readiness check, on each of some parts."""
+class Diagnostics(Category):
+    """What a failed check may mean."""
 
-    kind: Literal["ethernet", "controller", "servos", "can_adapter", "can_arm", "drive", "camera"]
-    parts: list[str] = Field(min_length=1)
-
-
-class FailureMode(Schema):
-    """One way in which a part fails."""
-
-    applies_to: list[str] = Field(min_length=1)
-    breaks: Aspect
-    prior: float = Field(gt=0, lt=1)
-    text: str
-
-
-class Signature(Schema):
-    """Terminal output that points at some parts."""
-
-    pattern: Regex
-    parts: list[str]
-
-
-class Tolerances(Schema):
-    """What counts as following. Raising `joint_rad` or `gripper` lets more error pass."""
-
-    window_s: PositiveFloat = 10.0
-    joint_rad: PositiveFloat = 0.03
-    gripper: PositiveFloat = 0.03
-    exercised: PositiveFloat = 0.15
-    """How far a leader's channel must move to count as tested."""
-    lag_s: PositiveFloat = 0.3
-    stale_s: PositiveFloat = 2.0
-    picture: PositiveFloat = 6.0
-    missed: PositiveFloat = 0.1
-    """The share of polls that a device may leave unanswered."""
-    rest_rad: PositiveFloat = 0.04
-    rolled_m: PositiveFloat = 0.05
-    """How far a drive must roll to count as working."""
-
-
-class Diagnostics(Versioned):
-    """The readiness checks, and what their failures may mean."""
-
-    checks: list[Check]
+    from_devices: bool = True
+    """Whether the devices' own failure modes and signatures apply too."""
     failure_modes: dict[str, FailureMode] = {}
     signatures: list[Signature] = []
     tolerances: Tolerances = Tolerances()
@@ -221,7 +197,11 @@ class Program(Schema):
     """One command of the pipeline. Set-up runs to its end; the other stages keep running."""
 
     stage: Literal["set_up", "bring_up", "teleoperation"]
-    run: str
+    run: str = ""
+    run_file: str | None = None
+    """In place of `run`: a file of the workspace with the command, which can so be repaired."""
+    stack: str | None = None
+    """The software stack that the command belongs to, such as `lerobot`."""
     after: list[str] = []
     environment: str | None = None
     ready: Regex | None = None
@@ -231,16 +211,29 @@ class Program(Schema):
     """The operator runs it, when its `effect` is missing, and it is never stopped."""
     effect: str | None = None
 
+    @property
+    def awaited_port(self) -> int | None:
+        """The TCP port that its `effect` names."""
+        port = re.fullmatch(r"port ([1-9]\d{0,4})", self.effect or "")
+        return int(port[1]) if port and int(port[1]) < 2**16 else None
+
+    @model_validator(mode="after")
+    def _has_one_command(self) -> "Program":
+        if bool(self.run.strip()) == bool(self.run_file):
+            raise ValueError("give either run or run_file")
+        if self.run_file and not self.stack:
+            raise ValueError("run_file goes with a stack")
+        return self
+
     @model_validator(mode="after")
     def _has_its_effect(self) -> "Program":
-        port = re.fullmatch(r"port ([1-9]\d{0,4})", self.effect or "")
-        is_known = self.effect == "can_links" or bool(port and int(port[1]) < 2**16)
+        is_known = self.effect == "can_links" or self.awaited_port is not None
         if self.operator_run != is_known or (self.effect and not is_known):
             raise ValueError("operator_run goes with an effect: `can_links`, or `port NUMBER`")
         return self
 
 
-class Pipeline(Versioned):
+class Pipeline(Category):
     """The command graph."""
 
     commands: dict[str, Program] = Field(min_length=1)

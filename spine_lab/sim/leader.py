@@ -8,6 +8,7 @@ TREMOR = 0.001
 """The most that a reading is off, in radians."""
 
 SWINGS_PER_S = 1.2
+DWELL_S = 0.4
 
 
 class Leader:
@@ -20,13 +21,16 @@ class Leader:
         self._start, self._travel = list(pose), [0.0] * len(pose)
         self._from = self._until = self._pressed_until = 0.0
         self._shakes = False
+        self._next: list[tuple[Sequence[float], float]] = []
+        """The goals that follow the present one, each with its seconds."""
         self.jitter = self.zero_error = 0.0
         """Of worn encoders, in radians. The second is on joint 4."""
 
     @property
     def is_moving(self) -> bool:
         """Whether a glide is still to end."""
-        return self._now() < self._until
+        self.pose()  # It takes up the next goal, if that is due.
+        return bool(self._next) or self._now() < self._until
 
     @property
     def button(self) -> bool:
@@ -36,8 +40,12 @@ class Leader:
     def pose(self, error: float = 0.0) -> list[float]:
         """Return where it is, with `error` added to each value."""
         now = self._now()
+        if self._next and now >= self._until + DWELL_S:
+            (goal, seconds), *later = self._next
+            self.glide(goal, seconds)
+            self._next = later
         if now >= self._until:
-            share = float(not self._shakes)
+            share = 0.0 if self._shakes else 1.0
         else:
             time = max(0.0, (now - self._from) / (self._until - self._from))
             share = time * time * (3 - 2 * time)
@@ -48,15 +56,21 @@ class Leader:
     def sense(self) -> list[float]:
         """Return the pose as its encoders read it."""
         read = self.pose((TREMOR + self.jitter) * (2 * self._noise.random() - 1))
-        read[3] += self.zero_error
+        read[min(3, len(read) - 2)] += self.zero_error
         return read
 
     def glide(self, goal: Sequence[float], seconds: float, press_first: float = 0.0) -> None:
         """Hold the button for `press_first` seconds, then move smoothly to `goal`."""
+        self._next = []
         self._start, self._shakes = self.pose(), False
         self._travel = [end - start for start, end in zip(self._start, goal, strict=True)]
         self._pressed_until = self._from = self._now() + press_first
         self._until = self._from + seconds
+
+    def glide_through(self, goals: Sequence[Sequence[float]], seconds: float) -> None:
+        """Move to each goal in turn, and pause at each."""
+        self.glide(goals[0], seconds)
+        self._next = [(goal, seconds) for goal in goals[1:]]
 
     def shake(self, goal: Sequence[float], seconds: float, press_first: float) -> None:
         """Swing toward `goal` and back, ever faster and less far, and end where it began."""

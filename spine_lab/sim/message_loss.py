@@ -3,13 +3,13 @@
 import random
 from collections.abc import Sequence
 
-from spine_lab.sim.state import PartState
+from spine_lab.sim.parts import PartState
 
 FIRST_RETRY_S, GIVE_UP_S = 0.2, 120.0
 """TCP's: each retry waits twice as long as the one before."""
 
 
-def is_flawed(part: PartState) -> bool:
+def loses_messages(part: PartState) -> bool:
     """Say whether a part does anything to the messages that pass it."""
     return bool(part.drop_share or part.gap_s)
 

@@ -1,12 +1,13 @@
 """The simulated operator, who does what is asked and no more."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
 from spine_lab.adapters import Move, Reply, Step
-from spine_lab.engine.errors import InputError
+from spine_lab.devices.device import GRIPPER
+from spine_lab.engine.errors import InputError, choose
 from spine_lab.sim import operator_actions
 from spine_lab.sim.leader import Leader
 from spine_lab.sim.world import World
@@ -16,6 +17,10 @@ PRESS_S, MOVE_S, RETURN_S = 1.6, 3.0, 1.0
 
 TURN_S, TURN_RAD = 0.5, 0.5
 """Of one joint that is turned alone."""
+FALL_S = 3.0
+HAND_S = 1.5
+"""Seconds for an arm that is moved by hand to get from one pose to the next."""
+POSES = ("middle", "sweep", "rest")
 
 
 class SimulatedOperator:
@@ -47,18 +52,25 @@ class SimulatedOperator:
 
     def rest_leaders(self) -> None:
         """Put the leaders at their start pose with the triggers open."""
-        world = self._world
+        world, rests = self._world, self._world.rig.scene.arms
         for side, leader in world.leaders.items():
-            rest, left_at = world.rig.scene.arms[side].rest, world.bodies.arms[side].joints
-            if world.rig.either_way:
-                away = np.subtract(rest, left_at)
-                self._reach[side] = np.copysign(world.rig.reach[side], away).tolist()
-            leader.glide([*rest, 1.0], RETURN_S)
+            leader.glide([*rests[side].rest, 1.0], RETURN_S)
         world.advance(world.now + RETURN_S + 0.2)
+        if not world.rig.either_way:
+            return
+        deadline = world.now + FALL_S  # A follower that has just gone limp is still on its way.
+        while world.now < deadline and max(map(abs, world.bodies.velocities)) > 0.01:
+            world.advance(world.now + 0.1)
+        for side in world.leaders:
+            away = np.subtract(rests[side].rest, world.bodies.arms[side].joints)
+            self._reach[side] = np.copysign(world.rig.reach[side], away).tolist()
 
     def begin(self, move: Move) -> None:
         """Start to move one leader away from its start pose."""
         rig, leader = self._world.rig, self._world.leaders[move.side]
+        if move.to_rest:
+            leader.glide([*rig.scene.arms[move.side].rest, 1.0], RETURN_S)
+            return
         if move.in_turn:
             self._turn(leader, leader.pose(), 0)
             return
@@ -68,7 +80,46 @@ class SimulatedOperator:
 
     def is_moving(self) -> bool:
         """Say whether a move is still under way."""
-        return any(leader.is_moving for leader in self._world.leaders.values())
+        arms = [*self._world.leaders.values(), *self._world.hands.values()]
+        return any(arm.is_moving for arm in arms)
+
+    def move_by_hand(self, part: str, pose: str | Mapping[str, float]) -> None:
+        """Start to move a leader, or a limp follower, which is then held until it has torque.
+
+        `pose` is one of POSES, or some joints' angles in radians and the gripper's opening.
+        """
+        world, rig = self._world, self._world.rig
+        arms = [name for name in world.devices if rig.parts[name].has_joints]
+        spec = rig.parts[choose(part, arms, "arm")]
+        follower = world.bodies.arms[spec.side]
+        if spec.role == "leader":
+            hand = world.leaders[spec.side]
+        elif follower.is_limp:
+            hand = Leader([*follower.joints, follower.opening], lambda: world.now, world.noise)
+        else:
+            raise InputError(f"{part} cannot be moved by hand while its torque is on")
+        stops = [*follower.limits, (0.0, 1.0)]
+        middle = [0.0 if abs(low + high) < 0.2 else (low + high) / 2 for low, high in stops]
+        if isinstance(pose, str):
+            goals = {
+                "middle": [middle],
+                "sweep": [[low for low, _ in stops], [high for _, high in stops], middle],
+                "rest": [[*rig.scene.arms[spec.side].rest, 1.0]],
+            }[choose(pose, POSES, "pose")]
+        else:
+            channels = [*(f"j{number}" for number in range(1, len(stops))), GRIPPER]
+            goals = [hand.pose()]
+            for channel, value in pose.items():
+                index = channels.index(choose(channel, channels, "joint"))
+                low, high = stops[index]
+                if not low <= value <= high:
+                    raise InputError(
+                        f"{channel} goes from {low:.2f} to {high:.2f}, not to {value:g}"
+                    )
+                goals[0][index] = value
+        if spec.role == "follower":
+            world.hands[spec.side] = hand
+        hand.glide_through(goals, HAND_S)
 
     def _turn(self, leader: Leader, goal: list[float], joint: int) -> None:
         """Turn one joint, and go on to the next just before it stops."""

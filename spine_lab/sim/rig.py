@@ -1,71 +1,26 @@
-"""What a twin is made of: the rig.yaml of a folder under sim/rigs."""
+"""What a twin is made of: the rig.yaml of a folder, under sim/rigs or of the user's."""
 
 from ipaddress import IPv4Interface
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, SerializeAsAny, model_validator
 
 from spine_lab.adapters.robot import System
 from spine_lab.engine import files
 from spine_lab.engine.data import shipped
-from spine_lab.engine.errors import choose
-from spine_lab.profile.interfaces import Servo
+from spine_lab.engine.errors import InputError, choose
+from spine_lab.sim.devices.device import DeviceTwin
+from spine_lab.sim.devices.registry import twin_kind
+from spine_lab.sim.parts import ADAPTER_USB_IDS, PartSpec
 from spine_lab.sim.physics.model import Scene
 
-Kind = Literal[
-    "ethernet_cable",
-    "usb_cable",
-    "servo_wire",
-    "can_wire",
-    "switch",
-    "estop",
-    "serial_adapter",
-    "can_adapter",
-    "camera",
-    "dobot",
-    "piper",
-    "dynamixel",
-    "feetech",
-    "drive",
-]
 
-CABLES: tuple[Kind, ...] = ("ethernet_cable", "usb_cable", "servo_wire", "can_wire")
-PLUGGABLE: tuple[Kind, ...] = (*CABLES, "can_adapter", "estop")
-REPLACEABLE: tuple[Kind, ...] = (*PLUGGABLE, "serial_adapter", "camera")
-ARMS: tuple[Kind, ...] = ("dobot", "piper", "dynamixel", "feetech")
-POWERED: tuple[Kind, ...] = ("switch", "drive", *ARMS)
-USB_IDS: dict[Kind, str] = {
-    "serial_adapter": "0403:6014",
-    "can_adapter": "1d50:606f",
-    "camera": "8086:0b5b",
-}
-
-
-class Part(files.Schema):
-    """One part. `via` is the next on the way to the host; `needs` lists its e-stops."""
-
-    kind: Kind
-    via: str | None = None
-    needs: list[str] = []
-    side: str = ""
-    role: Literal["leader", "follower"] = "follower"
-    address: str = ""
-    link: str = ""
-    """The name that a CAN adapter's link has once it is set up."""
-    baud: int = 0
-    servos: dict[str, Servo] = {}
-    """By the channel that each one measures or drives. Any other name is an idle servo."""
-    preview: str = ""
-    """Where the pipeline shows a camera's picture."""
-
-    @property
-    def has_joints(self) -> bool:
-        """Whether it is an arm, and not only a gripper."""
-        return self.kind in ARMS and (not self.servos or "j1" in self.servos)
-
-    @property
-    def has_gripper(self) -> bool:
-        """Whether it has fingers, or a trigger."""
-        return self.kind == "piper" or "gripper" in self.servos
+def _as_its_kind(data: Any) -> Any:
+    if not isinstance(data, dict):
+        return data
+    twin = twin_kind(str(data.get("kind", "")))
+    return twin.Spec.model_validate(data) if twin else data
 
 
 class Ethernet(files.Schema):
@@ -78,7 +33,9 @@ class Ethernet(files.Schema):
 class Program(files.Schema):
     """A command of the rig's run book. One with no `ready` pattern runs to its end."""
 
-    run: str
+    run: str = ""
+    run_file: str = ""
+    """In place of `run`: a file of the workspace with the command, as the owner types it."""
     ready: str = ""
     serves: System | None = None
     """On a field robot: what does not work without it."""
@@ -89,6 +46,7 @@ class RunBook(files.Schema):
 
     source: list[str] = []
     site: list[str] = []
+    variables: dict[str, str] = {}
     programs: list[Program]
 
 
@@ -97,45 +55,98 @@ class RigModel(files.Versioned):
 
     scene: Scene
     reach: dict[str, list[float]] = {}
-    """How far, in radians, the operator moves each joint of each side's leader."""
+    """For each arm that has a leader: how far, in radians, the operator moves each joint."""
+    scale: dict[str, list[float]] = {}
+    """For an arm that does not copy its leader: each joint's angle over the leader's."""
+    tolerance_rad: float = 0.05
+    """How far a follower that works may be from where its leader lately was."""
     either_way: bool = False
     """Whether each joint may go the other way too: away from where its follower was left."""
     ethernet: Ethernet | None = None
     tty: str = "/dev/ttyUSB"
-    parts: dict[str, Part]
-    spares: dict[Kind, int]
+    parts: dict[str, Annotated[SerializeAsAny[PartSpec], BeforeValidator(_as_its_kind)]]
+    spares: dict[str, int] = {}
+    """By kind of part, or by a device's noun."""
+    stand_ins: dict[str, str] = {}
+    """Commands of other people's software, each with the file of sim/stand_ins that plays it."""
     run_book: RunBook
+
+    @model_validator(mode="after")
+    def _names_are_known(self) -> "RigModel":
+        for name, part in self.parts.items():
+            for other in filter(None, [part.via, *part.needs, *part.inner_wires]):
+                choose(other, self.parts, f"part at {name},")
+            if part.side:
+                sides = self.reach if part.role == "leader" else self.scene.arms
+                choose(part.side, sides, f"side of {name},")
+        for name in self.parts:
+            self.path_to_host(name)
+        for side, reach in (self.reach | self.scale).items():
+            if len(reach) != len(self.scene.arms[choose(side, self.scene.arms, "arm")].rest):
+                raise InputError(f"the reach and scale of {side} need a number for each joint")
+        return self
+
+    def twin_of(self, part: str) -> type[DeviceTwin] | None:
+        """Return the class that simulates a part, or None if it is wiring."""
+        return twin_kind(self.parts[part].kind)
+
+    def noun(self, part: str) -> str:
+        """Return what a part is called: `camera`, whatever its make, or else its kind."""
+        twin = self.twin_of(part)
+        return twin.NOUN if twin else self.parts[part].kind
+
+    def usb_id(self, part: str) -> str | None:
+        """Return the vendor and product of a part that is on the USB bus itself."""
+        twin = self.twin_of(part)
+        return twin.USB_ID if twin else ADAPTER_USB_IDS.get(self.parts[part].kind)
 
     def path_to_host(self, part: str) -> list[str]:
         """Return `part` and each part between it and the host."""
-        via = self.parts[part].via
-        return [part, *(self.path_to_host(via) if via else [])]
+        path = [part]
+        while via := self.parts[path[-1]].via:
+            if via in path:
+                raise InputError(f"the path from {part} to the host runs in a circle")
+            path.append(via)
+        return path
 
     def adapter_of(self, part: str) -> str:
-        """Return the USB adapter that a servo chain hangs on."""
-        return next(step for step in self.path_to_host(part) if self.parts[step].kind in USB_IDS)
+        """Return the nearest part on its path that is on the USB bus, or else the part itself."""
+        return next((step for step in self.path_to_host(part) if self.usb_id(step)), part)
 
-    def of_kind(self, *kinds: Kind) -> list[str]:
+    def of_kind(self, *kinds: str) -> list[str]:
         """Return the parts that are of any of `kinds`."""
         return [name for name, part in self.parts.items() if part.kind in kinds]
+
+    def of_class(self, base: type[DeviceTwin]) -> list[str]:
+        """Return the devices whose twins derive from a class."""
+        return [name for name in self.parts if issubclass(self.twin_of(name) or object, base)]
 
     def mirror(self, part: str) -> str | None:
         """Return the same part on the other side, if there is one."""
         side, _, rest = part.partition("_")
-        others = (f"{other}_{rest}" for other in self.reach if side in self.reach and other != side)
+        sides = self.scene.arms
+        others = (f"{other}_{rest}" for other in sides if side in sides and other != side)
         return next((name for name in others if name in self.parts), None)
 
 
 def rig_names() -> list[str]:
-    """List the rigs that have a twin."""
+    """List the rigs whose twins ship with spine_lab."""
     return sorted(path.parent.name for path in shipped("sim", "rigs").glob("*/rig.yaml"))
 
 
-def rig_folder(name: str) -> Path:
-    """Return the folder that a rig's twins are made from."""
-    return shipped("sim", "rigs", choose(name, rig_names(), "rig"))
+def rig_folder(rig: str | Path) -> Path:
+    """Return the folder that a rig's twins are made from, given its name or that folder."""
+    is_name = isinstance(rig, str) and rig.strip().lower() in rig_names()
+    if not is_name and Path(rig, "rig.yaml").is_file():
+        return Path(rig)
+    return shipped("sim", "rigs", choose(str(rig), rig_names(), "rig"))
 
 
-def load_rig(name: str) -> RigModel:
-    """Read a rig's description."""
-    return files.load(rig_folder(name) / "rig.yaml", RigModel)
+def load_rig(rig: str | Path) -> RigModel:
+    """Read a rig's description. An arm's model is looked for beside it, then in sim/models."""
+    folder = rig_folder(rig)
+    model = files.load(folder / "rig.yaml", RigModel)
+    for side, mount in model.scene.arms.items():
+        if (own := folder / f"{mount.model}.yaml").is_file():
+            model.scene.arms[side] = mount.model_copy(update={"model": str(own.with_suffix(""))})
+    return model

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from spine_lab.engine import files
 from spine_lab.sim.host import TwinHost
-from spine_lab.sim.layout import HOME, WORLD_FILE
+from spine_lab.sim.layout import HOME, RIG_COPIES, WORLD_FILE
 from spine_lab.sim.operator import SimulatedOperator
 from spine_lab.sim.state import WorldState
 from spine_lab.sim.world import World
@@ -16,12 +16,17 @@ from spine_lab.sim.world import World
 
 def load_state(folder: Path) -> WorldState:
     """Read a twin's world."""
-    return files.load_json(folder / WORLD_FILE, WorldState)
+    data = files.load_json_data(folder / WORLD_FILE)
+    name = str(data.get("rig")) if isinstance(data, dict) else ""
+    if name and (folder / RIG_COPIES / name).is_dir():
+        data["rig"] = str(folder / RIG_COPIES / name)
+    return files.validate(data, WorldState, folder / WORLD_FILE)
 
 
 def save_state(folder: Path, state: WorldState) -> None:
     """Write a twin's world."""
-    files.write_text(folder / WORLD_FILE, state.model_dump_json(indent=1))
+    stored = state.model_copy(update={"rig": Path(state.rig).name})  # The folder may be moved.
+    files.write_text(folder / WORLD_FILE, stored.model_dump_json(indent=1))
 
 
 class TwinSession:
@@ -29,7 +34,7 @@ class TwinSession:
 
     def __init__(self, folder: Path, workspace: Path | None = None) -> None:
         self.folder = folder
-        self.world = World(load_state(folder))
+        self.world = World(load_state(folder), folder / "workspace")
         self.host = TwinHost(self.world, workspace or folder / "workspace", folder / HOME)
         self.operator = SimulatedOperator(self.world, on_change=self.save)
 

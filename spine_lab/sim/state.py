@@ -1,86 +1,56 @@
 """All that changes in a twin's world. It says how things are, never how they came to be so."""
 
+import itertools
 import random
 from typing import Any
 
-from pydantic import BaseModel, model_validator
+from pydantic import SerializeAsAny, model_validator
 
-from spine_lab.drivers import piper
+from spine_lab.engine.errors import InputError
 from spine_lab.engine.files import Stored
+from spine_lab.sim.devices.cameras import DepthCameraTwin, VideoTwin
+from spine_lab.sim.parts import PartState as PartState
 from spine_lab.sim.physics.engine import EngineName
-from spine_lab.sim.rig import USB_IDS, Kind, load_rig
-
-
-class PartState(BaseModel):
-    """The condition of one part. A field that makes no sense for its kind keeps its default."""
-
-    plugged: bool = True
-    broken: bool = False
-    powered: bool = True
-    latched: bool = False
-    frozen: bool = False
-    usb2: bool = False
-    on_hub: bool = False
-    capped: bool = False
-    wedged: bool = False
-    seized: bool = False
-    as_set_up: bool = True
-    """Whether the mode or role that it stores is the one that the rig needs."""
-    mute: str = ""
-    """The channel of a servo that does not answer."""
-    drop_share: float = 0.0
-    gap_s: float = 0.0
-    """It passes nothing for this long in every `period_s`, from `phase_s` on."""
-    period_s: float = 1.0
-    phase_s: float = 0.0
-    delay_s: float = 0.0
-    jitter: float = 0.0
-    """The most that is added to a reading: radians, or a pixel's levels."""
-    zero_error: float = 0.0
-    play: float = 0.0
-    """How far, in radians, a joint's target must move before the joint does."""
-    droop: float = 0.0
-    gain: float = 1.0
-    """Multiplies the stiffness of an arm's servos."""
-    permitted: bool = True
-    bound: bool = True
-    """Whether a driver has taken it."""
-    addressed: bool = True
-    """Of a switch: whether the host has an address on its subnet."""
-    holder: str = ""
-    """The command of a program from outside the pipeline that has it open."""
-    serial: str = ""
-    usb_port: str = ""
-    node: str = ""
-    """What the host calls it, such as /dev/ttyUSB0 or can0. Empty while it is off the bus."""
-    bitrate: int | None = None
-    """Of a CAN link that is up."""
-    memory: dict[str, Any] = {}
-    """A device's registers, which last as long as its power does."""
+from spine_lab.sim.rig import RigModel, load_rig
 
 
 class WorldState(Stored):
     """The content of .twin/world.json."""
 
+    format: int = 2
     rig: str
+    """The name of a shipped rig, or the folder of the twin's copy of the user's."""
     physics: EngineName
     seed: int
     draws: int = 0
     ticks: int = 0
-    parts: dict[str, PartState]
-    spares: dict[Kind, int]
+    parts: dict[str, SerializeAsAny[PartState]]
+    spares: dict[str, int]
     leaders: dict[str, list[float]]
     """Each side's joint angles, then its trigger."""
     followers: list[float] = []
     taken_ports: list[int] = []
     """The TCP ports on which programs from outside the pipeline listen."""
 
-    @model_validator(mode="after")
-    def _fits_its_rig(self) -> "WorldState":
-        rig = load_rig(self.rig)
-        if odd := (self.parts.keys() ^ rig.parts.keys()) | (self.leaders.keys() ^ rig.reach.keys()):
-            raise ValueError(f"it does not fit the {self.rig} rig in: {', '.join(sorted(odd))}")
-        return self
+    @model_validator(mode="before")
+    @classmethod
+    def _fits_its_rig(cls, data: Any) -> Any:
+        """Give each part the state of its kind, and migrate format 1, which had one for all."""
+        is_readable = isinstance(data, dict) and str(data.get("format", 2)) in ("1", "2")
+        if not is_readable or not all(isinstance(data.get(k), dict) for k in ("parts", "leaders")):
+            return data
+        rig, parts = load_rig(str(data.get("rig"))), {}
+        odd = (data["parts"].keys() ^ rig.parts.keys()) | (
+            data["leaders"].keys() ^ rig.reach.keys()
+        )
+        if odd:
+            raise InputError(f"it does not fit the {data['rig']} rig in: {', '.join(sorted(odd))}")
+        for name, stored in data["parts"].items():
+            twin = rig.twin_of(name)
+            if twin and data.get("format") == 1:
+                stored = twin.migrate(rig.parts[name], stored)
+            parts[name] = _state_class(rig, name).model_validate(stored)
+        return data | {"format": 2, "parts": parts}
 
     def rng(self) -> random.Random:
         """Return a new generator, the next in the sequence that the seed fixes."""
@@ -92,6 +62,11 @@ class WorldState(Stored):
         return str(self.rng().randrange(10**11, 10**12))
 
 
+def _state_class(rig: RigModel, part: str) -> type[PartState]:
+    twin = rig.twin_of(part)
+    return twin.State if twin else PartState
+
+
 def new_state(rig_name: str, physics: EngineName, seed: int) -> WorldState:
     """Return a rig in working order. The seed deals out its serials, sockets and port numbers."""
     rig = load_rig(rig_name)
@@ -99,19 +74,40 @@ def new_state(rig_name: str, physics: EngineName, seed: int) -> WorldState:
         rig=rig_name,
         physics=physics,
         seed=seed,
-        parts={name: PartState() for name in rig.parts},
+        parts={name: _state_class(rig, name)() for name in rig.parts},
         spares=dict(rig.spares),
-        leaders={side: [*mount.rest, 1.0] for side, mount in rig.scene.arms.items()},
+        leaders={side: [*rig.scene.arms[side].rest, 1.0] for side in rig.reach},
     )
-    rng = state.rng()
-    on_usb = rig.of_kind(*USB_IDS)
-    for name, socket in zip(on_usb, rng.sample(range(1, 13), len(on_usb)), strict=True):
-        state.parts[name].usb_port = f"{2 if rig.parts[name].kind == 'camera' else 1}-{socket}"
+    rng, on_usb3 = state.rng(), rig.of_class(DepthCameraTwin)
+    on_usb = [name for name in rig.parts if rig.usb_id(name)]
+    sockets = rng.sample(range(1, max(12, len(on_usb)) + 1), len(on_usb))
+    for name, socket in zip(on_usb, sockets, strict=True):
+        state.parts[name].usb_port = f"{2 if name in on_usb3 else 1}-{socket}"
     adapters = rig.of_kind("serial_adapter")
     for number, name in enumerate(rng.sample(adapters, len(adapters))):
         state.parts[name].node = f"{rig.tty}{number}"
     for name in rig.of_kind("can_adapter"):
-        state.parts[name].node, state.parts[name].bitrate = rig.parts[name].link, piper.BITRATE
-    for name in rig.of_kind("camera"):
+        state.parts[name].node = rig.parts[name].link
+        state.parts[name].bitrate = rig.parts[name].bitrate
+    for name in on_usb3:
         state.parts[name].serial = state.new_serial()
+    for name in rig.of_class(VideoTwin):
+        state.parts[name].node = free_node(rig, state, name)
     return state
+
+
+def free_node(rig: RigModel, state: WorldState, part: str) -> str:
+    """Return the lowest name that is free for a part which has come onto the USB bus."""
+    prefixes = {"can_adapter": "can", "serial_adapter": rig.tty}
+    prefix, taken = prefixes.get(rig.parts[part].kind, "/dev/video"), set[int]()
+    for name, other in state.parts.items():
+        if (number := other.node.removeprefix(prefix)).isdecimal():
+            taken.update(range(int(number), int(number) + _node_count(rig, name)))
+    count = _node_count(rig, part)
+    first = next(n for n in itertools.count() if taken.isdisjoint(range(n, n + count)))
+    return f"{prefix}{first}"
+
+
+def _node_count(rig: RigModel, part: str) -> int:
+    twin = rig.twin_of(part)
+    return twin.NODE_COUNT if twin and issubclass(twin, VideoTwin) else 1

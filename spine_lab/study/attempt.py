@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from spine_lab.debug.edits import Edit
 from spine_lab.debug.events import Diagnosed, Edited, Observed, Performed
 from spine_lab.debug.history import History
+from spine_lab.devices.findings import Id
 from spine_lab.profile import Profile
 
 
@@ -63,6 +64,8 @@ def _blamed(diagnosed: Diagnosed, profile: Profile) -> list[str]:
     return [_site(e.cause.id if e.cause else e.findings[0], profile) for e in ranked]
 
 
-def _site(name: str, profile: Profile) -> str:
-    kind, where, *_ = *name.split(":"), ""
-    return profile.configuration.settings[where].file if kind == "setting" else where
+def _site(name: Id, profile: Profile) -> str:
+    """Return the part or the file that a cause or a finding is about."""
+    if name.kind == "setting":
+        return profile.configuration.settings[name.subject].file
+    return name.subject

@@ -8,6 +8,7 @@ from spine_lab.debug import known_good
 from spine_lab.debug.briefing import Briefing
 from spine_lab.debug.edits import Edit
 from spine_lab.debug.events import Proposal
+from spine_lab.devices.findings import Id
 from spine_lab.profile import doctor, load_profile
 
 
@@ -33,7 +34,7 @@ def restore(briefing: Briefing) -> Proposal | None:
                 target=path,
                 text=f"Restore {path}.",
                 why="it differs from the known-good copy",
-                cause=f"changed:{path}",
+                cause=Id("changed", path),
                 edit=Edit.between(path, now, then, evidence.secrets),
             )
     return None
@@ -44,11 +45,11 @@ def ablate(rig_folder: Path, without: Collection[str]) -> None:
     profile = load_profile(rig_folder / "profile")
     rewrite = partial(profile.rewrite, comment="Ablated for a study.")
     if "playbook" in without:
-        rewrite("procedures", playbooks=[])
+        rewrite("procedures", playbooks=[], from_devices=False)
     if "profile" in without:
         modes = profile.diagnostics.failure_modes
         alike = {name: mode.model_copy(update={"prior": 0.01}) for name, mode in modes.items()}
-        rewrite("diagnostics", failure_modes=alike, signatures=[])
+        rewrite("diagnostics", failure_modes=alike, signatures=[], from_devices=False)
         rewrite("configuration", settings={})
         (rig_folder / known_good.FILE).unlink()
     doctor(profile.folder)

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from scipy.optimize import least_squares
 
 from spine_lab.assembly.twin import Twin
+from spine_lab.devices.device import ARM_JOINTS
 from spine_lab.engine.errors import InputError, choose
-from spine_lab.profile.interfaces import ARM_JOINTS
 from spine_lab.sim.physics.bodies import Bodies
 from spine_lab.sim.physics.engine import ENGINES
 from spine_lab.sim.rig import load_rig, rig_names

@@ -13,13 +13,20 @@ from spine_lab.debug.secrets import Secrets
 from spine_lab.engine import files
 from spine_lab.engine.errors import InputError, choose
 from spine_lab.sim import truth
+from spine_lab.sim.devices.device import SerialTwin
 from spine_lab.sim.faults import Fault
 from spine_lab.sim.rig import RigModel
 from spine_lab.sim.session import scratch_copy
 from spine_lab.study.attempt import Attempt
 
 _SECONDS = dict.fromkeys(VERBS, 50.0) | {"inspect": 40.0, "edit": 30.0, "cycle": 20.0}
-_SECONDS |= {"power_on": 75.0, "configure": 90.0, "power_cycle": 120.0, "replace": 180.0}
+_SECONDS |= {
+    "power_on": 75.0,
+    "configure": 90.0,
+    "change_supply": 90.0,
+    "power_cycle": 120.0,
+    "replace": 180.0,
+}
 _SECONDS |= {"restore": 180.0, "swap": 270.0, "calibrate": 330.0, "service": 480.0}
 
 
@@ -83,14 +90,14 @@ def _subsystems(rig: RigModel, site: str) -> set[str]:
         return {"software"}
     ends = set(rig.parts) - {part.via for part in rig.parts.values()}
     behind = {end for end in ends if site in (*rig.path_to_host(end), *rig.parts[end].needs)}
-    chains = (n for n, part in rig.parts.items() if site in (s.via for s in part.servos.values()))
+    chains = (n for n, part in rig.parts.items() if site in part.inner_wires)
     return {site, *behind, *chains}
 
 
 def _is_set_up(rig: RigModel, part: str, faults: Sequence[Fault]) -> bool:
     """Say whether a servo chain stands for its port, as it does for a fault of the computer."""
     on_the_computer = {fault.target for fault in faults if fault.domain == "software"}
-    return bool(rig.parts[part].servos) and rig.adapter_of(part) in on_the_computer
+    return part in rig.of_class(SerialTwin) and rig.adapter_of(part) in on_the_computer
 
 
 def _share(verdicts: list[bool]) -> float | None:

@@ -1,7 +1,6 @@
-"""Records what a rig's followers are told and what they do, on any Host."""
+"""Records the commands that a rig's followers get and what they do, on any Host."""
 
-from collections.abc import Callable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
@@ -9,20 +8,16 @@ from pydantic import BaseModel, model_validator
 
 from spine_lab.adapters import Move
 from spine_lab.adapters.connection import Connectable
-from spine_lab.debug.checks import survey
-from spine_lab.debug.checks.can import usable_link
-from spine_lab.debug.checks.probe import Probe
-from spine_lab.debug.findings import failures
+from spine_lab.debug.checks.context import CheckContext
+from spine_lab.debug.checks.survey import survey
 from spine_lab.debug.verify.pipeline import Pipeline
-from spine_lab.drivers import dobot, piper
+from spine_lab.devices.findings import failures
 from spine_lab.engine import files
 from spine_lab.engine.errors import InputError, SpineError, choose
 from spine_lab.profile import load_bindings, load_profile
-from spine_lab.profile.interfaces import Dobot, Piper
 
 SAMPLE_S = 0.01
 
-_Sample = tuple[tuple[float, ...], tuple[float, ...]]
 _SHAKE = "Swing every joint of it to and fro for {:g} s, slowly at first and then briskly."
 
 
@@ -73,22 +68,22 @@ def record_trace(rig: Connectable, seconds: float = 10.0, side: str | None = Non
     if not 2 <= seconds <= 600:
         raise InputError("a recording lasts from 2 to 600 seconds for each side")
     profile = load_profile(rig.folder / "profile")
-    sides = profile.components.sides
+    sides = profile.goals.follows
     arms = {
         name: part
         for name in ([choose(side, sides, "side")] if side else sides)
         for part in sides[name].follower
-        if isinstance(profile.devices[part], Dobot | Piper)
+        if profile.devices[part].TWIN_RIG
     }
     if not arms:
-        raise InputError("a trace needs followers that can be tapped live: Dobot or PiPER")
+        raise InputError("a trace needs followers whose commands can be tapped live")
     with rig.connect() as (host, operator):
         if not operator.confirm(profile.safety.before_motion):
             raise InputError("the operator did not allow motion; without a terminal, pass --yes")
-        probe, tracks = Probe(host, profile, load_bindings(rig.folder), {}), {}
-        with Pipeline(probe, operator) as pipeline:
+        context, tracks = CheckContext(host, profile, load_bindings(rig.folder), {}), {}
+        with Pipeline(context, operator) as pipeline:
             pipeline.start("set_up")
-            if failed := failures(survey(probe)):
+            if failed := failures(survey(context)):
                 raise SpineError(f"debug the rig first: {failed[0].id}: {failed[0].evidence}")
             operator.rest_leaders()
             pipeline.start("bring_up", "teleoperation")
@@ -98,16 +93,15 @@ def record_trace(rig: Connectable, seconds: float = 10.0, side: str | None = Non
                 begin = profile.procedures.teleoperate.replace("{side}", name)
                 operator.begin(Move(name, 0.5, f"{begin} {_SHAKE.format(seconds)}", seconds))
                 operator.show_progress([], [])
-                tracks[name] = _follow(probe, part, seconds + 2)
-    is_dobot = isinstance(profile.devices[part], Dobot)
+                tracks[name] = _follow(context, part, seconds + 2)
     source = f"{'a twin' if (rig.folder / '.twin').exists() else 'a rig'} on {type(host).__name__}"
-    return Trace(twin="xtrainer" if is_dobot else "piper", source=source, tracks=tracks)
+    return Trace(twin=profile.devices[part].TWIN_RIG or "", source=source, tracks=tracks)
 
 
-def _follow(probe: Probe, part: str, seconds: float) -> Track:
-    host, rows = probe.host, []
+def _follow(context: CheckContext, part: str, seconds: float) -> Track:
+    host, rows = context.host, []
     with ExitStack() as stack:
-        read, began = _open(probe, part, stack), host.now()
+        read, began = context.profile.devices[part].open_recorder(context, part, stack), host.now()
         while host.now() < began + seconds:
             host.sleep(SAMPLE_S)
             if sample := read():
@@ -116,19 +110,3 @@ def _follow(probe: Probe, part: str, seconds: float) -> Track:
         raise SpineError(f"{part} was heard only {len(rows)} times; debug the rig first")
     times, told, measured = zip(*rows, strict=True)
     return Track(times=list(times), told=list(told), measured=list(measured))
-
-
-def _open(probe: Probe, part: str, stack: ExitStack) -> Callable[[], _Sample | None]:
-    """The pipeline holds a Dobot's leader, so its motion is read from the controller's targets."""
-    device = probe.profile.devices[part]
-    if link := isinstance(device, Piper) and usable_link(probe, device):
-        bus = stack.enter_context(closing(piper.PiperBus(probe.host, link.name)))
-
-        def listen() -> _Sample | None:
-            leader, follower, *_ = bus.listen(0)
-            return (leader.joints, follower.joints) if leader and follower else None
-
-        return listen
-    port = dobot.FeedbackPort(probe.host, probe.bound(part, "address"))
-    stack.enter_context(closing(port))
-    return lambda: (packet.targets, packet.joints) if (packet := port.latest(SAMPLE_S)) else None

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from spine_lab.debug.events import Observed
-from spine_lab.profile.interfaces import GRIPPER
+from spine_lab.devices.device import GRIPPER
 from spine_lab.sim.physics.model import ArmModel, Vector
 from spine_lab.sim.rig import load_rig
 from spine_lab.study.traces import Trace
@@ -91,6 +91,11 @@ class ArmReplay:
                 continue
             model = mount.load()
             rests = {f"j{n}": rest for n, rest in enumerate(mount.rest, 1)} | {GRIPPER: 1.0}
+            # Whatever a profile calls the joints, it lists them from the base on.
+            joints = (series for name, series in channels.items() if name != GRIPPER)
+            channels = {f"j{n}": s for n, s in enumerate(joints, 1)} | {
+                GRIPPER: channels.get(GRIPPER, [])
+            }
             columns = (
                 _at(times, channels.get(name) or [(0, rest)]) for name, rest in rests.items()
             )

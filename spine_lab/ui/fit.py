@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.figure import Figure
 
-from spine_lab.profile.interfaces import ARM_JOINTS
+from spine_lab.devices.device import ARM_JOINTS
 from spine_lab.study import fitting
 from spine_lab.study.traces import Trace
 from spine_lab.ui.figures import new_figure

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from spine_lab.debug.findings import Trace
+from spine_lab.debug.events import Trace
 
 WIDTH, HEIGHT, PAD = 124, 72, 6
 """Pixels."""

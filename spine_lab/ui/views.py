@@ -19,7 +19,7 @@ def panels(case: Case) -> dict[str, str]:
     profile = load_profile(case.rig.folder / "profile")
     cycle = (history.cycles or [Observed(is_cycle=True, findings=[])])[-1]
     views = evidence_panels(profile, status, cycle)
-    if isinstance(case.rig, Twin) and profile.components.sides:
+    if isinstance(case.rig, Twin) and profile.goals.follows:
         views["3D"] = ArmReplay.of_cycle(case.rig.state.rig, cycle).html()
     return views | {"History": render_macro("history", list(passages(history)))}
 

@@ -18,7 +18,7 @@ def test_a_wall_bars_the_way_just_when_a_path_search_finds_none(seed):
     rng, costmap = random.Random(seed), Costmap()
     x, gap = rng.randint(5, 15), rng.choice([-20, -2, 0, 3, 20])
     costmap.mark([(x, y) for y in range(-30, 31) if abs(y - gap) > 2], "wall")
-    grid, frame = costmap.around((0, 0), 30), Pose(7, -3, rng.uniform(-3, 3))
+    grid, frame = costmap.local_grid((0, 0), 30), Pose(7, -3, rng.uniform(-3, 3))
     turned = Grid(frame.to_parent(grid.corner), grid.resolution, grid.costs)
     is_barred = turned.is_blocked(frame.point, frame.to_parent(Pose(25, 0)).point, 7)
     assert is_barred == (costmap.plan((0, 0), (25, 0), (0, 0), 7) == "wall")

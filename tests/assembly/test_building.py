@@ -217,7 +217,7 @@ def test_a_live_build_after_an_offline_one_keeps_what_it_learns(make_twin):
     assert sl.build_profile(twin, live=False).problems == []
     assert sl.build_profile(twin).passed_live
     profile = load_profile(twin.folder / "profile")
-    assert profile.devices["top_camera"].preview == "outputs/top.ppm"
+    assert profile.goals.streams["top_camera"].preview == "outputs/top.ppm"
     assert profile.pipeline.commands["teleoperate"].ready == r"Teleoperating at \d+ fps"
 
 

@@ -70,7 +70,7 @@ def test_with_no_crew_it_shows_the_step_and_a_false_done_restores_nothing():
             mission.step()
 
     step(90)
-    assert "Release the emergency stop" in MissionSnapshot.of(mission.events).said[-1].text
+    assert "Release the emergency stop" in MissionSnapshot.of(mission.events).messages[-1].text
     case = sl.Case(team.rig("spot_1"))
     case.proceed(done=True)
     step(90)

@@ -6,7 +6,7 @@ import spine_lab as sl
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("rig: ur5", "rig: unknown rig 'ur5'; choose from: piper, rover, so101, xtrainer"),
+        ("rig: ur5", "rig: unknown rig 'ur5'; choose from: koch, piper, rover, so101"),
         ("rig: piper\nfault: []", "unknown field 'fault'; choose from: format, rig, description"),
         ("rig: piper\nfaults: [{kind: frozen}]", "faults[0].target: Field required"),
         (

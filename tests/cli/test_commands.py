@@ -42,7 +42,15 @@ def test_a_case_can_be_worked_from_the_json_alone(cli):
 def test_before_a_dear_repair_it_asks_and_the_answer_decides(cli, tmp_path):
     cli("twin new rig --rig xtrainer")
     playbooks = tmp_path / "rig/profile/procedures.yaml"
-    playbooks.write_text(re.sub("seconds: (45|90|120)", "seconds: 600", playbooks.read_text()))
+    dear = "playbooks:\n" + "".join(
+        f"  - {{verb: {verb}, applies_to: [{kind}], text: Do it., seconds: 600, cures: [{mode}]}}\n"
+        for verb, kind, mode in [
+            ("power_on", "arm", "unpowered"),
+            ("power_cycle", "arm", "unpowered"),
+            ("replace", "ethernet_cable", "broken_cable"),
+        ]
+    )
+    playbooks.write_text(playbooks.read_text() + dear)
     cli("profile doctor rig")
     cli("twin inject rig unpowered left_follower")
     question = cli("debug start rig")[1]["next"]

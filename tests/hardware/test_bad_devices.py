@@ -10,10 +10,10 @@ from contextlib import contextmanager, suppress
 import pytest
 
 from spine_lab.adapters import SerialPort
-from spine_lab.debug.checks.network import check_controllers
-from spine_lab.debug.checks.probe import Probe
-from spine_lab.debug.checks.servos import check_chains
-from spine_lab.debug.findings import failures
+from spine_lab.debug.checks.context import CheckContext
+from spine_lab.devices.dobot import Dobot
+from spine_lab.devices.findings import failures
+from spine_lab.devices.servos.device import ServoChain
 from spine_lab.hardware.inventory import SystemInventory
 from spine_lab.hardware.linux_host import LinuxHost
 from spine_lab.profile import load_profile
@@ -50,19 +50,19 @@ def device(manner, attach):
         thread.join()
 
 
-def probe_with(tmp_path, **replaced):
+def context_with(tmp_path, **replaced):
     inventory = SystemInventory()
     vars(inventory).update(replaced)
     profile = load_profile(rig_folder("xtrainer") / "profile")
-    return Probe(LinuxHost(tmp_path, inventory), profile, {}, {}, seen={"network_switch"})
+    return CheckContext(LinuxHost(tmp_path, inventory), profile, {}, {}, seen={"network_switch"})
 
 
 @pytest.mark.parametrize("manner", MANNERS)
 def test_a_controller(tmp_path, manner):
     with socket.create_server(("127.0.0.1", 0)) as server:
-        probe = probe_with(tmp_path, endpoint=lambda *real: server.getsockname())
+        context = context_with(tmp_path, endpoint=lambda *real: server.getsockname())
         with device(manner, lambda: server.accept()[0].detach()):
-            found = failures(check_controllers(probe, ["left_follower"]))
+            found = failures(Dobot.check(context, ["left_follower"]))
     assert [finding.id for finding in found] == ["reachable:left_follower"]
 
 
@@ -72,13 +72,13 @@ def test_a_servo_chain(tmp_path, manner, part):
     master, slave = os.openpty()
     tty.setraw(slave)
     ports = [SerialPort(os.ttyname(slave), "1-1")]
-    probe = probe_with(tmp_path, serial_ports=lambda: list(ports), pids_holding=lambda path: [])
+    context = context_with(tmp_path, serial_ports=lambda: list(ports), pids_holding=lambda path: [])
 
     def once_spoken_to():
         os.read(master, 99)
         return master
 
     with device(manner, once_spoken_to):
-        found = failures(check_chains(probe, [part]))
+        found = failures(ServoChain.check(context, [part]))
     os.close(slave)
     assert [finding.id for finding in found] == [f"servos:{part}"]

@@ -7,6 +7,9 @@ from spine_lab.profile import doctor, load_profile
 from spine_lab.profile.profile import seal_of
 from spine_lab.sim.rig import rig_folder
 
+STEP = "playbooks: [{verb: release, applies_to: [estop], text: Go., seconds: 5, cures: [latched]}]"
+MODE = "failure_modes: {bent: {applies_to: [arm], breaks: follows, prior: 3, text: is bent}}"
+
 
 @pytest.fixture
 def folder(tmp_path):
@@ -32,13 +35,14 @@ def test_the_shipped_profiles_are_sound(tmp_path, rig):
             "components",
             "[left_follower, left_gripper]",
             "[left_follower]",
-            "sides.left: the leader",
+            "follows.left: the leader",
         ),
-        ("interfaces", "driver: dobot", "driver: kuka", "'dobot'"),
-        ("procedures", "verb: release", "verb: kick", "'reseat'"),
-        ("procedures", "cures: [latched]", "cures: [stuck]", "choose from: unplugged"),
-        ("diagnostics", "[top_camera, left_wrist_camera, ", "[left_wrist_camera, ", "has no check"),
-        ("diagnostics", "prior: 0.03", "prior: 3", "failure_modes.unplugged.prior"),
+        ("interfaces", "driver: dobot", "driver: kuka", "canopen, dobot, dynamixel"),
+        ("components", "    top_camera: {preview", "    estop: {preview", "unknown camera 'estop'"),
+        ("procedures", "format: 2", STEP.replace("release", "kick"), "'reseat'"),
+        ("procedures", "format: 2", STEP.replace("latched", "stuck"), "choose from: unplugged"),
+        ("diagnostics", "format: 2", MODE, "failure_modes.bent.prior"),
+        ("safety", "format: 2", "format: 3", "format 3 is unknown"),
         ("configuration", "same_as: server_port", "same_as: port", "unknown setting 'port'"),
         ("configuration", "(\\d+)'}", "(\\d+'}", "not a regular expression"),
         (

@@ -1,7 +1,7 @@
 import pytest
 
 from spine_lab.profile import settings
-from spine_lab.profile.builder.facts import facts_in
+from spine_lab.profile.builder.facts import facts_in, place_of
 
 SAMPLES = {
     "a.ini": "[LEFT]\nport = 111\n[RIGHT]\nport = 222\n",
@@ -21,13 +21,13 @@ def test_a_value_is_found_with_its_side_and_found_again_when_it_has_changed(path
     (fact,) = (fact for fact in facts_in({path: text}) if fact.value == "222")
     assert "right" in fact.words
     assert "222" in text.splitlines()[fact.line - 1]
-    assert settings.read(fact.place(text), text.replace("222", "9")) == "9"
+    assert settings.read(place_of(fact, text), text.replace("222", "9")) == "9"
 
 
 def test_a_socket_that_is_a_key_is_told_from_its_neighbour_by_its_value():
     text = 'USB_PORTS["1-2:1.0"]="can_left:1000000"\nUSB_PORTS["1-4:1.0"]="can_right:1000000"\n'
     left, _ = facts_in({"a.sh": text})
-    assert settings.read(left.place(text, "1-2"), text.replace("1-2", "3-1.2")) == "3-1.2"
+    assert settings.read(place_of(left, text, "1-2"), text.replace("1-2", "3-1.2")) == "3-1.2"
 
 
 def test_a_file_that_does_not_parse_gives_nothing():

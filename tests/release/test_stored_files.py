@@ -142,6 +142,12 @@ def test_a_twins_parts_are_as_they_were_left(unpack, item):
     world, twin = read("rig/.twin/world.json"), sl.Twin.open("rig")
     # How registers are laid out is the twin's own affair. What they do is tested below.
     parts = {name: without(part, "memory") for name, part in world["parts"].items()}
+    # The release gave every part every field. One that a part's kind lacks was never changed.
+    unused = {"frozen": False, "capped": False, "seized": False, "as_set_up": True, "mute": ""}
+    unused |= {"jitter": 0, "zero_error": 0, "play": 0, "droop": 0, "gain": 1}
+    for name, opened in twin.state.parts.items():
+        lacking = [field for field in parts[name] if not hasattr(opened, field)]
+        assert [parts[name].pop(field) for field in lacking] == [unused[field] for field in lacking]
     assert_holds(twin.state.parts, parts)
     assert twin.healthy == (item == "closed")
 

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spine_lab.sim.devices.dobot import Controller
-from spine_lab.sim.devices.dobot_ports import PORTS
+from spine_lab.sim.devices.dobot_controller import Controller
+from spine_lab.sim.devices.dobot_ports import SESSIONS
 from spine_lab.sim.physics.bodies import Bodies
 from spine_lab.sim.rig import load_rig
 
@@ -14,7 +14,7 @@ SCRAPS = [*REQUESTS, b"ServoJ(", b"DO(", b"1,", b"nan,", b"1e999", b"{", b")", b
 @pytest.fixture(scope="module")
 def connect():
     arm = Bodies(load_rig("xtrainer").scene, "mujoco").arms["left"]
-    return lambda port: PORTS[port](Controller(arm, {}, 0.008))
+    return lambda port: SESSIONS[port](Controller(arm, {}, 0.008))
 
 
 @pytest.mark.parametrize("port", [29999, 30003])

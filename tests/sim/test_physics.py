@@ -80,17 +80,18 @@ def test_the_links_have_their_published_masses(rig, kilograms):
 @pytest.mark.parametrize("rig", [name for name in rig_names() if load_rig(name).reach])
 def test_the_engines_agree_on_a_move_and_on_what_the_cameras_see(rig):
     description = load_rig(rig)
+    side = next(iter(description.reach))
     pair = [Bodies(description.scene, engine) for engine in ENGINES]
-    goal = np.add(description.scene.arms["left"].rest, description.reach["left"]).tolist()
+    goal = np.add(description.scene.arms[side].rest, description.reach[side]).tolist()
     for _ in range(round(1.5 / description.scene.tick_s)):
         for bodies in pair:
-            bodies.arms["left"].approach(goal, 0.5 * description.scene.tick_s)
-            bodies.arms["left"].grip(0.3)
+            bodies.arms[side].approach(goal, 0.5 * description.scene.tick_s)
+            bodies.arms[side].grip(0.3)
             bodies.step()
-        assert pair[0].arms["left"].joints == pytest.approx(pair[1].arms["left"].joints, abs=0.01)
+        assert pair[0].arms[side].joints == pytest.approx(pair[1].arms[side].joints, abs=0.01)
     for bodies in pair:
-        assert bodies.arms["left"].joints == pytest.approx(goal, abs=0.01)
-        assert bodies.arms["left"].opening == pytest.approx(0.3, abs=0.01)
+        assert bodies.arms[side].joints == pytest.approx(goal, abs=0.01)
+        assert bodies.arms[side].opening == pytest.approx(0.3, abs=0.01)
     for camera in description.scene.cameras:
         assert abs(pair[0].view(camera).astype(int) - pair[1].view(camera)).mean() < 3
 

@@ -92,7 +92,7 @@ def test_the_builder_asks_for_each_confirmation(make_twin, eventually):
     twin = make_twin("so101")
     builder = sl.ProfileBuilder(twin)
     builder.commands.buttons["Build the profile"].click()
-    for text in ("the commands", "devices?", "the steps", "the checks"):
+    for text in ("the commands", "devices?", "wired"):
         answer(builder, text, "Yes", eventually)
     builder.worker.wait()
     assert "Sealed, after a live pass." in shown(builder)

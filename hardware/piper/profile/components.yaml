@@ -1,5 +1,5 @@
 # `via` is the next part on the way to the host.
-format: 1
+format: 2
 parts:
   left_can_adapter: {kind: can_adapter}
   left_leader_wire: {kind: can_wire, via: left_can_adapter}
@@ -20,6 +20,19 @@ parts:
   right_wrist_camera_cable: {kind: usb_cable}
   right_wrist_camera: {kind: camera, via: right_wrist_camera_cable}
 
-sides:
-  left: {leader: [left_leader], follower: [left_follower]}
-  right: {leader: [right_leader], follower: [right_follower]}
+goals:
+  follows:
+    left: {leader: [left_leader], follower: [left_follower]}
+    right: {leader: [right_leader], follower: [right_follower]}
+  streams:
+    front_camera: {}
+    left_wrist_camera: {rides_on: left}
+    right_wrist_camera: {rides_on: right}
+  publishes:
+    left_leader: {topic: /master/joint_left}
+    left_follower: {topic: /puppet/joint_left}
+    right_leader: {topic: /master/joint_right}
+    right_follower: {topic: /puppet/joint_right}
+    front_camera: {topic: /camera_f/color/image_raw}
+    left_wrist_camera: {topic: /camera_l/color/image_raw}
+    right_wrist_camera: {topic: /camera_r/color/image_raw}

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 environments:
   ros: {source: [/opt/ros/noetic/setup.bash, devel/setup.bash]}
 ros1: ros

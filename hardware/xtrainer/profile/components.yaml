@@ -1,5 +1,5 @@
 # `via` is the next part on the way to the host.
-format: 1
+format: 2
 parts:
   control_cable: {kind: ethernet_cable}
   network_switch: {kind: switch, via: control_cable}
@@ -36,6 +36,11 @@ parts:
   right_wrist_camera_cable: {kind: usb_cable}
   right_wrist_camera: {kind: camera, via: right_wrist_camera_cable}
 
-sides:
-  left: {leader: [left_leader], follower: [left_follower, left_gripper]}
-  right: {leader: [right_leader], follower: [right_follower, right_gripper]}
+goals:
+  follows:
+    left: {leader: [left_leader], follower: [left_follower, left_gripper]}
+    right: {leader: [right_leader], follower: [right_follower, right_gripper]}
+  streams:
+    top_camera: {}
+    left_wrist_camera: {rides_on: left}
+    right_wrist_camera: {rides_on: right}

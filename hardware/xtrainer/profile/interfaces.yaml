@@ -1,6 +1,6 @@
 # A servo's channel reads (ticks - zero) / ticks_per_unit: radians, or 0 closed to 1 open.
 # The figures here are nominal: `rig new` replaces them as calibration.yaml says.
-format: 1
+format: 2
 interfaces:
   network_switch: {driver: ethernet, subnet: 192.168.5.0/24}
   left_follower: {driver: dobot, factory_address: 192.168.5.1}
@@ -42,5 +42,5 @@ interfaces:
     servos:
       gripper: {id: 22, zero: 2048, ticks_per_unit: 1007}
   top_camera: {driver: realsense, fps: 90, needs_usb3: true}
-  left_wrist_camera: {driver: realsense, fps: 90, needs_usb3: true, rides_on: left}
-  right_wrist_camera: {driver: realsense, fps: 90, needs_usb3: true, rides_on: right}
+  left_wrist_camera: {driver: realsense, fps: 90, needs_usb3: true}
+  right_wrist_camera: {driver: realsense, fps: 90, needs_usb3: true}

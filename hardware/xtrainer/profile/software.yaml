@@ -1,5 +1,5 @@
 # `rig new --conda NAME` or `--interpreter PATH` says which Python this is.
-format: 1
+format: 2
 environments:
   stack: {}
 outputs: [datasets, logs, ckpt]

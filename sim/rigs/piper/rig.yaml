@@ -35,11 +35,11 @@ parts:
   right_follower: {kind: piper, via: right_follower_wire, side: right}
 
   front_camera_cable: {kind: usb_cable}
-  front_camera: {kind: camera, via: front_camera_cable, preview: run/preview/front.ppm}
+  front_camera: {kind: realsense, via: front_camera_cable, preview: run/preview/front.ppm}
   left_wrist_camera_cable: {kind: usb_cable}
-  left_wrist_camera: {kind: camera, via: left_wrist_camera_cable, preview: run/preview/left.ppm}
+  left_wrist_camera: {kind: realsense, via: left_wrist_camera_cable, preview: run/preview/left.ppm}
   right_wrist_camera_cable: {kind: usb_cable}
-  right_wrist_camera: {kind: camera, via: right_wrist_camera_cable, preview: run/preview/right.ppm}
+  right_wrist_camera: {kind: realsense, via: right_wrist_camera_cable, preview: run/preview/right.ppm}
 
 spares: {can_wire: 8, can_adapter: 3, usb_cable: 8, camera: 4}
 

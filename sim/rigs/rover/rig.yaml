@@ -17,10 +17,10 @@ parts:
   radio: {kind: switch, via: radio_cable}
   can_adapter: {kind: can_adapter, link: can_drive}
   drive_wire: {kind: can_wire, via: can_adapter}
-  drive: {kind: drive, via: drive_wire, needs: [estop]}
+  drive: {kind: canopen, via: drive_wire, needs: [estop]}
   estop: {kind: estop}
   camera_cable: {kind: usb_cable}
-  camera: {kind: camera, via: camera_cable, preview: run/camera.ppm}
+  camera: {kind: realsense, via: camera_cable, preview: run/camera.ppm}
 
 spares: {ethernet_cable: 2, can_wire: 2, can_adapter: 1, estop: 1, usb_cable: 2, camera: 1}
 

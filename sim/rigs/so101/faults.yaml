@@ -23,3 +23,10 @@ edits:
       left_leader_adapter:
         - {file: configs/bimanual.yaml, pattern: '(?s)^teleop:.*?left_arm_port: *(\S+)'}
         - {file: configs/bimanual.yaml, pattern: '(?s)^teleop:.*?right_arm_port: *(\S+)'}
+
+# This stack minds neither error bits nor a calibration that is a few ticks off.
+unmodelled:
+  left_follower: [wrong_supply, stale_calibration]
+  left_leader: [wrong_supply, stale_calibration]
+  right_follower: [wrong_supply, stale_calibration]
+  right_leader: [wrong_supply, stale_calibration]

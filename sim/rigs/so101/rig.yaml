@@ -39,13 +39,14 @@ parts:
     side: left
     role: follower
     baud: 1000000
+    calibration: calibration/robots/so101_follower/bimanual_left.json
     servos:
-      j1: {id: 1, zero: 2029, ticks_per_unit: 651.7, stamp: 3279, via: left_follower_wire_1}
-      j2: {id: 2, zero: 2038, ticks_per_unit: 651.7, stamp: 3178, via: left_follower_wire_2}
-      j3: {id: 3, zero: 1994, ticks_per_unit: 651.7, stamp: 3094, via: left_follower_wire_3}
-      j4: {id: 4, zero: 2093, ticks_per_unit: 651.7, stamp: 3173, via: left_follower_wire_4}
-      j5: {id: 5, zero: 2000, ticks_per_unit: 651.7, stamp: 3800, via: left_follower_wire_5}
-      gripper: {id: 6, zero: 1907, ticks_per_unit: 1475, stamp: 3382, via: left_follower_wire_6}
+      j1: {id: 1, zero: 2029, ticks_per_unit: 651.7, homing_offset: -1283, range: [779, 3279], motor: shoulder_pan, via: left_follower_wire_1}
+      j2: {id: 2, zero: 2038, ticks_per_unit: 651.7, homing_offset: 766, range: [898, 3178], motor: shoulder_lift, via: left_follower_wire_2}
+      j3: {id: 3, zero: 1994, ticks_per_unit: 651.7, homing_offset: -1604, range: [894, 3094], motor: elbow_flex, via: left_follower_wire_3}
+      j4: {id: 4, zero: 2093, ticks_per_unit: 651.7, homing_offset: 294, range: [1013, 3173], motor: wrist_flex, via: left_follower_wire_4}
+      j5: {id: 5, zero: 2000, ticks_per_unit: 651.7, homing_offset: -403, range: [200, 3800], motor: wrist_roll, via: left_follower_wire_5}
+      gripper: {id: 6, zero: 1907, ticks_per_unit: 1475, homing_offset: 178, range: [1907, 3382], motor: gripper, via: left_follower_wire_6}
 
   right_follower_cable: {kind: usb_cable}
   right_follower_adapter: {kind: serial_adapter, via: right_follower_cable}
@@ -61,13 +62,14 @@ parts:
     side: right
     role: follower
     baud: 1000000
+    calibration: calibration/robots/so101_follower/bimanual_right.json
     servos:
-      j1: {id: 1, zero: 2015, ticks_per_unit: 651.7, stamp: 3265, via: right_follower_wire_1}
-      j2: {id: 2, zero: 1999, ticks_per_unit: 651.7, stamp: 3139, via: right_follower_wire_2}
-      j3: {id: 3, zero: 2041, ticks_per_unit: 651.7, stamp: 3141, via: right_follower_wire_3}
-      j4: {id: 4, zero: 2018, ticks_per_unit: 651.7, stamp: 3098, via: right_follower_wire_4}
-      j5: {id: 5, zero: 2058, ticks_per_unit: 651.7, stamp: 3858, via: right_follower_wire_5}
-      gripper: {id: 6, zero: 2005, ticks_per_unit: 1289, stamp: 3294, via: right_follower_wire_6}
+      j1: {id: 1, zero: 2015, ticks_per_unit: 651.7, homing_offset: -1747, range: [765, 3265], motor: shoulder_pan, via: right_follower_wire_1}
+      j2: {id: 2, zero: 1999, ticks_per_unit: 651.7, homing_offset: -124, range: [859, 3139], motor: shoulder_lift, via: right_follower_wire_2}
+      j3: {id: 3, zero: 2041, ticks_per_unit: 651.7, homing_offset: -1614, range: [941, 3141], motor: elbow_flex, via: right_follower_wire_3}
+      j4: {id: 4, zero: 2018, ticks_per_unit: 651.7, homing_offset: -1529, range: [938, 3098], motor: wrist_flex, via: right_follower_wire_4}
+      j5: {id: 5, zero: 2058, ticks_per_unit: 651.7, homing_offset: -162, range: [258, 3858], motor: wrist_roll, via: right_follower_wire_5}
+      gripper: {id: 6, zero: 2005, ticks_per_unit: 1289, homing_offset: -1393, range: [2005, 3294], motor: gripper, via: right_follower_wire_6}
 
   left_leader_cable: {kind: usb_cable}
   left_leader_adapter: {kind: serial_adapter, via: left_leader_cable}
@@ -83,13 +85,14 @@ parts:
     side: left
     role: leader
     baud: 1000000
+    calibration: calibration/teleoperators/so101_leader/bimanual_left.json
     servos:
-      j1: {id: 1, zero: 2016, ticks_per_unit: 651.7, stamp: 3266, via: left_leader_wire_1}
-      j2: {id: 2, zero: 2068, ticks_per_unit: 651.7, stamp: 3208, via: left_leader_wire_2}
-      j3: {id: 3, zero: 1995, ticks_per_unit: 651.7, stamp: 3095, via: left_leader_wire_3}
-      j4: {id: 4, zero: 2062, ticks_per_unit: 651.7, stamp: 3142, via: left_leader_wire_4}
-      j5: {id: 5, zero: 1994, ticks_per_unit: 651.7, stamp: 3794, via: left_leader_wire_5}
-      gripper: {id: 6, zero: 1971, ticks_per_unit: 1398, stamp: 3369, via: left_leader_wire_6}
+      j1: {id: 1, zero: 2016, ticks_per_unit: 651.7, homing_offset: 683, range: [766, 3266], motor: shoulder_pan, via: left_leader_wire_1}
+      j2: {id: 2, zero: 2068, ticks_per_unit: 651.7, homing_offset: 487, range: [928, 3208], motor: shoulder_lift, via: left_leader_wire_2}
+      j3: {id: 3, zero: 1995, ticks_per_unit: 651.7, homing_offset: 463, range: [895, 3095], motor: elbow_flex, via: left_leader_wire_3}
+      j4: {id: 4, zero: 2062, ticks_per_unit: 651.7, homing_offset: -276, range: [982, 3142], motor: wrist_flex, via: left_leader_wire_4}
+      j5: {id: 5, zero: 1994, ticks_per_unit: 651.7, homing_offset: -995, range: [194, 3794], motor: wrist_roll, via: left_leader_wire_5}
+      gripper: {id: 6, zero: 1971, ticks_per_unit: 1398, homing_offset: -1355, range: [1971, 3369], motor: gripper, via: left_leader_wire_6}
 
   right_leader_cable: {kind: usb_cable}
   right_leader_adapter: {kind: serial_adapter, via: right_leader_cable}
@@ -105,22 +108,25 @@ parts:
     side: right
     role: leader
     baud: 1000000
+    calibration: calibration/teleoperators/so101_leader/bimanual_right.json
     servos:
-      j1: {id: 1, zero: 2025, ticks_per_unit: 651.7, stamp: 3275, via: right_leader_wire_1}
-      j2: {id: 2, zero: 2006, ticks_per_unit: 651.7, stamp: 3146, via: right_leader_wire_2}
-      j3: {id: 3, zero: 2003, ticks_per_unit: 651.7, stamp: 3103, via: right_leader_wire_3}
-      j4: {id: 4, zero: 2027, ticks_per_unit: 651.7, stamp: 3107, via: right_leader_wire_4}
-      j5: {id: 5, zero: 2092, ticks_per_unit: 651.7, stamp: 3892, via: right_leader_wire_5}
-      gripper: {id: 6, zero: 1913, ticks_per_unit: 1385, stamp: 3298, via: right_leader_wire_6}
+      j1: {id: 1, zero: 2025, ticks_per_unit: 651.7, homing_offset: -184, range: [775, 3275], motor: shoulder_pan, via: right_leader_wire_1}
+      j2: {id: 2, zero: 2006, ticks_per_unit: 651.7, homing_offset: 314, range: [866, 3146], motor: shoulder_lift, via: right_leader_wire_2}
+      j3: {id: 3, zero: 2003, ticks_per_unit: 651.7, homing_offset: 438, range: [903, 3103], motor: elbow_flex, via: right_leader_wire_3}
+      j4: {id: 4, zero: 2027, ticks_per_unit: 651.7, homing_offset: 394, range: [947, 3107], motor: wrist_flex, via: right_leader_wire_4}
+      j5: {id: 5, zero: 2092, ticks_per_unit: 651.7, homing_offset: 893, range: [292, 3892], motor: wrist_roll, via: right_leader_wire_5}
+      gripper: {id: 6, zero: 1913, ticks_per_unit: 1385, homing_offset: 439, range: [1913, 3298], motor: gripper, via: right_leader_wire_6}
 
   top_camera_cable: {kind: usb_cable}
-  top_camera: {kind: camera, via: top_camera_cable, preview: outputs/top.ppm}
+  top_camera: {kind: realsense, via: top_camera_cable, preview: outputs/top.ppm}
   left_wrist_camera_cable: {kind: usb_cable}
-  left_wrist_camera: {kind: camera, via: left_wrist_camera_cable, preview: outputs/left_wrist.ppm}
+  left_wrist_camera: {kind: realsense, via: left_wrist_camera_cable, preview: outputs/left_wrist.ppm}
   right_wrist_camera_cable: {kind: usb_cable}
-  right_wrist_camera: {kind: camera, via: right_wrist_camera_cable, preview: outputs/right_wrist.ppm}
+  right_wrist_camera: {kind: realsense, via: right_wrist_camera_cable, preview: outputs/right_wrist.ppm}
 
 spares: {usb_cable: 8, servo_wire: 6, serial_adapter: 4, camera: 3}
+
+stand_ins: {lerobot-teleoperate: lerobot.py, lerobot-record: lerobot.py}
 
 run_book:
   programs:

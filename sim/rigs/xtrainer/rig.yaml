@@ -50,14 +50,14 @@ parts:
     role: leader
     baud: 2000000
     servos:
-      j1: {id: 1, zero: 3072, ticks_per_unit: 651.9}
-      j2: {id: 2, zero: 2048, ticks_per_unit: 651.9}
-      j3: {id: 4, zero: 1024, ticks_per_unit: -651.9}
-      j4: {id: 5, zero: 2048, ticks_per_unit: -651.9}
-      j5: {id: 6, zero: 3072, ticks_per_unit: -651.9}
-      j6: {id: 7, zero: 1024, ticks_per_unit: 651.9}
-      gripper: {id: 8, zero: 2264.2, ticks_per_unit: -341.3}
-      second_j2_motor: {id: 3, zero: 0, ticks_per_unit: 1}
+      j1: {id: 1, zero: 3072, ticks_per_unit: 651.9, volts: 5}
+      j2: {id: 2, zero: 2048, ticks_per_unit: 651.9, volts: 5}
+      j3: {id: 4, zero: 1024, ticks_per_unit: -651.9, volts: 5}
+      j4: {id: 5, zero: 2048, ticks_per_unit: -651.9, volts: 5}
+      j5: {id: 6, zero: 3072, ticks_per_unit: -651.9, volts: 5}
+      j6: {id: 7, zero: 1024, ticks_per_unit: 651.9, volts: 5}
+      gripper: {id: 8, zero: 2264.2, ticks_per_unit: -341.3, volts: 5}
+      second_j2_motor: {id: 3, zero: 0, ticks_per_unit: 1, volts: 5}
 
   right_follower_cable: {kind: ethernet_cable, via: network_switch}
   right_follower: {kind: dobot, via: right_follower_cable, needs: [estop], side: right, address: 192.168.5.2}
@@ -81,21 +81,21 @@ parts:
     role: leader
     baud: 2000000
     servos:
-      j1: {id: 11, zero: 1024, ticks_per_unit: 651.9}
-      j2: {id: 12, zero: 2048, ticks_per_unit: 651.9}
-      j3: {id: 14, zero: 3072, ticks_per_unit: -651.9}
-      j4: {id: 15, zero: 2048, ticks_per_unit: -651.9}
-      j5: {id: 16, zero: 1024, ticks_per_unit: -651.9}
-      j6: {id: 17, zero: 3072, ticks_per_unit: 651.9}
-      gripper: {id: 18, zero: 2298.3, ticks_per_unit: -352.7}
-      second_j2_motor: {id: 13, zero: 0, ticks_per_unit: 1}
+      j1: {id: 11, zero: 1024, ticks_per_unit: 651.9, volts: 5}
+      j2: {id: 12, zero: 2048, ticks_per_unit: 651.9, volts: 5}
+      j3: {id: 14, zero: 3072, ticks_per_unit: -651.9, volts: 5}
+      j4: {id: 15, zero: 2048, ticks_per_unit: -651.9, volts: 5}
+      j5: {id: 16, zero: 1024, ticks_per_unit: -651.9, volts: 5}
+      j6: {id: 17, zero: 3072, ticks_per_unit: 651.9, volts: 5}
+      gripper: {id: 18, zero: 2298.3, ticks_per_unit: -352.7, volts: 5}
+      second_j2_motor: {id: 13, zero: 0, ticks_per_unit: 1, volts: 5}
 
   top_camera_cable: {kind: usb_cable}
-  top_camera: {kind: camera, via: top_camera_cable, preview: run/preview/top.ppm}
+  top_camera: {kind: realsense, via: top_camera_cable, preview: run/preview/top.ppm}
   left_wrist_camera_cable: {kind: usb_cable}
-  left_wrist_camera: {kind: camera, via: left_wrist_camera_cable, preview: run/preview/left.ppm}
+  left_wrist_camera: {kind: realsense, via: left_wrist_camera_cable, preview: run/preview/left.ppm}
   right_wrist_camera_cable: {kind: usb_cable}
-  right_wrist_camera: {kind: camera, via: right_wrist_camera_cable, preview: run/preview/right.ppm}
+  right_wrist_camera: {kind: realsense, via: right_wrist_camera_cable, preview: run/preview/right.ppm}
 
 spares: {ethernet_cable: 6, usb_cable: 10, servo_wire: 8, serial_adapter: 4, camera: 4, estop: 2}
 

@@ -1,25 +1,26 @@
 """Hardware visibility: a failure implicates each part behind it, and a pass clears them."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from spine_lab.adapters.operator import display_name
 from spine_lab.debug.analysts.report import Cause, Clue, Evidence, Report
-from spine_lab.debug.findings import Finding, failures
+from spine_lab.devices.findings import Finding, Id, failures
 from spine_lab.profile import Profile
 
 
 def possible_causes(profile: Profile) -> list[Cause]:
-    """Return each failure mode on each part that can have it. Its id is `mode:part`."""
+    """Return each failure mode on each part that can have it."""
     return [
         Cause(
-            f"{name}:{part}", part, mode.breaks, f"the {display_name(part)} {mode.text}", mode.prior
+            Id(name, part), part, mode.breaks, f"the {display_name(part)} {mode.text}", mode.prior
         )
         for name, mode in profile.diagnostics.failure_modes.items()
         for part in profile.select(mode.applies_to)
     ]
 
 
-def cleared(profile: Profile, findings: Iterable[Finding]) -> set[str]:
+def cleared(profile: Profile, findings: Iterable[Finding]) -> set[Id]:
     """Return the ids of the causes that would have made some check fail which passed."""
     passes = [_reach(profile, f) for f in findings if f.status == "passed" and not f.is_narrow]
     return {cause.id for cause in possible_causes(profile) if any(p.fits(cause) for p in passes)}
@@ -29,7 +30,14 @@ def analyse(evidence: Evidence) -> Report:
     """Report the hardware's failures, and every cause that no check has cleared."""
     profile, findings = evidence.profile, evidence.observed.findings
     innocent = cleared(profile, findings)
-    causes = [cause for cause in possible_causes(profile) if cause.id not in innocent]
+    advice = {
+        (finding.part, finding.aspect): finding.advice for finding in findings if finding.advice
+    }
+    causes = [
+        replace(cause, advice=advice.get((cause.part, cause.breaks), ""))
+        for cause in possible_causes(profile)
+        if cause.id not in innocent
+    ]
     narrow = [_reach(profile, finding) for finding in findings if finding.is_narrow]
     return Report(
         clues=[_reach(profile, finding) for finding in failures(findings, "hardware")],
@@ -39,4 +47,5 @@ def analyse(evidence: Evidence) -> Report:
 
 
 def _reach(profile: Profile, finding: Finding) -> Clue:
-    return Clue(finding.id, profile.support(finding.part), [finding.aspect], is_direct=True)
+    parts = profile.support(finding.part)
+    return Clue(finding.id, parts, [finding.aspect], True, finding.alternatives)

@@ -1,7 +1,7 @@
 """Readiness: what it means that a follower, a preview or a link was not as it should be."""
 
 from spine_lab.debug.analysts.report import DISABLING, WORKSPACE, Clue, Evidence, Report
-from spine_lab.debug.findings import Finding, failures
+from spine_lab.devices.findings import Finding, failures
 from spine_lab.profile import Profile
 
 
@@ -16,7 +16,7 @@ def _clue(profile: Profile, finding: Finding) -> Clue:
         cameras = profile.select([profile.parts[finding.part].kind])
         return Clue(finding.id, {WORKSPACE, *cameras}, ("side", "runs"), is_direct=False)
     parts = {WORKSPACE, *profile.support(finding.part)}
-    for side in profile.components.sides.values():
+    for side in profile.goals.follows.values():
         if finding.part in side.follower:
             parts.update(part for leader in side.leader for part in profile.support(leader))
     if finding.aspect == "configured":

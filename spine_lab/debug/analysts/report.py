@@ -2,14 +2,15 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import get_args
 
 from spine_lab.adapters import Step
 from spine_lab.debug.edits import Edit
 from spine_lab.debug.events import Observed, Proposal
 from spine_lab.debug.secrets import Secrets
+from spine_lab.devices.findings import Aspect, Id
 from spine_lab.profile import Profile
-from spine_lab.profile.schema import Aspect
 
 WORKSPACE = "workspace"
 """The part that is blamed for a change to the software that the profile does not model."""
@@ -28,13 +29,15 @@ class Evidence:
     """The text of the workspace's code and settings, by path."""
     known_good: Mapping[str, str]
     secrets: Secrets
+    root: Path
+    """Where the workspace is."""
 
 
 @dataclass(frozen=True)
 class Cause:
     """Something that may be wrong: `part` has lost the aspect that it `breaks`."""
 
-    id: str
+    id: Id
     part: str
     breaks: Aspect
     text: str
@@ -42,6 +45,8 @@ class Cause:
     edit: Edit | None = None
     step: Step | None = None
     """For a cause on the computer, which no playbook covers: what the operator can do about it."""
+    advice: str = ""
+    """What the checks have to add to the step that cures it."""
 
     def as_edit(self, why: str) -> Proposal:
         """Propose its edit. One that takes back a change is made on suspicion."""
@@ -64,14 +69,18 @@ class Cause:
 class Clue:
     """A failed finding, which any cause that breaks one of `aspects` of one of `parts` explains."""
 
-    finding: str
+    finding: Id
     parts: Collection[str]
     aspects: Collection[Aspect]
     is_direct: bool
     """A direct clue has a cause of its own. Any other may only follow from another's."""
+    alternatives: Collection[tuple[str, Aspect]] = ()
+    """Other parts, each with the one aspect whose loss would explain it too."""
 
     def fits(self, cause: Cause) -> bool:
         """Say whether a cause would explain this clue."""
+        if (cause.part, cause.breaks) in self.alternatives:
+            return True
         return cause.part in self.parts and cause.breaks in self.aspects
 
 
@@ -81,5 +90,5 @@ class Report:
 
     clues: list[Clue] = field(default_factory=list)
     causes: list[Cause] = field(default_factory=list)
-    doubts: list[str] = field(default_factory=list)
+    doubts: list[Id] = field(default_factory=list)
     """The ids of the causes whose check passed narrowly, and which may still upset the pipeline."""

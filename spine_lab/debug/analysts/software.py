@@ -3,13 +3,15 @@
 import hashlib
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 from spine_lab.adapters.operator import COMPUTER, Step, display_name
 from spine_lab.debug.analysts.report import WORKSPACE, Cause, Clue, Evidence, Report
 from spine_lab.debug.edits import Edit, lines_of
-from spine_lab.debug.findings import Finding, failures
 from spine_lab.debug.known_good import reversions
 from spine_lab.debug.secrets import PLACEHOLDER
+from spine_lab.devices.findings import Finding, Id, failures
+from spine_lab.engine.errors import InputError
 from spine_lab.profile import settings
 from spine_lab.profile.software import CODE
 
@@ -27,9 +29,9 @@ def analyse(evidence: Evidence) -> Report:
 
 
 def _certain_cause(evidence: Evidence, finding: Finding) -> Cause:
-    name = finding.id.partition(":")[2]
+    name = finding.id.subject
     if finding.aspect == "setting":
-        text, edit = f"the setting {name} is wrong", _correct(evidence, name, finding.expected)
+        text, edit = f"the setting {name} is wrong", _correct(evidence, finding)
     elif finding.aspect == "imports":
         text, edit = f"{name} comes from the user site", _shut_out_user_site(evidence, name)
     elif finding.aspect == "runs":
@@ -44,11 +46,23 @@ def _certain_cause(evidence: Evidence, finding: Finding) -> Cause:
     return Cause(finding.id, finding.part, finding.aspect, text, 1.0, edit)
 
 
-def _correct(evidence: Evidence, name: str, value: str) -> Edit | None:
-    setting = evidence.profile.configuration.settings[name]
-    text = evidence.software.get(setting.file, "")
-    changed = settings.write(setting, text, value) if value else None
-    return Edit.between(setting.file, text, changed, evidence.secrets) if changed else None
+def _correct(evidence: Evidence, wrong: Finding) -> Edit | None:
+    """Correct a setting. The options of one command, such as two swapped ports, go together."""
+    profile, known = evidence.profile, evidence.profile.configuration.settings
+    own, together = known[wrong.id.subject], [wrong]
+    if own.option:
+        failed = [f for f in failures(evidence.observed.findings) if f.aspect == "setting"]
+        together = [f for f in failed if known[f.id.subject].file == own.file]
+    text = evidence.software.get(own.file, "")
+    changed: str | None = text
+    for finding in (finding for finding in together if finding.expected):
+        setting = known[finding.id.subject]
+        changed = changed and profile.write_setting(
+            evidence.root, setting, changed, finding.expected
+        )
+    if not (wrong.expected and changed) or changed == text:
+        return None
+    return Edit.between(own.file, text, changed, evidence.secrets)
 
 
 def _shut_out_user_site(evidence: Evidence, module: str) -> Edit | None:
@@ -70,14 +84,7 @@ def _changes(evidence: Evidence) -> Iterator[Cause]:
         if path in evidence.observed.digests and path not in evidence.software:
             continue  # It is there, but cannot be read as text.
         text, good = evidence.software.get(path, ""), evidence.secrets.reveal(good)
-        for setting in evidence.profile.configuration.settings.values():
-            is_checked = setting.holds or setting.equals or setting.same_as or setting.names_a_file
-            if (
-                is_checked
-                and setting.file == path
-                and (value := settings.read(setting, text)) is not None
-            ):
-                good = settings.write(setting, good, value) or good
+        good = _with_checked_settings(evidence, path, text, good)
         for reverted in reversions(path, text, good):
             edit = Edit.between(path, text, reverted, evidence.secrets)
             if len({PLACEHOLDER.sub("", "".join(lines)) for lines in (edit.old, edit.new)}) == 1:
@@ -85,7 +92,19 @@ def _changes(evidence: Evidence) -> Iterator[Cause]:
             mark = hashlib.sha256(repr((edit.above, edit.old, edit.new)).encode()).hexdigest()[:8]
             prior = min(0.5, CHANGE_PRIOR * _relevance(evidence, edit, text))
             words = f"the change at line {edit.line} of {path} breaks it"
-            yield Cause(f"changed:{path}:{mark}", WORKSPACE, "runs", words, prior, edit)
+            yield Cause(Id("changed", path, mark), WORKSPACE, "runs", words, prior, edit)
+
+
+def _with_checked_settings(evidence: Evidence, path: str, text: str, good: str) -> str:
+    """Give a known-good file today's values of the settings that have a check of their own."""
+    profile, root = evidence.profile, evidence.root
+    for setting in profile.configuration.settings.values():
+        is_checked = setting.holds or setting.equals or setting.same_as or setting.names_a_file
+        if is_checked and setting.file == path:
+            with suppress(InputError):
+                if (value := profile.read_setting(root, setting, text)) is not None:
+                    good = profile.write_setting(root, setting, good, value) or good
+    return good
 
 
 def _relevance(evidence: Evidence, edit: Edit, text: str) -> float:

@@ -4,12 +4,14 @@ import re
 
 from spine_lab.adapters.operator import COMPUTER, Step
 from spine_lab.debug.analysts.report import DISABLING, WORKSPACE, Cause, Clue, Evidence, Report
-from spine_lab.debug.findings import failures
+from spine_lab.devices.findings import Id, failures
 
 STALE_PRIOR = 0.02
 """That a port which a command finds taken belongs to a process from an earlier run."""
 
 _STOPPING = tuple(aspect for aspect in DISABLING if aspect != "follows")
+_ADDRESS_IN_USE = "Address already in use"
+"""The C library's text for EADDRINUSE."""
 _FREE_THE_PORT = "End the process that has the port which {} needs. `ss -ltnp` lists them."
 
 
@@ -30,9 +32,9 @@ def analyse(evidence: Evidence) -> Report:
         imported = [module for module in modules if module in output]
         parts = {finding.part, WORKSPACE, *named, *imported}
         clues.append(Clue(finding.id, parts, _STOPPING, is_direct=False))
-        if "Address already in use" in output:
+        if _ADDRESS_IN_USE in output:
             step = Step("configure", COMPUTER, _FREE_THE_PORT.format(finding.part))
             text = f"a process from an earlier run has the port that {finding.part} needs"
-            name = f"port_taken:{COMPUTER}"
+            name = Id("port_taken", COMPUTER)
             causes.append(Cause(name, finding.part, "runs", text, STALE_PRIOR, step=step))
     return Report(clues, causes)

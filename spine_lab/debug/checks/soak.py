@@ -1,4 +1,4 @@
-"""Reads every device at once for a whole window, to find what one look cannot: flaws."""
+"""Reads every device at once for a whole window, to find loss, noise and dropouts."""
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
@@ -8,15 +8,13 @@ from itertools import groupby
 
 import numpy as np
 
-from spine_lab.debug.checks.access import holders_of
-from spine_lab.debug.checks.cameras import difference
-from spine_lab.debug.checks.probe import Probe
-from spine_lab.debug.checks.taps import Tap, open_tap
-from spine_lab.debug.findings import Finding, finding
-from spine_lab.drivers import dobot
-from spine_lab.drivers.realsense import Camera
-from spine_lab.profile.interfaces import GRIPPER, Dobot, RealSense, ServoChain, channels
-from spine_lab.profile.schema import Side
+from spine_lab.adapters import CameraStream
+from spine_lab.debug.checks.context import CheckContext
+from spine_lab.devices.cameras import Camera, demand_frame, pixel_difference
+from spine_lab.devices.device import GRIPPER, Reader
+from spine_lab.devices.findings import Finding, finding
+from spine_lab.profile import Profile
+from spine_lab.profile.schema import Follows
 
 POLL_S = 0.1
 
@@ -28,7 +26,7 @@ DARK = 16
 class _Watch:
     """What one device gave at each poll, until it failed."""
 
-    read: Tap = dict
+    read: Reader = dict
     polls: list[dict[str, float]] = field(default_factory=list)
     error: str = ""
 
@@ -51,67 +49,81 @@ class _Watch:
         return max(silences, default=0) * POLL_S
 
 
-def soak(probe: Probe, at_rest: bool) -> Iterator[Finding]:
-    """Judge each device. If the leaders are known to be `at_rest`, so is what they read there."""
-    devices, sides = probe.profile.devices, probe.profile.components.sides
-    arms = {part: _Watch() for part in devices if part in probe.seen and channels(devices[part])}
+def soak(context: CheckContext, at_rest: bool) -> Iterator[Finding]:
+    """Judge each device. With `at_rest`, also check the zeros of the leaders' encoders."""
+    goals = context.profile.goals
+    devices = {p: device for p, device in context.profile.devices.items() if p in context.seen}
+    arms = {part: _Watch() for part, device in devices.items() if device.channels}
     feeds = {
         part: _Watch()
         for part, device in devices.items()
-        if part in probe.seen and isinstance(device, RealSense) and not holders_of(probe, part)
+        if isinstance(device, Camera) and not device.holders(context, part)
     }
-    cameras: dict[str, Camera] = {}
+    streams: dict[str, CameraStream] = {}
     with ExitStack() as stack:
 
         def start(part: str, watch: _Watch) -> None:
             if part in arms:
-                watch.read = open_tap(probe, part, stack)
+                watch.read = devices[part].open(context, part, stack)
                 return
-            camera = Camera(
-                probe.host, probe.bound(part, "serial"), probe.device(part, RealSense).fps
-            )
-            cameras[part] = stack.enter_context(closing(camera))
-            watch.read = lambda: {"frame": frame.number} if (frame := camera.poll()) else {}
+            stream = context.device(part, Camera).start(context, part)
+            streams[part] = stack.enter_context(closing(stream))
+            watch.read = lambda: {"frame": frame.number} if (frame := stream.next_frame(0)) else {}
 
         for part, watch in (feeds | arms).items():
             watch.attempt(partial(start, part, watch))
-        for _ in range(round(probe.profile.diagnostics.tolerances.window_s / POLL_S)):
-            probe.host.sleep(POLL_S)
+        for _ in range(round(context.profile.tolerances.window_s / POLL_S)):
+            context.host.sleep(POLL_S)
             for watch in (feeds | arms).values():
                 watch.poll()
-        pictures = [f for p in feeds for f in _judge_camera(probe, p, feeds[p], cameras.get(p))]
+        pictures = [f for p in feeds for f in _judge_camera(context, p, feeds[p], streams.get(p))]
+    pictures = _share_the_blame(
+        pictures,
+        refused=[p for p, w in feeds.items() if w.error and not w.polls],
+        profile=context.profile,
+    )
     for part, watch in arms.items():
-        yield from _judge_arm(probe, part, watch)
+        yield from _judge_arm(context, part, watch)
     shaken = set()
-    for name, side in sides.items():
+    for name, side in goals.follows.items():
         for part in filter(arms.__contains__, side.leader):
-            for found in _judge_leader(probe, part, arms[part], side, at_rest):
+            for found in _judge_leader(context, part, arms[part], side, at_rest):
                 if (found.aspect, found.status) == ("quiet", "failed"):
-                    shaken |= {p for p in feeds if probe.device(p, RealSense).rides_on == name}
+                    shaken |= {p for p, goal in goals.streams.items() if goal.rides_on == name}
                 yield found
     for found in pictures:
         is_moot = found.aspect == "quiet" and found.part in shaken
         yield found.blocked("a noisy leader may be shaking it") if is_moot else found
 
 
-def _judge_arm(probe: Probe, part: str, watch: _Watch) -> Iterator[Finding]:
-    device, limits = probe.profile.devices[part], probe.profile.diagnostics.tolerances
+def _share_the_blame(
+    findings: list[Finding], refused: list[str], profile: Profile
+) -> list[Finding]:
+    """A camera that was refused bandwidth is only the last to start. Any may be on the hub."""
+    together = [f for f in findings if f.aspect == "unshared"] if refused else []
+    paths = [step for f in together for step in profile.path_to_host(f.part)]
+    update = {"is_narrow": True, "alternatives": tuple((step, "unshared") for step in paths)}
+    return [f.model_copy(update=update) if f in together else f for f in findings]
+
+
+def _judge_arm(context: CheckContext, part: str, watch: _Watch) -> Iterator[Finding]:
+    device, limits = context.profile.devices[part], context.profile.tolerances
     steady = finding("steady", part, "steady")
-    if isinstance(device, ServoChain):
-        yield _attached(device.adapter, watch)
+    if usb_part := device.usb_part(part):
+        yield _attached(usb_part, watch)
         if watch.error:
             return
-    missed = sum(len(poll) < len(channels(device)) for poll in watch.polls)
+    missed = sum(len(poll) < len(device.channels) for poll in watch.polls)
     silence_s = watch.longest_silence_s
     said = f"it missed {missed} of {len(watch.polls)} polls"
-    said += f", and was silent for up to {silence_s:.1f} s" * bool(silence_s)
+    if silence_s:
+        said += f", and was silent for up to {silence_s:.1f} s"
     is_late = silence_s > limits.lag_s + POLL_S / 2
     if watch.error or is_late or missed > limits.missed * len(watch.polls):
         yield steady.failed(watch.error or said)
         return
     yield steady.passed(said, narrowly=missed > 0)
-    if isinstance(device, Dobot):
-        yield _promptness(probe, part)
+    yield from device.check_latency(context, part)
 
 
 def _attached(part: str, watch: _Watch) -> Finding:
@@ -121,27 +133,11 @@ def _attached(part: str, watch: _Watch) -> Finding:
     return attached.passed("it stayed on the USB bus")
 
 
-def _promptness(probe: Probe, part: str) -> Finding:
-    """Time the quickest of three answers, so that one lost segment does not count."""
-    prompt, host, waits = finding("prompt", part, "prompt"), probe.host, []
-    try:
-        address = probe.bound(part, "address")
-        with closing(dobot.CommandPort(host, address, dobot.DASHBOARD_PORT)) as board:
-            for _ in range(3):
-                asked = host.now()
-                board.ask("RobotMode()")
-                waits.append(host.now() - asked)
-    except OSError as error:
-        return prompt.failed(f"its dashboard does not answer: {error}")
-    is_prompt = min(waits) < probe.profile.diagnostics.tolerances.lag_s / 2
-    return (prompt.passed if is_prompt else prompt.failed)(f"it answers in {min(waits):.2f} s")
-
-
 def _judge_leader(
-    probe: Probe, part: str, watch: _Watch, side: Side, at_rest: bool
+    context: CheckContext, part: str, watch: _Watch, side: Follows, at_rest: bool
 ) -> Iterator[Finding]:
-    limits = probe.profile.diagnostics.tolerances
-    names = (name for name in channels(probe.profile.devices[part]) if name != GRIPPER)
+    limits = context.profile.tolerances
+    names = (name for name in context.profile.devices[part].channels if name != GRIPPER)
     joints = {name: values for name in names if len(values := watch.values(name)) >= 10}
     if not joints:
         return
@@ -167,12 +163,13 @@ def _judge_leader(
 
 
 def _judge_camera(
-    probe: Probe, part: str, watch: _Watch, camera: Camera | None
+    context: CheckContext, part: str, watch: _Watch, camera: CameraStream | None
 ) -> Iterator[Finding]:
     """Judge a camera that has streamed alone, while the others are still open."""
-    limits, together = probe.profile.diagnostics.tolerances, finding("together", part, "unshared")
-    if camera is None or not (watch.error or any(watch.polls)):
-        yield together.failed(watch.error or "it streams alone, but not beside the other cameras")
+    limits, together = context.profile.tolerances, finding("together", part, "unshared")
+    if camera is None or not any(watch.polls):
+        reason = f": {watch.error}" if watch.error else ""
+        yield together.failed(f"it streams alone, but not beside the other cameras{reason}")
         return
     yield together.passed("it streams beside the other cameras")
     steady, silence_s = finding("steady", part, "steady"), watch.longest_silence_s
@@ -181,15 +178,16 @@ def _judge_camera(
         return
     pictures: list[np.ndarray] = []
     for _ in range(2):
-        watch.attempt(lambda: pictures.append(camera.wait_for_frame().pixels()))
+        watch.attempt(lambda: pictures.append(demand_frame(camera).pixels()))
     yield _attached(part, watch)
     if watch.error:
         return
     yield steady.passed("its frames kept coming")
     view, brightest = finding("view", part, "view"), np.percentile(pictures[1], 99)
-    judge = view.passed if brightest > DARK else view.failed
-    yield judge(f"the brightest of its picture is {brightest:.0f} of 255")
-    quiet, grain = finding("quiet", part, "quiet"), difference(*pictures)
+    yield view.judged(
+        bool(brightest > DARK), f"the brightest of its picture is {brightest:.0f} of 255"
+    )
+    quiet, grain = finding("quiet", part, "quiet"), pixel_difference(*pictures)
     said = f"its pixels change by about {grain:.0f} of 255 from frame to frame"
     is_narrow = grain > limits.picture * 2 / 3
     yield quiet.failed(said) if grain > limits.picture else quiet.passed(said, is_narrow)

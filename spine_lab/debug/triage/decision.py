@@ -13,6 +13,7 @@ from spine_lab.debug.events import Diagnosed, Edited, Performed, Proposal
 from spine_lab.debug.history import History
 from spine_lab.debug.secrets import PLACEHOLDER
 from spine_lab.debug.triage.model_context import shown
+from spine_lab.devices.findings import Id
 from spine_lab.engine.model import Refused
 from spine_lab.profile.secret_keys import blank_secrets
 from spine_lab.profile.settings import line_end, without_comments
@@ -53,12 +54,12 @@ def _step(
 ) -> Proposal:
     wanted = decision.verb, decision.target
     actions = playbook.offered(evidence)
-    if (action := next((a for a in actions if (a.step.verb, a.step.part) == wanted), None)) is None:
+    if (action := next((a for a in actions if a.key == wanted), None)) is None:
         raise Refused("the playbook has no such step; the brief lists each verb with its parts")
-    if action.step.text in playbook.spent(evidence.profile, history):
+    if action.key in playbook.spent(evidence.profile, history):
         raise Refused("that step has been tried enough, or could not be done")
     cured = [suspect.id for suspect in diagnosed.suspects if suspect.id in action.cures]
-    return action.proposed(why, cured[0] if cured else f"unknown:{action.step.part}")
+    return action.proposed(why, cured[0] if cured else Id("unknown", action.step.part))
 
 
 def _edit(
@@ -89,7 +90,7 @@ def _edit(
         target=path,
         text=f"Change line {edit.line} of {path}.",
         why=why,
-        cause=same.cause if same else f"changed:{path}",
+        cause=same.cause if same else Id("changed", path),
         edit=edit,
         is_trial=same.is_trial if same else True,
     )

@@ -2,66 +2,75 @@
 
 import base64
 import io
+from collections.abc import Iterator
 from contextlib import ExitStack, closing
 
 import PIL.Image
 
 from spine_lab.adapters import Operator
 from spine_lab.adapters.host import Image
-from spine_lab.debug.checks import ros, survey
-from spine_lab.debug.checks.access import offer_to_free, unusable
-from spine_lab.debug.checks.probe import Probe
+from spine_lab.debug.checks import ros
+from spine_lab.debug.checks.context import CheckContext
 from spine_lab.debug.checks.soak import soak
-from spine_lab.debug.events import Observed
-from spine_lab.debug.findings import Finding, Trace, failures, finding
+from spine_lab.debug.checks.survey import offer_to_free, survey
+from spine_lab.debug.events import Observed, Trace
 from spine_lab.debug.secrets import Secrets
-from spine_lab.debug.verify import following
-from spine_lab.debug.verify.nudge import nudge_followers
+from spine_lab.debug.verify import following, moving
 from spine_lab.debug.verify.pipeline import Pipeline
 from spine_lab.debug.verify.previews import Previews
-from spine_lab.debug.verify.rolling import judge_drives
 from spine_lab.debug.verify.servo_order import check_servo_order
 from spine_lab.debug.verify.signals import Signals
-from spine_lab.debug.verify.window import watch
+from spine_lab.debug.verify.window import lower_arms, watch
+from spine_lab.devices.findings import Finding, failures, finding, unusable
 from spine_lab.engine.errors import HostError
 
 KEPT_OUTPUT = 4000
 """Characters, of each command."""
 
+CATCH_UP_S = 1.5
+"""How long a relayed follower gets to reach its leader, from wherever it had dropped to."""
 THUMBNAIL = (160, 120)
 
 
 def observe(
-    probe: Probe, operator: Operator | None, seal: str, secrets: Secrets, brief: bool = False
+    context: CheckContext,
+    operator: Operator | None,
+    seal: str,
+    secrets: Secrets,
+    brief: bool = False,
 ) -> Observed:
     """Run a whole cycle with an operator, or without one only the checks that need no motion.
 
-    A rig that passes the first checks is watched for flaws too, unless the look is to be `brief`.
+    A rig that passes the first checks is soaked too, unless the look is to be `brief`.
     """
-    host, profile = probe.host, probe.profile
+    host, profile = context.host, context.profile
     started, digests = host.now(), host.workspace.digests(profile.software.outputs)
     traces: list[Trace] = []
     outputs: dict[str, str] = {}
     may_move = operator is not None and operator.confirm(profile.safety.before_motion)
     if operator is None:
-        findings = survey(probe)
-        findings += [] if brief or failures(findings) else soak(probe, at_rest=False)
+        findings = survey(context)
+        if not (brief or failures(findings)):
+            findings += soak(context, at_rest=False)
     elif not may_move:
         reason = "the operator did not allow motion; without a terminal, that takes --yes"
-        findings = [*survey(probe), *_untested(probe, reason)]
+        findings = [*survey(context), *_untested(context, reason)]
     else:
-        offer_to_free(probe, operator)
-        with Pipeline(probe, operator) as pipeline:
+        offer_to_free(context, operator)
+        with Pipeline(context, operator) as pipeline:
             pipeline.start("set_up")
-            findings = survey(probe)
+            findings = survey(context)
             operator.rest_leaders()
-            findings += [] if failures(findings) else soak(probe, at_rest=True)
-            findings += [] if failures(findings) else nudge_followers(probe)
-            measured, traces = _teleoperate(probe, operator, pipeline)
+            if not failures(findings):
+                findings += soak(context, at_rest=True)
+            if not failures(findings):
+                findings += _check_followers(context)
+            checks_passed = all(finding.status == "passed" for finding in findings)
+            measured, traces = _teleoperate(context, operator, pipeline, checks_passed)
         worked = all(finding.status == "passed" for finding in measured)
         findings, outputs = [*findings, *pipeline.findings(worked), *measured], pipeline.outputs
         if all(finding.status == "passed" for finding in findings):
-            findings += check_servo_order(probe, operator)
+            findings += check_servo_order(context, operator)
     hide = secrets.hide
     return Observed(
         is_cycle=may_move,
@@ -71,46 +80,67 @@ def observe(
         seconds=round(host.now() - started, 2),
         outputs={name: hide(text)[-KEPT_OUTPUT:] for name, text in outputs.items()},
         traces=traces,
-        pictures={part: _png(picture) for part, picture in probe.pictures.items()},
+        pictures={part: _png(picture) for part, picture in context.pictures.items()},
     )
 
 
+def _check_followers(context: CheckContext) -> Iterator[Finding]:
+    """Have the followers that no relay will show test themselves."""
+    profile = context.profile
+    if not any(program.stack for program in profile.pipeline.commands.values()):
+        for side in profile.goals.follows.values():
+            for part in side.follower:
+                yield from profile.devices[part].check_motion(context, part)
+
+
 def _teleoperate(
-    probe: Probe, operator: Operator, pipeline: Pipeline
+    context: CheckContext, operator: Operator, pipeline: Pipeline, checks_passed: bool
 ) -> tuple[list[Finding], list[Trace]]:
-    signals = Signals(probe)
+    host, profile, signals = context.host, context.profile, Signals(context)
     signals.read_held()
-    pipeline.start("bring_up", "teleoperation")
+    pipeline.start("bring_up", "teleoperation", checks_passed=checks_passed)
+    if pipeline.relays and pipeline.is_teleoperating:
+        host.sleep(CATCH_UP_S)
     if not pipeline.is_teleoperating:
-        return _untested(probe, "the pipeline did not come up"), []
+        return _untested(context, "the pipeline did not come up"), []
     with ExitStack() as stack:
+        tap = None
         try:
-            topics = list(probe.profile.topics)
-            tap = stack.enter_context(closing(ros.open_tap(probe, topics))) if topics else None
+            if topics := list(profile.goals.publishes):
+                tap = stack.enter_context(closing(ros.open_tap(host, profile, topics)))
         except HostError as error:
-            return [unusable("ros", str(error)), *_untested(probe, "ROS cannot be watched")], []
-        since, previews = probe.host.now(), Previews(probe, tap)
-        turns = watch(probe, operator, signals, previews)
-        until = probe.host.now()
+            return [unusable("ros", str(error)), *_untested(context, "ROS cannot be watched")], []
+        since, previews = host.now(), Previews(context, tap)
+        signals.listen(stack, pipeline.relays)
+        turns = watch(context, operator, signals, previews)
+        until = host.now()
         previews.note_holders({process.pid for process in pipeline.processes.values()})
+        if pipeline.relays and pipeline.is_teleoperating:
+            lower_arms(context, operator, signals)
     pipeline.stop()
     signals.read_held()
     follows = [
         result
         for side, turn in turns.items()
-        for result in following.judge_side(probe.profile, signals, side, turn)
+        for result in following.judge_side(profile, signals, side, turn)
     ]
     followed = all(result.status == "passed" for result in follows)
-    published = ros.judge_arms(probe.profile, tap.latest(), followed) if tap else ()
+    published = ros.judge_topics(profile, tap.latest(), until - since, followed) if tap else ()
     cameras = previews.findings(until, followed)
-    traces = list(following.traces(probe.profile, signals, since, until))
-    return [*follows, *judge_drives(probe.profile, signals), *published, *cameras], traces
+    traces = list(following.traces(profile, signals, since, until))
+    return [*follows, *moving.judge_moves(profile, signals), *published, *cameras], traces
 
 
-def _untested(probe: Probe, reason: str) -> list[Finding]:
-    followers = (part for side in probe.profile.components.sides.values() for part in side.follower)
-    checks = [*(("follows", p) for p in followers), *(("rolls", p) for p in probe.profile.drives)]
-    return [finding(*check, "follows", "readiness").blocked(reason) for check in checks]
+def _untested(context: CheckContext, reason: str) -> list[Finding]:
+    """Return a blocker for each goal that needs the pipeline to run."""
+    profile, goals = context.profile, context.profile.goals
+    followers = (part for side in goals.follows.values() for part in side.follower)
+    pending = [finding("follows", part, "follows", "readiness") for part in followers]
+    pending += [moving.begin_finding(profile, part) for part in goals.moves]
+    if not pending:
+        parts = dict.fromkeys([*goals.streams, *goals.publishes])
+        pending = [finding("preview", part, "stream", "readiness") for part in parts]
+    return [result.blocked(reason) for result in pending]
 
 
 def _png(pixels: Image) -> str:

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spine_lab.debug.findings import Finding, Trace, finding
+from spine_lab.debug.events import Trace
 from spine_lab.debug.verify.signals import Series, Signals
+from spine_lab.devices.context import Tolerances
+from spine_lab.devices.device import GRIPPER
+from spine_lab.devices.findings import Finding, finding
 from spine_lab.profile import Profile
-from spine_lab.profile.interfaces import GRIPPER, channels
-from spine_lab.profile.schema import Tolerances
 
 JUMP = 0.05
 """A step between samples, with rest on both sides, that no hand makes."""
@@ -34,12 +35,15 @@ class _Channel:
 
 
 def _channels(profile: Profile, signals: Signals, side: str, part: str) -> Iterator[_Channel]:
-    leaders = profile.components.sides[side].leader
-    for name in channels(profile.devices[part]):
-        leader = next(p for p in leaders if name in channels(profile.devices[p]))
+    """Yield a follower's channels. Each leader's series is mapped to where the follower must be."""
+    goal = profile.goals.follows[side]
+    for name in profile.devices[part].channels:
+        source = goal.source(name)
+        leader = next(p for p in goal.leader if source.channel in profile.devices[p].channels)
+        led = signals.series.get((leader, source.channel or name), [])
         yield _Channel(
             name,
-            signals.series.get((leader, name), []),
+            [(time, source.scale * value + source.offset) for time, value in led],
             signals.series.get((part, name), []),
             signals.is_live(leader),
             signals.is_live(part),
@@ -48,8 +52,8 @@ def _channels(profile: Profile, signals: Signals, side: str, part: str) -> Itera
 
 def judge_side(profile: Profile, signals: Signals, side: str, turn: Turn) -> Iterator[Finding]:
     """Yield a finding for each part of a side's follower."""
-    limits = profile.diagnostics.tolerances
-    for part in profile.components.sides[side].follower:
+    limits = profile.tolerances
+    for part in profile.goals.follows[side].follower:
         follows = finding("follows", part, "follows", "readiness")
         own = list(_channels(profile, signals, side, part))
         unmeasured = [c.name for c in own if min(len(c.leader), len(c.follower)) < 2]
@@ -74,7 +78,7 @@ def traces(profile: Profile, signals: Signals, since: float, until: float) -> It
     def tidy(series: Series) -> Series:
         return [(round(min(max(t, since), until) - since, 2), round(v, 3)) for t, v in series]
 
-    for side, parts in profile.components.sides.items():
+    for side, parts in profile.goals.follows.items():
         for part in parts.follower:
             for c in _channels(profile, signals, side, part):
                 yield Trace(
@@ -102,6 +106,9 @@ def _fault(channel: _Channel, turn: Turn, limits: Tolerances) -> str | None:
     if _travel(channel.follower) < limits.exercised / 2:
         return f"stayed at {end:.2f} while the leader went to {goal:.2f}"
     if abs(end - goal) > tolerance:
+        went, was_led = end - channel.follower[0][1], goal - channel.leader[0][1]
+        if channel.follower_is_live and abs(went + was_led) < tolerance:
+            return f"turned the opposite way: by {went:.2f}, and the leader by {was_led:.2f}"
         return f"ended at {end:.2f}, the leader at {goal:.2f}"
     if not channel.follower_is_live:
         return None

@@ -9,27 +9,22 @@ import numpy as np
 import PIL.Image
 
 from spine_lab.adapters.host import Image
-from spine_lab.debug.checks.access import holders_of
-from spine_lab.debug.checks.cameras import difference, stream
-from spine_lab.debug.checks.probe import Probe
+from spine_lab.debug.checks.context import CheckContext
 from spine_lab.debug.checks.ros import silence
-from spine_lab.debug.findings import Finding, finding
+from spine_lab.devices.cameras import Camera, pixel_difference
+from spine_lab.devices.findings import Finding, finding
 from spine_lab.drivers.ros1 import Topic, TopicTap
-from spine_lab.profile.interfaces import RealSense
 
 
 class Previews:
     """When each camera's preview changed, and what it showed between the operator's turns."""
 
-    def __init__(self, probe: Probe, tap: TopicTap | None) -> None:
-        self._probe, self._tap = probe, tap
-        self._cameras = {
-            part: device
-            for part, device in probe.profile.devices.items()
-            if isinstance(device, RealSense)
-        }
+    def __init__(self, context: CheckContext, tap: TopicTap | None) -> None:
+        self._context, self._tap = context, tap
+        self._cameras = context.profile.goals.streams
+        self._topics = {part: goal.topic for part, goal in context.profile.goals.publishes.items()}
         self._content = {part: self._read(part) for part in self._cameras}
-        self._changes = {part: [probe.host.now()] for part in self._cameras}
+        self._changes = {part: [context.host.now()] for part in self._cameras}
         self._stills: dict[str, list[Image | None]] = {part: [] for part in self._cameras}
         self._held: set[str] = set()
 
@@ -38,11 +33,11 @@ class Previews:
         for part in self._cameras:
             if (content := self._read(part)) and content != self._content[part]:
                 self._content[part] = content
-                self._changes[part].append(self._probe.host.now())
+                self._changes[part].append(self._context.host.now())
 
     def are_newer_than(self, time: float) -> bool:
         """Say whether every preview has changed since `time`."""
-        shown = (part for part, camera in self._cameras.items() if camera.topic or camera.preview)
+        shown = (p for p, camera in self._cameras.items() if p in self._topics or camera.preview)
         return all(self._changes[part][-1] > time for part in shown)
 
     def take_stills(self) -> None:
@@ -57,43 +52,48 @@ class Previews:
         """Note which cameras the pipeline, whose commands have these pids, has open now."""
         for part in self._cameras:
             with suppress(OSError):
-                if any(holder.group in groups for holder in holders_of(self._probe, part)):
+                holders = self._context.profile.devices[part].holders(self._context, part)
+                if any(holder.group in groups for holder in holders):
                     self._held.add(part)
 
     def findings(self, until: float, followed: bool) -> Iterator[Finding]:
         """Judge each camera over the window that ended at `until`, after the pipeline."""
-        probe = self._probe
+        context = self._context
         for part, camera in self._cameras.items():
             fresh = finding("preview", part, "stream", "readiness")
             gap = float(np.diff([*self._changes[part], until]).max())
             last = self._stills[part][-1]
-            source = camera.topic or camera.preview
-            if camera.topic and self._tap and (reason := silence(self._tap.latest(), camera.topic)):
+            topic = self._topics.get(part)
+            source = topic or camera.preview
+            if topic and self._tap and (reason := silence(self._tap.latest(), topic)):
                 yield fresh.failed(reason)
-            elif not camera.topic and part not in self._held:
+            elif not topic and part not in self._held:
                 yield fresh.failed("the pipeline does not have the camera open")
             elif not source:
-                yield stream(probe, part, fresh)  # It shows no pictures, so it is read after it.
-            elif gap > probe.profile.diagnostics.tolerances.stale_s or last is None:
+                # The pipeline shows no pictures, so the camera is read again now that it is free.
+                yield context.device(part, Camera).judge_stream(context, part, fresh)
+            elif gap > context.profile.tolerances.stale_s or last is None:
                 yield fresh.failed(f"{source} showed no new picture for {gap:.1f} s")
             else:
                 yield fresh.passed(f"{source} was never older than {gap:.1f} s")
-                if not camera.topic:
+                if not topic:
                     yield self._likeness(part, last)
-                probe.pictures[part] = last
+                context.pictures[part] = last
                 if camera.rides_on:
                     yield self._role(part, camera.rides_on, followed)
 
     def _likeness(self, part: str, shown: Image) -> Finding:
         """Check that a preview showed what its own camera sees, now that nothing moves."""
         likeness = finding("likeness", part, "stream", "readiness")
-        if (read := stream(self._probe, part, likeness)).status != "passed":
+        read = self._context.device(part, Camera).judge_stream(self._context, part, likeness)
+        if read.status != "passed":
             return read
-        seen = PIL.Image.fromarray(self._probe.pictures[part]).resize(shown.shape[1::-1])
-        apart = difference(np.asarray(seen), shown)
-        is_alike = apart <= self._probe.profile.diagnostics.tolerances.picture
-        judge = likeness.passed if is_alike else likeness.failed
-        return judge(f"its preview differs from its own picture by {apart:.0f} of 255")
+        seen = PIL.Image.fromarray(self._context.pictures[part]).resize(shown.shape[1::-1])
+        apart = pixel_difference(np.asarray(seen), shown)
+        is_alike = apart <= self._context.profile.tolerances.picture
+        return likeness.judged(
+            is_alike, f"its preview differs from its own picture by {apart:.0f} of 255"
+        )
 
     def _role(self, part: str, side: str, followed: bool) -> Finding:
         """Check that a wrist camera's view changed most while its own arm moved."""
@@ -102,16 +102,18 @@ class Previews:
         if not followed or len(stills) < len(self._stills[part]):
             return role.blocked("it takes both arms moving in view to tell")
         changes = [abs(after - before).mean() for before, after in pairwise(stills)]
-        by_side = dict(zip(self._probe.profile.components.sides, changes, strict=True))
+        by_side = dict(zip(self._context.profile.goals.follows, changes, strict=True))
         own = by_side.pop(side)
         other = max(by_side.values(), default=0.0)
-        judge = role.passed if own > 2 * other else role.failed
-        return judge(f"its view changed by {own:.0f} as the {side} arm moved, else by {other:.0f}")
+        evidence = f"its view changed by {own:.0f} as the {side} arm moved, else by {other:.0f}"
+        return role.judged(own > 2 * other, evidence)
 
     def _read(self, part: str) -> bytes:
-        if self._tap and (topic := self._cameras[part].topic):
+        if self._tap and (topic := self._topics.get(part)):
             return self._tap.latest().topics.get(topic, Topic()).picture
         try:
-            return self._probe.host.workspace.locate(self._cameras[part].preview or "").read_bytes()
+            return self._context.host.workspace.locate(
+                self._cameras[part].preview or ""
+            ).read_bytes()
         except OSError:
             return b""

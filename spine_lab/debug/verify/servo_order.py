@@ -11,40 +11,35 @@ import numpy as np
 
 from spine_lab.adapters import Move, Operator
 from spine_lab.adapters.operator import display_name
-from spine_lab.debug.checks.probe import Probe
-from spine_lab.debug.checks.taps import open_tap
-from spine_lab.debug.findings import Finding, finding
+from spine_lab.debug.checks.context import CheckContext
 from spine_lab.debug.verify.window import PATIENCE_S, SAMPLE_S, STILL_S
-from spine_lab.profile.interfaces import GRIPPER, ServoChain
+from spine_lab.devices.findings import Finding, finding
 
 
-def check_servo_order(probe: Probe, operator: Operator) -> Iterator[Finding]:
-    """Have each leader's joints turned in order, unless its servos' stamps tell them apart."""
-    for name, side in probe.profile.components.sides.items():
+def check_servo_order(context: CheckContext, operator: Operator) -> Iterator[Finding]:
+    """Have each leader's joints turned in order, unless its device can tell them apart."""
+    for name, side in context.profile.goals.follows.items():
         for part in side.leader:
-            chain = probe.profile.devices[part]
-            if not isinstance(chain, ServoChain):
-                continue
-            joints = sorted(chain.servos.keys() - {GRIPPER})
-            if len({chain.servos[joint].stamp for joint in joints}) == len(joints):
+            joints = context.profile.devices[part].unidentified_joints(context, part)
+            if not joints:
                 continue
             text = (
                 f"Teleoperation has stopped. Turn each joint of the {display_name(part)} by "
                 "about 30 degrees, one at a time, from the base to the wrist."
             )
             operator.begin(Move(name, 1.0, text, in_turn=True))
-            yield _judge(probe, part, _listen(probe, operator, part, joints))
+            yield _judge(context, part, _listen(context, operator, part, joints))
 
 
 def _listen(
-    probe: Probe, operator: Operator, part: str, joints: list[str]
+    context: CheckContext, operator: Operator, part: str, joints: list[str]
 ) -> dict[str, list[float]]:
     """Return each joint's readings. Where one is missed, the one before stands in."""
-    host, limits = probe.host, probe.profile.diagnostics.tolerances
+    host, limits = context.host, context.profile.tolerances
     readings: dict[str, list[float]] = {joint: [] for joint in joints}
     latest, deadline = dict[str, float](), host.now() + PATIENCE_S
     with suppress(OSError), ExitStack() as stack:
-        read = open_tap(probe, part, stack)
+        read = context.profile.devices[part].open(context, part, stack)
         while host.now() < deadline and operator.is_moving():
             latest |= read()
             host.sleep(SAMPLE_S)
@@ -60,15 +55,15 @@ def _listen(
     return readings
 
 
-def _judge(probe: Probe, part: str, readings: dict[str, list[float]]) -> Finding:
+def _judge(context: CheckContext, part: str, readings: dict[str, list[float]]) -> Finding:
     """A joint's turn came when it was half way to its farthest, so a jostle does not count."""
     numbered, least = (
         finding("order", part, "numbered"),
-        probe.profile.diagnostics.tolerances.exercised,
+        context.profile.tolerances.exercised,
     )
     if idle := [joint for joint, values in readings.items() if np.ptp(values or [0]) < least]:
         return numbered.blocked(f"not seen to turn, one at a time: {', '.join(idle)}")
     away = {joint: np.abs(np.subtract(values, values[0])) for joint, values in readings.items()}
     order = sorted(away, key=lambda joint: np.argmax(away[joint] > away[joint].max() / 2))
-    judge = numbered.passed if order == list(readings) else numbered.failed
-    return judge(f"turned from the base to the wrist, its servos moved as {', '.join(order)}")
+    evidence = f"turned from the base to the wrist, its servos moved as {', '.join(order)}"
+    return numbered.judged(order == list(readings), evidence)

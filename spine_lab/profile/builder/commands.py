@@ -1,14 +1,18 @@
 """Reads the command graph and its environment from the run book in a rig's documents."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import Any
 
 from spine_lab.adapters import Workspace
+from spine_lab.devices.drafting import Fact, words_of
+from spine_lab.engine.errors import InputError
 from spine_lab.profile.builder.draft import Draft
-from spine_lab.profile.builder.facts import Fact, words_of
 from spine_lab.profile.builder.sources import is_prose
+from spine_lab.profile.command_line import CommandLine
+from spine_lab.profile.stacks import load_stack, stack_claiming
 
 ENVIRONMENT = "stack"
 
@@ -29,6 +33,10 @@ def add_commands(draft: Draft, workspace: Workspace) -> None:
     commands = draft.get("pipeline.commands")
     for file, line, run in max(books, key=len, default=[]):
         words = run.split()
+        if stack_claiming(words) and any(
+            stack_claiming(p["run"].split()) for p in commands.values()
+        ):
+            continue  # To teleoperate and to record are two ways to do one thing.
         if words[0] == "source":
             environment["source"] = list(dict.fromkeys([*environment.get("source", ()), words[1]]))
         elif words[0] == "conda":
@@ -52,10 +60,43 @@ def add_commands(draft: Draft, workspace: Workspace) -> None:
     draft.put(f"software.environments.{ENVIRONMENT}", environment)
 
 
+def add_stacks(draft: Draft, workspace: Workspace) -> bool:
+    """Let a software stack draft the devices of a command that is its own. Say whether one did."""
+    for name, program in draft.get("pipeline.commands").items():
+        if (claimed := stack_claiming(program["run"].split())) is None:
+            continue
+        stack = load_stack(claimed)
+        variables = {key: os.environ[key] for key in stack.VARIABLES if key in os.environ}
+        try:
+            line = CommandLine.parse(program["run"], variables, workspace.root)
+            program |= stack.draft(draft, line, None) | {"stack": claimed}
+        except InputError as error:
+            draft.doubts.append(f"{name}: {error}")
+            continue
+        if variables:
+            draft.put(f"software.environments.{ENVIRONMENT}.variables", variables)
+        draft.doubts.append(
+            f"{name}: to have its ports repaired, use `spine-lab rig new --command`"
+        )
+        return True
+    return False
+
+
+def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
+    """Yield each line with its number, joined to those that a backslash continues it on."""
+    lines = enumerate(text.splitlines(), start=1)
+    for number, line in lines:
+        while line.rstrip().endswith("\\"):
+            line = f"{line.rstrip()[:-1].rstrip()} {next(lines, (0, ''))[1].strip()}"
+        yield number, line
+
+
 def _commands_in(path: str, text: str, workspace: Workspace) -> Iterator[tuple[str, int, str]]:
     """Yield the lines that run something. A script must be one that the workspace has."""
-    for number, line in enumerate(text.splitlines(), start=1):
-        if not (found := _COMMAND.match(line)) or words_of(run := found[1].strip()) & _CHORES:
+    for number, line in _logical_lines(text):
+        found = _COMMAND.match(line)
+        run = found[1].strip() if found else ""
+        if not run or (words_of(run) & _CHORES and not stack_claiming(run.split())):
             continue
         scripts = [word for word in run.split() if word.endswith((".py", ".sh"))]
         needs_more = {"source": 2, "conda": 3, "roscore": 1}.get(run.split()[0], 2)
@@ -81,8 +122,10 @@ def _needs_root(draft: Draft, words: list[str]) -> bool:
 def _program(run: str, name: str, needs_root: bool) -> dict[str, Any]:
     stage = "set_up" if words_of(name) & _SET_UP else "bring_up"
     program = {"stage": stage, "run": run, "environment": ENVIRONMENT}
-    if effect := "port 11311" if name == "roscore" else "can_links" if needs_root else None:
-        return program | {"operator_run": True, "effect": effect}
+    if name == "roscore":
+        return program | {"operator_run": True, "effect": "port 11311"}
+    if needs_root:
+        return program | {"operator_run": True, "effect": "can_links"}
     return program
 
 

@@ -7,9 +7,11 @@ from typing import Any
 
 import yaml
 
+from spine_lab.adapters import Host
+from spine_lab.devices.context import Bindings
+from spine_lab.devices.drafting import Fact
 from spine_lab.engine import files
-from spine_lab.profile.bindings import Bindings
-from spine_lab.profile.builder.facts import Fact
+from spine_lab.profile.builder.facts import place_of
 from spine_lab.profile.builder.sources import DOCUMENTS
 from spine_lab.profile.evidence import Citation
 from spine_lab.profile.profile import CATEGORIES
@@ -18,9 +20,9 @@ from spine_lab.profile.profile import CATEGORIES
 class Draft:
     """Plain data by category. A path such as `components.parts.estop` names a place in it."""
 
-    def __init__(self, sources: Mapping[str, str]) -> None:
-        self.sources = sources
-        self.content: dict[str, dict[str, Any]] = {name: {"format": 1} for name in CATEGORIES}
+    def __init__(self, sources: Mapping[str, str], host: Host | None = None) -> None:
+        self.sources, self.host = sources, host
+        self.content: dict[str, dict[str, Any]] = {name: {"format": 2} for name in CATEGORIES}
         self.citations: list[Citation] = []
         self.bindings: Bindings = {}
         self.doubts: list[str] = []
@@ -51,7 +53,7 @@ class Draft:
 
     def add_to_side(self, side: str, role: str, part: str) -> None:
         """Make a part one of a side's leaders or followers."""
-        self.get(f"components.sides.{side}").setdefault(role, []).append(part)
+        self.get(f"components.goals.follows.{side}").setdefault(role, []).append(part)
 
     def add_setting(self, name: str, part: str, fact: Fact, value: str = "", **rule: Any) -> None:
         """Have the debugger watch a fact, or the part of it that is `value`."""
@@ -59,7 +61,7 @@ class Draft:
             self.bindings.setdefault(part, {})[rule["holds"]] = value or fact.value
         if fact.file.startswith(DOCUMENTS):
             return
-        if place := fact.place(self.sources[fact.file], value):
+        if place := place_of(fact, self.sources[fact.file], value):
             setting = {"part": part, **place.model_dump(exclude_none=True), **rule}
             self.put(f"configuration.settings.{name}", setting, fact.file, fact.line)
         else:

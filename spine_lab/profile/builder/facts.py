@@ -4,12 +4,11 @@ import ast
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import PurePosixPath
 
 import yaml
 
+from spine_lab.devices.drafting import Fact
 from spine_lab.profile import settings
 from spine_lab.profile.schema import Place
 
@@ -17,47 +16,28 @@ _Found = Iterator[tuple[int, tuple[str, ...], str]]
 """A line number, the names that lead to a value, and the value."""
 
 
-@dataclass(frozen=True)
-class Fact:
-    """One value in one file. `names` lead to it, such as a section and a key."""
-
-    file: str
-    line: int
-    names: tuple[str, ...]
-    value: str
-
-    @cached_property
-    def words(self) -> set[str]:
-        """The words of its names."""
-        return words_of(" ".join(self.names))
-
-    def place(self, text: str, value: str | None = None) -> Place | None:
-        """Return how to find it, or a part of it, again when it has changed."""
-        value = value or self.value
-        if self.file.lower().endswith((".ini", ".cfg")):
-            return Place(file=self.file, section=self.names[0], key=self.names[1])
-        code = settings.without_comments(self.file, text)
-        lines = [line.strip() for line in code.splitlines()]
-        before, _, after = lines[self.line - 1].partition(value)
-        is_named = re.search("[a-zA-Z]", before) and not before.endswith(("[", '["'))
-        tail = None if is_named else re.match(r"\W*(?:[\d.]+\W+)?\w+", after)
-        own = rf"{_loosely(before)}([^\s\"',)}}\]]*){_loosely(tail[0] if tail else '')}"
-        patterns = [rf"^[ \t]*{own}"]
-        for name in reversed(self.names[:-1]):
-            patterns.append(rf"^[ \t]*[\"']?{re.escape(name)}\b[\s\S]*?{patterns[-1]}")
-        for pattern in patterns:
-            place = Place(file=self.file, pattern=pattern)
-            if (
-                len(re.findall(pattern, code, re.MULTILINE)) <= 1
-                and settings.read(place, text) == value
-            ):
-                return place
-        return None
-
-
-def words_of(text: str) -> set[str]:
-    """Split names such as `leftArm_port` into their words."""
-    return {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", text)}
+def place_of(fact: Fact, text: str, value: str | None = None) -> Place | None:
+    """Return how to find a fact, or a part of it, again when it has changed."""
+    value = value or fact.value
+    if fact.file.lower().endswith((".ini", ".cfg")):
+        return Place(file=fact.file, section=fact.names[0], key=fact.names[1])
+    code = settings.without_comments(fact.file, text)
+    lines = [line.strip() for line in code.splitlines()]
+    before, _, after = lines[fact.line - 1].partition(value)
+    is_named = re.search("[a-zA-Z]", before) and not before.endswith(("[", '["'))
+    tail = None if is_named else re.match(r"\W*(?:[\d.]+\W+)?\w+", after)
+    own = rf"{_loosely(before)}([^\s\"',)}}\]]*){_loosely(tail[0] if tail else '')}"
+    patterns = [rf"^[ \t]*{own}"]
+    for name in reversed(fact.names[:-1]):
+        patterns.append(rf"^[ \t]*[\"']?{re.escape(name)}\b[\s\S]*?{patterns[-1]}")
+    for pattern in patterns:
+        place = Place(file=fact.file, pattern=pattern)
+        if (
+            len(re.findall(pattern, code, re.MULTILINE)) <= 1
+            and settings.read(place, text) == value
+        ):
+            return place
+    return None
 
 
 def facts_in(sources: Mapping[str, str]) -> list[Fact]:

@@ -2,32 +2,32 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import closing, suppress
-from functools import partial
 
 from spine_lab.adapters import Host, Workspace
-from spine_lab.drivers.dynamixel import DynamixelBus
-from spine_lab.drivers.feetech import FeetechBus
+from spine_lab.devices.cameras import Camera
+from spine_lab.devices.drafting import Fact
+from spine_lab.devices.registry import device_kinds
 from spine_lab.profile import secret_keys
-from spine_lab.profile.builder import chains, commands, devices, library
+from spine_lab.profile.builder import commands
 from spine_lab.profile.builder.draft import Draft
-from spine_lab.profile.builder.facts import Fact, facts_in
+from spine_lab.profile.builder.facts import facts_in
 from spine_lab.profile.builder.sources import is_prose
 
-BAUDS = (1_000_000, 2_000_000, 57_600, 115_200)
-IDS = range(31)
+BEFORE_MOTION = (
+    "The followers are about to move. Is everyone clear of them, with the power switch or the "
+    "emergency stop in reach?"
+)
 
 
 def first_draft(sources: Mapping[str, str], workspace: Workspace, host: Host | None) -> Draft:
     """Draft every category from the sources and, given a Host, from what answers on its ports."""
-    draft, facts = Draft(sources), facts_in(sources)
+    draft, facts = Draft(sources, host), facts_in(sources)
+    draft.put("safety.before_motion", BEFORE_MOTION)
     commands.add_commands(draft, workspace)
-    devices.add_controllers(draft, facts)
-    devices.add_can_arms(draft, facts)
-    chains.add_chains(draft, facts, partial(_scan, host) if host else lambda port: None)
-    devices.add_cameras(draft, facts)
+    if not commands.add_stacks(draft, workspace):
+        for kind in sorted(device_kinds().values(), key=lambda kind: issubclass(kind, Camera)):
+            kind.recognise(draft, facts)
     commands.add_software_settings(draft, facts)
-    library.add_knowledge(draft)
     draft.put("configuration.secrets", sorted({fact.names[-1] for fact in _secrets(facts)}))
     draft.put("identity.name", workspace.root.parent.name)
     for file, line, found in _first_in_prose(sources, r"^\W*# +(.+)"):
@@ -63,13 +63,3 @@ def _first_in_prose(
             if found := re.search(pattern, line):
                 yield path, number, found
                 return
-
-
-def _scan(host: Host, port: str) -> tuple[str, int, list[int]] | None:
-    """Ping the usual ids in each protocol at the usual baud rates."""
-    for baud in BAUDS:
-        for name, driver in (("feetech", FeetechBus), ("dynamixel", DynamixelBus)):
-            with suppress(OSError), closing(driver(host, port, baud)) as bus:
-                if ids := [servo for servo in IDS if bus.ping(servo) is not None]:
-                    return name, baud, ids
-    return None

@@ -1,1 +1,1 @@
-"""Devices as state machines: bytes in, bytes out, and no I/O of their own."""
+"""The twins of devices. Each is a state machine: bytes in, bytes out, and no I/O of its own."""

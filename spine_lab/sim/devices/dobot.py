@@ -1,140 +1,44 @@
-"""A Dobot Nova 2 controller on V3 firmware."""
+"""The twin of a Dobot arm: its controller, and the ports that this serves."""
 
-import math
-import operator
-import struct
-from collections.abc import Sequence
 from typing import Any
 
 from spine_lab.drivers import dobot
-from spine_lab.drivers.dobot import Mode
-from spine_lab.sim.physics.bodies import Follower
-
-FIRMWARE = "3.5.8.1"
-ESTOP_PRESSED, SOFTWARE_ESTOP, FIRST_LIMIT_ALARM = 116, 49154, 64
-NOVA_2 = 101
-
-_FLAGS = {
-    Mode.IDLE: (True, False, False),
-    Mode.RUNNING: (True, True, False),
-    Mode.ALARM: (False, False, True),
-}
-"""Enabled, running, and in alarm."""
-
-_ARRIVED = 0.002
-_EPOCH_MS = 1_767_225_600_000
-_PACKET = struct.Struct(
-    "<H14xQQQ8x8s8xd120x6d192x6d6d96x6d353xBBBBBxB88x6d272x"
-)  # The offsets that drivers.dobot reads, and those around them that other clients do.
+from spine_lab.sim.devices.arm import ArmTwin
+from spine_lab.sim.devices.device import Surroundings, TcpSession, TcpTwin
+from spine_lab.sim.devices.dobot_controller import Controller
+from spine_lab.sim.devices.dobot_ports import SESSIONS
+from spine_lab.sim.parts import FaultKind
 
 
-class Controller:
-    """Drives one arm. It holds the arm on its brakes whenever it is not enabled."""
+class DobotTwin(ArmTwin, TcpTwin):
+    """A Nova 2 follower."""
 
-    def __init__(self, arm: Follower, memory: dict[str, Any], tick_s: float) -> None:
-        self.arm, self.memory = arm, memory
-        self.speed_factor = self.joint_speed = 1.0
-        self.tool_reach = 0.0
-        self.outputs = 0
-        self._tick_s = tick_s
-        self._pressed = False
-        self._goal: list[float] | None = None
-        self._step = 0.0
-        self._packet = -1.0, b""
+    PORTS = {
+        dobot.DASHBOARD_PORT: "dashboard",
+        dobot.MOTION_PORT: "motion",
+        dobot.FEEDBACK_PORT: "feedback",
+        dobot.HTTP_PORT: "http",
+    }
+    FAULTS = (
+        *ArmTwin.FAULTS,
+        FaultKind(kind="wrong_mode", text="it is not in TCP mode", sets={"as_set_up": False}),
+        FaultKind(
+            kind="servo_alarm",
+            text="it has an alarm that only a restart clears",
+            remembers={"hard_alarm": 8752},
+        ),
+    )
 
-    @property
-    def alarms(self) -> list[int]:
-        """The ids of the standing alarms."""
-        lasting = filter(None, [self.memory.get("hard_alarm")])
-        return [*[ESTOP_PRESSED] * self._pressed, *self.memory.get("alarms", ()), *lasting]
+    def __init__(self, spec: Any, state: Any, surroundings: Surroundings) -> None:
+        super().__init__(spec, state, surroundings)
+        self.controller = Controller(surroundings.follower, state.memory, surroundings.tick_s)
 
-    @property
-    def mode(self) -> Mode:
-        """The RobotMode."""
-        if self._pressed or self.memory.get("alarms") or "hard_alarm" in self.memory:
-            return Mode.ALARM
-        if not self.memory.get("enabled"):
-            return Mode.DISABLED
-        return Mode.RUNNING if self._goal else Mode.IDLE
-
-    def supply(self, powered: bool, estop_pressed: bool) -> None:
-        """React to the mains and the e-stop loop."""
-        self._pressed = estop_pressed
-        if estop_pressed or not powered:
-            self.disable()
-
-    def enable(self) -> bool:
-        """Switch the motors on, unless there is an alarm."""
-        self.memory["enabled"] = not self.alarms
-        return not self.alarms
-
-    def disable(self, alarm: int | None = None) -> None:
-        """Stop and switch the motors off, perhaps raising an alarm."""
-        self.halt()
-        self.memory["enabled"] = False
-        if alarm is not None:
-            self.memory["alarms"] = [alarm]
-
-    def halt(self) -> None:
-        """Drop the move that is under way."""
-        self._goal = None
-
-    def clear_alarms(self) -> None:
-        """Clear the alarms whose cause has gone."""
-        self.memory["alarms"] = []
-
-    def move(self, joints: Sequence[float], seconds: float | None = None) -> bool:
-        """Head for `joints` (radians), to arrive in `seconds` or else at the set speed."""
-        if self.mode in (Mode.ALARM, Mode.DISABLED):
-            return False
-        for index, (angle, (low, high)) in enumerate(zip(joints, self.arm.limits, strict=True)):
-            if not low <= angle <= high:
-                self.disable(FIRST_LIMIT_ALARM + 2 * index + (angle < low))
-                return False
-        speed = self.arm.max_speed
-        if seconds is None:
-            speed *= self.speed_factor * self.joint_speed
-        else:
-            farthest = max(map(abs, map(operator.sub, joints, self.arm.setpoint)))
-            speed = min(speed, farthest / seconds)
-        self._goal, self._step = list(joints), speed * self._tick_s
-        return True
+    def update(self) -> None:
+        super().update()
+        self.controller.supply(self.state.powered, self.surroundings.is_stopped())
 
     def tick(self) -> None:
-        """Run one control period."""
-        if self._goal:
-            self.arm.approach(self._goal, self._step)
-            if self.arm.setpoint == self._goal and max(map(abs, self.arm.speeds)) < _ARRIVED:
-                self._goal = None
+        self.controller.tick()
 
-    def pose(self) -> list[float]:
-        """Return the tool's pose in millimetres and degrees."""
-        x, y, z, *angles = self.arm.tool_pose(self.tool_reach)
-        return [x * 1000, y * 1000, z * 1000, *map(math.degrees, angles)]
-
-    def feedback(self, now: float) -> bytes:
-        """Return the packet that port 30004 pushes, which is the same for every client."""
-        if self._packet[0] != now:
-            self._packet = now, self._encode(now)
-        return self._packet[1]
-
-    def _encode(self, now: float) -> bytes:
-        arm, mode = self.arm, self.mode
-        enabled, running, alarm = _FLAGS.get(mode, (False, False, False))
-        return _PACKET.pack(
-            dobot.PACKET_SIZE,
-            self.outputs,
-            mode,
-            _EPOCH_MS + round(now * 1000),
-            dobot.MAGIC,
-            self.speed_factor * 100,
-            *map(math.degrees, arm.setpoint + arm.joints + arm.speeds),
-            *self.pose(),
-            0b111111 * enabled,
-            enabled,
-            False,
-            running,
-            alarm,
-            NOVA_2,
-            *arm.torques,
-        )
+    def accept(self, port: int) -> TcpSession | None:
+        return SESSIONS[port](self.controller) if self.state.as_set_up else None

@@ -8,10 +8,8 @@ from collections.abc import Iterable
 
 from spine_lab.drivers import dobot
 from spine_lab.drivers.dobot import Mode
-from spine_lab.sim.devices.dobot import FIRMWARE, SOFTWARE_ESTOP, Controller
-
-BACKLOG = 65_536
-"""The most bytes that wait for a client that does not read, or for a request that never ends."""
+from spine_lab.sim.devices.device import BACKLOG, TcpSession
+from spine_lab.sim.devices.dobot_controller import FIRMWARE, SOFTWARE_ESTOP, Controller
 
 FAILED, UNKNOWN, ARGUMENT_COUNT, ARGUMENT_TYPE, ARGUMENT_RANGE = -1, -10000, -20000, -30000, -40000
 
@@ -20,42 +18,33 @@ _DECORATION = re.compile(r"[a-z_]+=|[{}]")
 _Answer = tuple[int, str]
 
 
-class Connection:
-    """One client. What the controller has sent it waits in `outbox`."""
-
+class _Session(TcpSession):
     def __init__(self, controller: Controller) -> None:
+        super().__init__()
         self.controller = controller
-        self.outbox = bytearray()
-
-    def receive(self, data: bytes) -> None:
-        """Take bytes from the client."""
-
-    def tick(self, now: float) -> None:
-        """Send what is due after one control period."""
 
 
-class _Feedback(Connection):
+class _Feedback(_Session):
     def tick(self, now: float) -> None:
         self.outbox += self.controller.feedback(now)
         if len(self.outbox) > BACKLOG:
             del self.outbox[: dobot.PACKET_SIZE]
 
 
-class _Http(Connection):
+class _Http(_Session):
     def receive(self, data: bytes) -> None:
         if b" /settings/version " in data:
             body = json.dumps({"system": "V3", "servo": "V3", "control": FIRMWARE})
         elif b" /properties/controllerType " in data:
             body = json.dumps({"name": "Nova 2"})
         else:
-            self.outbox += b"HTTP/1.0 404 Not Found\r\nContent-Length: 0\r\n\r\n" * (
-                b" HTTP/" in data
-            )
+            if b" HTTP/" in data:
+                self.outbox += b"HTTP/1.0 404 Not Found\r\nContent-Length: 0\r\n\r\n"
             return
         self.outbox += f"HTTP/1.0 200 OK\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode()
 
 
-class _Commands(Connection):
+class _Commands(_Session):
     """Requests have no terminator: each ends at its closing bracket."""
 
     def __init__(self, controller: Controller) -> None:
@@ -129,7 +118,7 @@ class _Dashboard(_Commands):
                 controller.tool_reach = millimetres / 1000
             case "do", [index, on] if 1 <= index <= 64:
                 bit = 1 << int(index) - 1
-                controller.outputs = controller.outputs & ~bit | bit * bool(on)
+                controller.outputs = controller.outputs | bit if on else controller.outputs & ~bit
             case ("accj" | "tool", [_]) | ("stopdrag", []):
                 pass
             case _:
@@ -169,7 +158,7 @@ def _listed(values: Iterable[float]) -> str:
     return ",".join([f"{value:f}" for value in values])
 
 
-PORTS: dict[int, type[Connection]] = {
+SESSIONS: dict[int, type[_Session]] = {
     dobot.DASHBOARD_PORT: _Dashboard,
     dobot.MOTION_PORT: _Motion,
     dobot.FEEDBACK_PORT: _Feedback,

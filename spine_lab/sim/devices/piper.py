@@ -1,15 +1,15 @@
-"""A PiPER leader, its follower, and the CAN bus that they share."""
+"""The twin of an AgileX PiPER arm."""
 
 import math
 import struct
-from collections.abc import Callable
 from typing import Any
 
 from spine_lab.adapters import CanFrame
 from spine_lab.drivers import piper
 from spine_lab.drivers.piper import PAIR, PER_METRE, PER_RADIAN, STROKE
-from spine_lab.sim.devices.can import Tap, deliver
-from spine_lab.sim.leader import Leader
+from spine_lab.sim.devices.arm import BROWNOUT, ArmTwin
+from spine_lab.sim.devices.device import CanTwin, Surroundings
+from spine_lab.sim.parts import FaultKind, PartSpec
 from spine_lab.sim.physics.bodies import Follower
 
 FIRMWARE = (
@@ -22,6 +22,7 @@ FIRMWARE = (
 
 _GRIPPER, _FAST, _SLOW = struct.Struct(">ihBx"), struct.Struct(">hhi"), struct.Struct(">HhbBH")
 _STATUS = struct.Struct(">BBBxB3x")
+_FEEDBACK = {n + role for n in (piper.STATUS, *piper.FEEDBACK) for role in (0, piper.OTHER_ROLE)}
 _TELEMETRY = {*range(piper.END_POSE, piper.END_POSE + 3), *range(piper.FAST, piper.SLOW + 6)}
 _MILLIAMPS_PER_NEWTON_METRE = [1000 / 1.18125] * 3 + [1000 / 0.95844] * 3
 _FOLLOW_ME = (piper.MODE, bytes([1, 1, 100, piper.HIGH_FOLLOW, 0, 0, 0, 0]))
@@ -122,7 +123,7 @@ class FollowerArm:
             return
         for joint, angle in ((2 * pair, first / PER_RADIAN), (2 * pair + 1, second / PER_RADIAN)):
             low, high = self._arm.limits[joint]
-            self._goal[joint] = low if angle < low else high if angle > high else angle
+            self._goal[joint] = min(max(angle, low), high)
 
     def _describe_joint(self, joint: int, wants_limits: bool) -> CanFrame:
         if not wants_limits:
@@ -132,60 +133,70 @@ class FollowerArm:
         return piper.LIMITS, struct.pack(">BhhHx", joint, high, low, speed)
 
 
-class PiperPair:
-    """One bus. The leader commands the follower directly, whether or not a host listens.
+class PiperSpec(PartSpec):
+    """An arm's entry in rig.yaml."""
+
+    @property
+    def has_gripper(self) -> bool:
+        return True
+
+
+class PiperTwin(ArmTwin, CanTwin):
+    """A leader or a follower. The leader commands the follower directly, over their bus.
 
     Frames that no socket would accept are not encoded.
     """
 
-    def __init__(self, leader: Leader, follower: FollowerArm) -> None:
-        self.follower = follower
-        self.leader_attached = self.follower_attached = True
-        self.flawed: dict[str, Callable[[], bool] | None] = {"leader": None, "follower": None}
-        """By role: if an arm's wire is flawed, what says whether a frame gets through."""
-        self._leader = leader
-        self._taps: list[Tap] = []
-        self._wants_telemetry = False
+    Spec = PiperSpec
+    ANSWERS = (piper.FIRMWARE, piper.LIMITS, piper.ACCELERATION)
+    FAULTS = (
+        *ArmTwin.FAULTS,
+        BROWNOUT,
+        FaultKind(
+            kind="software_stop",
+            text="a stop command is still in force",
+            remembers={"stopped": 1},
+            fits=["follower"],
+        ),
+        FaultKind(
+            kind="wrong_role",
+            text="it has fallen back to another role's identifiers",
+            sets={"as_set_up": False},
+            fits=["follower"],
+        ),
+    )
 
-    @property
-    def acknowledges(self) -> bool:
-        """Whether anything is there to acknowledge a frame."""
-        return self.leader_attached or self.follower_attached
+    def __init__(self, spec: Any, state: Any, surroundings: Surroundings) -> None:
+        super().__init__(spec, state, surroundings)
+        self._ticks = round(surroundings.now() / surroundings.tick_s)
+        self._follower: FollowerArm | None = None
+        if spec.role == "follower":
+            self._follower = FollowerArm(surroundings.follower, state.memory, surroundings.tick_s)
 
-    def attach(self, tap: Tap) -> None:
-        """Start to fill a socket."""
-        self._listen([*self._taps, tap])
+    def update(self) -> None:
+        super().update()
+        if self._follower:
+            self._follower.is_a_follower = self.state.as_set_up
+            if not self.state.powered:
+                self._follower.set_enabled(False)
 
-    def detach(self, tap: Tap) -> None:
-        """Stop filling a socket."""
-        self._listen([other for other in self._taps if other is not tap])
+    def hear(self, frames: list[CanFrame]) -> None:
+        if self._follower:
+            for frame in frames:
+                if answers := self._follower.receive(frame):
+                    self.surroundings.send_can(answers)
 
-    def send(self, frame: CanFrame, sender: Tap) -> None:
-        """Take a frame from one of the host's sockets. The others hear it too."""
-        deliver([frame], [tap for tap in self._taps if tap is not sender])
-        if self.follower_attached:
-            deliver(self.follower.receive(frame), self._taps)
-
-    def tick(self, number: int) -> None:
+    def tick(self) -> None:
         """Run one 5 ms period. The leader, whose rate is not published, sends in every other."""
-        frames: list[CanFrame] = []
-        if self.leader_attached and number % 2 == 0:
-            *joints, opening = self._leader.sense()
-            sent = [_FOLLOW_ME, *_pose_frames(piper.COMMAND, joints, opening, 1)]
-            frames = self._through("leader", sent)
-            for frame in self._through("follower", frames) if self.follower_attached else ():
-                self.follower.receive(frame)
-        self.follower.tick()
-        if self.follower_attached and self._taps:
-            frames += self._through("follower", self.follower.feedback())
-            if self._wants_telemetry:
-                frames += self._through("follower", self.follower.telemetry(number % 5 == 0))
-        deliver(frames, self._taps)
-
-    def _through(self, role: str, frames: list[CanFrame]) -> list[CanFrame]:
-        carries = self.flawed[role]
-        return [frame for frame in frames if carries()] if carries else frames
-
-    def _listen(self, taps: list[Tap]) -> None:
-        self._taps = taps
-        self._wants_telemetry = any(tap.accepts & _TELEMETRY for tap in taps)
+        self._ticks += 1
+        bus, follower = self.surroundings, self._follower
+        if follower is None:
+            if self._ticks % 2 == 0:
+                *joints, opening = bus.leader.sense()
+                bus.send_can([_FOLLOW_ME, *_pose_frames(piper.COMMAND, joints, opening, 1)])
+            return
+        follower.tick()
+        if bus.is_listened_to(_FEEDBACK):
+            bus.send_can(follower.feedback())
+        if bus.is_listened_to(_TELEMETRY):
+            bus.send_can(follower.telemetry(with_drivers=self._ticks % 5 == 0))

@@ -13,7 +13,6 @@ from spine_lab.profile import settings
 from spine_lab.profile.schema import Place
 from spine_lab.sim.layout import HOME, USER_SITE
 from spine_lab.sim.session import TwinSession
-from spine_lab.sim.state import PartState
 from spine_lab.sim.workspace import working_files
 
 MAX_SEVERITY = 10.0
@@ -40,8 +39,9 @@ class Fault(ABC):
     """Such a fault is mended last, since the right text depends on the world."""
 
     def __repr__(self) -> str:
-        size = f", at {self.severity:g} times its size" * (self.severity != 1)
-        return f"<{self.kind} {self.target}{': ' * bool(self.text)}{self.text}{size}>"
+        text = f": {self.text}" if self.text else ""
+        size = f", at {self.severity:g} times its size" if self.severity != 1 else ""
+        return f"<{self.kind} {self.target}{text}{size}>"
 
     @property
     def is_graded(self) -> bool:
@@ -95,7 +95,8 @@ class Condition(Fault):
         stage.world.update(self.target, **changes)
 
     def mend(self, stage: TwinSession) -> None:
-        stage.world.update(self.target, **{self.attribute: getattr(PartState(), self.attribute)})
+        new = type(stage.world.state.parts[self.target])()
+        stage.world.update(self.target, **{self.attribute: getattr(new, self.attribute)})
 
 
 @dataclass(frozen=True, repr=False)
@@ -107,9 +108,22 @@ class Latch(Fault):
 
     def inject(self, stage: TwinSession) -> None:
         stage.world.state.parts[self.target].memory[self.key] = self.value
+        stage.world.update(self.target)
 
     def mend(self, stage: TwinSession) -> None:
         stage.world.state.parts[self.target].memory.pop(self.key, None)
+        stage.world.update(self.target)
+
+
+@dataclass(frozen=True, repr=False)
+class DeviceFault(Fault):
+    """One that the target's twin knows how to make and to mend."""
+
+    def inject(self, stage: TwinSession) -> None:
+        stage.world.devices[self.target].break_down(self.kind)
+
+    def mend(self, stage: TwinSession) -> None:
+        stage.world.devices[self.target].mend(self.kind)
 
 
 @dataclass(frozen=True, repr=False)

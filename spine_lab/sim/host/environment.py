@@ -1,7 +1,8 @@
 """A program's variables and search path, as bash and Python would make them."""
 
 import shlex
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from string import Template
 
@@ -21,6 +22,9 @@ class Environment:
     workspace: Workspace
     variables: dict[str, str]
     site: tuple[str, ...] = ()
+    installed: Mapping[str, Path] = field(default_factory=dict)
+    """The commands besides `python`, each with its script."""
+    directory: str | None = None
 
     @property
     def user_site(self) -> Path:
@@ -35,7 +39,7 @@ class Environment:
         Raises:
             ValueError: A file is missing, or has a quote that never closes.
         """
-        variables = _Unset(self.variables)
+        variables = _Unset(self.variables | dict(command.variables))
         for path in command.source:
             for line in self.workspace.read(path).removeprefix("\ufeff").splitlines():
                 match shlex.split(line, comments=True):
@@ -45,7 +49,8 @@ class Environment:
                     case ["unset", *names]:
                         for name in set(names) - {"HOME"}:
                             variables.pop(name, None)
-        return Environment(self.workspace, dict(variables), command.site or self.site)
+        site, directory = command.site or self.site, command.directory or self.directory
+        return replace(self, variables=dict(variables), site=site, directory=directory)
 
     def search_path(self, script: str) -> list[Path]:
         """Return the folders that a script's imports are looked for in, in order."""

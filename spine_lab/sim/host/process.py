@@ -10,14 +10,14 @@ from spine_lab.adapters import Command, Host
 from spine_lab.adapters.host import RUNNING_ON
 from spine_lab.sim.host.environment import Environment
 from spine_lab.sim.host.importer import LOOP_HOOK, Importer
-from spine_lab.sim.host.scheduler import Scheduler
+from spine_lab.sim.host.scheduler import CtrlC, Scheduler
 from spine_lab.sim.host.stand_ins import stand_ins
 from spine_lab.sim.host.streams import WRITE_S, Handle
 
 KEPT_OUTPUT = 20_000
 """Characters."""
 
-TERMINATED = -15
+INTERRUPTED, TERMINATED = -2, -15
 
 
 class TwinProcess(io.TextIOBase):
@@ -52,6 +52,10 @@ class TwinProcess(io.TextIOBase):
         root, home = self._host.workspace.root, self.environment.variables["HOME"]
         return self._output.replace(home, "~").replace(f"{root}/", "").replace(str(root), ".")
 
+    def interrupt(self) -> None:
+        """Send it Ctrl-C, and return at once."""
+        self._scheduler.interrupt(self.task)
+
     def stop(self) -> None:
         """End it and its children, and release what they hold."""
         self._scheduler.kill(self.task)
@@ -83,7 +87,11 @@ class TwinProcess(io.TextIOBase):
         except SystemExit as exit:
             if exit.code is not None and not isinstance(exit.code, int):
                 self._record(f"{exit.code}\n")
-            self._exit(exit.code if isinstance(exit.code, int) else int(exit.code is not None))
+                self._exit(1)
+            else:
+                self._exit(exit.code or 0)
+        except CtrlC:
+            self._exit(INTERRUPTED)
         except Exception as error:
             self._record(self._traceback(error))
             self._exit(1)
@@ -95,6 +103,8 @@ class TwinProcess(io.TextIOBase):
             self.environment = self.environment.entered(self.command)
         except ValueError as error:
             raise SystemExit(f"bash: {error}") from None
+        if script := self.environment.installed.get(Path(program).name):
+            program, argv = "python", [str(script), *argv]
         if program not in ("python", "python3") or not argv:
             self._record(f"bash: {program}: command not found\n")
             return 127

@@ -14,6 +14,10 @@ def _never() -> bool:
     return False
 
 
+class CtrlC(KeyboardInterrupt):
+    """A Ctrl-C that was sent to a program, as opposed to the user's own."""
+
+
 class Task:
     """One program's turn-taking."""
 
@@ -23,7 +27,7 @@ class Task:
         self.needs_ticks = False
         """Whether it waits for a device, and not only for the clock or another task."""
         self.busy_s = 0.0
-        self.killed = False
+        self.killed = self.interrupted = False
 
 
 class Scheduler:
@@ -40,6 +44,10 @@ class Scheduler:
         task = Task(greenlet(run, self._hub), self._world.now)
         self._tasks.append(task)
         return task
+
+    def interrupt(self, task: Task) -> None:
+        """Have a task's wait end with CtrlC, when the caller next waits."""
+        task.interrupted, task.deadline = True, self._world.now
 
     def kill(self, task: Task) -> None:
         """Unwind a task. If it resists, each further wait or loop raises again."""
@@ -74,6 +82,9 @@ class Scheduler:
             task.needs_ticks = ready is not _never and not local
             task.busy_s = max(0.0, task.busy_s - timeout) if ready is _never else task.busy_s
             self._hub.switch()
+            if task.interrupted:
+                task.interrupted = False
+                raise CtrlC
         return bool(ready())
 
     def spend(self, seconds: float = 2e-5) -> bool:

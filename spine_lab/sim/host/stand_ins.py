@@ -110,7 +110,7 @@ def stand_ins(
         os,
         environ=environment.variables,
         getenv=environment.variables.get,
-        getcwd=lambda: str(host.workspace.root),
+        getcwd=lambda: str(host.workspace.root / (environment.directory or "")),
         _exit=sys.exit,
         **dict.fromkeys(("system", "popen", "fork", "kill", "execv", "chdir", "abort"), _refuse),
     )

@@ -7,11 +7,11 @@ from collections.abc import Callable, Collection
 from functools import partial
 
 from spine_lab.adapters import CanFrame, Frame
-from spine_lab.drivers import piper
 from spine_lab.engine.errors import DeviceError
 from spine_lab.sim import message_loss
-from spine_lab.sim.devices.can import Tap
-from spine_lab.sim.devices.dobot_ports import BACKLOG, Connection
+from spine_lab.sim.can_bus import CanInbox
+from spine_lab.sim.devices.cameras import CameraTwin
+from spine_lab.sim.devices.device import BACKLOG, TcpSession
 from spine_lab.sim.host.scheduler import Scheduler
 from spine_lab.sim.world import World
 
@@ -101,18 +101,18 @@ class LocalListener(Handle):
             stream.close()
 
 
-class ControllerStream(Handle):
-    """A connection to a robot controller. A pulled cable gives silence, not an error.
+class NetworkStream(Handle):
+    """A connection to a device on the wired network. A pulled cable gives silence, not an error.
 
-    As it is TCP, what a flawed cable loses comes late instead.
+    As it is TCP, what a bad cable loses comes late instead.
     """
 
-    def __init__(self, world: World, scheduler: Scheduler, part: str, far_end: Connection) -> None:
+    def __init__(self, world: World, scheduler: Scheduler, part: str, far_end: TcpSession) -> None:
         super().__init__(world, scheduler, part)
         self._far_end = far_end
-        world.connections.append(far_end)
+        world.tcp_sessions.append(far_end)
         path = world.rig.path_to_host(part)
-        self._switch = world.state.parts[next(p for p in path if p in world.rig.of_kind("switch"))]
+        self._switches = [world.state.parts[p] for p in world.rig.of_kind("switch") if p in path]
         self._sent_until = 0.0
         self._held_until: float | None = None
 
@@ -121,16 +121,16 @@ class ControllerStream(Handle):
         self._scheduler.spend(WRITE_S)
         if self.is_dead:
             return
-        world = self._world
-        if self.part in world.flaws or self._switch.delay_s or self._sent_until > world.now:
-            self._sent_until = max(self._sent_until, self._through_at() + self._switch.delay_s)
+        world, delay_s = self._world, sum(switch.delay_s for switch in self._switches)
+        if self.part in world.lossy or delay_s or self._sent_until > world.now:
+            self._sent_until = max(self._sent_until, self._through_at() + delay_s)
             world.later(self._sent_until, partial(self._far_end.receive, data))
         else:
             self._far_end.receive(data)
 
     def read(self, timeout: float) -> bytes:
         """Return what has arrived, or nothing after `timeout`."""
-        if self.part in self._world.flaws:
+        if self.part in self._world.lossy:
             self._held_until = self._held_until or self._through_at()
             held = self._held_until - self._world.now
             self._scheduler.wait(min(held, timeout))
@@ -141,31 +141,61 @@ class ControllerStream(Handle):
 
     def _through_at(self) -> float:
         world = self._world
-        return message_loss.gets_through_at(world.flaws.get(self.part, ()), world.now, world.noise)
+        return message_loss.gets_through_at(world.lossy.get(self.part, ()), world.now, world.noise)
 
     def close(self) -> None:
         """Disconnect."""
         if not self.closed:
-            self._world.connections.remove(self._far_end)
+            self._world.tcp_sessions.remove(self._far_end)
         super().close()
 
 
-class SerialStream(Handle):
-    """An open serial adapter, with a servo chain behind it."""
+class SerialTraffic:
+    """A SerialRelay. In this process the program opens the port itself, and is overheard."""
 
-    def __init__(self, world: World, scheduler: Scheduler, part: str, baud: int) -> None:
+    def __init__(self, path: str) -> None:
+        self.path, self.closed = path, False
+        self.pieces: deque[tuple[bool, bytes]] = deque(maxlen=10_000)
+
+    def traffic(self) -> list[tuple[bool, bytes]]:
+        """Return each piece since the last call, with whether it was the program that sent it."""
+        return [self.pieces.popleft() for _ in range(len(self.pieces))]
+
+    def close(self) -> None:
+        """Stop listening."""
+        self.closed = True
+
+
+def exchange(world: World, adapter: str, data: bytes, baud: int) -> bytes:
+    """Send bytes through a serial adapter, and return what the devices behind it answer."""
+    return b"".join(
+        [
+            device.receive(data, baud)
+            for name, device in world.serial_lines[adapter].items()
+            if name in world.live and world.carries(name)
+        ]
+    )
+
+
+class SerialStream(Handle):
+    """An open serial adapter."""
+
+    def __init__(
+        self, world: World, scheduler: Scheduler, part: str, baud: int, relay: SerialTraffic | None
+    ) -> None:
         super().__init__(world, scheduler, part)
-        self._baud, self._inbox = baud, bytearray()
-        self._servos = next(name for name in world.chains if world.rig.adapter_of(name) == part)
+        self._baud, self._inbox, self._relay = baud, bytearray(), relay
 
     def write(self, data: bytes) -> None:
         """Send all of `data`."""
         self._scheduler.spend(WRITE_S)
         if self.is_dead:
             raise os_error(errno.EIO)
-        if self._servos in self._world.live and self._world.carries(self._servos):
-            self._inbox += self._world.chains[self._servos].receive(data, self._baud)
-            del self._inbox[:-BACKLOG]
+        answer = exchange(self._world, self.part, data, self._baud)
+        self._inbox += answer
+        del self._inbox[:-BACKLOG]
+        if self._relay and not self._relay.closed:
+            self._relay.pieces += (True, data), (False, answer)
 
     def read(self, timeout: float) -> bytes:
         """Return what has arrived, or nothing after `timeout`."""
@@ -181,54 +211,55 @@ class CanSocket(Handle):
         self, world: World, scheduler: Scheduler, part: str, only: Collection[int] | None
     ) -> None:
         super().__init__(world, scheduler, part)
-        self._bus = world.bus_on(part)
-        self._tap = Tap(only)
-        self._in_tune = world.state.parts[part].bitrate == piper.BITRATE
-        if self._in_tune:
-            self._bus.attach(self._tap)
+        self._bus, self._inbox = world.can_buses[part], CanInbox(only)
+        if world.state.parts[part].bitrate == self._bus.bitrate:
+            self._bus.inboxes.append(self._inbox)
 
     def send(self, frame: CanFrame) -> None:
         """Put a frame on the bus. It fails if nothing is there to acknowledge it."""
         self._scheduler.spend(WRITE_S)
-        bus = self._bus
         if self.is_dead:
             raise os_error(errno.ENETDOWN)
-        if not (self._in_tune and bus.acknowledges):
+        if not (self._inbox in self._bus.inboxes and self._bus.acknowledges):
             raise os_error(errno.ENOBUFS)
-        bus.send(frame, self._tap)
+        self._bus.send([frame], self._inbox)
 
     def receive(self, timeout: float) -> list[CanFrame]:
         """Return the frames that have arrived, or none after `timeout`."""
         if self.is_dead:
             raise os_error(errno.ENETDOWN)
-        self._scheduler.wait(timeout, self._tap.inbox.__len__)
-        frames = list(self._tap.inbox)
-        self._tap.inbox.clear()
-        return frames
+        self._scheduler.wait(timeout, self._inbox.frames.__len__)
+        return self._inbox.take()
 
     def close(self) -> None:
         """Release the socket."""
         super().close()
-        self._bus.detach(self._tap)
+        if self._inbox in self._bus.inboxes:
+            self._bus.inboxes.remove(self._inbox)
 
 
 class CameraFeed(Handle):
     """A streaming camera. A frame is drawn only if its pixels are asked for."""
 
     def __init__(
-        self, world: World, scheduler: Scheduler, part: str, fps: int, streams: Callable[[], int]
+        self,
+        world: World,
+        scheduler: Scheduler,
+        part: str,
+        fps: float,
+        is_starved: Callable[[], bool] = lambda: False,
+        bytes_per_s: float = 0.0,
     ) -> None:
-        """Start it. `streams` counts the cameras that are open, which a hub cannot all carry."""
+        """Start it. No frame comes while it `is_starved`. `bytes_per_s` is what it has reserved."""
         super().__init__(world, scheduler, part)
-        self._streams, self._cable = streams, world.state.parts[world.rig.path_to_host(part)[-1]]
+        self.camera, self.bytes_per_s = world.devices_of(CameraTwin)[part], bytes_per_s
+        self._is_starved = is_starved
         self._fps, self._started, self._returned = fps, world.now, 0
 
     def next_frame(self, timeout: float) -> Frame | None:
         """Return the newest frame not yet returned, or None after `timeout`."""
         due = self._started + (self._returned + 1.001) / self._fps
-        is_frozen = self._world.state.parts[self.part].frozen or (
-            self._cable.on_hub and self._streams() > 1
-        )
+        is_frozen = self.camera.state.frozen or self._is_starved()
         self._scheduler.wait(timeout if is_frozen else min(timeout, due - self._world.now))
         if self.is_dead:
             raise DeviceError("Device disconnected. Failed to reconnect: No device connected")
@@ -236,4 +267,4 @@ class CameraFeed(Handle):
         if is_frozen or newest == self._returned:
             return None
         self._returned = newest
-        return Frame(self._returned, lambda: self._world.photograph(self.part))
+        return Frame(self._returned, self.camera.photograph)

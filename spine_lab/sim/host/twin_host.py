@@ -14,27 +14,29 @@ from spine_lab.adapters import (
     Link,
     SerialPort,
     UsbDevice,
+    VideoMode,
+    VideoNode,
     Workspace,
 )
+from spine_lab.engine.data import shipped
 from spine_lab.engine.errors import DeviceError, HostError
-from spine_lab.sim.devices.dobot_ports import PORTS
+from spine_lab.sim.devices.cameras import DepthCameraTwin, VideoTwin
+from spine_lab.sim.devices.device import DeviceTwin, TcpTwin
 from spine_lab.sim.host import importer, streams
 from spine_lab.sim.host.environment import Environment
 from spine_lab.sim.host.process import TwinProcess
 from spine_lab.sim.host.scheduler import Scheduler
 from spine_lab.sim.host.streams import Handle, os_error
-from spine_lab.sim.rig import USB_IDS, Ethernet, Kind
-from spine_lab.sim.state import PartState
+from spine_lab.sim.parts import PartState
+from spine_lab.sim.rig import Ethernet
 from spine_lab.sim.world import World
 
-CAMERA_RATES = {"3.2": (5, 15, 30, 60, 90), "2.1": (5, 15, 30)}
-"""The frame rates that a camera offers on each kind of USB link."""
-
-CAMERA_SEARCH_S = 15.0
-"""How long the RealSense SDK looks for a serial that is not there."""
+USB2_BYTES_PER_S = 24_576_000
+"""What one isochronous endpoint can reserve. Two cameras behind one hub must share about that."""
 
 _FIRST_PID, _OUTSIDER = 4000, 2718
 H = TypeVar("H", bound=Handle)
+T = TypeVar("T", bound=DeviceTwin)
 
 
 class TwinHost:
@@ -44,10 +46,16 @@ class TwinHost:
         self.workspace = Workspace(workspace)
         self._world = world
         self._scheduler = Scheduler(world)
-        self._login = Environment(self.workspace, {"HOME": str(home.resolve())})
+        installed = {
+            name: shipped("sim", "stand_ins", f) for name, f in world.rig.stand_ins.items()
+        }
+        self._login = Environment(
+            self.workspace, {"HOME": str(home.resolve())}, installed=installed
+        )
         self._processes: list[TwinProcess] = []
         self._listeners: dict[tuple[str, int], streams.LocalListener] = {}
         self._exclusive: dict[str, Handle] = {}
+        self._relays: dict[str, streams.SerialTraffic] = {}
 
     def now(self) -> float:
         """Return the twin's time."""
@@ -84,7 +92,7 @@ class TwinHost:
         """List the network and CAN interfaces."""
         links = [Link("lo", "ether", True, True, ("127.0.0.1/8",))]
         if ethernet := self._world.rig.ethernet:
-            addresses = (str(ethernet.address),) * bool(self._ethernet())
+            addresses = (str(ethernet.address),) if self._ethernet() else ()
             links.append(Link(ethernet.name, "ether", True, bool(self._live("switch")), addresses))
         for can in sorted(self._live("can_adapter").values(), key=lambda state: state.node):
             up = can.bitrate is not None
@@ -108,10 +116,13 @@ class TwinHost:
 
     def usb_devices(self) -> list[UsbDevice]:
         """List what is on the USB bus."""
+        world = self._world
         found = [
-            UsbDevice(state.usb_port, usb_id, self._megabits(name))
-            for kind, usb_id in USB_IDS.items()
-            for name, state in self._live(kind).items()
+            UsbDevice(
+                world.state.parts[name].usb_port, usb_id, 5000 if self._is_usb3(name) else 480
+            )
+            for name in world.live
+            if (usb_id := world.rig.usb_id(name))
         ]
         return sorted(found, key=lambda device: device.usb_port)
 
@@ -121,15 +132,34 @@ class TwinHost:
         return sorted((port for port in ports if port.path), key=lambda port: port.path)
 
     def cameras(self) -> list[CameraInfo]:
-        """List the cameras."""
+        """List the depth cameras."""
         found = [
-            CameraInfo(state.serial, state.usb_port, self._usb_type(name))
-            for name, state in self._live("camera").items()
+            CameraInfo(
+                camera.state.serial, camera.state.usb_port, "3.2" if self._is_usb3(name) else "2.1"
+            )
+            for name, camera in self._live_devices(DepthCameraTwin).items()
         ]
         return sorted(found, key=lambda camera: camera.serial)
 
+    def video_nodes(self) -> list[VideoNode]:
+        """List the Video4Linux nodes."""
+        cameras = [c for c in self._live_devices(VideoTwin).values() if c.state.node]
+        for camera in cameras:
+            if not camera.state.permitted:
+                cure = "run `sudo usermod -aG video $USER`, and log in again"
+                raise HostError(f"no permission to open {camera.state.node}; {cure}")
+        nodes = [node for camera in cameras for node in camera.nodes()]
+        return sorted(nodes, key=lambda node: (len(node.path), node.path))
+
+    def device_node(self, path: str) -> str | None:
+        """Return a path if it is a device node. A twin has no links."""
+        cameras = [c for c in self._live_devices(VideoTwin).values() if c.state.node]
+        paths = [port.path for port in self.serial_ports()]
+        paths += [node.path for camera in cameras for node in camera.nodes()]
+        return path if path in paths else None
+
     def holders(self, device: str) -> list[Holder]:
-        """List the processes that hold a serial port or a camera."""
+        """List the processes that hold a device node or a depth camera."""
         for state in self._world.state.parts.values():
             if state.holder and device in (state.node, state.serial):
                 return [Holder(_OUTSIDER, _OUTSIDER, state.holder)]
@@ -145,11 +175,12 @@ class TwinHost:
         if holder.pid != _OUTSIDER:
             self._processes[holder.pid - _FIRST_PID].stop()
         for state in self._world.state.parts.values():
-            state.holder *= state.holder != holder.command
+            if state.holder == holder.command:
+                state.holder = ""
 
     def connect(
         self, address: str, port: int, timeout: float
-    ) -> streams.LocalStream | streams.ControllerStream:
+    ) -> streams.LocalStream | streams.NetworkStream:
         """Open a TCP connection. The host has no default route."""
         world, ethernet = self._world, self._ethernet()
         ip = _ip(address, port)
@@ -157,14 +188,15 @@ class TwinHost:
             return self._connect_locally("127.0.0.1" if ip.is_unspecified else str(ip), port)
         if not ethernet or ip not in ethernet.address.network:
             raise os_error(errno.ENETUNREACH)
-        part = next((p for p in self._live("dobot") if world.rig.parts[p].address == address), None)
+        reachable = self._live_devices(TcpTwin)
+        part = next((name for name in reachable if reachable[name].spec.address == address), None)
         if part is None:
             self.sleep(min(timeout, 130))
             raise TimeoutError("timed out")
-        if port not in PORTS or not world.state.parts[part].as_set_up:
+        far_end = reachable[part].accept(port) if port in reachable[part].PORTS else None
+        if far_end is None:
             raise os_error(errno.ECONNREFUSED)
-        far_end = PORTS[port](world.controllers[part])
-        return self._adopt(streams.ControllerStream(world, self._scheduler, part, far_end))
+        return self._adopt(streams.NetworkStream(world, self._scheduler, part, far_end))
 
     def listen(self, address: str, port: int) -> streams.LocalListener:
         """Take a local TCP port."""
@@ -188,10 +220,17 @@ class TwinHost:
         if not self._world.state.parts[part].permitted:
             cure = "run `sudo usermod -aG dialout $USER`, and log in again"
             raise HostError(f"no permission to open {path}; {cure}")
-        self._refuse_if_held(part, path, f"could not open port {path}: {os_error(errno.EBUSY)}")
-        stream = streams.SerialStream(self._world, self._scheduler, part, baud)
+        if self._is_held(part, path):
+            raise DeviceError(f"could not open port {path}: {os_error(errno.EBUSY)}")
+        relay = self._relays.get(path)
+        stream = streams.SerialStream(self._world, self._scheduler, part, baud, relay)
         self._exclusive[path] = stream
         return self._adopt(stream)
+
+    def relay_serial(self, path: str) -> streams.SerialTraffic:
+        """Overhear the next program that opens a serial port."""
+        self._relays[path] = streams.SerialTraffic(path)
+        return self._relays[path]
 
     def open_can(self, name: str, only: Collection[int] | None = None) -> streams.CanSocket:
         """Open a socket on a CAN link that is up."""
@@ -201,20 +240,38 @@ class TwinHost:
         return self._adopt(streams.CanSocket(self._world, self._scheduler, part, only))
 
     def open_camera(self, serial: str, fps: int) -> streams.CameraFeed:
-        """Start a camera."""
-        part = next((p for p, s in self._live("camera").items() if s.serial == serial), None)
+        """Start a depth camera. On a hub it gets no frames through while another camera streams."""
+        cameras = self._live_devices(DepthCameraTwin)
+        part = next((name for name in cameras if cameras[name].state.serial == serial), None)
         if part is None:
-            self.sleep(CAMERA_SEARCH_S)
+            self.sleep(DepthCameraTwin.SEARCH_S)
             raise DeviceError("No device connected")
-        if not self._world.state.parts[part].permitted:
-            cure = "install the udev rules that `spine-lab rig rules` prints"
-            raise HostError(f"failed to open usb interface: RS2_USB_STATUS_ACCESS; {cure}")
-        if fps not in CAMERA_RATES[self._usb_type(part)]:
-            raise DeviceError("Couldn't resolve requests")
-        busy = "xioctl(VIDIOC_S_FMT) failed, errno=16 Last Error: Device or resource busy"
-        self._refuse_if_held(part, serial, busy)
-        feed = streams.CameraFeed(self._world, self._scheduler, part, fps, self._count_streams)
+        cameras[part].start(fps, self._is_usb3(part), self._is_held(part, serial))
+
+        def is_starved() -> bool:
+            return self._is_on_hub(part) and len(self._feeds()) > 1
+
+        feed = streams.CameraFeed(self._world, self._scheduler, part, fps, is_starved)
         self._exclusive[serial] = feed
+        return self._adopt(feed)
+
+    def open_video(self, path: str, mode: VideoMode) -> streams.CameraFeed:
+        """Start to capture from a Video4Linux node, if the USB bus has room for it."""
+        node = next((node for node in self.video_nodes() if node.path == path), None)
+        if node is None or not node.captures:
+            raise DeviceError(f"{path} cannot be opened for capture")
+        cameras = self._live_devices(VideoTwin)
+        part = next(name for name in cameras if cameras[name].state.usb_port == node.usb_port)
+        if self._is_held(part, path):
+            raise DeviceError(f"VIDIOC_S_FMT on {path}: {os_error(errno.EBUSY)}")
+        if mode not in node.modes:
+            raise DeviceError(f"VIDIOC_S_FMT on {path}: {os_error(errno.EINVAL)}")
+        needed = cameras[part].bytes_per_s(mode)
+        sharing = [f for f in self._feeds() if self._is_on_hub(part) or self._is_on_hub(f.part)]
+        if needed + sum(feed.bytes_per_s for feed in sharing) > USB2_BYTES_PER_S:
+            raise DeviceError(f"VIDIOC_STREAMON on {path}: {os_error(errno.ENOSPC)}")
+        feed = streams.CameraFeed(self._world, self._scheduler, part, mode.fps, bytes_per_s=needed)
+        self._exclusive[path] = feed
         return self._adopt(feed)
 
     def _connect_locally(self, ip: str, port: int) -> streams.LocalStream:
@@ -234,14 +291,13 @@ class TwinHost:
             process.handles = [*(held for held in process.handles if not held.closed), handle]
         return handle
 
-    def _refuse_if_held(self, part: str, device: str, message: str) -> None:
+    def _is_held(self, part: str, device: str) -> bool:
         handle = self._exclusive.get(device)
-        if self._world.state.parts[part].holder or (handle and not handle.is_dead):
-            raise DeviceError(message)
+        return bool(self._world.state.parts[part].holder or (handle and not handle.is_dead))
 
-    def _count_streams(self) -> int:
-        feeds = (h for h in self._exclusive.values() if isinstance(h, streams.CameraFeed))
-        return sum(not feed.is_dead for feed in feeds)
+    def _feeds(self) -> list[streams.CameraFeed]:
+        handles = self._exclusive.values()
+        return [h for h in handles if isinstance(h, streams.CameraFeed) and not h.is_dead]
 
     def _ethernet(self) -> Ethernet | None:
         """Return the wired interface, if it has its address."""
@@ -249,23 +305,29 @@ class TwinHost:
         is_addressed = all(world.state.parts[s].addressed for s in world.rig.of_kind("switch"))
         return world.rig.ethernet if is_addressed else None
 
-    def _live(self, kind: Kind) -> dict[str, PartState]:
+    def _live(self, kind: str) -> dict[str, PartState]:
         world = self._world
         return {p: world.state.parts[p] for p in world.rig.of_kind(kind) if p in world.live}
 
-    def _named(self, kind: Kind, node: str, otherwise: OSError) -> str:
+    def _named(self, kind: str, node: str, otherwise: OSError) -> str:
         for part, state in self._live(kind).items():
             if node and state.node == node:
                 return part
         raise otherwise
 
-    def _megabits(self, part: str) -> int:
-        world = self._world
-        slowed = any(world.state.parts[step].usb2 for step in world.rig.path_to_host(part))
-        return 5000 if world.rig.parts[part].kind == "camera" and not slowed else 480
+    def _live_devices(self, base: type[T]) -> dict[str, T]:
+        devices = self._world.devices_of(base)
+        return {name: device for name, device in devices.items() if name in self._world.live}
 
-    def _usb_type(self, camera: str) -> str:
-        return "3.2" if self._megabits(camera) > 480 else "2.1"
+    def _path(self, part: str) -> list[PartState]:
+        return [self._world.state.parts[step] for step in self._world.rig.path_to_host(part)]
+
+    def _is_usb3(self, part: str) -> bool:
+        is_capable = isinstance(self._world.devices.get(part), DepthCameraTwin)
+        return is_capable and not any(step.usb2 for step in self._path(part))
+
+    def _is_on_hub(self, part: str) -> bool:
+        return any(step.on_hub for step in self._path(part))
 
 
 def _ip(address: str, port: int = 0) -> ipaddress.IPv4Address:

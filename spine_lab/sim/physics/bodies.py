@@ -6,10 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from spine_lab.adapters.host import Image
+from spine_lab.engine.errors import InputError
 from spine_lab.sim.physics.actuator import Actuator
-from spine_lab.sim.physics.engine import Array, EngineName, start_engine
+from spine_lab.sim.physics.engine import Array, Engine, EngineName
 from spine_lab.sim.physics.model import Mount, Scene, Vector, Viewpoint, roll_pitch_yaw
-from spine_lab.sim.physics.urdf import describe
+from spine_lab.sim.physics.urdf import Description, describe
 
 WIDTH, HEIGHT = 48, 36
 FIELD_OF_VIEW = math.radians(85)
@@ -17,6 +18,19 @@ TILE = 0.12
 """The side, in metres, of the squares on everything at table height."""
 
 _BACKDROP = (120, 130, 145)
+
+
+def start_engine(name: EngineName, rig: Description, tick_s: float) -> Engine:
+    """Load a description into an engine, which is imported only now."""
+    if name == "mujoco":
+        from spine_lab.sim.physics.mujoco_engine import MujocoEngine
+
+        return MujocoEngine(rig, tick_s)
+    try:
+        from spine_lab.sim.physics.pybullet_engine import PybulletEngine
+    except ModuleNotFoundError:
+        raise InputError("PyBullet is not installed; run: pip install pybullet") from None
+    return PybulletEngine(rig, tick_s)
 
 
 def _rays(point: Viewpoint) -> Array:
@@ -95,7 +109,10 @@ class Follower:
         self._bodies, self._flange, self._base = bodies, f"{name}/flange", mount.at
         self._span = slice(first, first + len(model.joints))
         self._finger = self._span.stop
-        self._gain, self._is_limp, self.is_seized = 1.0, False, False
+        self._max_torques = [joint.max_torque for joint in model.joints]
+        self._gain, self.is_seized = 1.0, False
+        self._strengths = [1.0] * len(model.joints)
+        self._is_carried = False
 
     @property
     def joints(self) -> list[float]:
@@ -123,6 +140,17 @@ class Follower:
         positions = self._bodies.positions
         return (positions[self._finger] + positions[self._finger + 1]) / self.stroke
 
+    @property
+    def is_limp(self) -> bool:
+        """Whether every motor is off."""
+        return not any(self._strengths)
+
+    def load(self, joint: int) -> float:
+        """Return a motor's torque as a share of the most that it has, from -1 to 1."""
+        if not self._strengths[joint]:
+            return 0.0
+        return min(max(self.torques[joint] / self._max_torques[joint], -1.0), 1.0)
+
     def flange(self) -> tuple[Vector, list[float]]:
         """Return the flange's position from the base, in metres, and its rotation row by row."""
         (x, y, z), rotation = self._bodies.engine.pose(self._flange)
@@ -136,7 +164,7 @@ class Follower:
     def within_limits(self, joints: Sequence[float]) -> list[float]:
         """Return the nearest angles that the arm can reach."""
         return [
-            low if angle < low else high if angle > high else angle
+            min(max(angle, low), high)
             for angle, (low, high) in zip(joints, self.limits, strict=True)
         ]
 
@@ -146,6 +174,12 @@ class Follower:
             now + step if aim > now + step else now - step if aim < now - step else aim
             for now, aim in zip(self.setpoint, goal, strict=True)
         ]
+
+    def aim_joint(self, joint: int, angle: float) -> float:
+        """Aim one servo, within its joint's limits, and return where."""
+        low, high = self.limits[joint]
+        aimed = self._bodies.targets[self._span.start + joint] = min(max(angle, low), high)
+        return aimed
 
     def grip(self, opening: float) -> None:
         """Aim the fingers."""
@@ -161,11 +195,33 @@ class Follower:
         elif span not in actuators or actuators[span].settings != (delay_s, play, droop):
             actuators[span] = Actuator(delay_s, play, droop, self._bodies.scene.tick_s)
         self._gain = gain
-        self._bodies.engine.set_gain(range(*span), 0 if self._is_limp else gain)
+        self._set_motors()
 
     def set_limp(self, limp: bool) -> None:
         """Cut the motors, so that the arm falls, or let them hold it where it is."""
-        self._is_limp = limp
-        joints = range(self._span.start, self._span.stop)
-        self._bodies.engine.set_gain(joints, 0 if limp else self._gain)
-        self._bodies.targets[self._span] = self.within_limits(self.joints)
+        for joint in range(len(self._strengths)):
+            self.set_strength(joint, 0.0 if limp else 1.0)
+
+    def set_strength(self, joint: int, strength: float) -> None:
+        """Give one motor a share of its torque. At 0 it is off; it comes on where its joint is."""
+        if strength != self._strengths[joint]:
+            if not self._strengths[joint]:
+                self.aim_joint(joint, self.joints[joint])
+            self._strengths[joint], self._is_carried = strength, False
+            self._set_motors()
+
+    def carry(self, pose: Sequence[float] | None) -> None:
+        """Hold a limp arm by hand, at some joint angles and then an opening, or let go of it."""
+        if self._is_carried != (pose is not None):
+            self._is_carried = pose is not None
+            self._set_motors()
+        if pose is not None:
+            self._bodies.targets[self._span] = self.within_limits(pose[:-1])
+            self.grip(pose[-1])
+
+    def _set_motors(self) -> None:
+        for index, strength in enumerate(self._strengths, start=self._span.start):
+            if self._is_carried:
+                self._bodies.engine.set_gain([index], 1.0)
+            else:
+                self._bodies.engine.set_gain([index], self._gain if strength else 0, strength or 1)

@@ -6,9 +6,6 @@ from typing import Literal, Protocol, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from spine_lab.engine.errors import InputError
-from spine_lab.sim.physics.urdf import Description
-
 EngineName = Literal["mujoco", "pybullet"]
 ENGINES: tuple[EngineName, ...] = get_args(EngineName)
 
@@ -31,8 +28,8 @@ class Engine(Protocol):
     def place(self, positions: Sequence[float], velocities: Sequence[float]) -> None:
         """Set the state."""
 
-    def set_gain(self, joints: Sequence[int], gain: float) -> None:
-        """Multiply some servos' stiffness. At 0 they are off, and only friction holds."""
+    def set_gain(self, joints: Sequence[int], gain: float, torque: float = 1.0) -> None:
+        """Multiply some servos' stiffness and torque. At a gain of 0, only friction holds."""
 
     def pose(self, link: str) -> tuple[list[float], list[float]]:
         """Return a link's position, and its rotation matrix row by row."""
@@ -42,16 +39,3 @@ class Engine(Protocol):
 
     def close(self) -> None:
         """Free the engine's memory."""
-
-
-def start_engine(name: EngineName, rig: Description, tick_s: float) -> Engine:
-    """Load a description into an engine, which is imported only now."""
-    if name == "mujoco":
-        from spine_lab.sim.physics.mujoco_engine import MujocoEngine
-
-        return MujocoEngine(rig, tick_s)
-    try:
-        from spine_lab.sim.physics.pybullet_engine import PybulletEngine
-    except ModuleNotFoundError:
-        raise InputError("PyBullet is not installed; run: pip install pybullet") from None
-    return PybulletEngine(rig, tick_s)

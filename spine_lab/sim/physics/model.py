@@ -1,4 +1,4 @@
-"""An arm's description, and the scene in which two of them stand. Metres, degrees, kilograms."""
+"""An arm's description, and the scene that arms stand in. Metres, degrees, kilograms."""
 
 import math
 from collections.abc import Sequence

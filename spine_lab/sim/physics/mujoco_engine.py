@@ -46,11 +46,12 @@ class MujocoEngine:
         self.data.qpos[:], self.data.qvel[:], self._ctrl[:] = positions, velocities, positions
         mujoco.mj_forward(self.model, self.data)
 
-    def set_gain(self, joints: Sequence[int], gain: float) -> None:
-        """Multiply some servos' stiffness. At 0 they are off, and only friction holds."""
+    def set_gain(self, joints: Sequence[int], gain: float, torque: float = 1.0) -> None:
+        """Multiply some servos' stiffness and torque. At a gain of 0, only friction holds."""
         for index in joints:
             servo = self._servos[index]
-            stiffness, damping = servo.stiffness * gain, servo.stiffness * LAG_S * bool(gain)
+            stiffness, damping = servo.stiffness * gain, servo.stiffness * LAG_S if gain else 0.0
+            self.model.actuator_forcerange[index] = np.array([-1, 1]) * servo.max_force * torque
             self.model.actuator_gainprm[index, 0] = stiffness
             self.model.actuator_biasprm[index, 1:3] = -stiffness, -damping
             self.model.dof_frictionloss[index] = 0 if gain else servo.max_force * FRICTION

@@ -58,11 +58,11 @@ class PybulletEngine:
         for joint, position, velocity in zip(self._joints, positions, velocities, strict=True):
             pybullet.resetJointState(self._body, joint, position, velocity, **self._in)
 
-    def set_gain(self, joints: Sequence[int], gain: float) -> None:
-        """Multiply some servos' stiffness. At 0 they are off, and only friction holds."""
+    def set_gain(self, joints: Sequence[int], gain: float, torque: float = 1.0) -> None:
+        """Multiply some servos' stiffness and torque. At a gain of 0, only friction holds."""
         for index in joints:
             self._gains[index] = min(self._gain * gain, 1)
-            self._forces[index] = self._servos[index].max_force * (1 if gain else FRICTION)
+            self._forces[index] = self._servos[index].max_force * (torque if gain else FRICTION)
 
     def pose(self, link: str) -> tuple[list[float], list[float]]:
         """Return a link's position, and its rotation matrix row by row."""

@@ -3,26 +3,40 @@
 import errno
 import os
 from collections.abc import Collection
+from dataclasses import dataclass, field
 from ipaddress import ip_address
-from typing import TYPE_CHECKING
+from typing import Any
 
-from spine_lab.adapters import Reply
+from spine_lab.adapters import Reply, VideoMode
 from spine_lab.adapters.host import Image
+from spine_lab.drivers.opencv import negotiate
 from spine_lab.engine.errors import DeviceError
 from spine_lab.sim import operator_actions
 from spine_lab.sim.faults import find_fault
 from spine_lab.sim.host.streams import CameraFeed, CanSocket, os_error
+from spine_lab.sim.session import TwinSession
 
-if TYPE_CHECKING:
-    from spine_lab.sim.served.server import Server
+
+@dataclass
+class Exposure:
+    """Where a served twin's devices are to be found on this computer."""
+
+    has_cable: bool
+    """Whether its devices are on a real network, at their own addresses."""
+    terminals: dict[str, str] = field(default_factory=dict)
+    """The pseudo-terminal of each serial adapter."""
+    sockets: dict[tuple[str, int], tuple[str, int]] = field(default_factory=dict)
+    """Where each device's address and port is really served."""
+    cameras_held: dict[str, tuple[CameraFeed, int]] = field(default_factory=dict)
+    """By serial or node: the stream, and the pid of the process that has it."""
 
 
 class ControlApi:
-    """The twin's `host` and `operator`, its bench, and at most one open CAN socket or camera."""
+    """The twin's `host` and `operator`, its parts, and at most one open CAN socket or camera."""
 
-    def __init__(self, server: "Server") -> None:
-        self._server, self._stage = server, server.stage
-        self.host, self.operator = server.stage.host, server.stage.operator
+    def __init__(self, stage: TwinSession, exposure: Exposure) -> None:
+        self._stage, self._exposure = stage, exposure
+        self.host, self.operator = stage.host, stage.operator
         self.socket: CanSocket | None = None
         self._feed: CameraFeed | None = None
 
@@ -38,43 +52,70 @@ class ControlApi:
         self._stage.save()
         return reply
 
+    def update(self, part: str, **changes: Any) -> None:
+        """Change a part's condition."""
+        self._stage.world.update(part, **changes)
+
+    def save(self) -> None:
+        """Write the world as it is now."""
+        self._stage.save()
+
     def has_cable(self) -> bool:
-        """Say whether the controllers are on a real network, at their own addresses."""
-        return self._server.cable is not None
+        """Say whether the devices are on a real network, at their own addresses."""
+        return self._exposure.has_cable
 
     def endpoint(self, address: str, port: int) -> tuple[str, int]:
         """Return the loopback endpoint that stands for an address. None leads off this computer."""
-        if (found := self._server.stand_ins.get((address, port))) is not None:
+        if (found := self._exposure.sockets.get((address, port))) is not None:
             return found
         if (interface := self.host.route(address)) == "lo":
             return str(ip_address(address.replace("localhost", "127.0.0.1"))), port
         raise TimeoutError("timed out") if interface else os_error(errno.ENETUNREACH)
 
-    def node(self, path: str, to_open: bool = False) -> tuple[str, int]:
-        """Return the terminal that stands for a serial port, and the pid that serves it."""
-        world = self._stage.world
-        if to_open:
-            self.host.open_serial(path, 0).close()  # It fails as it would in this process.
-        for chain in world.chains:
-            if path and world.state.parts[world.rig.adapter_of(chain)].node == path:
-                return self._server.endpoints[chain], os.getpid()
-        raise OSError(f"could not open port {path}: {os_error(errno.ENOENT)}: {path!r}")
+    def terminals(self) -> dict[str, str]:
+        """Return the pseudo-terminal of each serial port, by the twin's name for that."""
+        parts = self._stage.world.state.parts
+        return {
+            parts[a].node: path for a, path in self._exposure.terminals.items() if parts[a].node
+        }
+
+    def try_serial(self, node: str) -> None:
+        """Raise what opening a serial port would raise in the twin's own process."""
+        self.host.open_serial(node, 0).close()
+
+    def pid(self) -> int:
+        """Return the pid of the server, which has every terminal open."""
+        return os.getpid()
 
     def open_can(self, name: str, only: Collection[int] | None) -> None:
         """Open `socket`."""
         self.socket = self.host.open_can(name, only)
 
     def open_camera(self, serial: str, fps: int, pid: int) -> None:
-        """Start a camera for a process."""
+        """Start a depth camera for a process."""
         if serial not in [camera.serial for camera in self.host.cameras()]:
             raise DeviceError("No device connected")
         self._feed = self.host.open_camera(serial, fps)
-        self._server.cameras_held[serial] = self._feed, pid
+        self._exposure.cameras_held[serial] = self._feed, pid
 
-    def pids_holding(self, serial: str) -> list[int]:
+    def open_video(self, path: str, mode: tuple[str, int, int, float], pid: int) -> None:
+        """Start a webcam for a process."""
+        self._feed = self.host.open_video(path, VideoMode(*mode))
+        self._exposure.cameras_held[path] = self._feed, pid
+
+    def video_mode(self, path: str, *asked: Any) -> tuple[str, int, int, float] | None:
+        """Return the mode that a node gives when asked for one, or None if it cannot be opened."""
+        node = next((n for n in self.host.video_nodes() if n.path == path and n.captures), None)
+        if node is None or self.host.holders(path) or self.pids_holding(path):
+            return None
+        fourcc, width, height, fps = negotiate(node, *asked)
+        return fourcc, width, height, fps
+
+    def pids_holding(self, camera: str) -> list[int]:
         """List the process that has a camera open."""
-        held = self._server.cameras_held.get(serial)
-        return [held[1]] if held and not held[0].is_dead else []
+        held = self._exposure.cameras_held.get(camera)
+        is_another = held and not held[0].is_dead and held[0] is not self._feed
+        return [held[1]] if held and is_another else []
 
     def frame_number(self) -> int | None:
         """Return the number of the camera's newest frame, if that is new."""
@@ -83,7 +124,13 @@ class ControlApi:
 
     def pixels(self) -> Image | None:
         """Return what the camera sees."""
-        return self._stage.world.photograph(self._feed.part) if self._feed else None
+        return self._feed.camera.photograph() if self._feed else None
+
+    def pixel_bytes(self) -> tuple[tuple[int, ...], bytes]:
+        """Return that picture's shape and bytes, for a process with another NumPy."""
+        pixels = self.pixels()
+        assert pixels is not None
+        return pixels.shape, pixels.tobytes()
 
     def close(self) -> None:
         """Release what was opened."""

@@ -1,4 +1,4 @@
-"""Robot controllers on real TCP ports, and a veth pair as the cable that leads to them."""
+"""Devices on real TCP ports, and a veth pair as the cable that leads to them."""
 
 import json
 import socket
@@ -7,13 +7,13 @@ from contextlib import suppress
 
 from spine_lab.adapters import Stream
 from spine_lab.engine.errors import InputError
-from spine_lab.sim.devices.dobot_ports import BACKLOG
+from spine_lab.sim.devices.device import BACKLOG, TcpTwin
 from spine_lab.sim.session import TwinSession
 from spine_lab.sim.world import World
 
 
 class Client:
-    """One connection. To a controller that is cut off it stays open, and silent."""
+    """One connection. To a device that is cut off it stays open, and silent."""
 
     def __init__(self, connection: socket.socket, stream: Stream | None) -> None:
         connection.setblocking(False)
@@ -44,8 +44,8 @@ class Client:
             self._stream.close()
 
 
-class ControllerPort:
-    """One port of one controller, listening `at` an address and port of this computer."""
+class DevicePort:
+    """One port of one device, listening `at` an address and port of this computer."""
 
     def __init__(self, stage: TwinSession, part: str, port: int, at: tuple[str, int]) -> None:
         self._stage, self._part, self._port = stage, part, port
@@ -77,7 +77,7 @@ class Cable:
         if link.get("linkinfo", {}).get("info_kind") != "veth":
             raise InputError(f"{interface} is not one end of a veth pair")
         self._reachable: set[str] = set()
-        self._show(set(world.controllers), carrier=True)
+        self._show(set(world.devices_of(TcpTwin)), carrier=True)
         self._shown: set[str] | None = None
 
     def follow(self) -> None:
@@ -86,7 +86,7 @@ class Cable:
         if self._shown != world.live:
             self._shown = world.live
             carrier = not world.live.isdisjoint(world.rig.of_kind("switch"))
-            self._show(world.live & set(world.controllers), carrier)
+            self._show(world.live & set(world.devices_of(TcpTwin)), carrier)
 
     def _show(self, reachable: set[str], carrier: bool) -> None:
         for part in sorted(reachable ^ self._reachable):

@@ -10,10 +10,10 @@ from typing import Any
 from spine_lab.assembly.twin import Twin
 from spine_lab.debug import Case
 from spine_lab.debug.events import Performed
+from spine_lab.devices.knowledge import FailureMode, Playbook
 from spine_lab.engine import files
 from spine_lab.engine.errors import InputError
 from spine_lab.profile import doctor, load_profile
-from spine_lab.profile.schema import FailureMode, Playbook
 from spine_lab.study.labs.exercise import NotYet, exercise, expect, given
 
 _Fault = tuple[str, str] | tuple[str, str, float]
@@ -102,8 +102,10 @@ def adopt(rover: Twin, text: str) -> None:
             own = files.load(path, _CameraProfile)
         except InputError as error:
             raise NotYet(str(error).replace(str(path), path.name)) from None
-    profile.rewrite("diagnostics", "Written in lab 3.", failure_modes=own.failure_modes)
-    profile.rewrite("procedures", "Written in lab 3.", playbooks=own.playbooks)
+    profile.rewrite(
+        "diagnostics", "Written in lab 3.", failure_modes=own.failure_modes, from_devices=False
+    )
+    profile.rewrite("procedures", "Written in lab 3.", playbooks=own.playbooks, from_devices=False)
     if problems := doctor(profile.folder):
         raise NotYet(problems[0].partition(".yaml: ")[2])
 

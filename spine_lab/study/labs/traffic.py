@@ -27,7 +27,7 @@ class Packet(NamedTuple):
 
     def __repr__(self) -> str:
         name = "" if self.identifier is None else f"{self.identifier:03X}  "
-        rest = f" ... ({len(self.data)} bytes)" * (len(self.data) > 24)
+        rest = f" ... ({len(self.data)} bytes)" if len(self.data) > 24 else ""
         return f"{self.time:6.2f} s  {self.sender:10} {name}{self.data[:24].hex(' ')}{rest}"
 
 
@@ -69,7 +69,7 @@ def _can(stage: TwinSession) -> Iterator[list[Packet]]:
 
 def _servo(stage: TwinSession) -> Iterator[list[Packet]]:
     host, rig = stage.host, stage.world.rig
-    leader = rig.parts["left_leader"]
+    leader = stage.world.devices["left_leader"].spec
     port = host.open_serial(
         stage.world.state.parts[rig.adapter_of("left_leader")].node, leader.baud
     )

@@ -1,5 +1,5 @@
 # `via` is the next part on the way to the host.
-format: 1
+format: 2
 parts:
   left_can_adapter: {kind: can_adapter}
   left_leader_wire: {kind: can_wire, via: left_can_adapter}
@@ -20,6 +20,11 @@ parts:
   right_wrist_camera_cable: {kind: usb_cable}
   right_wrist_camera: {kind: camera, via: right_wrist_camera_cable}
 
-sides:
-  left: {leader: [left_leader], follower: [left_follower], rest: {j1: 0, j2: 0.9, j3: -0.9, j4: 0, j5: 0.5, j6: 0}}
-  right: {leader: [right_leader], follower: [right_follower], rest: {j1: 0, j2: 0.9, j3: -0.9, j4: 0, j5: 0.5, j6: 0}}
+goals:
+  follows:
+    left: {leader: [left_leader], follower: [left_follower], rest: {j1: 0, j2: 0.9, j3: -0.9, j4: 0, j5: 0.5, j6: 0}}
+    right: {leader: [right_leader], follower: [right_follower], rest: {j1: 0, j2: 0.9, j3: -0.9, j4: 0, j5: 0.5, j6: 0}}
+  streams:
+    front_camera: {preview: run/preview/front.ppm}
+    left_wrist_camera: {rides_on: left, preview: run/preview/left.ppm}
+    right_wrist_camera: {rides_on: right, preview: run/preview/right.ppm}

@@ -1,6 +1,6 @@
 # A setting that `holds` a binding must match what is seen live. Changes to anything that is not
 # listed here are found by comparison with the last software that worked.
-format: 1
+format: 2
 settings:
   adapter_count: {part: can_config, file: can_config.py, pattern: '^EXPECTED_CAN_COUNT\s*=\s*(\d+)', equals: "2"}
   left_can_usb_address:

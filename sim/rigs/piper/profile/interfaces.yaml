@@ -1,4 +1,4 @@
-format: 1
+format: 2
 interfaces:
   left_can_adapter: {driver: can, link: can_left, bitrate: 1000000}
   left_leader: {driver: piper, role: leader, adapter: left_can_adapter}
@@ -6,6 +6,6 @@ interfaces:
   right_can_adapter: {driver: can, link: can_right, bitrate: 1000000}
   right_leader: {driver: piper, role: leader, adapter: right_can_adapter}
   right_follower: {driver: piper, role: follower, adapter: right_can_adapter}
-  front_camera: {driver: realsense, fps: 30, preview: run/preview/front.ppm}
-  left_wrist_camera: {driver: realsense, fps: 30, rides_on: left, preview: run/preview/left.ppm}
-  right_wrist_camera: {driver: realsense, fps: 30, rides_on: right, preview: run/preview/right.ppm}
+  front_camera: {driver: realsense, fps: 30}
+  left_wrist_camera: {driver: realsense, fps: 30}
+  right_wrist_camera: {driver: realsense, fps: 30}

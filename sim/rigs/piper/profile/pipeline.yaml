@@ -1,4 +1,4 @@
-format: 1
+format: 2
 commands:
   can_config:
     stage: set_up

@@ -1,2 +1,2 @@
-format: 1
+format: 2
 before_motion: The followers move whenever the leaders do. Is everyone clear of both?

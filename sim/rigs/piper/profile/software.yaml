@@ -1,4 +1,4 @@
-format: 1
+format: 2
 environments:
   piper: {source: [setup.env], site: [env/site-packages], imports: [pinocchio]}
 outputs: [run]

@@ -1,5 +1,5 @@
 # `via` is the next part on the way to the host.
-format: 1
+format: 2
 parts:
   radio_cable: {kind: ethernet_cable}
   radio: {kind: radio, via: radio_cable}
@@ -9,3 +9,8 @@ parts:
   estop: {kind: estop}
   camera_cable: {kind: usb_cable}
   camera: {kind: camera, via: camera_cable}
+goals:
+  moves:
+    drive: {}
+  streams:
+    camera: {preview: run/camera.ppm}

@@ -1,3 +1,3 @@
-format: 1
+format: 2
 name: Field robot
 description: A radio, a camera, and a drive on a CAN bus with its emergency stop.

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 commands:
   can_up: {stage: set_up, run: python can_up.py}
   radio_link: {stage: bring_up, run: python radio.py, ready: Linked}

@@ -1,2 +1,2 @@
-format: 1
+format: 2
 before_motion: The robot rolls 10 cm to and fro. Is everyone clear of it?

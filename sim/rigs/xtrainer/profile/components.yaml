@@ -1,5 +1,5 @@
 # `via` is the next part on the way to the host.
-format: 1
+format: 2
 parts:
   control_cable: {kind: ethernet_cable}
   network_switch: {kind: switch, via: control_cable}
@@ -36,12 +36,17 @@ parts:
   right_wrist_camera_cable: {kind: usb_cable}
   right_wrist_camera: {kind: camera, via: right_wrist_camera_cable}
 
-sides:
-  left:
-    leader: [left_leader]
-    follower: [left_follower, left_gripper]
-    rest: {j1: -1.571, j2: 0, j3: -1.571, j4: 0, j5: 1.571, j6: 1.571}
-  right:
-    leader: [right_leader]
-    follower: [right_follower, right_gripper]
-    rest: {j1: 1.571, j2: 0, j3: 1.571, j4: 0, j5: -1.571, j6: -1.571}
+goals:
+  follows:
+    left:
+      leader: [left_leader]
+      follower: [left_follower, left_gripper]
+      rest: {j1: -1.571, j2: 0, j3: -1.571, j4: 0, j5: 1.571, j6: 1.571}
+    right:
+      leader: [right_leader]
+      follower: [right_follower, right_gripper]
+      rest: {j1: 1.571, j2: 0, j3: 1.571, j4: 0, j5: -1.571, j6: -1.571}
+  streams:
+    top_camera: {preview: run/preview/top.ppm}
+    left_wrist_camera: {rides_on: left, preview: run/preview/left.ppm}
+    right_wrist_camera: {rides_on: right, preview: run/preview/right.ppm}

@@ -1,6 +1,6 @@
 # A setting that `holds` a binding must match what is seen live. Changes to anything that is not
 # listed here are found by comparison with the last software that worked.
-format: 1
+format: 2
 secrets: [passcode]
 settings:
   top_camera_serial: {part: top_camera, file: dobot_settings.ini, section: CAMERA, key: top, holds: serial}

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 commands:
   robot_server:
     stage: bring_up

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 environments:
   stack: {source: [setup.env]}
 outputs: [run]

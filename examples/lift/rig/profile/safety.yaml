@@ -1,0 +1,2 @@
+format: 2
+before_motion: The lift is about to move. Is everyone clear of it?

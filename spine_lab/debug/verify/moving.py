@@ -1,0 +1,35 @@
+"""Judges the parts that the pipeline moves by itself: a mobile base, or an arm with no leader."""
+
+from collections.abc import Iterator
+
+from spine_lab.debug.verify.signals import Signals
+from spine_lab.devices.device import TRAVEL
+from spine_lab.devices.findings import Finding, finding
+from spine_lab.profile import Profile
+
+
+def begin_finding(profile: Profile, part: str) -> Finding:
+    """Return the finding of a `moves` goal, yet to be judged."""
+    check = "rolls" if TRAVEL in profile.devices[part].channels else "moves"
+    return finding(check, part, "follows", "readiness")
+
+
+def judge_moves(profile: Profile, signals: Signals) -> Iterator[Finding]:
+    """Check that each such part's own encoders have shown it to move."""
+    limits = profile.tolerances
+    for part, goal in profile.goals.moves.items():
+        result, travels = begin_finding(profile, part), {}
+        channels = goal.channels or profile.devices[part].channels
+        for channel in channels:
+            values = [value for _, value in signals.series.get((part, channel), [])]
+            if len(values) > 1:
+                travels[channel] = max(values) - min(values)
+        if len(travels) < len(channels):
+            yield result.blocked("it could not be measured")
+        elif TRAVEL in travels:
+            metres = travels[TRAVEL]
+            yield result.judged(metres >= limits.rolled_m, f"it rolled {metres:.2f} m")
+        elif still := [channel for channel in channels if travels[channel] < limits.exercised]:
+            yield result.failed("; ".join(f"{c} moved by only {travels[c]:.2f}" for c in still))
+        else:
+            yield result.passed(f"every channel moved by {min(travels.values()):.2f} or more")

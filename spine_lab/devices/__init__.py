@@ -1,0 +1,1 @@
+"""Kinds of device, as the debugger knows them. Each is a plug-in; docs/add-a-device.md has one."""

@@ -1,0 +1,111 @@
+"""What all kinds of camera share."""
+
+from contextlib import closing
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import PositiveInt
+
+from spine_lab.adapters import CameraStream, Frame
+from spine_lab.devices import knowledge
+from spine_lab.devices.context import DeviceContext
+from spine_lab.devices.device import Device
+from spine_lab.devices.drafting import DraftProfile, Fact, side_of
+from spine_lab.devices.findings import Finding, unusable
+from spine_lab.devices.knowledge import MOUNTED, Knowledge, mode, step
+from spine_lab.engine.errors import DeviceError, HostError
+
+_PLACES = ("top", "front", "head", "high", "overhead", "side", "back", "base")
+
+
+class Camera(Device):
+    """A camera. A kind of camera says how to find it, and how to `start` it."""
+
+    fps: PositiveInt
+
+    EXCLUSIVE = True
+    KNOWLEDGE = Knowledge(
+        {
+            "dead_unit": knowledge.DEAD_UNIT,
+            "frozen": mode("stream", 0.02, "has stopped streaming"),
+            "covered": mode("view", 0.01, "is covered"),
+            "bad_sensor": mode("quiet", 0.002, "has a failing sensor"),
+            "crossed": mode("side", 0.01, "is on the wrong arm", MOUNTED),
+        },
+        [
+            step("replace", 240, "dead_unit frozen bad_sensor", knowledge.REPLACE_UNIT),
+            step(
+                "swap",
+                240,
+                "crossed",
+                "Swap the two wrist cameras, so that each is on the other arm.",
+                MOUNTED,
+            ),
+            step(
+                "service",
+                15,
+                "covered",
+                "Take off or clear away whatever covers the lens of the {part}.",
+            ),
+        ],
+    )
+
+    def start(self, context: DeviceContext, part: str) -> CameraStream:
+        """Start a camera that has been seen, in the mode that the pipeline uses."""
+        raise NotImplementedError
+
+    def usb_part(self, part: str) -> str:
+        return part
+
+    def judge_frames(self, context: DeviceContext, part: str, frames: Finding) -> Finding:
+        """Judge a camera that has been seen, whether or not another process has it open."""
+        if holders := self.holders(context, part):
+            return context.judge_held_camera(part, holders[0], frames)
+        return self.judge_stream(context, part, frames)
+
+    def judge_stream(self, context: DeviceContext, part: str, frames: Finding) -> Finding:
+        """Start it, and judge whether its frames advance."""
+        patience = context.profile.tolerances.stale_s
+        try:
+            with closing(self.start(context, part)) as stream:
+                first, second = demand_frame(stream, patience), demand_frame(stream, patience)
+                context.pictures[part] = second.pixels()
+        except HostError as error:
+            return unusable(part, str(error))
+        except OSError as error:
+            return frames.failed(str(error))
+        if second.number <= first.number:
+            return frames.failed(f"its frame counter stands at {first.number}")
+        return frames.passed("its frame counter advances")
+
+
+def demand_frame(stream: CameraStream, timeout: float = 5.0) -> Frame:
+    """Return the next frame, or raise a DeviceError after `timeout` seconds."""
+    if (frame := stream.next_frame(timeout)) is None:
+        raise DeviceError(f"no frame came within {timeout:g} s")
+    return frame
+
+
+def pixel_difference(one: ArrayLike, other: ArrayLike) -> float:
+    """Return the 75th percentile of the pixel differences, 0 to 255, less their median.
+
+    Edges that a trembling arm has shifted make no difference, nor does a new exposure.
+    """
+    change = np.asarray(one, float) - np.asarray(other)
+    return float(np.percentile(np.abs(change - np.median(change)), 75))
+
+
+def draft_camera(
+    draft: DraftProfile, fact: Fact, words: set[str], settings: dict[str, Any]
+) -> str | None:
+    """Add a camera, named from some words, and return its name. None means that it is there."""
+    side = side_of(words)
+    place = f"{side}_wrist" if side else next((p for p in _PLACES if p in words), None)
+    name = f"{place or '_'.join(sorted(words)) or 'main'}_camera"
+    if name in draft.get("interfaces.interfaces"):
+        return None
+    draft.add_parts((f"{name}_cable", "usb_cable"), (name, "camera"))
+    draft.put(f"interfaces.interfaces.{name}", settings, fact.file, fact.line)
+    draft.put(f"components.goals.streams.{name}", {"rides_on": side} if side else {})
+    return name

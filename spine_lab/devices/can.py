@@ -1,0 +1,101 @@
+"""A USB-to-CAN adapter, and the base of the devices that are heard through one."""
+
+from collections.abc import Iterator
+
+from pydantic import PositiveInt
+
+from spine_lab.adapters import Host, Link
+from spine_lab.devices import knowledge
+from spine_lab.devices.context import DeviceContext, ProfileView, at_socket, pair_up
+from spine_lab.devices.device import Device, Problem, among
+from spine_lab.devices.findings import Finding, finding, unusable
+from spine_lab.devices.knowledge import Knowledge, mode, signature, step
+
+
+class CanAdapter(Device):
+    """An adapter, bound to a `usb_port`, and what set-up must make of its link."""
+
+    link: str
+    bitrate: PositiveInt
+
+    KNOWLEDGE = Knowledge(
+        {
+            "unplugged": mode("connected", 0.03, "is unplugged or loose"),
+            "dead_unit": knowledge.DEAD_UNIT,
+            "bus_off": mode("alarm", 0.005, "has stopped after too many errors"),
+        },
+        [
+            step("reseat", 20, "unplugged bus_off", knowledge.RESEAT),
+            step("replace", 240, "dead_unit unplugged bus_off", knowledge.REPLACE_UNIT),
+        ],
+        [signature("detected CAN modules|USB port .* is not in|CAN (socket|port) |no CAN adapter")],
+    )
+
+    @classmethod
+    def check(cls, context: DeviceContext, parts: list[str]) -> Iterator[Finding]:
+        """Check that each adapter is in its socket, and that set-up has brought its link up."""
+        links = [link for link in context.host.links() if link.kind == "can" and link.usb_port]
+        by_socket, by_setting = {}, {}
+        for part in parts:
+            bound, guesses = context.bound(part, "usb_port"), context.guesses(part, "usb_port")
+            by_socket[part] = [link for link in links if link.usb_port == bound]
+            by_setting[part] = [link for link in links if link.usb_port in guesses]
+        pairs = pair_up(parts, links, by_socket, by_setting)
+        for part in parts:
+            yield from context.device(part, CanAdapter)._judge(context, part, pairs.get(part))
+
+    @classmethod
+    def look_alikes(cls, host: Host) -> tuple[str, set[str]]:
+        return "usb_port", {link.usb_port or "" for link in host.links() if link.kind == "can"}
+
+    def _judge(self, context: DeviceContext, part: str, link: Link | None) -> Iterator[Finding]:
+        present = finding("usb", part, "connected")
+        configured = finding("can_link", part, "configured", "readiness")
+        if link is None:
+            socket = context.bound(part, "usb_port")
+            if context.is_on_usb(part):
+                cure = "its driver may be missing: sudo modprobe gs_usb"
+                yield unusable(part, f"it is at USB socket {socket}, but has no link; {cure}")
+            else:
+                yield present.failed(f"there is no CAN adapter for it{at_socket(socket)}")
+            yield configured.blocked("the adapter is missing")
+            return
+        context.saw(part, {"usb_port": link.usb_port or ""})
+        yield present.passed(f"it is at USB socket {link.usb_port}")
+        errors = finding("can_errors", part, "alarm")
+        if link.bus_off:
+            yield errors.failed(f"{link.name} is in bus-off")
+            yield configured.blocked("its link is in bus-off")
+            return
+        yield errors.passed(f"{link.name} is not in bus-off")
+        state = f"{link.name}, up at {link.bitrate} bit/s" if link.up else f"{link.name}, down"
+        if (link.name, link.up, link.bitrate) == (self.link, True, self.bitrate):
+            yield configured.passed(f"its link is {state}")
+        else:
+            yield configured.failed(
+                f"its link is {state}; the pipeline's set-up must make it {self.link}, "
+                f"up at {self.bitrate} bit/s"
+            )
+
+
+class CanNode(Device):
+    """A device on the bus of an `adapter`. Any number of programs can listen to it."""
+
+    adapter: str
+
+    def problems(self, part: str, profile: ProfileView) -> Iterator[Problem]:
+        adapters = [name for name, d in profile.devices.items() if isinstance(d, CanAdapter)]
+        return among("adapter", [self.adapter], adapters, "adapter")
+
+    def link(self, context: DeviceContext) -> str | None:
+        """Return the link on which it can be heard, whatever that is called just now."""
+        bitrate = context.device(self.adapter, CanAdapter).bitrate
+        wanted = context.bound(self.adapter, "usb_port"), bitrate
+        links = (link for link in context.host.links() if link.up and not link.bus_off)
+        return next((link.name for link in links if (link.usb_port, link.bitrate) == wanted), None)
+
+    def demand_link(self, context: DeviceContext) -> str:
+        """Return its link, or raise an OSError."""
+        if (link := self.link(context)) is None:
+            raise OSError("its CAN link has gone")
+        return link

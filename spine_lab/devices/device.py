@@ -1,0 +1,128 @@
+"""The base of every kind of device."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from typing import ClassVar, NamedTuple
+
+from spine_lab.adapters import Holder, Host, SerialRelay
+from spine_lab.devices.context import DeviceContext, ProfileView
+from spine_lab.devices.drafting import DraftProfile, Fact
+from spine_lab.devices.findings import Finding
+from spine_lab.devices.knowledge import Knowledge
+from spine_lab.engine.files import Schema
+
+GRIPPER = "gripper"
+"""The channel that runs from 0 (closed) to 1 (open). An arm's others are joints, in radians."""
+TRAVEL = "travel"
+"""A mobile base's one channel, in metres."""
+ARM_JOINTS = ("j1", "j2", "j3", "j4", "j5", "j6")
+
+Reader = Callable[[], dict[str, float]]
+"""Returns the value of each channel that has a new one."""
+Recorder = Callable[[], tuple[tuple[float, ...], tuple[float, ...]] | None]
+"""Returns an arm's commanded and measured joint angles, if there are new ones."""
+Problem = tuple[str, str]
+"""A field of the profile, and what is wrong with it."""
+
+
+class Expected(NamedTuple):
+    """What a setting should say, and why. `reason` leads up to the value, as in `live, it is`."""
+
+    value: str
+    reason: str
+
+
+class Device(Schema):
+    """One entry of interfaces.yaml. Its fields are its settings, and its methods all that it does.
+
+    A kind of device is a subclass, under the entry point group `spine_lab.devices`. Only `check`
+    must be written.
+    """
+
+    driver: str
+
+    KNOWLEDGE: ClassVar[Knowledge] = Knowledge()
+    FAMILY: ClassVar[str | None] = None
+    """Kinds of one family are checked in one call, since they compete for the same ports."""
+    EXCLUSIVE: ClassVar[bool] = False
+    """Whether only one program at a time can have it open."""
+    TWIN_RIG: ClassVar[str | None] = None
+    """The shipped twin that can replay what its recorder gives."""
+
+    @property
+    def channels(self) -> tuple[str, ...]:
+        """The joints, the gripper or the travel whose values it reports."""
+        return ()
+
+    def problems(self, part: str, profile: ProfileView) -> Iterable[Problem]:
+        """Yield what the doctor must report about its settings."""
+        return ()
+
+    @classmethod
+    def check(cls, context: DeviceContext, parts: list[str]) -> Iterator[Finding]:
+        """Find the parts, call `context.saw` for each that answers, and judge them.
+
+        It must move nothing, enable nothing and write to no device.
+        """
+        raise NotImplementedError
+
+    def open(self, context: DeviceContext, part: str, stack: ExitStack) -> Reader:
+        """Start to read the channels of a part that has been seen, until `stack` closes."""
+        raise NotImplementedError
+
+    def overhear(self, context: DeviceContext, part: str, relay: SerialRelay) -> Reader | None:
+        """Read the channels from another program's traffic on its serial port, if that can be."""
+        return None
+
+    def open_recorder(self, context: DeviceContext, part: str, stack: ExitStack) -> Recorder:
+        """Start to read commands and positions beside the pipeline. It goes with TWIN_RIG."""
+        raise NotImplementedError
+
+    def holders(self, context: DeviceContext, part: str) -> list[Holder]:
+        """List the processes that have an exclusive device open."""
+        return []
+
+    def usb_part(self, part: str) -> str | None:
+        """Return the part that has dropped off the USB bus if reading raises an error."""
+        return None
+
+    def check_latency(self, context: DeviceContext, part: str) -> Iterable[Finding]:
+        """Time it, once it has been seen to be steady. Nothing may move."""
+        return ()
+
+    def check_motion(self, context: DeviceContext, part: str) -> Iterable[Finding]:
+        """Test a follower that cannot be watched in the pipeline, and leave it as it was."""
+        return ()
+
+    def unidentified_joints(self, context: DeviceContext, part: str) -> list[str]:
+        """Return a leader's joints from the base on, if only motion can tell which is which."""
+        return []
+
+    def expected_setting(
+        self, context: DeviceContext, part: str, field: str, value: str
+    ) -> Expected:
+        """Return what a setting that `holds` a field should say, given what it says now."""
+        reason = "live, it is" if part in context.seen else "when last seen, it was"
+        return Expected(context.bound(part, field), reason)
+
+    @classmethod
+    def look_alikes(cls, host: Host) -> tuple[str, set[str]] | None:
+        """Return a binding field and its value for each attached unit, if units look alike.
+
+        `rig new` has each part unplugged in turn, to see which value goes.
+        """
+        return None
+
+    @classmethod
+    def recognise(cls, draft: DraftProfile, facts: list[Fact]) -> None:
+        """Add to a draft each device of this kind that the values in a rig's files show."""
+
+
+def among(
+    where: str, names: Iterable[str | None], choices: Iterable[str], what: str
+) -> Iterator[Problem]:
+    """Yield a problem for each name that is not one of the choices."""
+    valid = list(dict.fromkeys(choices))
+    for name in names:
+        if name is not None and name not in valid:
+            yield where, f"unknown {what} {name!r}; choose from: {', '.join(valid)}"

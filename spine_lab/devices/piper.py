@@ -1,0 +1,160 @@
+"""An AgileX PiPER arm, on a CAN bus that a leader and its follower share."""
+
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from typing import Literal
+
+from spine_lab.devices import knowledge
+from spine_lab.devices.can import CanNode
+from spine_lab.devices.context import PATIENCE_S, DeviceContext
+from spine_lab.devices.device import ARM_JOINTS, GRIPPER, Reader, Recorder
+from spine_lab.devices.drafting import DraftProfile, Fact, side_of, words_of
+from spine_lab.devices.findings import Finding, finding
+from spine_lab.devices.knowledge import FOLLOWER, LEADER, Knowledge, mode, step
+from spine_lab.drivers.piper import PiperBus
+from spine_lab.engine.errors import HostError
+
+LISTEN_S = 0.1
+
+
+class Piper(CanNode):
+    """One arm, tapped live on its adapter's bus."""
+
+    role: Literal["leader", "follower"]
+
+    TWIN_RIG = "piper"
+    KNOWLEDGE = Knowledge(
+        {
+            **knowledge.ARM_MODES,
+            "brownout": knowledge.BROWNOUT,
+            "stopped": mode("alarm", 0.01, "has stopped itself", FOLLOWER),
+            "wrong_role": mode("mode", 0.005, "has fallen back to another role", FOLLOWER),
+        },
+        [
+            knowledge.IS_IT_LIT,
+            step(
+                "power_on",
+                45,
+                "unpowered",
+                "Power on the {part}. Put it near its start pose, check its lead, and "
+                "switch it on.",
+            ),
+            step(
+                "power_cycle",
+                90,
+                "stopped unpowered",
+                "Support the {part}, which will drop. Switch it off and on again.",
+                FOLLOWER,
+            ),
+            step(
+                "restore",
+                180,
+                "wrong_role",
+                "Support the {part}. Write the follower's role to it again with the vendor's tool, "
+                "and restart it.",
+                FOLLOWER,
+            ),
+            step("calibrate", 300, "slipped", knowledge.CALIBRATE, LEADER),
+            step("service", 600, "brownout noisy dead_arm worn", knowledge.SERVICE),
+        ],
+    )
+
+    @property
+    def channels(self) -> tuple[str, ...]:
+        return (*ARM_JOINTS, GRIPPER)
+
+    @classmethod
+    def check(cls, context: DeviceContext, parts: list[str]) -> Iterator[Finding]:
+        """Listen for each leader's commands and each follower's feedback."""
+        for part in parts:
+            yield from context.device(part, Piper)._judge(context, part)
+
+    def open(self, context: DeviceContext, part: str, stack: ExitStack) -> Reader:
+        bus = stack.enter_context(closing(PiperBus(context.host, self.demand_link(context))))
+
+        def read() -> dict[str, float]:
+            traffic = bus.listen(0)
+            pose = traffic.leader if self.role == "leader" else traffic.follower
+            if pose is None:
+                return {}
+            return dict(zip(self.channels, (*pose.joints, pose.opening), strict=True))
+
+        return read
+
+    def open_recorder(self, context: DeviceContext, part: str, stack: ExitStack) -> Recorder:
+        bus = stack.enter_context(closing(PiperBus(context.host, self.demand_link(context))))
+
+        def listen() -> tuple[tuple[float, ...], tuple[float, ...]] | None:
+            leader, follower, *_ = bus.listen(0)
+            return (leader.joints, follower.joints) if leader and follower else None
+
+        return listen
+
+    @classmethod
+    def recognise(cls, draft: DraftProfile, facts: list[Fact]) -> None:
+        """Add an adapter with a pair for each entry that maps a USB socket to a named link."""
+        adapters = []
+        for fact in facts:
+            link = re.fullmatch(r"(can\w*):(\d+)", fact.value)
+            socket = re.fullmatch(r"(\d+-[\d.]+):1\.0", fact.names[-1])
+            side = side_of(words_of(link[1])) if link else None
+            if not (link and socket and side):
+                continue
+            adapter = f"{side}_can_adapter"
+            adapters.append(adapter)
+            draft.add_parts((adapter, "can_adapter"))
+            interface = {"driver": "can", "link": link[1], "bitrate": int(link[2])}
+            draft.put(f"interfaces.interfaces.{adapter}", interface, fact.file, fact.line)
+            draft.add_setting(f"{side}_can_usb_address", adapter, fact, socket[1], holds="usb_port")
+            for role in ("leader", "follower"):
+                name = f"{side}_{role}"
+                draft.add_parts((f"{name}_wire", "can_wire"), (name, "can_arm"), via=adapter)
+                arm = {"driver": "piper", "role": role, "adapter": adapter}
+                draft.put(f"interfaces.interfaces.{name}", arm)
+                draft.add_to_side(side, role, name)
+        commands = draft.get("pipeline.commands")
+        for fact in facts:
+            if adapters and {"can", "count"} <= fact.words and fact.value == str(len(adapters)):
+                readers = (name for name in commands if fact.file in commands[name]["run"].split())
+                owner = next(readers, adapters[0])
+                draft.add_setting("adapter_count", owner, fact, equals=fact.value)
+
+    def _judge(self, context: DeviceContext, part: str) -> Iterator[Finding]:
+        heard, link = finding("can_traffic", part, "connected"), self.link(context)
+        if link is None:
+            yield heard.blocked("its CAN link is not up")
+            return
+        try:
+            senders, status = self._listen(context, link)
+        except HostError:
+            raise
+        except OSError as error:
+            yield heard.blocked(f"{link}: {error}")
+            return
+        frames = "the leader's commands" if self.role == "leader" else "the follower's feedback"
+        in_role = finding("mode", part, "mode")
+        if self.role in senders:
+            context.saw(part)
+            yield heard.passed(f"{link} carries {frames}")
+            yield in_role.passed(f"it is heard as a {self.role}")
+        elif self.role == "follower" and "other" in senders:
+            yield heard.passed(f"{link} carries feedback")
+            yield in_role.failed("its feedback comes under the identifiers of another role")
+        else:
+            rest = "the other arm is heard" if senders else "nor anything else"
+            yield heard.failed(f"{link} does not carry {frames}; {rest}")
+        if self.role == "follower" and status is not None:
+            alarm = finding("alarm", part, "alarm")
+            yield alarm.judged(status == 0, f"its arm status is 0x{status:02X}")
+
+    def _listen(self, context: DeviceContext, link: str) -> tuple[set[str], int | None]:
+        """Return who is heard on a link by the time that this arm is, and the follower's status."""
+        senders: set[str] = set()
+        with closing(PiperBus(context.host, link)) as bus:
+            for _ in range(round(PATIENCE_S / LISTEN_S)):
+                traffic = bus.listen(LISTEN_S)
+                senders |= traffic.heard
+                if self.role in senders:
+                    break
+        return senders, traffic.arm_status

@@ -1,0 +1,95 @@
+"""An Intel RealSense. It is known by its serial, and a new unit by the socket that it is in."""
+
+import re
+from collections.abc import Iterator
+
+from spine_lab.adapters import CameraStream, Holder, Host
+from spine_lab.devices.cameras import Camera, draft_camera
+from spine_lab.devices.context import DeviceContext, pair_up
+from spine_lab.devices.drafting import DraftProfile, Fact, words_of
+from spine_lab.devices.findings import Finding, finding
+from spine_lab.devices.knowledge import signature
+
+_ABOUT_CAMERAS = {"camera", "cameras", "serial"}
+
+
+class RealSense(Camera):
+    """A camera, bound to a `serial` and a `usb_port`."""
+
+    needs_usb3: bool = False
+
+    KNOWLEDGE = Camera.KNOWLEDGE._replace(
+        signatures=[
+            signature(
+                "No device connected|Couldn't resolve requests|is NOT found|Frame didn't arrive"
+            )
+        ]
+    )
+
+    @classmethod
+    def check(cls, context: DeviceContext, parts: list[str]) -> Iterator[Finding]:
+        """Check that each camera is listed, has the link that it needs, and sends new frames."""
+        listed = context.host.cameras()
+        by_serial, by_socket, by_setting = {}, {}, {}
+        for part in parts:
+            serial, socket = context.bound(part, "serial"), context.bound(part, "usb_port")
+            by_serial[part] = [c for c in listed if c.serial == serial]
+            by_socket[part] = [c for c in listed if socket and c.usb_port == socket]
+            by_setting[part] = [c for c in listed if c.serial in context.guesses(part, "serial")]
+        pairs = pair_up(parts, listed, by_serial, by_socket, by_setting)
+        for part in parts:
+            device, visible = context.device(part, RealSense), finding("listed", part, "connected")
+            speed = finding("usb_speed", part, "bandwidth")
+            frames = finding("frames", part, "stream")
+            if (camera := pairs.get(part)) is None:
+                others = ", ".join(camera.serial for camera in listed) or "none"
+                name = f"camera {context.bound(part, 'serial')}".strip()
+                yield visible.failed(f"{name} is not on the USB bus, which has {others}")
+                yield frames.blocked("the camera is missing")
+                continue
+            context.saw(part, {"serial": camera.serial, "usb_port": camera.usb_port})
+            yield visible.passed(f"camera {camera.serial} is at USB socket {camera.usb_port}")
+            if device.needs_usb3 and not camera.usb_type.startswith("3"):
+                yield speed.failed(f"it has linked as USB {camera.usb_type}, and needs USB 3")
+                yield frames.blocked("its link is too slow")
+                continue
+            yield speed.passed(f"it has linked as USB {camera.usb_type}")
+            yield device.judge_frames(context, part, frames)
+
+    def start(self, context: DeviceContext, part: str) -> CameraStream:
+        return context.host.open_camera(context.bound(part, "serial"), self.fps)
+
+    def holders(self, context: DeviceContext, part: str) -> list[Holder]:
+        serial = context.bound(part, "serial")
+        return context.host.holders(serial) if serial else []
+
+    @classmethod
+    def look_alikes(cls, host: Host) -> tuple[str, set[str]]:
+        return "serial", {camera.serial for camera in host.cameras()}
+
+    @classmethod
+    def recognise(cls, draft: DraftProfile, facts: list[Fact]) -> None:
+        """Add one for each 12-digit serial."""
+        rates = [fact for fact in facts if "fps" in fact.words and fact.value.isdecimal()]
+        for fact in facts:
+            if not (re.fullmatch(r"_?\d{12}", fact.value) and fact.words & _ABOUT_CAMERAS):
+                continue
+            nearest = max(rates, key=lambda rate: _closeness(rate, fact), default=None)
+            fps = int(nearest.value) if nearest else 30
+            settings = {"driver": "realsense", "fps": fps, "needs_usb3": fps > 30}
+            words = (fact.words | _alias(fact, facts)) - _ABOUT_CAMERAS
+            if name := draft_camera(draft, fact, words, settings):
+                serial = fact.value.lstrip("_")
+                draft.add_setting(f"{name}_serial", name, fact, serial, holds="serial")
+
+
+def _alias(serial: Fact, facts: list[Fact]) -> set[str]:
+    """Return what a launch file calls `camera2`, given its `serial_no_camera2`."""
+    named = (
+        f for f in facts if f.file == serial.file and serial.names[-1].endswith(f"_{f.names[-1]}")
+    )
+    return {"front" if word == "f" else word for fact in named for word in words_of(fact.value)}
+
+
+def _closeness(one: Fact, other: Fact) -> tuple[bool, bool]:
+    return one.file == other.file, one.names[:-1] == other.names[:-1]

@@ -1,0 +1,1 @@
+"""What the Feetech and Dynamixel families share: daisy chains of servos on a serial port."""

@@ -1,0 +1,127 @@
+"""Judges an arm's calibration: its file against its servos, and its ranges against its joints."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from spine_lab.devices.context import DeviceContext
+from spine_lab.devices.device import GRIPPER
+from spine_lab.devices.findings import Finding, finding
+from spine_lab.devices.servos.chain import ChainSettings, Readout, fingerprint, is_full_turn
+from spine_lab.drivers.calibration import Calibration, MotorCalibration, load_calibration
+from spine_lab.drivers.servo_bus import TICKS_PER_TURN
+from spine_lab.engine.errors import InputError
+
+LEAST_SWEPT, MOST_SWEPT = 0.7, 1.5
+"""The shares of a joint's travel between which a recorded range is taken to be whole."""
+
+
+def judge_calibration(context: DeviceContext, part: str, readout: Readout) -> Iterator[Finding]:
+    """Judge a chain all of whose servos have answered."""
+    chain = context.device(part, ChainSettings)
+    result = finding("calibration", part, "calibration")
+    advice = context.instruction(part, "calibrate")
+    if (path := chain.calibration_path(context, part)) is None:
+        yield from _judge_stamps(result, chain, readout)
+        return
+    held = {name: chain.held_calibration(readout.tables[s.id]) for name, s in chain.servos.items()}
+    if not path.is_file() and (other := _file_that_matches(path.parent, held)):
+        context.saw(part, {"calibration": str(other)})
+        if context.configured(part, "calibration"):
+            yield result.blocked("the settings name another calibration file")
+            return
+    try:
+        filed = load_calibration(path)
+    except InputError as error:
+        yield result.failed(f"its calibration cannot be read: {error}", advice=advice)
+        return
+    if traded := _traded_ids(filed, held):
+        advice = context.instruction(part, "restore")
+        yield finding("ids", part, "numbered").failed(traded, advice=advice)
+    elif differences := list(_differences(chain, filed, held)):
+        more = f"; and {len(differences) - 3} more" if len(differences) > 3 else ""
+        evidence = f"{path.name} differs from the servos: {'; '.join(differences[:3])}{more}"
+        yield result.failed(evidence, advice=advice)
+    elif wrong := list(_wrong_ranges(context, part, filed)):
+        yield result.failed("; ".join(wrong), advice=advice)
+    elif flipped := [n for n, s in chain.servos.items() if filed[n].drive_mode != s.drive_mode]:
+        evidence = f"{path.name} reverses {', '.join(flipped)}, by its drive_mode"
+        if chain.BUS.REGISTERS.drive_mode:  # The servo's own readings are reversed with it.
+            yield result.failed(evidence, advice=advice)
+        else:  # Only some software heeds the file's flag. Motion will show whether this does.
+            yield result.passed(evidence, narrowly=True, advice=f"Now {evidence}. {advice}".strip())
+    else:
+        yield result.passed(f"the servos hold what {path.name} has, and each range is whole")
+
+
+def _judge_stamps(result: Finding, chain: ChainSettings, readout: Readout) -> Iterator[Finding]:
+    changed = [
+        name
+        for name, servo in chain.servos.items()
+        if servo.stamp not in (None, chain.held_stamp(readout.tables[servo.id]))
+    ]
+    if changed:
+        evidence = f"{', '.join(changed)} has been calibrated again since the profile was made"
+        yield result.passed(evidence, narrowly=True, advice="Then build the profile again.")
+
+
+def _file_that_matches(folder: Path, held: Calibration) -> Path | None:
+    """Return a calibration file that has just what some servos hold."""
+    wanted = {name: fingerprint(motor) for name, motor in held.items()}
+    for path in sorted(folder.glob("*.json")):
+        with suppress(InputError):
+            if {name: fingerprint(m) for name, m in load_calibration(path).items()} == wanted:
+                return path
+    return None
+
+
+def _traded_ids(filed: Calibration, held: Calibration) -> str:
+    """A calibration stays in its servo, so it shows which servo answers under which id."""
+    owners = {fingerprint(motor): name for name, motor in filed.items()}
+    traded = [
+        f"id {motor.id} ({name}) is answered by the servo of {owners[fingerprint(motor)]}"
+        for name, motor in held.items()
+        if owners.get(fingerprint(motor), name) != name
+    ]
+    is_permutation = sorted(map(fingerprint, held.values())) == sorted(owners)
+    return "; ".join(traded) if is_permutation else ""
+
+
+def _differences(chain: ChainSettings, filed: Calibration, held: Calibration) -> Iterator[str]:
+    fields = ["id", "homing_offset", "range_min", "range_max"]
+    if chain.BUS.REGISTERS.drive_mode:
+        fields.append("drive_mode")
+    for name, motor in held.items():
+        if name not in filed:
+            yield f"it has no {name}"
+            continue
+        for field in fields:
+            in_file, in_servo = getattr(filed[name], field), getattr(motor, field)
+            if in_file != in_servo:
+                yield f"{name} {field} is {in_file} in the file and {in_servo} in the servo"
+
+
+def _wrong_ranges(context: DeviceContext, part: str, filed: Calibration) -> Iterator[str]:
+    """Hold each range against the joint's travel or, where that is not known, the other arm's."""
+    partners: Calibration = {}
+    for partner in context.profile.partners(part):
+        if isinstance(other := context.profile.devices[partner], ChainSettings):
+            partners |= other.read_calibration(context, partner)
+    for name, servo in context.device(part, ChainSettings).servos.items():
+        swept, theirs = _degrees(filed[name]), partners.get(name)
+        said = f"{name} was swept through {swept:.0f}°"
+        if servo.travel_deg:
+            if swept < LEAST_SWEPT * servo.travel_deg:
+                yield f"{said} of about {servo.travel_deg:.0f}°, which shifts its zero"
+            elif swept > MOST_SWEPT * servo.travel_deg and name != GRIPPER:
+                yield f"{said}, more than it can turn: it was not at mid-range to begin with"
+        elif swept <= 0:
+            yield said
+        elif theirs and name != GRIPPER and not is_full_turn(theirs):
+            their_swept = _degrees(theirs)
+            if swept < LEAST_SWEPT * their_swept:
+                yield f"{said}, but through {their_swept:.0f}° on the other arm"
+
+
+def _degrees(motor: MotorCalibration) -> float:
+    return motor.span * 360 / TICKS_PER_TURN

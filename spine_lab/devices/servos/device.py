@@ -1,0 +1,125 @@
+"""A servo chain as a device: its check, its failure modes and its repairs."""
+
+from collections.abc import Iterator
+from typing import ClassVar
+
+from spine_lab.devices import knowledge
+from spine_lab.devices.context import DeviceContext, at_socket, held_by
+from spine_lab.devices.drafting import DraftProfile, Fact
+from spine_lab.devices.findings import Finding, finding, unusable
+from spine_lab.devices.knowledge import FOLLOWER, Knowledge, mode, signature, step
+from spine_lab.devices.registry import device_kinds
+from spine_lab.devices.servos.chain import ChainSettings
+from spine_lab.devices.servos.drafting import add_chains
+from spine_lab.devices.servos.health import at_other_bauds, judge_chain, wrong_ids
+from spine_lab.devices.servos.search import Search
+from spine_lab.engine.errors import HostError
+
+_NO_DRIVER = "but has no serial port; brltty may have claimed it: sudo apt remove brltty"
+
+
+class ServoChain(ChainSettings):
+    """The base of both families."""
+
+    TELLTALE_KEY: ClassVar[str] = ""
+    """A setting beside a port that shows its servos to be of this family."""
+    KNOWLEDGE = Knowledge(
+        {
+            **knowledge.ARM_MODES,
+            "alarm": knowledge.ALARM,
+            "brownout": knowledge.BROWNOUT,
+            "sluggish": mode("prompt", 0.003, "obeys late", FOLLOWER),
+            "dead_servo": mode("complete", 0.003, "has a servo that has failed"),
+            "new_servo": mode("complete", 0.0005, "has a servo with the wrong id"),
+            "mixed_ids": mode("numbered", 0.005, "has servos with the wrong ids or baud rate"),
+            "wrong_supply": mode("supply", 0.005, "has a supply of the wrong voltage"),
+            "miscalibrated": mode("calibration", 0.02, "has a missing or wrong calibration"),
+            "wrong_servo": mode("compatible", 0.005, "has a servo of another model or firmware"),
+            "wrong_registers": mode(
+                "mode", 0.005, "has a servo that is not set up to hold a position", FOLLOWER
+            ),
+        },
+        [
+            knowledge.IS_IT_LIT,
+            knowledge.POWER_ON,
+            step(
+                "power_cycle",
+                45,
+                "alarm unpowered",
+                "Support the {part}, which may drop. Free it of any load and let it cool, then "
+                "switch its power off and on again.",
+            ),
+            step(
+                "change_supply",
+                60,
+                "wrong_supply",
+                "Support the {part}, which may drop. Give it a supply of the voltage that is "
+                "printed on its servos.",
+            ),
+            step("calibrate", 300, "slipped miscalibrated", "Calibrate the {part}."),
+            step(
+                "restore",
+                180,
+                "new_servo mixed_ids wrong_registers",
+                "Set up the servos of the {part} again, one at a time, each with the id of its "
+                "joint.",
+            ),
+            step(
+                "service",
+                600,
+                "brownout noisy dead_arm sluggish worn dead_servo wrong_servo",
+                knowledge.SERVICE,
+            ),
+        ],
+        [signature("could not open port|Failed to set torque|motor check failed|Failed to sync")],
+    )
+
+    @classmethod
+    def check(cls, context: DeviceContext, parts: list[str]) -> Iterator[Finding]:
+        """Find each chain and judge its servos, or else say how far its connection reaches."""
+        search = Search(context, parts)
+        for part in parts:
+            if part in search.lost:
+                yield from _judge_lost(context, part, search)
+                continue
+            adapter = context.device(part, ServoChain).adapter
+            yield finding("usb", adapter, "connected").passed("its serial port is there")
+            yield from judge_chain(context, part)
+
+    @classmethod
+    def recognise(cls, draft: DraftProfile, facts: list[Fact]) -> None:
+        families = {
+            driver: (kind.BUS, kind.TELLTALE_KEY)
+            for driver, kind in device_kinds().items()
+            if issubclass(kind, ServoChain)
+        }
+        add_chains(draft, facts, families)
+
+
+def _judge_lost(context: DeviceContext, part: str, search: Search) -> Iterator[Finding]:
+    chain, own = context.device(part, ServoChain), search.own_ports(part)
+    adapter = finding("usb", chain.adapter, "connected")
+    servos = finding("servos", part, "connected")
+    if not own and (len(search.free) < len(search.lost) or part in search.strangers):
+        socket = context.bound(chain.adapter, "usb_port")
+        missing = f"there is no serial adapter for it{at_socket(socket)}"
+        if context.is_on_usb(chain.adapter):
+            yield unusable(chain.adapter, f"it is at USB socket {socket}, {_NO_DRIVER}")
+        elif stranger := search.strangers.get(part):
+            yield adapter.failed(f"{missing}; the servos on {stranger} hold another calibration")
+        else:
+            yield adapter.failed(missing)
+        yield servos.blocked("its serial port is missing")
+        return
+    yield adapter.passed("its serial port is there")
+    paths = [port.path for port in own or search.free]
+    error = next((search.errors[path] for path in paths if path in search.errors), None)
+    holders = [holder for path in paths for holder in context.host.holders(path)]
+    if holders:
+        yield unusable(part, f"its port is busy: {held_by(holders[0])}; end that process")
+    elif isinstance(error, HostError):
+        yield unusable(part, str(error))
+    elif elsewhere := own and at_other_bauds(context, part, own[0].path, chain.ids):
+        yield wrong_ids(context, part, elsewhere)
+    else:
+        yield servos.failed(str(error or f"none of servos {chain.ids} answers, on any port"))

@@ -1,0 +1,89 @@
+"""What the twins of all arms share: mechanical wear, and worn encoders."""
+
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
+
+from spine_lab.adapters.operator import Verb
+from spine_lab.sim.devices.device import POWER_VERBS, DeviceTwin
+from spine_lab.sim.parts import FaultKind, PartState
+
+BROWNOUT = FaultKind(
+    kind="brownout", text="its supply fails for 1.5 s in every 4", sets={"gap_s": 1.5}, every_s=4
+)
+
+
+class ArmState(PartState):
+    """Angles are in radians."""
+
+    as_set_up: bool = True
+    """Whether the mode or role that it stores is the one that the rig needs."""
+    jitter: float = 0.0
+    """The most that is added to a leader's readings."""
+    zero_error: float = 0.0
+    play: float = 0.0
+    """Backlash: how far a joint's target must move before the joint does."""
+    droop: float = 0.0
+    gain: float = 1.0
+    """Multiplies the stiffness of its servos."""
+    seized: bool = False
+    """Whether its fingers are stuck."""
+
+
+class ArmTwin(DeviceTwin):
+    """A leader, a follower, or a gripper alone."""
+
+    State = ArmState
+    NOUN = "arm"
+    VERBS: ClassVar[tuple[Verb, ...]] = ("restore", "calibrate", "service", *POWER_VERBS)
+    RENEWS: ClassVar[Mapping[Verb, tuple[str, ...]]] = {
+        "restore": ("as_set_up", "gain"),
+        "calibrate": ("zero_error",),
+        "service": ("gap_s", "jitter", "play", "droop", "delay_s", "seized"),
+    }
+    FAULTS: ClassVar[Sequence[FaultKind]] = (
+        BROWNOUT.model_copy(update={"fits": ["leader"]}),
+        FaultKind(
+            kind="encoder_noise",
+            text="its readings are off by up to 0.3 rad",
+            sets={"jitter": 0.3},
+            fits=["leader"],
+        ),
+        FaultKind(
+            kind="slipped_encoder",
+            text="joint 4 reads 0.15 rad too much",
+            sets={"zero_error": 0.15},
+            fits=["leader"],
+        ),
+        FaultKind(
+            kind="backlash",
+            text="its joints trail by 0.12 rad of play",
+            sets={"play": 0.12},
+            fits=["follower_arm"],
+        ),
+        FaultKind(
+            kind="sag",
+            text="joint 2 hangs 0.12 rad off",
+            sets={"droop": 0.12},
+            fits=["follower_arm"],
+        ),
+        FaultKind(
+            kind="sluggish",
+            text="it obeys 1.2 s late",
+            sets={"delay_s": 1.2},
+            fits=["follower_arm"],
+        ),
+        FaultKind(
+            kind="jammed", text="its fingers are stuck", sets={"seized": True}, fits=["gripper"]
+        ),
+    )
+
+    def update(self) -> None:
+        spec, state = self.spec, self.state
+        if spec.role == "leader":
+            leader = self.surroundings.leader
+            leader.jitter, leader.zero_error = state.jitter, state.zero_error
+            return
+        if spec.has_joints:
+            self.surroundings.follower.tune(state.delay_s, state.gain, state.play, state.droop)
+        if spec.has_gripper:
+            self.surroundings.follower.is_seized = state.seized

@@ -1,0 +1,78 @@
+"""The twin of a chain of Feetech STS3215 servos."""
+
+from spine_lab.drivers import feetech
+from spine_lab.drivers.servo_bus import TICKS_PER_TURN, Packet, Register
+from spine_lab.sim.devices.arm import BROWNOUT
+from spine_lab.sim.devices.servo import Servo
+from spine_lab.sim.devices.servo_upkeep import OVERLOAD, ServoChainTwin
+
+STS3215 = 777
+MAX_TORQUE, UNLOADING_CONDITION = Register(16, 2), Register(19)
+GOAL_VELOCITY = Register(46, 2, sign_bit=15)
+FULL_P_GAIN = 16
+
+
+class FeetechServo(Servo):
+    """It reports its position less its homing offset, within one turn."""
+
+    BUS = feetech.FeetechBus
+    SPEED_UNIT = 1.0
+
+    def boot(self) -> None:
+        super().boot()
+        self[self.registers.torque_limit] = self[MAX_TORQUE]
+
+    def write(self, address: int, data: bytes) -> int:
+        self.table[address : address + len(data)] = data
+        stored = data[: max(0, len(self.eeprom) - address)]
+        if stored and not self.table[feetech.LOCK]:
+            self.eeprom[address : address + len(stored)] = stored
+        if address <= feetech.GOAL_POSITION < address + len(data):
+            self.table[feetech.TORQUE_ENABLE] = 1  # A goal switches an STS servo's motor on.
+        return 0
+
+    def status_code(self, errors: int) -> int:
+        return errors
+
+    def strength(self, errors: int) -> float:
+        if errors & self[UNLOADING_CONDITION]:
+            return 0.0
+        share = min(self[self.registers.torque_limit], 1000) / 1000
+        return share * min(1.0, self[self.registers.p_gain] / FULL_P_GAIN)
+
+    def ticks_at(self, value: float) -> int:
+        return round(self._zero() + value * self.spec.ticks_per_unit) % TICKS_PER_TURN
+
+    def goal(self) -> float | None:
+        if self[self.registers.mode] != 0:
+            return None
+        ticks = self._within_limits(self[self.registers.goal]) - self._zero()
+        half_turn = TICKS_PER_TURN / 2
+        return ((ticks + half_turn) % TICKS_PER_TURN - half_turn) / self.spec.ticks_per_unit
+
+    def goal_speed(self) -> float:
+        return self[GOAL_VELOCITY] / self.spec.ticks_per_unit
+
+    def _zero(self) -> float:
+        return self.spec.zero + self.spec.homing_offset - self[self.registers.homing_offset]
+
+    def _set_defaults(self) -> None:
+        registers = self.registers
+        self.table[:2] = 3, 10  # The firmware's version.
+        self[registers.model] = self.spec.model or STS3215
+        self[registers.min_voltage] = 40
+        self[registers.max_voltage] = 140 if self.spec.volts > 10 else 80
+        self[registers.p_gain], self[MAX_TORQUE] = 32, 1000
+        self[UNLOADING_CONDITION] = 0x2C  # Overheating, overcurrent and overload.
+        self[Register(8)], self[Register(13)] = 1, self.MAX_TEMPERATURE
+
+
+class FeetechTwin(ServoChainTwin):
+    """Such as either arm of an SO-101, or an X-Trainer's gripper."""
+
+    SERVO = FeetechServo
+    BAD_INSTRUCTION = BAD_ADDRESS = 0
+    FAULTS = (*ServoChainTwin.FAULTS, BROWNOUT, OVERLOAD.model_copy(update={"fits": ["follower"]}))
+
+    def encode(self, status: Packet) -> bytes:
+        return feetech.encode(status)
