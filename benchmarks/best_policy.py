@@ -9,6 +9,7 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 from loky import ProcessPoolExecutor
@@ -36,7 +37,7 @@ def examine(scenario: sl.Scenario, seed: int) -> Known:
     with tempfile.TemporaryDirectory() as folder:
         twin = sl.Twin(scenario=scenario, seed=seed, folder=folder)
         failed = frozenset(f.id for f in sl.Case(twin).start().findings if f.status == "failed")
-        world = World(start := twin.state)
+        world = World(start := twin.state, Path(folder))
     rig, cures = world.rig, {("configure", COMPUTER)}
     looks = tuple(operator_actions.look(rig, part, state) for part, state in start.parts.items())
     if not isinstance(fault, TakenPort):
@@ -45,7 +46,11 @@ def examine(scenario: sl.Scenario, seed: int) -> Known:
             for p in rig.path_to_host(fault.target)
             for v in operator_actions.verbs_for(rig, p)
         ]
-        cures = {step for step in steps if _cures(World(start.model_copy(deep=True)), step, fault)}
+        cures = {
+            step
+            for step in steps
+            if _cures(World(start.model_copy(deep=True), Path()), step, fault)
+        }
     return Known(failed, frozenset(cures), looks)
 
 

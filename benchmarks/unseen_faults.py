@@ -1,17 +1,12 @@
 """Ten kinds of fault for a blind test.
 
 They were written by a model that had not seen the diagnoser, after it was frozen.
-
-A twin forgets a servo's registers when its power goes. So a power cycle cures the three kinds
-that are kept there, though a real servo would keep them in its EEPROM.
 """
 
 import re
 from dataclasses import dataclass
 
 import spine_lab as sl
-from spine_lab.drivers import dynamixel, feetech
-from spine_lab.drivers.servo_bus import WRITE, Packet
 from spine_lab.sim.faults.kinds import Condition
 from spine_lab.sim.session import TwinSession
 from spine_lab.sim.state import new_state
@@ -19,14 +14,14 @@ from spine_lab.sim.workspace import working_files
 
 SETTINGS, CAMERA_LAUNCH = "dobot_settings.ini", "launch/multi_camera.launch"
 ARM_NODE, TELEOP_NODE = "src/piper/arm_node.py", "src/piper/teleop_node.py"
-OPERATING_MODE, SPARE_ID, BLANK_SERIAL = 33, 200, "ffffffffffff"
+BLANK_SERIAL = "ffffffffffff"
 
 
-def _write_register(stage: TwinSession, name: str, servo: int, address: int, value: int) -> None:
-    part, chain = stage.world.rig.parts[name], stage.world.chains[name]
-    encode = dynamixel.encode if part.kind == "dynamixel" else feetech.encode
-    data = address.to_bytes(chain.ADDRESS_BYTES, "little") + bytes([value])
-    chain.receive(encode(Packet(servo, WRITE, data)), part.baud)
+def _store(stage: TwinSession, part: str, channel: str, register: str, value: int) -> None:
+    chain = stage.world.devices[part]
+    servo = chain.servos[channel]
+    servo.store(getattr(servo.registers, register), value)
+    chain.save(channel)
 
 
 @dataclass(frozen=True)
@@ -37,18 +32,14 @@ class _ServoIds(sl.Fault):
     adopted: str
 
     def inject(self, stage: TwinSession) -> None:
-        servos = stage.world.rig.parts[self.target].servos
-        address = stage.world.chains[self.target].ID
-        for spare, (channel, _) in enumerate(self.ids, SPARE_ID):
-            _write_register(stage, self.target, servos[channel].id, address, spare)
-        for spare, (_, wrong) in enumerate(self.ids, SPARE_ID):
-            _write_register(stage, self.target, spare, address, wrong)
+        for channel, wrong in self.ids:
+            _store(stage, self.target, channel, "id", wrong)
 
     def mend(self, stage: TwinSession) -> None:
         if not re.search(self.adopted, stage.host.workspace.read(SETTINGS)):
             for channel, _ in self.ids:
-                stage.world.state.parts[self.target].memory.pop(channel, None)
-            stage.world.chains[self.target].reset()
+                right = stage.world.rig.parts[self.target].servos[channel].id
+                _store(stage, self.target, channel, "id", right)
 
 
 @dataclass(frozen=True)
@@ -56,16 +47,10 @@ class _WheelMode(sl.Fault):
     """A gripper's servo that answers without an error, and ignores every goal position."""
 
     def inject(self, stage: TwinSession) -> None:
-        servo = stage.world.rig.parts[self.target].servos["gripper"].id
-        _write_register(stage, self.target, servo, OPERATING_MODE, 1)
-        # The twin has no modes. An error of zero stops the motor and sets no flag.
-        stage.world.state.parts[self.target].memory["error"] = 0
+        _store(stage, self.target, "gripper", "mode", 1)
 
     def mend(self, stage: TwinSession) -> None:
-        memory = stage.world.state.parts[self.target].memory
-        if memory.get("error") == 0:
-            memory.clear()
-            stage.world.chains[self.target].reset()
+        _store(stage, self.target, "gripper", "mode", 0)
 
 
 @dataclass(frozen=True)

@@ -101,6 +101,13 @@ def new_rig_folder(
         yield draft
 
 
+def twin_of(rig: object) -> Twin | None:
+    """Return the twin that a rig is, or that stands in for its hardware."""
+    if isinstance(rig, Rig):
+        return rig.twin
+    return rig if isinstance(rig, Twin) else None
+
+
 def open_rig(folder: str | Path, yes: bool = False) -> Twin | Rig:
     """Take up a folder, whichever kind of rig it holds."""
     return Twin.open(folder) if Path(folder, WORLD_FILE).is_file() else Rig(folder, yes=yes)

@@ -9,6 +9,7 @@ import click
 
 import spine_lab
 from spine_lab.adapters import Workspace
+from spine_lab.assembly.rig import open_rig, twin_of
 from spine_lab.cli.models import model_options
 from spine_lab.cli.outcome import PATH, Command, Group, Outcome, folder_argument, rig_in
 from spine_lab.debug import Case, Status
@@ -16,7 +17,6 @@ from spine_lab.debug.events import ClosedOut
 from spine_lab.debug.triage.decision import Decision
 from spine_lab.engine import files
 from spine_lab.engine.errors import InputError
-from spine_lab.sim.layout import WORLD_FILE
 from spine_lab.ui import account
 
 
@@ -31,9 +31,11 @@ def _outcome(status: Status, folder: Path, is_right: bool, lead: str = "") -> Ou
         hint = f"Make this edit with: spine-lab debug after-fix {place} --apply"
     elif status.next:
         reply = "--answer TEXT" if status.next.answers else "--done"
-        by_twin = f"Do it with: spine-lab twin do {place} {status.next.verb} {status.next.target}\n"
-        hint = by_twin * (folder / WORLD_FILE).exists()
-        hint += f"Then: spine-lab debug continue {place} {reply}  (or --cant)"
+        hint = f"Then: spine-lab debug continue {place} {reply}  (or --cant)"
+        if twin := twin_of(open_rig(folder)):
+            bench = place if twin.folder == folder.resolve() else shlex.quote(str(twin.folder))
+            action = f"{status.next.verb} {status.next.target}"
+            hint = f"Do it with: spine-lab twin do {bench} {action}\n{hint}"
     else:
         hint = f"After a repair of your own: spine-lab debug after-fix {place}"
     return Outcome(status.as_json() | {"hint": hint}, f"{lead}{status}\n\n{hint}", is_right)
@@ -79,7 +81,7 @@ def after_fix(folder: Path, apply: bool, **agent: Any) -> Outcome:
 @model_options
 def proceed(folder: Path, done: bool, cant: bool, answer: str, **agent: Any) -> Outcome:
     """Reply to the proposed step or question."""
-    if done + cant + bool(answer) != 1:
+    if [done, cant, bool(answer)].count(True) != 1:
         raise InputError("give one of: --done, --cant, --answer TEXT")
     status = Case(rig_in(folder), **agent).proceed(done=not cant, answer=answer)
     return _outcome(status, folder, status.ready)

@@ -2,6 +2,7 @@
 
 import base64
 import re
+from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -33,7 +34,7 @@ class Secrets:
         self._path = rig_folder / FILE
         self._stored = files.load_json(self._path, _Known) if self._path.exists() else _Known()
         keys = profile.configuration.secrets
-        texts = [text for _, text in software_files(workspace, profile)] if keys else []
+        texts = dict(software_files(workspace, profile)) if keys else {}
         self._values = {
             key: list(
                 dict.fromkeys([*map(_decode, self._stored.values.get(key, ())), *_find(key, texts)])
@@ -78,11 +79,19 @@ def _swap(placeholder: str, found: re.Match[str]) -> str:
     return found[1] or found[2] + placeholder
 
 
-def _find(key: str, texts: list[str]) -> list[str]:
-    """Return what follows `key` at the start of a line, be that commented out or mistyped."""
+def _find(key: str, texts: Mapping[str, str]) -> Iterator[str]:
+    """Yield what follows `key` at the start of a line, be that commented out or mistyped.
+
+    In a shell script it may also be set before a command, and its value is one word.
+    """
     line = rf"(?im)^[^\w\n]*(?:export )?{re.escape(key)}\b[\"' \t]*[=:]?[\"' \t]*+"
     value = r"([^\s=:].*?)[\"',]*(?:[ \t]+[#;].*)?[ \t]*$"
-    return [found for text in texts for found in re.findall(line + value, text.replace("\r", "\n"))]
+    assignment = rf"""\b{re.escape(key)}=(?:"([^"\n]+)"|'([^'\n]+)'|([^\s;&"']+))"""
+    for path, text in texts.items():
+        words = re.findall(assignment, text) if path.endswith(".sh") else []
+        yield from (
+            map("".join, words) if words else re.findall(line + value, text.replace("\r", "\n"))
+        )
 
 
 def _encode(value: str) -> str:

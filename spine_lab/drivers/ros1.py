@@ -1,5 +1,6 @@
 """ROS 1 topics, read by a small program in the rig's own environment."""
 
+import json
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -39,8 +40,8 @@ class TopicTap:
         self, host: Host, environment: Command, joints: Sequence[str], images: Sequence[str]
     ) -> None:
         code = files(__package__).joinpath("ros1_tap.py").read_text("utf-8")
-        wanted = [*(f"joints:{name}" for name in joints), *(f"image:{name}" for name in images)]
-        self._process = host.start(replace(environment, argv=("python3", "-c", code, *wanted)))
+        wanted = json.dumps(dict.fromkeys(joints, "joints") | dict.fromkeys(images, "image"))
+        self._process = host.start(replace(environment, argv=("python3", "-c", code, wanted)))
         self._graph: Graph | None = None
         deadline = host.now() + START_S
         while not self._read() and self._process.poll() is None and host.now() < deadline:

@@ -68,7 +68,7 @@ def main() -> None:
         time.sleep(0.2)
     rospy.init_node("spine_lab_tap", anonymous=True, disable_signals=True, disable_rosout=True)
     topics = {}
-    for kind, _, name in (argument.partition(":") for argument in sys.argv[1:]):
+    for name, kind in json.loads(sys.argv[1]).items():
         topics[name] = topic = Topic()
         if kind == "image":
             rospy.Subscriber(name, Image, topic.take_image, queue_size=1, buff_size=2**24)

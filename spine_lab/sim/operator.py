@@ -62,7 +62,8 @@ class SimulatedOperator:
         while world.now < deadline and max(map(abs, world.bodies.velocities)) > 0.01:
             world.advance(world.now + 0.1)
         for side in world.leaders:
-            away = np.subtract(rests[side].rest, world.bodies.arms[side].joints)
+            led_to = np.divide(world.bodies.arms[side].joints, world.rig.scale.get(side, 1.0))
+            away = np.subtract(rests[side].rest, led_to)
             self._reach[side] = np.copysign(world.rig.reach[side], away).tolist()
 
     def begin(self, move: Move) -> None:

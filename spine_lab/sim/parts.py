@@ -17,6 +17,8 @@ class PartSpec(files.Schema):
     """One part of rig.yaml. `via` is the next on the way to the host; `needs` lists its e-stops."""
 
     kind: str
+    usb_id: str | None = None
+    """Its vendor and product, where they are not those of its kind."""
     via: str | None = None
     needs: list[str] = []
     side: str = ""

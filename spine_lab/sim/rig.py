@@ -98,7 +98,8 @@ class RigModel(files.Versioned):
     def usb_id(self, part: str) -> str | None:
         """Return the vendor and product of a part that is on the USB bus itself."""
         twin = self.twin_of(part)
-        return twin.USB_ID if twin else ADAPTER_USB_IDS.get(self.parts[part].kind)
+        usual = twin.USB_ID if twin else ADAPTER_USB_IDS.get(self.parts[part].kind)
+        return self.parts[part].usb_id or usual
 
     def path_to_host(self, part: str) -> list[str]:
         """Return `part` and each part between it and the host."""

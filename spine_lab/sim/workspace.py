@@ -19,7 +19,7 @@ def true_bindings(state: WorldState) -> Bindings:
         if name in rig.of_class(SerialTwin):
             fields["port"] = state.parts[rig.adapter_of(name)].node
         if name in rig.of_class(VideoTwin):
-            fields["node"] = now.node
+            fields |= {"node": now.node, "usb_id": rig.usb_id(name) or ""}
         if known := {field: value for field, value in fields.items() if value}:
             bindings[name] = known
     return bindings

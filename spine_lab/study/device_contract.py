@@ -88,6 +88,7 @@ def _knows_its_repairs(twin: Twin, profile: Profile, part: str) -> Iterator[str]
 def _checks_a_sound_part(twin: Twin, profile: Profile, part: str) -> Iterator[str]:
     device = profile.devices[part]
     with twin.stage() as stage:
+        stage.host.sleep(1.0)  # What a device does by itself at power-on is not the check's doing.
         before = stage.world.snapshot().parts[part]
         for attempt in ("at first", "a second time, so it may have left something open"):
             context = CheckContext(stage.host, profile, load_bindings(twin.folder), {})

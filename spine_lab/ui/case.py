@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from spine_lab import debug
-from spine_lab.assembly.twin import Twin
+from spine_lab.assembly.rig import twin_of
 from spine_lab.engine.errors import InputError, choose
 from spine_lab.sim.rig import rig_names
 from spine_lab.ui import views
@@ -33,8 +33,9 @@ class Case(debug.Case):
         """Return the last cycle's motion in 3D. For a real rig, name the twin that is like it."""
         if not (cycles := self.history.cycles):
             raise InputError("there is no cycle to replay; start the case first")
-        name = rig or (self.rig.state.rig if isinstance(self.rig, Twin) else "")
-        return ArmReplay.of_cycle(choose(name, rig_names(), "rig"), cycles[-1])
+        if not rig and (twin := twin_of(self.rig)):
+            return ArmReplay.of_cycle(twin.state.rig, cycles[-1])
+        return ArmReplay.of_cycle(choose(rig or "", rig_names(), "rig"), cycles[-1])
 
     def report(self, path: str | Path | None = None) -> Path:
         """Write the case as one HTML file, by default beside its journal, and return its path."""

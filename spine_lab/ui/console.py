@@ -4,7 +4,7 @@ from functools import partial
 
 import ipywidgets as widgets
 
-from spine_lab.assembly.twin import Twin
+from spine_lab.assembly.rig import twin_of
 from spine_lab.debug import Case, Status
 from spine_lab.debug.events import ClosedOut, Proposal
 from spine_lab.profile import load_profile
@@ -24,7 +24,8 @@ class Console:
         self.worker = worker = Worker(case.rig, after=self.refresh)
         self._headline, self._proposal, self._ledger = (widgets.HTML() for _ in range(3))
         self.commands, self.replies = ButtonRow(worker.run), ButtonRow(worker.run)
-        self.bench = Bench(case.rig, worker.run) if isinstance(case.rig, Twin) else None
+        twin = twin_of(case.rig)
+        self.bench = Bench(twin, worker.run) if twin else None
         worker.rows += [self.commands, self.replies, *([self.bench.verbs] if self.bench else [])]
         titles = list(panels(case))
         self._tabs = widgets.Tab([widgets.HTML() for _ in titles], titles=titles)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from spine_lab.assembly.twin import Twin
+from spine_lab.assembly.rig import twin_of
 from spine_lab.debug import Case, Status
 from spine_lab.debug.events import Observed
 from spine_lab.profile import Profile, load_profile
@@ -19,8 +19,8 @@ def panels(case: Case) -> dict[str, str]:
     profile = load_profile(case.rig.folder / "profile")
     cycle = (history.cycles or [Observed(is_cycle=True, findings=[])])[-1]
     views = evidence_panels(profile, status, cycle)
-    if isinstance(case.rig, Twin) and profile.goals.follows:
-        views["3D"] = ArmReplay.of_cycle(case.rig.state.rig, cycle).html()
+    if (twin := twin_of(case.rig)) and profile.goals.follows:
+        views["3D"] = ArmReplay.of_cycle(twin.state.rig, cycle).html()
     return views | {"History": render_macro("history", list(passages(history)))}
 
 

@@ -109,13 +109,19 @@ def test_two_pairs_with_all_four_ports_wrong_are_corrected_at_once(make_twin):
     assert (status.closed, len(status.fixes), status.command) == (True, 1, command(ports))
 
 
-def test_a_token_in_the_environment_or_the_command_is_not_repeated(make_twin, monkeypatch):
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "HF_TOKEN=hf_0123456789 ",
+        "HF_HUB_OFFLINE=1 HF_TOKEN='hf_0123456789' ",
+        'export HF_TOKEN="hf_0123456789"\n',
+    ],
+)
+def test_a_token_in_the_environment_or_the_command_is_not_repeated(make_twin, monkeypatch, setting):
     twin = make_twin("so101_pair")
     install_calibration(twin)
     monkeypatch.setenv("WANDB_API_KEY", "wb_0123456789")
-    command = "HF_TOKEN=hf_0123456789 " + command_for(twin).replace(
-        "--robot.id=follower", "--robot.id=x"
-    )
+    command = setting + command_for(twin).replace("--robot.id=follower", "--robot.id=x")
     rig = sl.adopt_command("mine", command, twin=twin)
     status = sl.Case(rig).auto()
     assert status.closed

@@ -84,7 +84,7 @@ def test_a_real_rig_puts_its_questions_in_the_console(make_twin, tmp_path, monke
     ):
         answer(console, text, label, eventually)
     console.worker.wait()
-    assert (console.bench, console.worker.dialogue.choices.buttons) == (None, {})
+    assert console.worker.dialogue.choices.buttons == {}
     assert list(console.replies.buttons) == ["Approve", "Reject"]
 
 
@@ -96,3 +96,16 @@ def test_the_builder_asks_for_each_confirmation(make_twin, eventually):
         answer(builder, text, "Yes", eventually)
     builder.worker.wait()
     assert "Sealed, after a live pass." in shown(builder)
+
+
+def test_a_rig_made_from_a_command_has_its_twins_bench_and_hands_the_command_back(make_twin):
+    twin = make_twin("so101_pair")
+    right = (twin.folder / "workspace/command.sh").read_text().strip()
+    wrong = right.replace(twin.state.parts["leader_adapter"].node, "/dev/ttyACM7")
+    case = sl.Case(sl.adopt_command("mine", f"cd '{twin.folder}/workspace'\n{wrong}", twin=twin))
+    console = case.console
+    click(console, console.commands, "Fix it for me")
+    assert "leader" in dict(console.bench.part.options).values()
+    assert "Your command, corrected" in shown(console)
+    assert "3D replay" in case.replay().html()
+    assert "Your command, corrected" in case.report().read_text()

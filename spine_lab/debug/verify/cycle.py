@@ -119,6 +119,11 @@ def _teleoperate(
             lower_arms(context, operator, signals)
     pipeline.stop()
     signals.read_held()
+    if moving.may_have_come_back(profile, signals):
+        pipeline.start("bring_up", "teleoperation")
+        host.sleep((until - since) / 3)
+        pipeline.stop()
+        signals.read_held()
     follows = [
         result
         for side, turn in turns.items()

@@ -14,6 +14,15 @@ def begin_finding(profile: Profile, part: str) -> Finding:
     return finding(check, part, "follows", "readiness")
 
 
+def may_have_come_back(profile: Profile, signals: Signals) -> bool:
+    """Say whether a part that can be read only between runs was found where it had been.
+
+    A program that repeats itself leaves it there each time, so a shorter run must tell.
+    """
+    still = (result.part for result in judge_moves(profile, signals) if result.status == "failed")
+    return not all(map(signals.is_live, still))
+
+
 def judge_moves(profile: Profile, signals: Signals) -> Iterator[Finding]:
     """Check that each such part's own encoders have shown it to move."""
     limits = profile.tolerances

@@ -90,7 +90,8 @@ class Controller:
             return False
         for index, (angle, (low, high)) in enumerate(zip(joints, self.arm.limits, strict=True)):
             if not low <= angle <= high:
-                self.disable(FIRST_LIMIT_ALARM + 2 * index + (angle < low))
+                upper_alarm = FIRST_LIMIT_ALARM + 2 * index
+                self.disable(upper_alarm + 1 if angle < low else upper_alarm)
                 return False
         speed = self.arm.max_speed
         if seconds is None:

@@ -12,7 +12,6 @@ class WebcamSpec(PartSpec):
     """A webcam's entry in rig.yaml. The defaults are typical of a cheap UVC module."""
 
     name: str = "USB 2.0 Camera"
-    usb_id: str = "0c45:6366"
     serial: str = "SN0001"
     """Every unit of a model may have the same."""
     is_built_in: bool = False
@@ -34,7 +33,7 @@ class WebcamTwin(VideoTwin):
 
     def nodes(self) -> list[VideoNode]:
         spec, number = self.spec, int(self.state.node.removeprefix("/dev/video"))
-        unit = spec.name, self.state.usb_port, spec.usb_id, spec.serial
+        unit = spec.name, self.state.usb_port, spec.usb_id or self.USB_ID, spec.serial
         return [
             VideoNode(f"/dev/video{number}", *unit, True, tuple(spec.modes), spec.is_built_in),
             VideoNode(f"/dev/video{number + 1}", *unit, False, (), spec.is_built_in),
