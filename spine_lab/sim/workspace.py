@@ -15,7 +15,7 @@ def true_bindings(state: WorldState) -> Bindings:
     bindings: Bindings = {}
     for name, part in rig.parts.items():
         now = state.parts[name]
-        fields = part.bindings | {"serial": now.serial, "usb_port": now.usb_port}
+        fields = {"serial": now.serial, "usb_port": now.usb_port} | part.bindings
         if name in rig.of_class(SerialTwin):
             fields["port"] = state.parts[rig.adapter_of(name)].node
         if name in rig.of_class(VideoTwin):

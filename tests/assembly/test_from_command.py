@@ -128,11 +128,7 @@ def test_a_token_in_the_environment_or_the_command_is_not_repeated(make_twin, mo
     stored = [p for p in rig.folder.rglob("*") if p.is_file() and "workspace" not in p.parts]
     assert [p.name for p in stored if b"0123456789" in p.read_bytes()] == []
     assert "0123456789" not in str(status)
-    assert (
-        (rig.folder / "workspace/command.sh")
-        .read_text()
-        .startswith("HF_TOKEN=hf_0123456789 lerobot")
-    )
+    assert (rig.folder / "workspace/command.sh").read_text().startswith(f"{setting}lerobot")
 
 
 @pytest.mark.parametrize(

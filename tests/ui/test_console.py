@@ -98,11 +98,15 @@ def test_the_builder_asks_for_each_confirmation(make_twin, eventually):
     assert "Sealed, after a live pass." in shown(builder)
 
 
-def test_a_rig_made_from_a_command_has_its_twins_bench_and_hands_the_command_back(make_twin):
+def test_a_rig_made_from_a_command_has_its_twins_bench_and_hands_the_command_back(
+    make_twin, tmp_path
+):
     twin = make_twin("so101_pair")
     right = (twin.folder / "workspace/command.sh").read_text().strip()
     wrong = right.replace(twin.state.parts["leader_adapter"].node, "/dev/ttyACM7")
-    case = sl.Case(sl.adopt_command("mine", f"cd '{twin.folder}/workspace'\n{wrong}", twin=twin))
+    case = sl.Case(
+        sl.adopt_command(tmp_path / "mine", f"cd '{twin.folder}/workspace'\n{wrong}", twin=twin)
+    )
     console = case.console
     click(console, console.commands, "Fix it for me")
     assert "leader" in dict(console.bench.part.options).values()

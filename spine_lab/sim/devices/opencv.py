@@ -23,6 +23,10 @@ class WebcamSpec(PartSpec):
         VideoMode("YUYV", 320, 240, 30),
     ]
 
+    @property
+    def bindings(self) -> dict[str, str]:
+        return {"serial": self.serial}
+
 
 class WebcamTwin(VideoTwin):
     """As with Linux's UVC driver, its second node has only metadata."""
