@@ -26,7 +26,7 @@ Problem = tuple[str, str]
 
 
 class Expected(NamedTuple):
-    """What a setting should say, and why. `reason` leads up to the value, as in `live, it is`."""
+    """What a setting should say, and why. `reason` leads up to the value, as in `on the rig it is`."""
 
     value: str
     reason: str
@@ -102,7 +102,7 @@ class Device(Schema):
         self, context: DeviceContext, part: str, field: str, value: str
     ) -> Expected:
         """Return what a setting that `holds` a field should say, given what it says now."""
-        reason = "live, it is" if part in context.seen else "when last seen, it was"
+        reason = "on the rig it is" if part in context.seen else "when last seen, it was"
         return Expected(context.bound(part, field), reason)
 
     @classmethod

@@ -78,7 +78,7 @@ def test_recording_works_as_the_command_and_leaves_the_dataset_alone(bench):
 @pytest.mark.parametrize(
     ("version", "fault", "step", "named"),
     [
-        ("0.6.1", "unplugged follower_wire_4", "reseat follower_wire_4", "up to servo 4"),
+        ("0.6.1", "unplugged follower_wire_4", "reseat follower_wire_4", "from servo 4"),
         ("0.7.1", "dead_servo leader", "service leader", "servo 3 (elbow_flex)"),
         ("0.6.1", "duplicate_id follower", "restore follower", "two servos have one id"),
         ("0.7.1", "wrong_supply leader", "change_supply leader", "reads 12 V"),

@@ -115,7 +115,7 @@ def _judge_wires(part: str, chain: ChainSettings, readout: Readout) -> Iterator[
             continue
         if index == len(chain.servos) - 1:  # No servo beyond it can tell a wire from a dead servo.
             wire = wire.model_copy(update={"alternatives": ((part, "complete"),)})
-        yield wire.failed(f"the chain answers up to servo {servo.id} ({channel}), which does not")
+        yield wire.failed(f"the chain is silent from servo {servo.id} ({channel}) on")
         return
 
 
