@@ -39,6 +39,7 @@ figures: .venv/.tools
 	$(BIN)/python benchmarks/scaling.py
 	$(BIN)/python benchmarks/twin_speed.py
 	$(BIN)/python benchmarks/import_time.py
+	$(BIN)/python benchmarks/large_workspace.py
 	$(BIN)/python benchmarks/missions.py
 	$(BIN)/python benchmarks/routing.py $(ROUTING)
 

@@ -2,12 +2,13 @@
 
 import hashlib
 import os
+import sys
 from collections.abc import Sequence
 from fnmatch import fnmatch
 from pathlib import Path
 
 from spine_lab.engine.errors import InputError
-from spine_lab.engine.files import MAX_BYTES, PARTIAL, read_text, write_text
+from spine_lab.engine.files import MAX_BYTES, PARTIAL, demand_file, write_bytes
 
 _LITTER = (".git", "__pycache__", ".ipynb_checkpoints", ".DS_Store", f"*{PARTIAL}")
 
@@ -26,12 +27,29 @@ class Workspace:
         return real
 
     def read(self, path: str) -> str:
-        """Return a file's text, line ends untouched."""
-        return read_text(self.locate(path), shown_as=path)
+        """Return a file's text, line ends untouched. Bytes that are not UTF-8 become surrogates."""
+        demand_file(real := self.locate(path), shown_as=path)
+        try:
+            content = real.read_bytes()
+        except OSError as error:
+            raise InputError(f"{path}: {error.strerror}") from None
+        if b"\0" in content:
+            raise InputError(f"{path}: not UTF-8 text; save it as UTF-8")
+        return content.decode("utf-8", "surrogateescape")
 
-    def write(self, path: str, text: str) -> None:
-        """Replace a file's text in one step."""
-        write_text(self.locate(path), text)
+    def write(self, path: str, text: str, mode: int | None = None) -> None:
+        """Replace a file's text: in one step, unless that would cost it a link or its owner."""
+        real, content = self.locate(path), text.encode("utf-8", "surrogateescape")
+        try:
+            if not (real.exists() and _is_shared(real.stat())):
+                write_bytes(real, content, mode)
+                return
+            with real.open("r+b") as file:
+                file.write(content)
+                file.truncate()
+                os.fsync(file.fileno())
+        except OSError as error:
+            raise InputError(f"{path}: cannot be written: {error.strerror}") from None
 
     def files(self, ignore: Sequence[str] = ()) -> list[str]:
         """List every file but those in, or under, a path that matches `ignore`."""
@@ -60,6 +78,9 @@ class Workspace:
             return f"{stat.st_size}@{stat.st_mtime_ns}"
         return hashlib.sha256(file.read_bytes()).hexdigest()[:16]
 
-    def digests(self, ignore: Sequence[str] = ()) -> dict[str, str]:
-        """Fingerprint each of the `files`."""
-        return {path: self.digest(path) for path in self.files(ignore)}
+
+def _is_shared(status: os.stat_result) -> bool:
+    """Say whether a file has another name, or another owner or group than a new one would get."""
+    if sys.platform != "win32" and (status.st_uid, status.st_gid) != (os.geteuid(), os.getegid()):
+        return True
+    return status.st_nlink > 1

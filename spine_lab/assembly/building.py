@@ -11,9 +11,8 @@ from pathlib import Path
 from spine_lab.adapters import Workspace
 from spine_lab.adapters.connection import Connectable, Connection
 from spine_lab.assembly.dry_run import dry_run, learn_rest
-from spine_lab.debug import Status
+from spine_lab.debug import Status, known_good
 from spine_lab.debug.checks.context import CheckContext
-from spine_lab.debug.known_good import load_known_good, record_known_good
 from spine_lab.debug.secrets import Secrets
 from spine_lab.debug.verify import observe
 from spine_lab.engine import files
@@ -228,8 +227,10 @@ class _Job:
                 save_bindings(self._rig_folder, self._bindings() | seen)
                 if any(self._text(name) != self._old.get(name) for name in CATEGORIES):
                     (self._final / LIVE_PASS).unlink(missing_ok=True)
-            if build.passed_live or not load_known_good(self._rig_folder):
-                record_known_good(self._rig_folder, workspace, load_profile(self._scratch))
+            if build.passed_live or not (self._rig_folder / known_good.FILE).exists():
+                known_good.record_known_good(
+                    self._rig_folder, workspace, load_profile(self._scratch)
+                )
         if not (build.problems and was_sealed):
             for path in sorted(self._scratch.iterdir(), key=lambda path: path.name == MANIFEST):
                 files.write_text(self._final / path.name, path.read_bytes().decode())

@@ -113,7 +113,7 @@ def evidence(folder: Path) -> Outcome:
     texts, place = case.model_context(), case.journal.path.with_name("evidence")
     shutil.rmtree(place, ignore_errors=True)
     for path, text in texts.items():
-        files.write_text(Workspace(place).locate(path), text)
+        files.write_text(Workspace(place).locate(path), text, mode=0o600)
     return Outcome({"folder": str(place), "files": list(texts)}, f"Wrote {place}")
 
 

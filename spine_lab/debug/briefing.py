@@ -55,7 +55,8 @@ class Briefing:
     def tried(self, proposal: Proposal) -> int:
         """Count how often a proposal has been carried out, or refused, in this case."""
         if proposal.edit:
-            return sum(event.edit == proposal.edit for event in self.history.all(Edited))
+            made = sum(event.edit == proposal.edit for event in self.history.all(Edited))
+            return made or int(proposal.edit in self.history.tried_edits())
         performed = self.history.all(Performed)
         return sum(event.proposal.step_key == proposal.step_key for event in performed)
 

@@ -23,6 +23,7 @@ from spine_lab.engine.journal import Journal
 from spine_lab.engine.lock import locked
 from spine_lab.engine.model import Budget, ModelChoice, ModelSession, open_model
 from spine_lab.profile import load_profile
+from spine_lab.profile.software import Software
 
 MAX_REPAIRS = 60
 """How many proposals `auto` carries out before it stops."""
@@ -114,8 +115,9 @@ class Case:
                 proposal = work.history.proposal
                 if proposal is None or proposal.edit is None:
                     raise InputError(f"no edit is proposed; {self._what_is_next()}")
-                work.edit(proposal.edit, proposal.cause, proposal.is_trial)
-            work.verify()
+                work.apply(proposal)
+            else:
+                work.verify()
             return self.status
 
     def proceed(self, *, done: bool = True, answer: str = "") -> Status:
@@ -126,7 +128,7 @@ class Case:
                 raise InputError(f"no step awaits the operator; {self._what_is_next()}")
             if answer and proposal.answers:
                 answer = choose(answer, proposal.answers, "answer")
-            work.reply(proposal, Reply(done, work.secrets.hide(answer)))
+            work.reply(proposal, Reply(done, work.secrets.redact(answer)))
             return self.status
 
     def model_context(self) -> dict[str, str]:
@@ -224,17 +226,19 @@ class Case:
     def _close_out(self, work: CaseRunner) -> None:
         resolved = work.history.closed
         if not resolved:
-            work.put_back_trials()
+            work.trials.undo_the_useless()
         path = work.journal.path
         incident = hashlib.sha256(path.read_bytes()).hexdigest()[:16]
         fixes = list(work.history.fixes()) if resolved else None
         Memory(self.rig.folder).store(incident, path.parent.name, fixes)
+        work.keep_private()
         work.journal.append(ClosedOut(resolved=resolved))
 
     def _edits_since(self, cycle: Observed) -> Finding | None:
-        """Return a blocker if the workspace is no longer what a cycle ran on."""
-        outputs = load_profile(self.rig.folder / "profile").software.outputs
-        now = Workspace(self.rig.folder / "workspace").digests(outputs)
+        """Return a blocker if the pipeline's files are no longer those that a cycle ran on."""
+        workspace = Workspace(self.rig.folder / "workspace")
+        now = Software(workspace, load_profile(self.rig.folder / "profile")).digests()
+        now |= {path: workspace.digest(path) for path in cycle.digests.keys() - now.keys()}
         changed = sorted({path for path, _ in now.items() ^ cycle.digests.items()})
         stale = finding("unchanged", "workspace", "sealed", "software")
         return (

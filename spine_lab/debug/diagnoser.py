@@ -7,7 +7,16 @@ from spine_lab.adapters.operator import display_name
 from spine_lab.debug import playbook
 from spine_lab.debug.analysts.report import WORKSPACE, Cause, Clue, Report
 from spine_lab.debug.belief import posterior
-from spine_lab.debug.events import Diagnosed, Edited, Entry, Observed, Performed, Proposal, Suspect
+from spine_lab.debug.events import (
+    Diagnosed,
+    Edited,
+    Entry,
+    Observed,
+    Performed,
+    Proposal,
+    Suspect,
+    Tried,
+)
 from spine_lab.debug.history import History
 from spine_lab.debug.memory import raised
 from spine_lab.devices.findings import Id
@@ -34,6 +43,9 @@ class Diagnoser:
         self._causes = {cause.id: cause for report in reports for cause in report.causes}
         priors = {name: raised(c.prior, remembered[name]) for name, c in self._causes.items()}
         self._priors = playbook.revise(profile, history, priors)
+        tried = history.tried_edits()
+        for name in (name for name, cause in self._causes.items() if cause.edit in tried):
+            self._priors[name] *= playbook.SLIP
         self._silent = {
             name for name, c in self._causes.items() if c.breaks in _NO_CHECK_OF_ITS_OWN
         }
@@ -56,7 +68,7 @@ class Diagnoser:
         for finding, suspects in self._suspects.items():
             groups.setdefault(self._likeliest(suspects), []).append(finding)
         ranked = sorted(self._belief, key=lambda name: -round(self._belief[name], 9))
-        proposal = self._edit(certain=True) or self._edit(certain=False) or self._step()
+        proposal = self._correction() or self._trial() or self._step()
         return Diagnosed(
             ledger=[
                 Entry(cause=self._suspect(name) if name else None, findings=findings)
@@ -87,30 +99,43 @@ class Diagnoser:
         part = cause.part if is_physical else WORKSPACE
         return Suspect(id=name, part=part, text=cause.text, probability=probability)
 
-    def _edit(self, certain: bool) -> Proposal | None:
-        """Correct what is known to be wrong, or take back the change that is most suspect."""
-        if self._direct and not certain:
-            return None
-        editable = [
-            name
-            for name in self._belief
-            if self._causes[name].edit
-            and (self._causes[name].part != WORKSPACE) == certain
-            and not self._is_barred(self._causes[name])
+    def _editable(self, on_suspicion: bool) -> list[Cause]:
+        """Return the causes that an edit can cure, the likeliest first."""
+        ranked = sorted(self._belief, key=lambda name: -round(self._belief[name], 9))
+        return [
+            cause
+            for cause in map(self._causes.__getitem__, ranked)
+            if cause.edit and (cause.part == WORKSPACE) == on_suspicion
+            if not self._is_barred(cause)
         ]
-        if (name := self._likeliest(editable)) is None:
+
+    def _correction(self) -> Proposal | None:
+        """Correct what is known to be wrong."""
+        if not (causes := self._editable(on_suspicion=False)):
             return None
-        if certain:
-            observed = self._history.last(Observed)
-            corrected = [n for n in editable if self._causes[n].edit == self._causes[name].edit]
-            findings = observed.findings if observed else []
-            why = "; and ".join(f.evidence for f in findings if f.id in corrected)
-        else:
-            why = (
-                f"the hardware and the settings check out, and of {len(editable)} change(s) since "
-                "the rig last worked this is the likeliest; it is put back if it proves innocent"
+        corrected = [cause.id for cause in causes if cause.edit == causes[0].edit]
+        observed = self._history.last(Observed)
+        findings = observed.findings if observed else []
+        return causes[0].as_edit("; and ".join(f.evidence for f in findings if f.id in corrected))
+
+    def _trial(self) -> Proposal | None:
+        """Try without the likeliest change, then without all, and again after each repair."""
+        if self._direct:
+            return None
+        causes = self._editable(on_suspicion=True)
+        edits = [cause.edit for cause in causes if cause.edit]
+        lately = self._history.since_the_last_repair().all(Tried)
+        if not edits or any(set(edits) <= set(event.edits) for event in lately):
+            return None
+        why = "the hardware and the settings check out, and "
+        if len(edits) == 1 or not self._history.last(Tried):
+            return causes[0].as_edit(
+                f"{why}of {len(edits)} change(s) since the rig last worked this is the likeliest; "
+                "your file is put back unless the failure is shown to come and go with it"
             )
-        return self._causes[name].as_edit(why)
+        why += "if that helps they are narrowed down by halves; all that are not needed stay yours"
+        text = f"Try without all {len(edits)} changes since the rig last worked."
+        return causes[0].as_edit(why).model_copy(update={"text": text, "others": edits[1:]})
 
     def _is_barred(self, cause: Cause) -> bool:
         """Say whether an edit was refused or undone, has not held, or would undo a correction."""
@@ -120,7 +145,7 @@ class Diagnoser:
         if edit and (edit.file, edit.old, edit.new) in reversed_corrections:
             return True
         made = [e for e in self._history.all(Edited) if e.cause == cause.id and not e.is_trial]
-        refused = any(e.proposal.edit == cause.edit for e in self._history.all(Performed))
+        refused = any(cause.edit in e.proposal.edits for e in self._history.all(Performed))
         undone = any(event.undoes for event in made)
         return refused or undone or len(made) >= MAX_ATTEMPTS
 
@@ -165,7 +190,7 @@ class Diagnoser:
             step = f"{event.proposal.verb} {event.proposal.target}"
             outcome = f"Done: {step}" if event.done else f"Could not be done: {step}"
             yield f"{outcome} ({event.answer})." if event.answer else f"{outcome}."
-        if trials := [event for event in self._history.standing_edits() if event.is_trial]:
+        if trials := self._history.tried_edits():
             yield f"Taking back {len(trials)} change(s) to the software did not help."
         elif not any(cause.part == WORKSPACE for cause in self._causes.values()):
             yield "No change to the software is on record that could be taken back."

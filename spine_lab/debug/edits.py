@@ -1,6 +1,7 @@
 """One change to one file: shown as a diff, made in one step, and undone by its inverse."""
 
 import io
+from collections.abc import Iterable
 from itertools import takewhile
 
 from pydantic import BaseModel
@@ -35,6 +36,10 @@ class Edit(BaseModel, frozen=True):
     """The line before them, which finds the place again if the file has shifted."""
     old: tuple[str, ...]
     new: tuple[str, ...]
+    creates: int | None = None
+    """If the file is missing: the permissions that it gets."""
+    removes: int | None = None
+    """If the file goes altogether: the permissions that it had."""
 
     @classmethod
     def between(cls, file: str, before: str, after: str, secrets: Secrets) -> "Edit":
@@ -52,7 +57,13 @@ class Edit(BaseModel, frozen=True):
 
     def inverse(self) -> "Edit":
         """Return the edit that undoes this one."""
-        return self.model_copy(update={"old": self.new, "new": self.old})
+        lines = {"old": self.new, "new": self.old}
+        return self.model_copy(update=lines | {"creates": self.removes, "removes": self.creates})
+
+    def overlaps(self, other: "Edit") -> bool:
+        """Say whether two edits to one text change the same lines."""
+        first, second = sorted((self, other), key=lambda edit: edit.line)
+        return self.file == other.file and second.line < first.line + max(1, len(first.old))
 
     def diff(self) -> str:
         """Return it as a unified diff."""
@@ -69,7 +80,7 @@ class Edit(BaseModel, frozen=True):
         """Return `text` with the edit made. Every other line stays as it is, to the byte.
 
         Raises:
-            InputError: The lines to be changed are no longer there.
+            InputError: The lines to be changed are no longer there, or a secret is lost.
         """
         lines, shown = lines_of(text), lines_of(secrets.hide(text))
         size, above = len(self.old), ["", *shown]
@@ -83,4 +94,23 @@ class Edit(BaseModel, frozen=True):
                 f"{self.file} has changed at line {self.line}; the edit no longer fits"
             )
         start = min(places, key=lambda at: (above[at] != self.above, abs(at + 1 - self.line)))
-        return "".join([*lines[:start], *map(secrets.reveal, self.new), *lines[start + size :]])
+        new = secrets.for_writing("".join(self.new), text)
+        return "".join([*lines[:start], new, *lines[start + size :]])
+
+    def make(self, workspace: Workspace, secrets: Secrets) -> None:
+        """Change the file."""
+        text = self.result(current_text(workspace, self.file), secrets)
+        if self.removes is None or text:
+            workspace.write(self.file, text, self.creates)
+        else:
+            workspace.locate(self.file).unlink(missing_ok=True)
+
+
+def last_line_first(edits: Iterable[Edit]) -> list[Edit]:
+    """Order edits to the same texts, so that none shifts the lines of the next."""
+    return sorted(edits, key=lambda edit: (edit.file, -edit.line, -len(edit.old)))
+
+
+def as_diff(edits: Iterable[Edit]) -> str:
+    """Return several edits as one diff."""
+    return "\n".join(edit.diff() for edit in edits)

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, TypeAdapter
 
 from spine_lab.adapters.operator import Verb
-from spine_lab.debug.edits import Edit
+from spine_lab.debug.edits import Edit, as_diff
 from spine_lab.devices.context import Rebound as Rebound
 from spine_lab.devices.findings import Finding, Id
 from spine_lab.engine.model import Usage
@@ -51,8 +51,20 @@ class Proposal(BaseModel, frozen=True):
     """The id of the likeliest cause that it bears on."""
     edit: Edit | None = None
     is_trial: bool = False
-    """Whether the edit is made on suspicion, to be undone unless it turns out to be needed."""
+    """Whether the edit is made on suspicion, and kept only if it is shown to be needed."""
+    others: list[Edit] = []
+    """More edits to try along with it, which are then narrowed down."""
     answers: list[str] = []
+
+    @property
+    def edits(self) -> list[Edit]:
+        """All of its edits."""
+        return [self.edit, *self.others] if self.edit else []
+
+    @property
+    def diff(self) -> str:
+        """Those, as a diff."""
+        return as_diff(self.edits)
 
     @property
     def step_key(self) -> tuple[str, str]:
@@ -75,7 +87,7 @@ class Observed(BaseModel, frozen=True):
     findings: list[Finding]
     seal: str = ""
     digests: dict[str, str] = {}
-    """Of the workspace's files, as they were at the start."""
+    """Of the files that the pipeline loads, as they were at the start."""
     seconds: float = 0.0
     outputs: dict[str, str] = {}
     traces: list[Trace] = []
@@ -125,6 +137,15 @@ class Performed(BaseModel, frozen=True):
     answer: str = ""
 
 
+class Tried(BaseModel, frozen=True):
+    """A cycle ran with some edits, after which the files were put back."""
+
+    event: Literal["tried"] = "tried"
+    edits: list[Edit]
+    not_passed: list[Finding]
+    seconds: float
+
+
 class Edited(BaseModel, frozen=True):
     """A file is about to change. `Written` follows once it has."""
 
@@ -165,6 +186,7 @@ Event = (
     | Consulted
     | Diagnosed
     | Performed
+    | Tried
     | Edited
     | Written
     | Closed

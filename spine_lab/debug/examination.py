@@ -11,30 +11,33 @@ from spine_lab.debug.events import Diagnosed, Observed
 from spine_lab.debug.history import History
 from spine_lab.debug.known_good import load_known_good
 from spine_lab.debug.memory import Memory
+from spine_lab.debug.originals import put_back
 from spine_lab.debug.secrets import Secrets
 from spine_lab.debug.verify import observe
 from spine_lab.devices.findings import failures, finding
 from spine_lab.engine.errors import InputError
 from spine_lab.profile import load_bindings, load_profile
 from spine_lab.profile.profile import seal_of
-from spine_lab.profile.software import software_files
+from spine_lab.profile.software import Software
 
 
 class Examination:
-    """Looks at an open rig and diagnoses it. It stores nothing."""
+    """Looks at an open rig and diagnoses it. It first puts back what a killed trial has left."""
 
     def __init__(self, folder: Path, rig: Connection) -> None:
         self.folder, self.rig = folder, rig
         self.workspace = rig.host.workspace
         self.profile = load_profile(folder / "profile")
+        self.known_good = load_known_good(folder, self.workspace, self.profile)
         self.secrets = Secrets(folder, self.workspace, self.profile)
+        put_back(folder, self.workspace, self.secrets)
 
     def look(
         self, pinned_seal: str, with_motion: bool, brief: bool = False
     ) -> tuple[Observed, CheckContext]:
         """Run the checks, unless the profile that they come from cannot be trusted."""
-        known_good = load_known_good(self.folder)
-        context = CheckContext(self.rig.host, self.profile, load_bindings(self.folder), known_good)
+        bindings = load_bindings(self.folder)
+        context = CheckContext(self.rig.host, self.profile, bindings, self.known_good.files)
         try:
             seal = seal_of(self.profile.folder)
             if pinned_seal and seal != pinned_seal:
@@ -57,12 +60,15 @@ class Examination:
 
     def evidence(self, observed: Observed) -> Evidence:
         """Return an observation together with the software as it is now."""
-        software = dict(software_files(self.workspace, self.profile))
+        software = Software(self.workspace, self.profile)
+        known_good = {p: text for p, text in self.known_good.files.items() if software.is_own(p)}
+        self.secrets.learn(texts := software.texts(also=known_good))
         return Evidence(
             self.profile,
             observed,
-            software,
-            load_known_good(self.folder),
+            texts,
+            known_good,
             self.secrets,
             self.workspace.root,
+            self.known_good.modes,
         )

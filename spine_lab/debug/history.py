@@ -13,6 +13,7 @@ from spine_lab.debug.events import (
     Observed,
     Performed,
     Proposal,
+    Tried,
 )
 from spine_lab.devices.findings import Id, failures
 from spine_lab.engine.model import Usage
@@ -50,7 +51,7 @@ class History:
     @property
     def proposal(self) -> Proposal | None:
         """The proposal that still awaits a reply."""
-        latest = self.last(Diagnosed, Performed, Edited, Observed)
+        latest = self.last(Diagnosed, Performed, Edited, Observed, Tried)
         return latest.proposal if isinstance(latest, Diagnosed) else None
 
     @property
@@ -87,11 +88,26 @@ class History:
         undone = {event.undoes for event in edits}
         return [event for event in edits if event.undoes is None and event.number not in undone]
 
+    def tried_edits(self) -> list[Edit]:
+        """Return each edit that has been on trial, in the order in which they first were."""
+        return list(dict.fromkeys(edit for event in self.all(Tried) for edit in event.edits))
+
+    def since_the_last_repair(self) -> "History":
+        """Return the events after the latest step that was done, or edit that was not a trial."""
+        for index, event in reversed(list(enumerate(self.events))):
+            is_step = isinstance(event, Performed) and event.done and event.proposal.kind == "step"
+            if is_step or (isinstance(event, Edited) and not event.is_trial):
+                return History(self.events[index + 1 :])
+        return self
+
     def inverse_of(self, edited: Edited) -> Edit:
         """Return the edit that undoes another, at the line to which later ones have moved it."""
-        line = edited.edit.line
-        for later in (event.edit for event in self.all(Edited)[edited.number :]):
-            if later.file == edited.edit.file and later.line < line:
+        line, since = edited.edit.line, self.all(Edited)[edited.number :]
+        undone = {event.undoes for event in since}
+        for event in since:
+            later = event.edit
+            cancels_out = event.number in undone or (event.undoes or 0) > edited.number
+            if later.file == edited.edit.file and later.line < line and not cancels_out:
                 line += len(later.new) - len(later.old)
         return edited.edit.inverse().model_copy(update={"line": line})
 

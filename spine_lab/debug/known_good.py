@@ -1,130 +1,72 @@
-"""The software as it was when the rig last worked, and how today's differs from it."""
+"""The code and settings that the pipeline loaded when the rig last worked."""
 
-import re
-from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
-from itertools import pairwise
+import stat
+from collections.abc import Iterable
 from pathlib import Path
 
 from spine_lab.adapters import Workspace
-from spine_lab.debug.edits import lines_of
 from spine_lab.debug.secrets import Secrets
 from spine_lab.engine import files
 from spine_lab.profile import Profile
-from spine_lab.profile.settings import line_end, without_comments
-from spine_lab.profile.software import software_files
+from spine_lab.profile.references import reached_from
+from spine_lab.profile.software import Software
 
 FILE = "known_good.json"
 
-_CONTINUES = re.compile(r"\s*(else\b|elif\b|except\b|finally\b|fi\b|done\b|</)")
-_UNFINISHED = re.compile(r"^\s*@|\\$")
 
-_Span = tuple[int, int, int, int]
-"""Where a difference starts and stops among the lines of code: today's, then the known-good."""
+class KnownGood(files.Stored):
+    """By path: each file's text, with its secrets hidden, and its permissions."""
+
+    format: int = 2
+    files: dict[str, str] = {}
+    modes: dict[str, int] = {}
 
 
-class _KnownGood(files.Stored):
+class _Format1(files.Stored):
     files: dict[str, str]
 
 
 def record_known_good(rig_folder: Path, workspace: Workspace, profile: Profile) -> None:
-    """Keep a copy of the workspace's code and settings, without its secrets."""
-    secrets = Secrets(rig_folder, workspace, profile)
-    secrets.remember()
-    texts = {path: secrets.hide(text) for path, text in software_files(workspace, profile)}
-    files.write_text(rig_folder / FILE, _KnownGood(files=texts).model_dump_json(indent=1))
+    """Keep a copy of the software as it is now."""
+    texts = Software(workspace, profile).texts()
+    _save(rig_folder, workspace, texts, Secrets(rig_folder, workspace, profile))
 
 
-def load_known_good(rig_folder: Path) -> dict[str, str]:
-    """Return the known-good text by path. A rig that has never worked has none."""
-    path = rig_folder / FILE
-    return files.load_json(path, _KnownGood).files if path.exists() else {}
+def load_known_good(rig_folder: Path, workspace: Workspace, profile: Profile) -> KnownGood:
+    """Return the copy. A rig that has never worked has an empty one.
 
-
-class _Code:
-    """A file's lines, and those of them that are more than comments and blanks."""
-
-    def __init__(self, path: str, text: str) -> None:
-        self.lines = lines_of(text)
-        bare = [line.rstrip() for line in lines_of(without_comments(path, text))]
-        self.numbers = [number for number, line in enumerate(bare) if line]
-        self.code = [bare[number] for number in self.numbers]
-
-
-def reversions(path: str, text: str, good: str) -> Iterator[str]:
-    """Yield `text` with one difference from `good` taken back, for each difference in turn.
-
-    Comments, blank lines and line ends are no difference, and stay as they are in `text`.
+    Format 1 had every file, with the secrets that the profile did not list. It is rewritten.
     """
-    mark = "\ufeff" if text.startswith("\ufeff") else ""
-    newline = line_end(text)
-    now, then = _Code(path, text.removeprefix(mark)), _Code(path, good.removeprefix("\ufeff"))
-    for start, stop, good_start, good_stop in _differences(now.code, then.code):
-        lines = list(now.lines)
-        if (stop - start, good_stop - good_start) == (1, 1):
-            number = now.numbers[start]
-            lines[number] = then.code[good_start] + lines[number][len(now.code[start]) :]
-        else:
-            restored = then.numbers[good_start:good_stop]
-            block = then.lines[restored[0] : restored[-1] + 1] if restored else []
-            if stop > start:
-                at = now.numbers[start]
-            elif start:  # Nothing stands there now, so it goes after the line of code before.
-                at = now.numbers[start - 1] + 1
-            else:
-                at = 0
-            for number in now.numbers[start:stop]:
-                lines[number] = ""
-            if at and not lines[at - 1].endswith(("\r", "\n")):
-                lines[at - 1] += newline
-            lines[at:at] = [line.rstrip("\r\n") + newline for line in block]
-        yield mark + "".join(lines)
+    if not (path := rig_folder / FILE).exists():
+        return KnownGood()
+    data = files.load_json_data(path)
+    if isinstance(data, dict) and data.get("format", 1) == 1:
+        old, software = files.validate(data, _Format1, path).files, Software(workspace, profile)
+        own = {name: text for name, text in old.items() if software.is_own(name)}
+        _save(rig_folder, workspace, own, Secrets(rig_folder, workspace, profile))
+        data = files.load_json_data(path)
+    stored = files.validate(data, KnownGood, path)
+    loaded = sorted(reached_from(profile, stored.files, stored.files.get))
+    return stored.model_copy(update={"files": {name: stored.files[name] for name in loaded}})
 
 
-def _differences(now: list[str], then: list[str]) -> Iterator[_Span]:
-    """Compare lines of code. Neighbours that each kept their name count as separate changes."""
-    for tag, start, stop, good_start, good_stop in _compare(now, then):
-        if tag == "equal":
-            continue
-        names, good_names = _names(now[start:stop]), _names(then[good_start:good_stop])
-        for inner, first, last, good_first, good_last in _compare(names, good_names):
-            span = start + first, start + last, good_start + good_first, good_start + good_last
-            if inner == "equal":
-                for line, good_line in zip(range(span[0], span[1]), range(*span[2:]), strict=True):
-                    yield line, line + 1, good_line, good_line + 1
-            else:
-                yield from _by_statement(now, then, span)
+def mode_for_a_copy(workspace: Workspace, paths: Iterable[str]) -> int:
+    """Return permissions that let nobody read a copy who cannot read each of some files."""
+    mode, root = 0o644, workspace.root
+    for path in filter(Path.exists, (root / path for path in paths)):
+        mode &= 0o600 | path.stat().st_mode
+        for folder in (folder for folder in path.parents if folder.is_relative_to(root)):
+            mode &= 0o600 | (folder.stat().st_mode & 0o011) << 2  # Who may enter may read.
+    return mode
 
 
-def _by_statement(now: list[str], then: list[str], span: _Span) -> Iterator[_Span]:
-    """Split new lines into statements. What was there before replaces the one most like it."""
-    start, stop, good_start, good_stop = span
-    starts, depth = [start], 0
-    for at in range(start + 1, stop):
-        depth += sum(map(now[at - 1].count, "([{")) - sum(map(now[at - 1].count, ")]}"))
-        goes_on = _CONTINUES.match(now[at]) or _UNFINISHED.search(now[at - 1])
-        if depth <= 0 and not goes_on and _indent(now[at]) <= _indent(now[starts[-1]]):
-            starts.append(at)
-    statements = list(pairwise([*starts, stop]))
-    old = "".join(then[good_start:good_stop])
-    most_alike = max(
-        statements,
-        key=lambda s: SequenceMatcher(None, "".join(now[s[0] : s[1]]), old).quick_ratio(),
+def _save(rig_folder: Path, workspace: Workspace, texts: dict[str, str], secrets: Secrets) -> None:
+    secrets.learn(texts)
+    secrets.remember()
+    present = [path for path in texts if (workspace.root / path).exists()]
+    copy = KnownGood(
+        files={path: secrets.hide(text) for path, text in texts.items()},
+        modes={path: stat.S_IMODE((workspace.root / path).stat().st_mode) for path in present},
     )
-    for statement in statements:
-        if statement == most_alike:
-            yield *statement, good_start, good_stop
-        else:
-            yield *statement, good_start, good_start
-
-
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip())
-
-
-def _compare(one: list[str], other: list[str]) -> Sequence[tuple[str, int, int, int, int]]:
-    return SequenceMatcher(None, one, other, autojunk=False).get_opcodes()
-
-
-def _names(lines: list[str]) -> list[str]:
-    return [line.partition("=")[0].rstrip() for line in lines]
+    mode = mode_for_a_copy(workspace, texts)
+    files.write_text(rig_folder / FILE, copy.model_dump_json(indent=1), mode)

@@ -1,6 +1,7 @@
-"""Trades the values of a profile's secret keys for placeholders, and back."""
+"""Trades secrets for placeholders, and back. All that is stored, shown or sent passes through."""
 
 import base64
+import os
 import re
 from collections.abc import Iterator, Mapping
 from functools import partial
@@ -8,15 +9,20 @@ from pathlib import Path
 
 from spine_lab.adapters import Workspace
 from spine_lab.engine import files
+from spine_lab.engine.errors import InputError
 from spine_lab.profile import Profile
-from spine_lab.profile.software import software_files
+from spine_lab.profile.secret_keys import NAME, UNMISTAKABLE, blank_secrets, find_secrets
+from spine_lab.profile.software import Software
 
 FILE = ".secrets"
 
 PLACEHOLDER = re.compile(r"<hidden [^<>\n]+>")
 
-_A_WORD, _UNMISTAKABLE = 4, 8
-"""A secret shorter than the first is hidden only after its key, and than the second only alone."""
+_A_WORD = 4
+"""A shorter secret is hidden only after its key. Up to UNMISTAKABLE, only as a whole word."""
+
+_NOT_UTF_8, _IN_HEX = re.compile("[\udc80-\udcff]+"), re.compile("⟦((?:[89a-f][0-9a-f])+)⟧")
+_FILE_OF_KEYS = re.compile(r"(?i)(^|/)(\.env[^/]*|\.netrc|[^/]*(secret|credential)[^/]*)$")
 
 
 class _Known(files.Stored):
@@ -31,18 +37,38 @@ class Secrets:
     """
 
     def __init__(self, rig_folder: Path, workspace: Workspace, profile: Profile) -> None:
-        self._path = rig_folder / FILE
+        self._path, self._listed = rig_folder / FILE, profile.configuration.secrets
         self._stored = files.load_json(self._path, _Known) if self._path.exists() else _Known()
-        keys = profile.configuration.secrets
-        texts = dict(software_files(workspace, profile)) if keys else {}
-        self._values = {
-            key: list(
-                dict.fromkeys([*map(_decode, self._stored.values.get(key, ())), *_find(key, texts)])
-            )
-            for key in dict.fromkeys([*self._stored.values, *keys])
+        self._values = {key: list(map(_decode, old)) for key, old in self._stored.values.items()}
+        self._placeholders: dict[str, tuple[str, str]] = {}
+        software = Software(workspace, profile)
+        paths = sorted({*software.loaded, *filter(_FILE_OF_KEYS.search, software.paths)})
+        self.learn({path: software.text(path) or "" for path in paths})
+        self._of_the_environment = {
+            name: value
+            for name, value in os.environ.items()
+            if re.fullmatch(NAME, name, re.IGNORECASE)
+            and len(value) >= UNMISTAKABLE
+            and not Path(value).is_absolute()
         }
+
+    def learn(self, texts: Mapping[str, str]) -> None:
+        """Take note of the secrets in some files, by path.
+
+        One that the profile does not list goes by its file too, so no other can take its place.
+        """
+        found = [(key, value) for key in self._listed for value in _find(key, texts)]
+        for path, text in texts.items():
+            where = re.sub(r"[<>]", "", path)
+            found += [(f"{key} in {where}", value) for key, value in find_secrets(path, text)]
+        known = {value for values in self._values.values() for value in values}
+        for key, value in found:
+            is_new = value not in known or len(value) < _A_WORD
+            if is_new and value not in self._values.get(key, ()) and not PLACEHOLDER.search(value):
+                known.add(value)
+                self._values.setdefault(key, []).append(value)
         self._placeholders = {
-            f"<hidden {key}{f' {number + 1}' if number else ''}>": (key, value)
+            f"<hidden {key}{f' {number + 1}' if number else ''}>": (key.split(" in ")[0], value)
             for key, values in self._values.items()
             for number, value in enumerate(values)
         }
@@ -54,24 +80,49 @@ class Secrets:
         )
         if known != self._stored:
             files.write_text(self._path, known.model_dump_json(), mode=0o600)
+            self._stored = known
 
     def hide(self, text: str) -> str:
-        """Replace each secret with its placeholder."""
+        """Return a file's text as it can be stored, which `reveal` turns back exactly.
+
+        Each secret becomes its placeholder, and bytes that are not UTF-8 go into ⟦hex⟧.
+        """
         for name, (key, value) in sorted(self._placeholders.items(), key=lambda i: -len(i[1][1])):
-            if len(value) >= _UNMISTAKABLE:
+            if value not in text:
+                continue
+            if len(value) >= UNMISTAKABLE:
                 before, after = "", ""
             else:
                 before = r"(?<!\w)" if len(value) >= _A_WORD else rf"(?i:{re.escape(key)})[^\w\n]*?"
                 after = r"(?!\w)"
             pattern = rf"({PLACEHOLDER.pattern})|({before}){re.escape(value)}{after}"
             text = re.sub(pattern, partial(_swap, name), text)
-        return text
+        return _NOT_UTF_8.sub(lambda found: f"⟦{_as_bytes(found[0]).hex()}⟧", text)
+
+    def redact(self, text: str, path: str = "") -> str:
+        """Return any other text, such as a program's output, with no secret in it, known or not."""
+        for name, value in self._of_the_environment.items():
+            text = text.replace(value, f"<hidden {name}>")
+        return blank_secrets({path: self.hide(text)})[path]
 
     def reveal(self, text: str) -> str:
-        """Put the secrets back, for writing into the workspace."""
+        """Put back each secret that is known."""
+        text = _IN_HEX.sub(lambda found: _as_text(bytes.fromhex(found[1])), text)
         return PLACEHOLDER.sub(
             lambda found: self._placeholders.get(found[0], ("", found[0]))[1], text
         )
+
+    def for_writing(self, text: str, present: str) -> str:
+        """Reveal a text that is to go into a file, which now has the text `present`.
+
+        Raises:
+            InputError: A placeholder would be written, since its secret is no longer known.
+        """
+        revealed = self.reveal(text)
+        for placeholder in PLACEHOLDER.findall(revealed):
+            if placeholder not in present:
+                raise InputError(f"{FILE} no longer has the value of {placeholder}")
+        return revealed
 
 
 def _swap(placeholder: str, found: re.Match[str]) -> str:
@@ -94,9 +145,17 @@ def _find(key: str, texts: Mapping[str, str]) -> Iterator[str]:
         )
 
 
+def _as_bytes(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+def _as_text(content: bytes) -> str:
+    return content.decode("utf-8", "surrogateescape")
+
+
 def _encode(value: str) -> str:
-    return base64.b64encode(value.encode()).decode()
+    return base64.b64encode(_as_bytes(value)).decode()
 
 
 def _decode(value: str) -> str:
-    return base64.b64decode(value).decode()
+    return _as_text(base64.b64decode(value))

@@ -84,7 +84,7 @@ class Status(BaseModel, frozen=True):
             answers = f" ({' / '.join(self.next.answers)})" if self.next.answers else ""
             lines += [f"Next: {self.next.text}{answers}", f"  Why: {self.next.why}."]
             if self.next.edit:
-                lines.append(textwrap.indent(self.next.edit.diff(), "    "))
+                lines.append(textwrap.indent(self.next.diff, "    "))
         if self.ruled_out:
             lines += ["Stopped: there is nothing more to try.", *(f"  {r}" for r in self.ruled_out)]
         if self.command and self.ready:
@@ -98,7 +98,7 @@ class Status(BaseModel, frozen=True):
         causes = {name: entry.cause for entry in self.ledger for name in entry.findings}
         proposal = self.next and {
             **self.next.model_dump(include={"kind", "verb", "target", "text", "why", "answers"}),
-            "diff": self.next.edit.diff() if self.next.edit else None,
+            "diff": self.next.diff if self.next.edit else None,
         }
         return {
             "ready": self.ready,

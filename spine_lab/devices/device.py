@@ -26,7 +26,7 @@ Problem = tuple[str, str]
 
 
 class Expected(NamedTuple):
-    """What a setting should say, and why. `reason` leads up to the value, as in `on the rig it is`."""
+    """What a setting should say, and why. `reason` leads up to the value: `on the rig it is`."""
 
     value: str
     reason: str

@@ -164,6 +164,11 @@ def validate(data: Any, schema: type[S], source: object) -> S:
 
 def write_text(path: Path, text: str, mode: int | None = None) -> None:
     """Replace a file in one step, keeping its mode. A kill leaves the old text or the new."""
+    write_bytes(path, text.encode("utf-8"), mode)
+
+
+def write_bytes(path: Path, content: bytes, mode: int | None = None) -> None:
+    """Do as `write_text`, with bytes."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}{PARTIAL}")
     with partial.open("wb") as file:
@@ -171,7 +176,7 @@ def write_text(path: Path, text: str, mode: int | None = None) -> None:
             partial.chmod(mode)
         elif path.exists():
             shutil.copymode(path, partial)
-        file.write(text.encode("utf-8"))
+        file.write(content)
         file.flush()
         os.fsync(file.fileno())
     partial.replace(path)

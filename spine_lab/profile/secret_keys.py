@@ -1,51 +1,127 @@
-"""Values that look like secrets by where they stand, whether or not a profile says so."""
+"""Finds secrets by where they stand or how they look, whether or not a profile lists them."""
 
+import functools
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 NAME = (
-    r"[\w-]{0,60}(?:pass(?:code|phrase|word|wd)|secret|token|(?:api|access|private)[_-]?key)"
+    r"(?!(?:max|min|num|use|pad|bos|eos)_)"
+    r"(?:[\w-]{0,60}(?:pass(?:code|phrase|word|wd)|secret|token|credentials?"
+    r"|(?:api|access|private|auth|licen[sc]e)[_-]?key)"
+    r"|(?:[\w-]{0,60}[_-])?(?:pwd|psk)|[\w-]{0,60}(?:sudo|root|ssh|db|wifi|user|admin)[_-]?pass)"
     r"(?:[_-](?:key|value|hash))?"
 )
 
 BLANK = "<hidden value>"
 
-_NAMED = rf"\bname=[\"']/?(?:\w+/)*{NAME}[\"']"
-_ATTRIBUTE = r"\b(?:value|default)=(?P<quote>[\"'])(?P<value>.+?)(?P=quote)"
-_PLACES = [
-    re.compile(pattern, re.IGNORECASE | re.MULTILINE)
-    for pattern in (
-        rf"^(?P<indent>[ \t-]*+){NAME}:[ \t]*(?:[|>][+-]?)?\r?\n(?P<value>(?:(?P=indent) .*\n?)+)",
-        rf"\b{NAME}[\"']?\]?[ \t]*(?::=|[=:])[ \t]*+(?![|>][+-]?\s*$)(?P<value>[^\s#][^\r\n]*)",
-        rf"(?:--{NAME}|\bsshpass -p|\bAuthorization: \w+) +(?P<value>[^\s-]\S*)",
-        rf"{_NAMED}[^<>]*?{_ATTRIBUTE}",
-        rf"{_ATTRIBUTE}[^<>]*?{_NAMED}",
-        rf"(?:<{NAME}|{_NAMED})\s*>(?P<value>[^<]+)</",
-        r"://[^\s/:@]*:(?P<value>[^\s/]+)@",
-        r"-----BEGIN [A-Z ]*PRIVATE KEY-----(?P<value>[^-]+)",
-    )
-]
+UNMISTAKABLE = 8
+"""A secret of this length is hidden wherever it stands."""
 
-_UNMISTAKABLE = 8
+_KEY = rf"(?<![\w-])-{{0,2}}(?P<key>{NAME})"
+_IS = r"""["']?\]?(?:: *str)?[ \t]*(?::=|[=:])[ \t]*+"""
+_QUOTED = r"""[rb]?(?P<quote>["'])(?P<value>(?:\\.|(?!(?P=quote)).)+)(?P=quote)"""
+_NAMED = rf"""\bname=["']/?(?:\w+/)*(?P<key>{NAME})["']"""
+_ATTRIBUTE = rf"\b(?:value|default)={_QUOTED}"
+
+_IN_ANY_TEXT = (
+    rf"{_KEY}{_IS}{_QUOTED}",
+    rf"""(?:getenv|environ\.get|setdefault)\(["']{_KEY}["'], *{_QUOTED}""",
+    rf"(?:--(?P<key>{NAME})|\bsshpass -p|\bAuthorization\W+\w+)"
+    r" +[\"']?(?P<value>[^\s\"'{-][^\s\"']*)",
+    rf"{_NAMED}[^<>]*?{_ATTRIBUTE}",
+    rf"{_ATTRIBUTE}[^<>]*?{_NAMED}",
+    rf"<(?P<key>{NAME})\s*>(?P<value>[^<]+)</",
+    rf"{_NAMED}\s*>(?P<value>[^<]+)</",
+    r"://[^\s/:@]*:(?P<value>[^\s/]+)@",
+    r"-----BEGIN [A-Z ]*PRIVATE KEY-----(?P<value>[^-]+)",
+    r"""\becho +["']?(?P<value>[^\s"'|]+)["']? *\| *sudo +-S""",
+    # Any kind of key, if its value is a long run of letters and digits.
+    rf"""(?<![\w-])(?P<key>[\w-]{{0,60}}key){_IS}["']?(?P<value>(?=[a-z]*\d)[a-z\d]{{20,}})\b""",
+    r"\b(?P<value>hf_[a-z\d]{30,}|sk-[\w-]{30,}|github_pat_\w{30,}|AIza[\w-]{35})",
+    r"\b(?P<value>eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]+)",
+)
+_IN_A_SHELL = (rf"""{_KEY}=(?P<value>[^\s;&"']+)""",)
+_IN_SETTINGS = (
+    rf"^(?P<indent>[ \t-]*+)(?P<key>{NAME}):[ \t]*[|>][+-]?\r?\n"
+    r"(?P<value>(?:(?P=indent) .*\n?)+)",
+    rf"""{_KEY}{_IS}(?![|>][+-]?\s*$)(?P<value>[^\s#"'{{\[][^\r\n]*?)"""
+    r"(?:[ \t]+[#;].*|,)?[ \t\r]*$",
+)
+_NO_SECRET = re.compile(
+    r"(?i:true|false|yes|no|none|null)|~|<hidden .*|\$[{(].*|\$[A-Z_]+|[~.]?/.*/.*|\{.*\}"
+)
+"""A switch, a placeholder, a variable, or the path of a file."""
+
+_HINT = re.compile(
+    r"(?i)pass|secret|token|credential|key|pwd|psk|auth|://|sudo|hf_|sk-|_pat_|AIza|eyJ"
+)
+
+
+def find_secrets(path: str, text: str) -> Iterator[tuple[str, str]]:
+    """Yield each secret's key and value. One of several lines comes line by line."""
+    for key, start, stop in _places(path, text):
+        yield key, text[start:stop]
 
 
 def blank_secrets(texts: Mapping[str, str]) -> dict[str, str]:
-    """Blank each such value, and a long one wherever else it stands. Every line keeps its number.
-
-    Unlike a profile's secrets, these cannot be put back.
-    """
-    values: set[str] = set()
-
-    def blank(found: re.Match[str]) -> str:
-        if (value := found["value"]).lstrip().startswith("<hidden "):
-            return found[0]
-        values.update(line.strip(" \t\"',") for line in value.splitlines())
-        start, end = (at - found.start() for at in found.span("value"))
-        return found[0][:start] + re.sub(r"\S[^\r\n]*", BLANK, value) + found[0][end:]
-
-    blanked = dict(texts)
-    for place in _PLACES:
-        blanked = {path: place.sub(blank, text) for path, text in blanked.items()}
-    for value in sorted((v for v in values if len(v) >= _UNMISTAKABLE), key=len, reverse=True):
-        blanked = {path: text.replace(value, BLANK) for path, text in blanked.items()}
+    """Blank each secret, and a long one wherever else it stands. Every line keeps its number."""
+    values = {value for path, text in texts.items() for _, value in find_secrets(path, text)}
+    long = sorted((value for value in values if len(value) >= UNMISTAKABLE), key=len, reverse=True)
+    blanked = {}
+    for path, text in texts.items():
+        pieces, end = [], 0
+        for start, stop in sorted(place[1:] for place in _places(path, text)):
+            if start >= end:
+                pieces += [text[end:start], BLANK]
+            end = max(end, stop)
+        blanked[path] = "".join([*pieces, text[end:]])
+        for value in long:
+            blanked[path] = blanked[path].replace(value, BLANK)
     return blanked
+
+
+def _places(path: str, text: str) -> Iterator[tuple[str, int, int]]:
+    """Yield each key, with where its value starts and stops. In Python that is a literal."""
+    for pattern in _tokens_of_services():
+        for found in pattern.finditer(text):
+            yield "token", *found.span()
+    patterns: tuple[str, ...] = _IN_ANY_TEXT if _HINT.search(text) else ()
+    if patterns and not path.endswith(".py"):
+        patterns += _IN_A_SHELL if path.endswith((".sh", ".bash")) else _IN_SETTINGS
+    for place in patterns:
+        for found in re.finditer(place, text, re.IGNORECASE | re.MULTILINE):
+            key = found.groupdict().get("key") or "secret"
+            for line in re.compile(r"\S(?:[^\r\n]*\S)?").finditer(text, *found.span("value")):
+                if not _NO_SECRET.fullmatch(line[0]):
+                    yield key, *line.span()
+
+
+@functools.cache
+def _tokens_of_services() -> list[re.Pattern[str]]:
+    # Imported late, as it takes as long as numpy.
+    from detect_secrets.plugins import (
+        aws,
+        azure_storage_key,
+        discord,
+        github_token,
+        gitlab_token,
+        pypi_token,
+        sendgrid,
+        slack,
+        stripe,
+        telegram_token,
+    )
+
+    detectors = (
+        aws.AWSKeyDetector,
+        azure_storage_key.AzureStorageKeyDetector,
+        discord.DiscordBotTokenDetector,
+        github_token.GitHubTokenDetector,
+        gitlab_token.GitLabTokenDetector,
+        pypi_token.PypiTokenDetector,
+        sendgrid.SendGridDetector,
+        slack.SlackDetector,
+        stripe.StripeDetector,
+        telegram_token.TelegramBotTokenDetector,
+    )
+    return [pattern for detector in detectors for pattern in detector().denylist]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from spine_lab.debug.edits import Edit
-from spine_lab.debug.events import Diagnosed, Edited, Observed, Performed
+from spine_lab.debug.events import Diagnosed, Edited, Observed, Performed, Tried
 from spine_lab.debug.history import History
 from spine_lab.devices.findings import Id
 from spine_lab.profile import Profile
@@ -38,13 +38,17 @@ def attempt_in(history: History, profile: Profile) -> Attempt:
     steps = [event for event in history.all(Performed) if event.proposal.kind != "edit"]
     repairs = [event.proposal for event in steps if event.done and history.helped(event)]
     causes = [proposal.cause for proposal in repairs] + [event.cause for event in standing]
+    trials = history.all(Tried)
+    edits = {*history.tried_edits(), *(e.edit for e in history.all(Edited) if not e.undoes)}
+    edits -= {history.inverse_of(event) for event in history.all(Edited)}
     return Attempt(
         closed=history.closed,
-        cycles=len(history.cycles),
-        machine_s=sum(observed.seconds for observed in history.all(Observed)),
+        cycles=len(history.cycles) + len(trials),
+        machine_s=sum(observed.seconds for observed in history.all(Observed))
+        + sum(trial.seconds for trial in trials),
         verbs=[event.proposal.verb for event in steps],
-        edits=len(history.all(Edited)),
-        undone=len({e.cause for e in history.all(Edited)} - {e.cause for e in standing}),
+        edits=len(edits),
+        undone=len(edits - {event.edit for event in standing}),
         undos=[history.inverse_of(event) for event in standing],
         first_blamed=next(filter(None, (_blamed(d, profile) for d in diagnoses)), []),
         last_blamed={

@@ -43,7 +43,7 @@ class _Tools:
     def read_file(self, path: str) -> str:
         """Read a file of the workspace."""
         try:
-            return self._secrets.hide(self._host.workspace.read(path))
+            return self._secrets.redact(self._host.workspace.read(path), path)
         except InputError as error:
             raise Refused(str(error)) from None
 
@@ -104,7 +104,7 @@ class _Tools:
     def _watch(self, seconds: float) -> str:
         self._host.sleep(seconds)
         self.attempt.machine_s += seconds
-        return self._secrets.hide(
+        return self._secrets.redact(
             "\n".join(
                 f"`{command}` (exit code {process.poll()}):\n{process.output()[-2000:]}"
                 for command, process in self._running.items()

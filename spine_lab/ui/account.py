@@ -7,7 +7,9 @@ from itertools import takewhile
 
 from spine_lab.adapters.operator import display_name
 from spine_lab.debug import Status, events
+from spine_lab.debug.edits import as_diff
 from spine_lab.debug.history import History
+from spine_lab.devices.findings import failures
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,14 @@ def _describe(event: events.Event, before: History, whole: History) -> Passage |
             if not event.done:
                 outcome = f"Not done: {event.answer}." if event.answer else "Not done."
             return Passage(f"Operator: {event.proposal.text} {outcome}", why=event.proposal.why)
+        case events.Tried():
+            failed = ", ".join(str(finding.id) for finding in failures(event.not_passed))
+            outcome = f"Failed: {failed}" if failed else "No check failed"
+            title = f"A trial of {len(event.edits)} edit(s). {outcome}. The files were put back."
+            new = [edit for edit in event.edits if edit not in before.tried_edits()]
+            return Passage(
+                title, why=before.proposal.why if before.proposal else "", diff=as_diff(new)
+            )
         case events.Edited():
             undoes = f", which undoes edit {event.undoes}" if event.undoes else ""
             why = before.proposal.why if before.proposal and not event.undoes else ""

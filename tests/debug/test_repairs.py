@@ -58,7 +58,7 @@ def test_an_innocent_change_that_looks_guiltier_is_put_back(make_twin, rewrite):
     rewrite(twin, "xtrainer/follower.py", r"pose\[6\]", "1.0")
     case = sl.Case(twin)
     assert case.auto().closed
-    assert any(event.undoes for event in case.history.all(Edited))
+    assert LAUNCHER in {edit.file for edit in case.history.tried_edits()}
     assert text_of(twin, LAUNCHER) == mine
     assert len(case.history.standing_edits()) == 2
 
@@ -156,8 +156,8 @@ def test_a_server_port_that_cannot_be_is_not_passed_on(make_twin, rewrite):
     assert (text_of(twin, LAUNCHER), text_of(twin, "experiments/run_control.py")) == before
 
 
-def test_a_file_that_is_not_utf8_is_named_as_the_cause(make_twin):
+def test_a_file_in_utf16_is_named_as_the_cause(make_twin):
     twin = make_twin()
     settings = twin.folder / "workspace" / INI
-    settings.write_bytes(settings.read_bytes() + b"# caf\xe9\n")
+    settings.write_bytes(settings.read_text().encode("utf-16"))
     assert any("save it as UTF-8" in b.evidence for b in sl.Case(twin).auto().blockers)

@@ -31,6 +31,8 @@ class Evidence:
     secrets: Secrets
     root: Path
     """Where the workspace is."""
+    known_modes: Mapping[str, int] = field(default_factory=dict)
+    """The permissions that the known-good files had."""
 
 
 @dataclass(frozen=True)
@@ -52,12 +54,13 @@ class Cause:
         """Propose its edit. One that takes back a change is made on suspicion."""
         assert self.edit
         is_trial = self.part == WORKSPACE
-        what = "Take back the change at" if is_trial else "Change"
+        what = "Try without the change at" if is_trial else "Change"
+        text = f"{what} line {self.edit.line} of {self.edit.file}."
         return Proposal(
             kind="edit",
             verb="edit",
             target=self.edit.file,
-            text=f"{what} line {self.edit.line} of {self.edit.file}.",
+            text=f"Try with {self.edit.file} restored." if self.edit.creates else text,
             why=why,
             cause=self.id,
             edit=self.edit,

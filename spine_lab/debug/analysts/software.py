@@ -4,16 +4,17 @@ import hashlib
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from spine_lab.adapters.operator import COMPUTER, Step, display_name
 from spine_lab.debug.analysts.report import WORKSPACE, Cause, Clue, Evidence, Report
 from spine_lab.debug.edits import Edit, lines_of
-from spine_lab.debug.known_good import reversions
+from spine_lab.debug.reversions import reversions
 from spine_lab.debug.secrets import PLACEHOLDER
 from spine_lab.devices.findings import Finding, Id, failures
 from spine_lab.engine.errors import InputError
 from spine_lab.profile import settings
-from spine_lab.profile.software import CODE
+from spine_lab.profile.references import CODE
 
 CHANGE_PRIOR = 0.01
 """That a change of which nothing else is known broke the rig."""
@@ -78,21 +79,35 @@ def _shut_out_user_site(evidence: Evidence, module: str) -> Edit | None:
     return Edit.between(scripts[-1], text, changed, evidence.secrets)
 
 
+def change_id(edit: Edit) -> Id:
+    """Return the id of the change that an edit takes back, wherever its lines have shifted to."""
+    mark = hashlib.sha256(repr((edit.above, edit.old, edit.new)).encode()).hexdigest()[:8]
+    return Id("changed", edit.file, mark)
+
+
 def _changes(evidence: Evidence) -> Iterator[Cause]:
     """Yield each difference from the known-good software, outside the profile's settings."""
-    for path, good in evidence.known_good.items():
-        if path in evidence.observed.digests and path not in evidence.software:
+    for path, stored in evidence.known_good.items():
+        is_missing = not (evidence.root / path).exists()
+        if not is_missing and path not in evidence.software:
             continue  # It is there, but cannot be read as text.
-        text, good = evidence.software.get(path, ""), evidence.secrets.reveal(good)
+        text, good = evidence.software.get(path, ""), evidence.secrets.reveal(stored)
         good = _with_checked_settings(evidence, path, text, good)
-        for reverted in reversions(path, text, good):
+        for reverted in [good] if is_missing else reversions(path, text, good):
             edit = Edit.between(path, text, reverted, evidence.secrets)
-            if len({PLACEHOLDER.sub("", "".join(lines)) for lines in (edit.old, edit.new)}) == 1:
-                continue  # A secret has a new value, which is the user's business.
-            mark = hashlib.sha256(repr((edit.above, edit.old, edit.new)).encode()).hexdigest()[:8]
-            prior = min(0.5, CHANGE_PRIOR * _relevance(evidence, edit, text))
             words = f"the change at line {edit.line} of {path} breaks it"
-            yield Cause(Id("changed", path, mark), WORKSPACE, "runs", words, prior, edit)
+            if is_missing:
+                edit = edit.model_copy(update={"creates": evidence.known_modes.get(path, 0o644)})
+                words = f"{path} is missing"
+            elif len({PLACEHOLDER.sub("", "".join(lines)) for lines in (edit.old, edit.new)}) == 1:
+                continue  # A secret has a new value, which is the user's business.
+            prior = min(0.5, CHANGE_PRIOR * _relevance(evidence, edit, text))
+            cause = Cause(change_id(edit), WORKSPACE, "runs", words, prior, edit)
+            try:
+                evidence.secrets.for_writing("".join(edit.new), text)
+            except InputError as error:
+                cause = replace(cause, text=f"{words}, and {error}", edit=None)
+            yield cause
 
 
 def _with_checked_settings(evidence: Evidence, path: str, text: str, good: str) -> str:

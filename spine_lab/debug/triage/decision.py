@@ -43,7 +43,7 @@ def to_proposal(
     Raises:
         Refused: It breaks a rule, which the message names.
     """
-    why = " ".join(evidence.secrets.hide(decision.why).split())[:500].rstrip(".")
+    why = " ".join(evidence.secrets.redact(decision.why).split())[:500].rstrip(".")
     if decision.action == "edit":
         return _edit(decision, why, evidence, history, diagnosed)
     return _step(decision, why, evidence, history, diagnosed) if decision.action == "step" else None
@@ -81,7 +81,7 @@ def _edit(
     tried = [e.edit for e in history.all(Edited)] + [
         e.proposal.edit for e in history.all(Performed)
     ]
-    if edit in tried:
+    if edit in tried or edit in history.since_the_last_repair().tried_edits():
         raise Refused("that edit has been made or refused before")
     same = diagnosed.proposal if diagnosed.proposal and diagnosed.proposal.edit == edit else None
     return Proposal(

@@ -7,7 +7,8 @@ import yaml
 
 from spine_lab.debug import playbook
 from spine_lab.debug.analysts.report import Evidence
-from spine_lab.debug.events import Diagnosed, Edited, Performed
+from spine_lab.debug.edits import as_diff
+from spine_lab.debug.events import Diagnosed, Edited, Performed, Tried
 from spine_lab.debug.history import History
 from spine_lab.debug.status import Status
 from spine_lab.profile.profile import CATEGORIES
@@ -36,7 +37,9 @@ def model_context(
 
 def shown(texts: Mapping[str, str], evidence: Evidence) -> dict[str, str]:
     """Return some texts as an agent may see them."""
-    return blank_secrets({path: evidence.secrets.hide(text) for path, text in texts.items()})
+    return blank_secrets(
+        {path: evidence.secrets.redact(text, path) for path, text in texts.items()}
+    )
 
 
 def _brief(
@@ -55,6 +58,8 @@ def _brief(
             yield f"- {event.proposal.verb} {event.proposal.target}: {outcome}"
         elif isinstance(event, Edited):
             yield event.edit.diff()
+        elif isinstance(event, Tried):
+            yield f"- Tried for one cycle, and not kept:\n{as_diff(event.edits)}"
     yield "\n## Verified fixes of these suspects in earlier incidents"
     yield from (f"- {cause}: {repair}" for cause, repair in incidents)
     yield "\n## The operator's steps, as verb: parts"

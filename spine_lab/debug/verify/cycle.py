@@ -23,6 +23,7 @@ from spine_lab.debug.verify.signals import Signals
 from spine_lab.debug.verify.window import lower_arms, watch
 from spine_lab.devices.findings import Finding, failures, finding, unusable
 from spine_lab.engine.errors import HostError
+from spine_lab.profile.software import Software
 
 KEPT_OUTPUT = 4000
 """Characters, of each command."""
@@ -44,7 +45,7 @@ def observe(
     A rig that passes the first checks is soaked too, unless the look is to be `brief`.
     """
     host, profile = context.host, context.profile
-    started, digests = host.now(), host.workspace.digests(profile.software.outputs)
+    started, digests = host.now(), Software(host.workspace, profile).digests()
     traces: list[Trace] = []
     outputs: dict[str, str] = {}
     may_move = operator is not None and operator.confirm(profile.safety.before_motion)
@@ -71,7 +72,7 @@ def observe(
         findings, outputs = [*findings, *pipeline.findings(worked), *measured], pipeline.outputs
         if all(finding.status == "passed" for finding in findings):
             findings += check_servo_order(context, operator)
-    hide = secrets.hide
+    hide = secrets.redact
     return Observed(
         is_cycle=may_move,
         findings=[f.model_copy(update={"evidence": hide(f.evidence)}) for f in findings],

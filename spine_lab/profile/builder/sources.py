@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from spine_lab.adapters import Workspace
 from spine_lab.engine import files
 from spine_lab.engine.errors import InputError
-from spine_lab.profile.software import CODE, SETTINGS
+from spine_lab.profile.references import CODE, SETTINGS
 
 PROSE = (".md", ".txt", ".rst")
 DOCUMENTS = "documents/"
@@ -24,7 +24,7 @@ def read_sources(workspace: Workspace, documents: Iterable[Path]) -> dict[str, s
     for path in workspace.files(_GENERATED):
         if PurePosixPath(path).suffix.lower() in (*CODE, *SETTINGS, *PROSE):
             with suppress(InputError):
-                sources[path] = workspace.read(path)
+                sources[path] = workspace.read(path).encode(errors="replace").decode()
     return sources
 
 

@@ -1,0 +1,94 @@
+"""Runs the cycles and makes the edits of a case. Each is journalled before it counts."""
+
+from pathlib import Path
+
+from spine_lab.adapters.connection import Connection
+from spine_lab.debug.checks.context import CheckContext
+from spine_lab.debug.edits import Edit, current_text
+from spine_lab.debug.events import (
+    Edited,
+    Event,
+    Observed,
+    Written,
+)
+from spine_lab.debug.examination import Examination
+from spine_lab.debug.history import History
+from spine_lab.debug.known_good import mode_for_a_copy
+from spine_lab.debug.memory import Memory
+from spine_lab.devices.findings import Id
+from spine_lab.engine.errors import InputError
+from spine_lab.engine.journal import Journal
+from spine_lab.profile import save_bindings
+from spine_lab.profile.software import Software
+
+
+class Recorder(Examination):
+    """An examination with a journal. It first completes any edit that a kill cut short."""
+
+    def __init__(self, folder: Path, rig: Connection, journal: Journal[Event]) -> None:
+        super().__init__(folder, rig)
+        self.journal = journal
+        self.secrets.remember()
+        if isinstance(pending := self.history.last(Edited, Written), Edited):
+            if self.workspace.digest(pending.edit.file) == pending.before:
+                pending.edit.make(self.workspace, self.secrets)
+            journal.append(Written())
+        self.keep_private()
+
+    @property
+    def history(self) -> History:
+        """The case so far."""
+        return History(self.journal.events())
+
+    def cycle(self) -> None:
+        """Run a cycle, and journal it."""
+        self.record(*self.look(self.history.seal, with_motion=True))
+
+    def record(self, observed: Observed, context: CheckContext) -> None:
+        """Journal an observation, and the bindings that it changed."""
+        for rebound in context.rebound:
+            self.journal.append(rebound)
+        if context.rebound:
+            save_bindings(self.folder, context.bindings)
+        self.journal.append(observed)
+
+    def edit(self, edit: Edit, cause: Id, is_trial: bool, undoes: int | None = None) -> None:
+        """Make an edit. The journal has it first, so that a kill cannot lose its undo."""
+        self.result(edit)
+        self.journal.append(
+            Edited(
+                number=len(self.history.all(Edited)) + 1,
+                edit=edit,
+                cause=cause,
+                before=self.workspace.digest(edit.file),
+                is_trial=is_trial,
+                undoes=undoes,
+            )
+        )
+        edit.make(self.workspace, self.secrets)
+        self.journal.append(Written())
+
+    def result(self, edit: Edit) -> str:
+        """Return the text that an edit would give, or raise InputError if it does not fit."""
+        return edit.result(current_text(self.workspace, edit.file), self.secrets)
+
+    def approves(self, text: str, diff: str) -> bool:
+        """Ask the operator about an edit."""
+        return self.rig.operator.confirm(f"{text}\n\n{diff}\n\nMake this edit?")
+
+    def approved_undo(self, edited: Edited, text: str) -> Edit | None:
+        """Return the edit that undoes another, if it still fits and the operator agrees."""
+        undo = self.history.inverse_of(edited)
+        try:
+            self.result(undo)
+        except InputError:
+            return None
+        return undo if self.approves(text, undo.diff()) else None
+
+    def keep_private(self) -> None:
+        """Close the journals and the memory to whoever cannot read the files that they quote."""
+        mode = mode_for_a_copy(self.workspace, Software(self.workspace, self.profile).texts())
+        shut_out = 0o044 & ~mode
+        for path in filter(Path.exists, (self.folder / "cases", Memory(self.folder).path)):
+            if (present := path.stat().st_mode) & shut_out:
+                path.chmod(present & ~(shut_out | shut_out >> 2))

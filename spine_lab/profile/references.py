@@ -1,0 +1,110 @@
+"""Follows the pipeline's commands to the files that they name, import and include."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
+
+from spine_lab.profile.profile import Profile
+from spine_lab.profile.settings import without_comments
+
+CODE = (".py", ".sh", ".bash")
+SETTINGS = (".ini", ".cfg", ".conf", ".env", ".yaml", ".yml", ".json", ".toml", ".xml", ".launch")
+
+MAX_ALIKE = 30
+"""A name that fits more files than this, such as a folder's, is one of data."""
+
+_WORD = re.compile(r"[\w./@+-]+")
+_DOCSTRING = re.compile(r"""(?sm)^[ \t]*r?("{3}|'{3}).*?\1""")
+_STRING = re.compile(r"\"([^\"\n]*)\"|'([^'\n]*)'")
+_IMPORT = re.compile(r"(?:\bfrom +\.*([\w.]*) +)?\bimport\b *(\([^)]*\)|[^\n;]*)")
+
+
+def reached_from(
+    profile: Profile, paths: Collection[str], read: Callable[[str], str | None]
+) -> set[str]:
+    """Return those of `paths` that the pipeline may load. In doubt, a file counts.
+
+    If the commands lead to no code, as an installed program's do not, all code and settings count.
+    """
+    index, commands = _Index(paths), profile.pipeline.commands.values()
+    named = [setting.file for setting in profile.configuration.settings.values()]
+    named += [path for each in profile.software.environments.values() for path in each.source]
+    named += [command.run_file for command in commands if command.run_file]
+    started = index.named_in(" ".join(command.run for command in commands), "")
+    reached = started | {path for path in named if path in index.paths}
+    if not any(path.endswith(CODE) for path in [*started, *(c.run_file or "" for c in commands)]):
+        reached |= {path for path in paths if path.endswith((*CODE, *SETTINGS))}
+    pending = list(reached)
+    while pending:
+        path = pending.pop()
+        can_refer = path.lower().endswith((*CODE, *SETTINGS)) or "." not in _name(path)
+        if can_refer and (text := read(path)):
+            new = index.named_in(without_comments(path, text), path) - reached
+            reached |= new
+            pending += new
+    return reached
+
+
+def _name(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+class _Index:
+    """Finds files by the ways in which a text can name them."""
+
+    def __init__(self, paths: Collection[str]) -> None:
+        self.paths = set(paths)
+        self._by_name: dict[str, list[str]] = defaultdict(list)
+        by_folder: dict[str, list[str]] = defaultdict(list)
+        for path in paths:
+            folder, _, name = path.rpartition("/")
+            self._by_name[name].append(path)
+            by_folder[folder].append(path)
+        self._under: dict[str, list[str]] = defaultdict(list)
+        """The files at any depth, by the name of a folder."""
+        for folder, inside in by_folder.items():
+            for name in set(filter(None, folder.split("/"))):
+                self._under[name] += inside
+
+    def named_in(self, text: str, source: str) -> set[str]:
+        """Return the files that the text of one file, without its comments, refers to."""
+        found: set[str] = set()
+        is_python = source.endswith(".py")
+        if is_python:
+            text = _DOCSTRING.sub("", text)
+            for package, names in _IMPORT.findall(text):
+                for name in re.findall(r"[\w.]+", names) or ["*"]:
+                    found.update(self._modules(f"{package}.{name}".strip("."), source))
+        strings = list(map("".join, _STRING.findall(text)))
+        words = _WORD.findall(" ".join(strings) if is_python else text)
+        for word in {*strings, *words}:
+            found.update(self._files(word, source))
+            name = _name(word.rstrip("/."))
+            for suffix in SETTINGS if is_python else (*CODE, *SETTINGS):
+                found.update(self._files(name + suffix, source))
+            if "." in word and "/" not in word:
+                found.update(self._modules(word, source))
+            if len(inside := self._under.get(name, [])) <= MAX_ALIKE:
+                # A package's name with a dot after it is the start of a computed import.
+                kinds = (".py",) if word.endswith(".") else SETTINGS
+                found.update(path for path in inside if path.endswith(kinds))
+        return found
+
+    def _modules(self, dotted: str, source: str) -> Iterator[str]:
+        names = dotted.split(".")
+        for count in range(1, len(names) + 1):
+            stem = "/".join(names[:count])
+            for ending in (f"{stem}.py", f"{stem}/__init__.py"):
+                namesakes = self._by_name.get(_name(ending), ())
+                yield from (path for path in namesakes if f"/{path}".endswith(f"/{ending}"))
+
+    def _files(self, word: str, source: str) -> list[str]:
+        """Return the files of that name whose paths end most like the word."""
+        parts = word.split("/")
+        namesakes = self._by_name.get(parts[-1], [])
+        for start in range(len(parts) if namesakes else 0):
+            ending = "/".join(parts[start:])
+            if alike := [path for path in namesakes if f"/{path}".endswith(f"/{ending}")]:
+                near = (ending, source.removesuffix(_name(source)) + ending)
+                return alike if len(alike) <= MAX_ALIKE else [p for p in alike if p in near]
+        return []
