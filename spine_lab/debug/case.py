@@ -214,6 +214,7 @@ class Case:
             )
             for moved in context.rebound
         ]
+        context.rebound.clear()  # The next cycle finds them again, and can ask the operator.
         stale += filter(None, [self._edits_since(proof)])
         observed = observed.model_copy(update={"findings": [*observed.findings, *stale]})
         if not observed.passed:

@@ -1,6 +1,6 @@
 """What a device's checks are given: the computer, the profile, and where each part was seen."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Protocol, TypeVar
 
@@ -8,7 +8,7 @@ from pydantic import BaseModel, PositiveFloat
 
 from spine_lab.adapters import Holder, Host, Workspace
 from spine_lab.adapters.host import Image
-from spine_lab.adapters.operator import Verb
+from spine_lab.adapters.operator import Verb, display_name
 from spine_lab.devices.findings import Finding, unusable
 from spine_lab.engine.files import Schema
 
@@ -91,6 +91,10 @@ class DeviceContext:
     """The parts that have answered."""
     rebound: list[Rebound] = field(default_factory=list, kw_only=True)
     pictures: dict[str, Image] = field(default_factory=dict, kw_only=True)
+    confirm: Callable[[str], bool] = field(default=lambda text: True, kw_only=True)
+    """Asks the operator. Checks that have none store nothing, and go on as if told yes."""
+    in_another_socket: dict[str, tuple[str, str]] = field(default_factory=dict, kw_only=True)
+    """By part whose unit was found in another part's socket: that part, and the socket."""
 
     def device(self, part: str, kind: type[D]) -> D:
         """Return a part's settings, which the doctor has made sure are of this kind."""
@@ -122,6 +126,11 @@ class DeviceContext:
             if old != new:
                 self.rebound.append(Rebound(part=part, field=name, old=old, new=new))
                 self.bindings.setdefault(part, {})[name] = new
+
+    def takes_the_place(self, part: str, unit: str) -> bool:
+        """Ask whether a unit that has not been seen before is now a part."""
+        name = display_name(part)
+        return self.confirm(f"The {name} is gone, and {unit} is new. Is that now the {name}?")
 
     def is_on_usb(self, part: str) -> bool:
         """Say whether anything is in the socket where a part was last seen."""

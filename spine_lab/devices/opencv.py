@@ -150,4 +150,9 @@ def _identify(
         rivals = [other for other in lost if not was_seen or alike[other] == alike[part]]
         if len(free) == len(rivals) == 1:
             pairs[part] = free[0]
+    for part, node in list(pairs.items()):
+        socket, found = context.bound(part, "usb_port"), f"the {node.name} at {node.path}"
+        is_known = node in by_serial[part] or (node in alike[part] and node.usb_port == socket)
+        if context.bound(part, "usb_id") and not (is_known or context.takes_the_place(part, found)):
+            del pairs[part]
     return pairs

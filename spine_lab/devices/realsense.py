@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from spine_lab.adapters import CameraStream, Holder, Host
+from spine_lab.adapters import CameraInfo, CameraStream, Holder, Host
 from spine_lab.devices.cameras import Camera, draft_camera
-from spine_lab.devices.context import DeviceContext, pair_up
+from spine_lab.devices.context import DeviceContext, at_socket, pair_up
 from spine_lab.devices.drafting import DraftProfile, Fact, words_of
 from spine_lab.devices.findings import Finding, finding
 from spine_lab.devices.knowledge import signature
@@ -30,13 +30,7 @@ class RealSense(Camera):
     def check(cls, context: DeviceContext, parts: list[str]) -> Iterator[Finding]:
         """Check that each camera is listed, has the link that it needs, and sends new frames."""
         listed = context.host.cameras()
-        by_serial, by_socket, by_setting = {}, {}, {}
-        for part in parts:
-            serial, socket = context.bound(part, "serial"), context.bound(part, "usb_port")
-            by_serial[part] = [c for c in listed if c.serial == serial]
-            by_socket[part] = [c for c in listed if socket and c.usb_port == socket]
-            by_setting[part] = [c for c in listed if c.serial in context.guesses(part, "serial")]
-        pairs = pair_up(parts, listed, by_serial, by_socket, by_setting)
+        pairs = _identify(context, parts, listed)
         for part in parts:
             device, visible = context.device(part, RealSense), finding("listed", part, "connected")
             speed = finding("usb_speed", part, "bandwidth")
@@ -44,10 +38,16 @@ class RealSense(Camera):
             if (camera := pairs.get(part)) is None:
                 others = ", ".join(camera.serial for camera in listed) or "none"
                 name = f"camera {context.bound(part, 'serial')}".strip()
-                yield visible.failed(f"{name} is not on the USB bus, which has {others}")
+                said = f"{name} is not on the USB bus, which has {others}"
+                socket = context.bound(part, "usb_port")
+                if socket and len(listed) > len(pairs):
+                    said += f"; another camera takes its place only{at_socket(socket)}"
+                yield visible.failed(said)
                 yield frames.blocked("the camera is missing")
                 continue
-            context.saw(part, {"serial": camera.serial, "usb_port": camera.usb_port})
+            context.saw(part, {"serial": camera.serial})
+            if part not in context.in_another_socket:
+                context.saw(part, {"usb_port": camera.usb_port})
             yield visible.passed(f"camera {camera.serial} is at USB socket {camera.usb_port}")
             if device.needs_usb3 and not camera.usb_type.startswith("3"):
                 yield speed.failed(f"it has linked as USB {camera.usb_type}, and needs USB 3")
@@ -81,6 +81,30 @@ class RealSense(Camera):
             if name := draft_camera(draft, fact, words, settings):
                 serial = fact.value.lstrip("_")
                 draft.add_setting(f"{name}_serial", name, fact, serial, holds="serial")
+
+
+def _identify(
+    context: DeviceContext, parts: list[str], listed: list[CameraInfo]
+) -> dict[str, CameraInfo]:
+    """Pair parts with cameras. One that was seen before gets a stranger only in its own socket."""
+    serials = {part: context.bound(part, "serial") for part in parts}
+    sockets = {part: context.bound(part, "usb_port") for part in parts}
+    pairs = pair_up(parts, [], {p: [c for c in listed if c.serial == serials[p]] for p in parts})
+    for part, camera in pairs.items():
+        for other in parts:
+            if other != part and camera.usb_port == context.bound(other, "usb_port") != "":
+                context.in_another_socket[part] = other, camera.usb_port
+                sockets[other] = context.bound(part, "usb_port")  # They may have traded places.
+    for part in (part for part in parts if part not in pairs):
+        for camera in (c for c in listed if c not in pairs.values()):
+            is_in_its_socket = sockets[part] and camera.usb_port == sockets[part]
+            unit = f"camera {camera.serial}{at_socket(camera.usb_port)}"
+            if is_in_its_socket and (not serials[part] or context.takes_the_place(part, unit)):
+                pairs[part] = camera
+    new = [part for part in parts if part not in pairs and not serials[part]]
+    free = [camera for camera in listed if camera not in pairs.values()]
+    by_setting = {p: [c for c in free if c.serial in context.guesses(p, "serial")] for p in new}
+    return pairs | pair_up(new, free, by_setting)
 
 
 def _alias(serial: Fact, facts: list[Fact]) -> set[str]:

@@ -42,7 +42,7 @@ _IN_ANY_TEXT = (
 )
 _IN_A_SHELL = (rf"""{_KEY}=(?P<value>[^\s;&"']+)""",)
 _IN_SETTINGS = (
-    rf"^(?P<indent>[ \t-]*+)(?P<key>{NAME}):[ \t]*[|>][+-]?\r?\n"
+    rf"^(?P<indent>[ \t-]*+)(?P<key>{NAME}):[ \t]*(?:[|>][+-]?)?\r?\n"
     r"(?P<value>(?:(?P=indent) .*\n?)+)",
     rf"""{_KEY}{_IS}(?![|>][+-]?\s*$)(?P<value>[^\s#"'{{\[][^\r\n]*?)"""
     r"(?:[ \t]+[#;].*|,)?[ \t\r]*$",

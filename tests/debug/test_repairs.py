@@ -5,6 +5,7 @@ import pytest
 import spine_lab as sl
 from spine_lab.debug.events import Edited, Performed, Rebound
 from spine_lab.profile import load_bindings
+from spine_lab.sim.operator import SimulatedOperator
 
 INI, LAUNCHER = "dobot_settings.ini", "experiments/launch_nodes.py"
 
@@ -161,3 +162,31 @@ def test_a_file_in_utf16_is_named_as_the_cause(make_twin):
     settings = twin.folder / "workspace" / INI
     settings.write_bytes(settings.read_text().encode("utf-16"))
     assert any("save it as UTF-8" in b.evidence for b in sl.Case(twin).auto().blockers)
+
+
+@pytest.mark.parametrize(
+    ("second", "step"),
+    [
+        ("unplugged left_wrist_camera_cable", "reseat left_wrist_camera_cable"),
+        ("covered_lens right_wrist_camera", "service right_wrist_camera"),
+    ],
+)
+def test_of_two_swapped_cameras_the_one_that_fails_is_worked_on(make_twin, second, step):
+    twin = make_twin("xtrainer", "swapped_cameras left_wrist_camera", second)
+    case = sl.Case(twin)
+    assert " ".join(case.start().next.step_key) == step
+    assert (case.auto().closed, case.history.operator_actions, twin.healthy) == (True, 2, True)
+
+
+@pytest.mark.parametrize(
+    ("socket", "agrees", "is_taken"),
+    [(None, True, True), (None, False, False), ("9-9", True, False)],
+)
+def test_a_stranger_takes_a_cameras_place_only_in_its_socket_and_on_the_operators_word(
+    make_twin, monkeypatch, socket, agrees, is_taken
+):
+    twin = make_twin()
+    twin.update("top_camera", serial="999", **({"usb_port": socket} if socket else {}))
+    monkeypatch.setattr(SimulatedOperator, "confirm", lambda _, text: agrees or "999" not in text)
+    sl.Case(twin).start()
+    assert (load_bindings(twin.folder)["top_camera"]["serial"] == "999") == is_taken

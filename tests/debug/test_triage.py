@@ -216,7 +216,7 @@ def test_a_claim_of_success_closes_nothing_and_its_useless_edit_is_undone(case_w
     before = (case.rig.folder / "workspace" / CLIENT).read_text()
     assert not case.auto().closed
     assert not case.finish().closed
-    assert len(case.history.all(Edited)) == 2
+    assert (len(case.history.tried_edits()), case.history.all(Edited)) == (1, [])
     assert (case.rig.folder / "workspace" / CLIENT).read_text() == before
 
 

@@ -21,7 +21,7 @@ from spine_lab.debug.verify.previews import Previews
 from spine_lab.debug.verify.servo_order import check_servo_order
 from spine_lab.debug.verify.signals import Signals
 from spine_lab.debug.verify.window import lower_arms, watch
-from spine_lab.devices.findings import Finding, failures, finding, unusable
+from spine_lab.devices.findings import Finding, Id, failures, finding, unusable
 from spine_lab.engine.errors import HostError
 from spine_lab.profile.software import Software
 
@@ -49,6 +49,8 @@ def observe(
     traces: list[Trace] = []
     outputs: dict[str, str] = {}
     may_move = operator is not None and operator.confirm(profile.safety.before_motion)
+    if operator is not None:
+        context.confirm = operator.confirm
     if operator is None:
         findings = survey(context)
         if not (brief or failures(findings)):
@@ -72,6 +74,7 @@ def observe(
         findings, outputs = [*findings, *pipeline.findings(worked), *measured], pipeline.outputs
         if all(finding.status == "passed" for finding in findings):
             findings += check_servo_order(context, operator)
+    findings = _by_socket(context, findings)
     hide = secrets.redact
     return Observed(
         is_cycle=may_move,
@@ -83,6 +86,27 @@ def observe(
         traces=traces,
         pictures={part: _png(picture) for part, picture in context.pictures.items()},
     )
+
+
+def _by_socket(context: CheckContext, findings: list[Finding]) -> list[Finding]:
+    """Put a unit's faults down to the place where it is, if two may have traded places.
+
+    Once the rig works, it was only their plugs that had, and the sockets are learnt.
+    """
+    moved = context.in_another_socket
+    if all(finding.status == "passed" for finding in findings):
+        if any(finding.id.kind == "follows" for finding in findings):
+            for part, (_, socket) in moved.items():
+                context.saw(part, {"usb_port": socket})
+        return findings
+    places = {other: part for part, (other, _) in moved.items()}
+    places |= {part: other for part, (other, _) in moved.items()}
+    return [
+        found.model_copy(update={"part": place, "id": Id(found.id.kind, place)})
+        if found.analyst == "hardware" and (place := places.get(found.part))
+        else found
+        for found in findings
+    ]
 
 
 def _check_followers(context: CheckContext) -> Iterator[Finding]:
