@@ -36,6 +36,7 @@ lint: .venv/.tools
 figures: .venv/.tools
 	$(INSTALL) -e '.[bench]'
 	$(BIN)/python benchmarks/studies.py
+	$(BIN)/python benchmarks/intervals.py
 	$(BIN)/python benchmarks/scaling.py
 	$(BIN)/python benchmarks/twin_speed.py
 	$(BIN)/python benchmarks/import_time.py

@@ -38,6 +38,9 @@ def study(file: Path, out: Path | None, workers: int | None, estimate: bool) -> 
     data = {"trials": len(results), **counts, "folder": str(results.folder)}
     errors = list(results.trials.error[results.trials.error != ""].unique()[:5])
     text = "\n".join([repr(results), *errors, f"Stored in {results.folder}"])
+    data["outdated"] = outdated = len(results.outdated)
+    if outdated:
+        text += f", with {outdated:,} earlier trials that no longer match and are not counted"
     return Outcome(data | {"summary": records(results.summary())}, text, not any(counts.values()))
 
 

@@ -19,6 +19,7 @@ from spine_lab.sim.rig import rig_names
 from spine_lab.study.agents import Agent, as_agent
 from spine_lab.study.jobs import Job
 from spine_lab.study.missions import MissionFile, load_mission, mission_names
+from spine_lab.study.recipes import Recipes
 from spine_lab.study.scores import Costs
 
 MAX_TRIALS = 200_000
@@ -129,7 +130,7 @@ class Design(files.Versioned):
                 raise ValueError(f"agents: {agent.name} sets {unused[0]}, which is not for {what}")
         return self
 
-    def jobs(self, base_folder: Path) -> list[Job]:
+    def jobs(self, base_folder: Path, recipes: Recipes) -> list[Job]:
         """List the trials. Each agent, engine and operator meets the same subjects and seeds."""
         arms = list(itertools.product(self.physics, self.operators, self.agents))
         sizes = len(self.severities) * max(1, len(self.every_s)) * len(arms) * self.trials
@@ -137,13 +138,19 @@ class Design(files.Versioned):
         subjects = list(self._subjects(base_folder)) if drawn * sizes <= MAX_TRIALS else []
         if not subjects or len(subjects) * len(arms) * self.trials > MAX_TRIALS:
             raise InputError(f"a study has at most {MAX_TRIALS:,} trials")
-        jobs = (
-            Job(name, subject, agent, physics, error_rate, self.seed + offset + number, self.costs)
-            for number in range(self.trials)
-            for name, subject, offset in subjects
-            for physics, error_rate, agent in arms
-        )
-        return list({job.key: job for job in jobs}.values())
+        agents = {agent.name: recipes.agent(agent) for agent in self.agents}
+        software = {physics: recipes.software(physics) for physics in self.physics}
+        described = [recipes.subject(subject) for _, subject, _ in subjects]
+        costs, jobs = self.costs.model_dump(exclude_defaults=True), {}
+        for number in range(self.trials):
+            for (name, subject, offset), (what, inputs) in zip(subjects, described, strict=True):
+                for physics, errs, agent in arms:
+                    seed = self.seed + offset + number
+                    recipe = {"name": name} | what | agents[agent.name] | software[physics]
+                    recipe |= {"errs": errs, "seed": seed, "costs": costs}
+                    job = Job(name, subject, agent, physics, errs, seed, self.costs, recipe, inputs)
+                    jobs[job.key] = job
+        return list(jobs.values())
 
     def _subjects(self, base_folder: Path) -> Iterator[tuple[str, Scenario | MissionFile, int]]:
         """Yield each scenario or mission, with its name and its seed offset."""

@@ -1,15 +1,27 @@
-"""95% confidence intervals and p-values, with trials clustered by their kind of fault."""
+"""95% confidence intervals and p-values, with trials clustered by their kind of fault.
+
+A few kinds that agree say little about the next one. So each end of an interval allows for one more
+kind, unseen, with the most extreme score on that side: the bound of Gaffke (2005). Its distribution
+is taken to be the beta distribution of the same mean and variance. For one success or failure of
+each kind, that is exactly Clopper and Pearson's interval, and the sign test.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import stats
 
 Array = NDArray[np.float64]
-FLIPS = 10_000
+Limits = tuple[float, float]
+"""The least and the most that a value can be. Either may be infinite."""
+
+TAIL = 0.025
+
+FEWEST_KINDS = 6
+"""Fewer do not show how far a score with no limit can reach."""
 
 
 class Estimate(NamedTuple):
@@ -20,66 +32,84 @@ class Estimate(NamedTuple):
     high: float
 
 
-def mean_interval(values: ArrayLike, kinds: Sequence[str]) -> Estimate:
-    """Return Student's interval with a cluster-robust variance. ` + ` joins a mix's kinds."""
+def mean_interval(values: ArrayLike, kinds: Sequence[str], limits: Limits) -> Estimate:
+    """Return the mean and its interval, which is `limits` if the data say no more than that.
+
+    ` + ` joins a mix's kinds.
+    """
     sample = np.asarray(values, float)
+    mean = sample.mean() if len(sample) else np.nan
     if len(sample) < 2:
-        return Estimate(sample[0] if len(sample) else np.nan, np.nan, np.nan)
+        return Estimate(mean, np.nan, np.nan)
+    too_few = len(set(kinds)) < FEWEST_KINDS and not np.isfinite(limits).all()
+    if too_few or not (ends := _distributions(sample, kinds, limits)):
+        return Estimate(mean, *limits)
+    lower, upper = ends
+    low = lower.ppf(TAIL) if lower else mean
+    high = -upper.ppf(TAIL) if upper else mean
+    return Estimate(mean, low, high)
+
+
+def paired_p_value(differences: ArrayLike, kinds: Sequence[str], limits: Limits) -> float:
+    """Return the two-sided p-value, which is below 0.05 just if the interval leaves out zero."""
+    ends = _distributions(np.asarray(differences, float), kinds, limits)
+    return float(min([1.0, *(2 * end.cdf(0) for end in ends if end)]))
+
+
+def _distributions(sample: Array, kinds: Sequence[str], limits: Limits) -> list[Any]:
+    """Return the distributions of the mean's lower bound, and of minus its upper bound.
+
+    There are none for one cluster, or for zeros that have no limit to give them a scale.
+    """
+    if len(set(kinds)) < 2 or not (sample.any() or np.isfinite(limits).all()):
+        return []
+    mean = sample.mean()
     variance, clusters = _variance(sample, kinds)
-    half = stats.t.ppf(0.975, clusters - 1) * np.sqrt(variance)
-    return Estimate(sample.mean(), sample.mean() - half, sample.mean() + half)
+    # With no limit, go as far as the largest value with its sign turned. A few clusters show little
+    # of a long tail, so with six go at least twice their range.
+    reach = max(abs(mean) + np.abs(sample).max(), 2 * np.ptp(sample) * FEWEST_KINDS / clusters)
+    least = limits[0] if np.isfinite(limits[0]) else mean - reach
+    most = limits[1] if np.isfinite(limits[1]) else mean + reach
+    return [
+        _lower_bound(mean, variance, clusters, least, sample.max()),
+        _lower_bound(-mean, variance, clusters, -most, -sample.min()),
+    ]
 
 
-def proportion_interval(values: ArrayLike, kinds: Sequence[str]) -> Estimate:
-    """Return Wilson's interval for values from 0 to 1, on the effective sample size.
+def _lower_bound(mean: float, variance: float, clusters: float, least: float, most: float) -> Any:
+    """Return the Bayesian bootstrap of the mean with one more cluster at `least`.
 
-    If all trials agree, the correlation within a kind is unknown, so each kind counts once.
+    `most` is the largest value seen. There is none if the mean is at `least` itself.
     """
-    sample = np.asarray(values, float)
-    if len(sample) < 2:
-        return mean_interval(sample, kinds)
-    share, (variance, clusters) = sample.mean(), _variance(sample, kinds)
-    size = min(len(sample), share * (1 - share) / variance) if variance > 1e-12 else clusters
-    z = stats.t.ppf(0.975, clusters - 1) if variance > 1e-12 else stats.norm.ppf(0.975)
-    middle = (share + z**2 / (2 * size)) / (1 + z**2 / size)
-    half = z * np.sqrt(share * (1 - share) / size + (z / (2 * size)) ** 2) / (1 + z**2 / size)
-    return Estimate(share, max(0.0, middle - half), min(1.0, middle + half))
+    if mean - least < 1e-9:
+        return None
+    span = most - least
+    share = min((mean - least) / span, 1.0)
+    spread = min(clusters * variance / span**2, share * (1 - share))
+    centre = share * clusters / (clusters + 1)
+    squares = clusters * (spread + (share - centre) ** 2) + centre**2
+    size = centre * (1 - centre) * (clusters + 1) * (clusters + 2) / squares - 1
+    return stats.beta(centre * size, (1 - centre) * size, least, span)
 
 
-def paired_p_value(differences: ArrayLike, kinds: Sequence[str]) -> float:
-    """Return the two-sided p-value of paired differences, by flipping each kind's sign.
+def _variance(sample: Array, kinds: Sequence[str]) -> tuple[float, float]:
+    """Return the cluster-robust variance of the mean, and the effective number of clusters.
 
-    Mixes that share kinds cannot be flipped apart, so those use Student's t.
-    """
-    sample, members = np.asarray(differences, float), _clusters_by_trial(kinds)
-    if any(clusters[1:] for clusters in members):
-        variance, count = _variance(sample, kinds)
-        return float(2 * stats.t.sf(abs(sample.mean()) / np.sqrt(variance + 1e-18), count - 1))
-    sums = _cluster_sums(sample, members)
-    signs = np.random.default_rng(0).choice([-1.0, 1.0], (FLIPS, len(sums)))
-    return float((1 + np.sum(np.abs(signs @ sums) >= abs(sums.sum()) - 1e-9)) / (1 + FLIPS))
-
-
-def _variance(sample: Array, kinds: Sequence[str]) -> tuple[float, int]:
-    """Return the variance of the mean, and the number of clusters.
-
-    A mix is in several clusters, which would count its own square once for each.
+    That number is one over the share of trials that a typical cluster has. A mix is in several
+    clusters, which would count its own square once for each.
     """
     residuals, members = sample - sample.mean(), _clusters_by_trial(kinds)
     sums, repeats = _cluster_sums(residuals, members), np.array([len(each) - 1 for each in members])
     total = sums @ sums - repeats @ residuals**2
     if repeats.any():
         total = max(total, residuals @ residuals)
-    return float(total) / len(sample) ** 2 * len(sums) / (len(sums) - 1), len(sums)
+    sizes = _cluster_sums(np.ones(len(sample)), members)
+    return float(total) / len(sample) ** 2, float(len(sample) * sizes.sum() / (sizes @ sizes))
 
 
 def _clusters_by_trial(kinds: Sequence[str]) -> list[list[str]]:
-    """Return each trial's clusters: its kinds.
-
-    If there are fewer mixes than kinds, each mix is a cluster. If there is one, each trial is.
-    """
-    if len(mixes := set(kinds)) == 1:
-        return [[str(number)] for number in range(len(kinds))]
+    """Return each trial's clusters: its kinds. If there are fewer mixes than kinds, its mix."""
+    mixes = set(kinds)
     are_few = len(mixes) <= len({kind for mix in mixes for kind in mix.split(" + ")})
     return [[mix] if are_few else mix.split(" + ") for mix in kinds]
 

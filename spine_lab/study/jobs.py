@@ -2,29 +2,28 @@
 
 import copy
 import gc
-import hashlib
-import inspect
 import json
-import platform
-from contextlib import suppress
-from dataclasses import asdict, dataclass
-from functools import cache, cached_property
-from importlib.metadata import version
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from spine_lab.assembly.scenario import Injection, Scenario
 from spine_lab.engine.errors import InputError
 from spine_lab.engine.model import Budget, Model
-from spine_lab.sim.faults import Fault, kinds
+from spine_lab.study import reads
 from spine_lab.study.agents import Agent
+from spine_lab.study.environment import digest, running_build, versions
+from spine_lab.study.inputs import Inputs
 from spine_lab.study.missions import MissionFile, mission_trial
+from spine_lab.study.recipes import Recipe, own_code
 from spine_lab.study.scores import Costs
 from spine_lab.study.store import Row, Status
 from spine_lab.study.trial import trial
 
-_USER_CODE = "own code"
-_CATALOGUED = {kind for kind in vars(kinds).values() if inspect.isclass(kind)}
+_OTHER_BUILD = "its process runs another build of spine_lab; restart Python, or update the workers"
 
 
 @dataclass(frozen=True)
@@ -38,61 +37,76 @@ class Job:
     error_rate: float
     seed: int
     costs: Costs
-
-    @cached_property
-    def recipe(self) -> dict[str, Any]:
-        """The job as plain data, in which the user's own code appears as a fingerprint."""
-        subject = self.subject
-        what: dict[str, Any]
-        if isinstance(subject, Scenario):
-            what = {"rig": subject.rig, "faults": list(map(_describe, subject.faults))}
-        else:
-            what = {"mission": subject.model_dump(mode="json", exclude_defaults=True)}
-        agent = self.agent.model_dump(exclude_defaults=True, exclude={"base_url", "price"})
-        rest = {"agent": agent, "physics": self.physics, "errs": self.error_rate, "seed": self.seed}
-        rest["costs"] = self.costs.model_dump(exclude_defaults=True)
-        return dict(json.loads(json.dumps({"name": self.name} | what | rest, default=_fingerprint)))
+    recipe: Recipe
+    """The same as plain data, with a hash for each file, piece of code and version."""
+    inputs: Inputs | None
+    """The user's world or rig, which takes the place of the one that the subject names."""
 
     @cached_property
     def key(self) -> str:
         """A hash of the recipe, which identifies the job in `trials.jsonl`."""
-        return hashlib.sha256(json.dumps(self.recipe).encode()).hexdigest()[:16]
+        return digest(json.dumps(self.recipe))
 
     @classmethod
-    def from_recipe(cls, recipe: dict[str, Any]) -> "Job":
+    def from_recipe(cls, recipe: Recipe, inputs: Inputs | None) -> "Job":
         """Return a stored job. Its model, if it had one, is for the caller to supply."""
         agent = recipe["agent"] | ({"model": "recorded"} if "model" in recipe["agent"] else {})
-        if _USER_CODE in json.dumps([agent, recipe.get("faults")]):
+        if own_code(recipe | {"agent": agent}):
             raise InputError("that trial ran your own code; replay it from the Study that has it")
         subject: Scenario | MissionFile
         if "mission" in recipe:
             subject = MissionFile(**recipe["mission"])
         else:
-            faults = [Injection(**fault).find(recipe["rig"]) for fault in recipe["faults"]]
+            with ExitStack() as stack:
+                rig = stack.enter_context(inputs.unpacked()) if inputs else recipe["rig"]
+                faults = [Injection(**fault).find(str(rig)) for fault in recipe["faults"]]
             subject = Scenario(recipe["name"], recipe["rig"], faults)
         rest = recipe["physics"], recipe["errs"], recipe["seed"], Costs(**recipe["costs"])
-        return cls(recipe["name"], subject, Agent(**agent), *rest)
+        return cls(recipe["name"], subject, Agent(**agent), *rest, recipe, inputs)
 
     def run_to_row(self, model: Model | None = None) -> Row:
         """Run the trial and return its row. Any exception becomes a failed row."""
-        try:
-            return self.row("scored", scores=self.run(model))
-        except (Exception, SystemExit) as error:
-            return self.row("failed", f"{type(error).__name__}: {error}")
-        finally:
-            gc.collect()  # A physics engine's memory hangs on small objects that form cycles.
+        if running_build() != self.recipe["build"]:
+            return self.row("unanswered", _OTHER_BUILD)
+        with ExitStack() as stack:
+            read = stack.enter_context(reads.watching()) if own_code(self.recipe) else {}
+            try:
+                row = self.row("scored", scores=self.run(model))
+            except (Exception, SystemExit) as error:
+                row = self.row("failed", f"{type(error).__name__}: {error}")
+        gc.collect()  # A physics engine's memory hangs on small objects that form cycles.
+        return row.model_copy(update={"reads": read})
 
     def run(self, model: Model | None = None, folder: Path | None = None) -> dict[str, Any]:
         """Run it and return its scores. A `folder` keeps the twin, or the mission's journal."""
+        with self._subject_on_inputs() as subject:
+            return self._scores(subject, model, folder)
+
+    @contextmanager
+    def _subject_on_inputs(self) -> Iterator[Scenario | MissionFile]:
+        if not self.inputs:
+            yield self.subject
+            return
+        with self.inputs.unpacked() as path:
+            if isinstance(self.subject, Scenario):
+                yield replace(self.subject, rig=str(path))
+            else:
+                yield self.subject.model_copy(update={"world": str(path)})
+
+    def _scores(
+        self, subject: Scenario | MissionFile, model: Model | None, folder: Path | None
+    ) -> dict[str, Any]:
         agent, limit_s = self.agent, self.costs.limit_s
-        if isinstance(self.subject, Scenario):
+        if isinstance(subject, Scenario):
+            with suppress(Exception):  # One that holds a connection cannot be copied.
+                agent = agent.model_copy(update={"diagnoser": copy.deepcopy(agent.diagnoser)})
             options: dict[str, Any] = {"agent": agent, "errs": self.error_rate, "costs": self.costs}
-            scores = asdict(trial(self.subject, self.physics, self.seed, folder, model, **options))
+            scores = asdict(trial(subject, self.physics, self.seed, folder, model, **options))
             success, seconds = scores["closed"] and scores["healthy"], scores["modelled_s"]
             scores["false_close"] = scores["closed"] and not scores["healthy"]
         else:
             result = mission_trial(
-                self.subject,
+                subject,
                 self.physics,
                 self.seed,
                 model=model,
@@ -119,7 +133,7 @@ class Job:
             faults = self.subject.faults
             labels |= {
                 "kinds": kinds_in(self.subject),
-                "rig": self.subject.rig,
+                "rig": self.recipe["rig"],
                 "severity": next((f.severity for f in faults if f.is_graded), 1.0),
                 "every_s": next((f.every_s for f in faults if f.every_s), None),
                 "operator": f"errs {self.error_rate:.0%}" if self.error_rate else "expert",
@@ -145,29 +159,3 @@ def time_scores(success: bool, seconds: float, limit_s: float) -> dict[str, Any]
 def kinds_in(scenario: Scenario) -> str:
     """Name the kinds of fault by which a scenario's trials are clustered."""
     return " + ".join(sorted({fault.kind for fault in scenario.faults})) or "none"
-
-
-@cache
-def versions(physics: str = "") -> dict[str, str]:
-    """Return the versions that a result depends on."""
-    found = {"spine_lab": version("spine-lab"), "python": platform.python_version()}
-    with suppress(ImportError, ValueError):
-        found["engine"] = version(physics)
-    return found
-
-
-def _describe(fault: Fault) -> dict[str, Any]:
-    named = {name: getattr(fault, name) for name in Injection.model_fields}
-    is_catalogued = type(fault) in _CATALOGUED and fault.text
-    return named if is_catalogued else named | {"code": _fingerprint(fault)}
-
-
-def _fingerprint(own: object) -> str:
-    """Fingerprint an object by its source and its plain fields, so that a change reruns it."""
-    code = own if inspect.isroutine(own) else type(own)
-    fields = getattr(own, "__dict__", {}).items()
-    text = repr([(name, v) for name, v in fields if isinstance(v, str | int | float | tuple)])
-    with suppress(OSError, TypeError):
-        text += inspect.getsource(code)
-    text += repr(getattr(own, "__defaults__", None) or "").partition(" at 0x")[0]
-    return f"{_USER_CODE} {code.__qualname__} {hashlib.sha256(text.encode()).hexdigest()[:8]}"

@@ -17,7 +17,8 @@ from spine_lab.engine import files
 from spine_lab.engine.errors import InputError
 from spine_lab.engine.lock import locked
 from spine_lab.sim.faults import Fault
-from spine_lab.study.jobs import kinds_in, time_scores, versions
+from spine_lab.study.environment import versions
+from spine_lab.study.jobs import kinds_in, time_scores
 from spine_lab.study.scores import Costs
 from spine_lab.study.store import REAL, Row, Store
 

@@ -1,8 +1,9 @@
 """The results of a study, from its folder or from an export."""
 
+import itertools
 import tempfile
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -13,8 +14,9 @@ from spine_lab.engine.data import shipped
 from spine_lab.engine.errors import InputError
 from spine_lab.engine.model.recording import Replay
 from spine_lab.study import tables
-from spine_lab.study.jobs import Job
-from spine_lab.study.store import FILE, Store
+from spine_lab.study.jobs import Job, time_scores
+from spine_lab.study.scores import Costs
+from spine_lab.study.store import FILE, INPUTS, Row, Store
 
 MAX_EXPORT_BYTES = 2_000_000_000
 
@@ -30,8 +32,8 @@ class Results:
             _unpack(self.folder, self._unpacked.name)
             self.folder = Path(self._unpacked.name)
         self._store = Store(self.folder)
-        self._rows = self._store.rows()
-        if not self._rows:
+        self._rows, self._events = self._store.rows(), self._store.events()
+        if not any(isinstance(event, Row) for event in self._events):
             raise InputError(f"{path}: holds no trials; expected a study's folder or its export")
 
     def __len__(self) -> int:
@@ -43,14 +45,20 @@ class Results:
 
     @cached_property
     def trials(self) -> pd.DataFrame:
-        """Labels, scores and versions. A trial that crashed is no success, and has an OSS of 0."""
-        records = []
-        for row in self._rows:
-            lost = {"success": False} | ({"oss": 0.0} if "rig" in row.labels else {})
-            scores = lost if row.status == "failed" else row.scores
-            ending = {"status": row.status, "error": row.error, "key": row.key}
-            records.append(row.labels | scores | ending | row.versions)
-        return pd.DataFrame(records)
+        """The labels, scores and versions of each trial of the study as it was last run."""
+        if not self._rows:
+            raise InputError(
+                f"{self.folder}: the study has changed, and no trial has ended since; "
+                "run it again, or see `outdated` for the earlier rows"
+            )
+        return pd.DataFrame(map(_record, self._rows))
+
+    @cached_property
+    def outdated(self) -> pd.DataFrame:
+        """The same of the scored trials that no longer match the study. No table counts them."""
+        current = set(map(id, self._rows))
+        rows = [e for e in self._events if isinstance(e, Row) and id(e) not in current]
+        return pd.DataFrame([_record(row) for row in rows if row.status == "scored"])
 
     def count(self, status: str) -> int:
         """Count the trials that were `scored`, `failed` or `unanswered`."""
@@ -79,12 +87,39 @@ class Results:
         stored = self._rows[row]
         if not stored.recipe:
             raise InputError(f"row {row} is from a real rig, which cannot be replayed")
-        job = self._jobs.get(stored.key) or Job.from_recipe(stored.recipe)
+        if not (job := self._jobs.get(stored.key)):
+            files = stored.recipe.get("files")
+            job = Job.from_recipe(stored.recipe, self._store.inputs(files) if files else None)
         model = Replay(self._store.recording(stored.key)) if job.agent.model else None
         return job.run(model, Path(folder) if folder else None)
 
     def export(self, path: str | Path) -> Path:
-        """Write one zip file with the trials, the models' replies, and the tables as CSV."""
+        """Write one zip file: the trials, their worlds, rigs and replies, and the tables as CSV."""
+        if (path := Path(path)).exists():
+            raise InputError(f"{path}: already exists")
+        try:
+            with tempfile.TemporaryDirectory(prefix=".new-", dir=path.parent) as scratch:
+                draft = Path(scratch, path.name)
+                with zipfile.ZipFile(draft, "x", zipfile.ZIP_DEFLATED) as archive:
+                    for name, content in itertools.chain(self._files(), self._sheets()):
+                        archive.writestr(name, content)
+                draft.rename(path)
+        except OSError as error:
+            raise InputError(f"{path}: cannot be written: {error.strerror}") from None
+        return path
+
+    def _files(self) -> Iterator[tuple[str, bytes]]:
+        """Yield the journal as far as these results have read it, and what its rows need."""
+        with self._store.path.open("rb") as journal:
+            yield FILE, b"".join(itertools.islice(journal, 1 + len(self._events)))
+        for row in self._rows:
+            if (file := self._store.recording(row.key)).exists():
+                yield file.relative_to(self.folder).as_posix(), file.read_bytes()
+        for files in sorted({row.recipe["files"] for row in self._rows if "files" in row.recipe}):
+            for name, content in self._store.inputs(files).without_secrets().contents.items():
+                yield f"{INPUTS}/{files}/{name}", content
+
+    def _sheets(self) -> Iterator[tuple[str, bytes]]:
         agents = list(self.trials.agent.unique())
         summary = self.summary()
         summary.columns = pd.Index([" ".join(name).strip() for name in summary.columns])
@@ -93,16 +128,9 @@ class Results:
             alike = ["pairs", "first", "other", "difference", "low", "high", "p"]
             named = {other: table.set_axis(alike, axis=1) for other, table in pairs.items()}
             sheets["comparisons"] = pd.concat(named, names=["against", "score"])
-        replies = [file for row in self._rows if (file := self._store.recording(row.key)).exists()]
-        if Path(path).exists():
-            raise InputError(f"{path}: already exists")
-        with zipfile.ZipFile(path, "x", zipfile.ZIP_DEFLATED) as archive:
-            for file in (self.folder / FILE, *replies):
-                archive.write(file, file.relative_to(self.folder))
-            for name, sheet in sheets.items():
-                text = sheet.reset_index().map(escape_formula).to_csv(index=False)
-                archive.writestr(f"{name}.csv", text.encode("utf-8-sig"))
-        return Path(path)
+        for name, sheet in sheets.items():
+            text = sheet.reset_index().map(escape_formula).to_csv(index=False)
+            yield f"{name}.csv", text.encode("utf-8-sig")
 
 
 def published() -> pd.DataFrame:
@@ -114,6 +142,18 @@ def escape_formula(value: Any) -> Any:
     """Quote any text that a spreadsheet would take for a formula."""
     is_risky = isinstance(value, str) and value.startswith(tuple("=+-@\t\r"))
     return f"'{value}" if is_risky else value
+
+
+def _record(row: Row) -> dict[str, Any]:
+    """Flatten a row. A trial that crashed is no success: it is censored, and its OSS is 0."""
+    limit_s = row.recipe.get("costs", {}).get("limit_s", Costs.model_fields["limit_s"].default)
+    scores = row.scores
+    if row.status == "failed":
+        scores = time_scores(False, limit_s, limit_s) | (
+            {"oss": 0.0} if "rig" in row.labels else {}
+        )
+    ending = {"limit_s": limit_s, "status": row.status, "error": row.error, "key": row.key}
+    return row.labels | scores | ending | row.versions
 
 
 def _unpack(path: Path, folder: str) -> None:

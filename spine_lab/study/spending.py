@@ -33,6 +33,10 @@ class _CappedModel:
         except ModelError as error:
             self.outage = str(error)
             raise
+        except KeyboardInterrupt:  # The request is out, and may be billed.
+            with self._lock:
+                self._store.append(Spent(usd=worst_case_usd))
+            raise
         with self._lock:
             self.usage += turn.usage
             usd = self._price.of(turn.usage)

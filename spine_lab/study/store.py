@@ -1,18 +1,22 @@
-"""A study's folder: one journal of its plans, trials and spending, and its models' replies."""
+"""A study's folder: its journal, its models' replies, and copies of its worlds and rigs."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, TypeAdapter
 
+from spine_lab.engine.errors import InputError
+from spine_lab.engine.folders import new_folder
 from spine_lab.engine.journal import Journal
+from spine_lab.study.inputs import Inputs
 
-FILE, RECORDINGS = "trials.jsonl", "recordings"
+FILE, RECORDINGS, INPUTS = "trials.jsonl", "recordings", "files"
 REAL = "real"
 """The `physics` label of a trial on a real rig."""
 
 Status = Literal["scored", "failed", "unanswered"]
-"""A trial `failed` if it crashed. It is `unanswered` if an API or the spending cap stopped it."""
+"""A trial `failed` if it crashed. It is `unanswered` if it was stopped from outside."""
 
 
 class Planned(BaseModel, frozen=True):
@@ -21,6 +25,8 @@ class Planned(BaseModel, frozen=True):
     event: Literal["planned"] = "planned"
     keys: list[str]
     costs: dict[str, Any]
+    outdated: list[str] = []
+    """The keys whose rows so far no longer count, since a file that they read has changed."""
 
 
 class Row(BaseModel, frozen=True):
@@ -34,6 +40,8 @@ class Row(BaseModel, frozen=True):
     scores: dict[str, Any]
     versions: dict[str, str]
     recipe: dict[str, Any] = {}
+    reads: dict[str, str] = {}
+    """The hash of each file that the user's own code read, by its path."""
 
 
 class Spent(BaseModel, frozen=True):
@@ -64,8 +72,15 @@ class Store(Journal[Event]):
         return sum(event.usd for event in self.events() if isinstance(event, Spent))
 
     def latest(self) -> dict[str, Row]:
-        """Return the latest row of each trial that has ever run, by its key."""
-        return {event.key: event for event in self.events() if isinstance(event, Row)}
+        """Return the latest row of each trial that has run and is not outdated, by its key."""
+        rows = {}
+        for event in self.events():
+            if isinstance(event, Row):
+                rows[event.key] = event
+            elif isinstance(event, Planned):
+                for key in event.outdated:
+                    rows.pop(key, None)
+        return rows
 
     def rows(self) -> list[Row]:
         """Return the rows of the latest plan in its order, then those from real rigs."""
@@ -76,3 +91,17 @@ class Store(Journal[Event]):
     def recording(self, key: str) -> Path:
         """Return the file of a trial's replies."""
         return self.path.parent / RECORDINGS / f"{key}.jsonl"
+
+    def keep(self, inputs: Inputs) -> None:
+        """Store a world or a rig. Only the owner can read it, since a rig may hold secrets."""
+        (self.path.parent / INPUTS).mkdir(mode=0o700, exist_ok=True)
+        if not (folder := self.path.parent / INPUTS / inputs.digest).exists():
+            with new_folder(folder) as draft:
+                inputs.write(draft)
+
+    def inputs(self, digest: str) -> Inputs:
+        """Return the world or the rig that a recipe's `files` names."""
+        folder = self.path.parent / INPUTS / digest
+        if not re.fullmatch(r"\w+", digest) or not folder.is_dir() or not any(folder.iterdir()):
+            raise InputError(f"{folder}: the study's copy of a world or a rig is missing")
+        return Inputs.of(max(folder.iterdir()))

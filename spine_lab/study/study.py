@@ -1,7 +1,9 @@
 """A study: many trials, stored as they end."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -13,9 +15,12 @@ from spine_lab.engine.lock import locked
 from spine_lab.engine.model import open_model
 from spine_lab.study import spending, workers
 from spine_lab.study.design import Design
+from spine_lab.study.fingerprint import keeping_fingerprints
 from spine_lab.study.jobs import Job
+from spine_lab.study.reads import file_digest
+from spine_lab.study.recipes import Recipes, own_code
 from spine_lab.study.results import Results
-from spine_lab.study.store import Planned, Row, Store
+from spine_lab.study.store import FILE, Planned, Row, Store
 
 
 class Study:
@@ -31,15 +36,17 @@ class Study:
                 `operators`, `severities`, `every_s`, `trials`, `seed`, `costs` and `cap_usd`.
         """
         self.design = files.validate(fields, Design, "Study")
-        self.jobs = self.design.jobs(Path())
+        self._base_folder = Path.cwd()
+        self._plan()
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
         """Read a study file. The files that it names are found from there."""
         study = cls.__new__(cls)
         study.design = files.load(path := Path(path), Design)
+        study._base_folder = path.parent.absolute()
         try:
-            study.jobs = study.design.jobs(path.parent)
+            study._plan()
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
         return study
@@ -63,32 +70,42 @@ class Study:
     def run(
         self, out: str | Path | None = None, *, workers: int | None = None, executor: Any = None
     ) -> Results:
-        """Run the trials that a folder does not have yet.
+        """Run the trials that a folder does not have yet, for the files and code as they are now.
 
         Args:
-            out: The folder. By default a new one under ./studies.
+            out: The folder. By default the one under ./studies in which this same study was
+                interrupted, or else a new one there.
             workers: How many processes to use. By default one for each core.
             executor: A Dask client or any `concurrent.futures.Executor`, in place of those.
         """
         self._check(workers)
-        numbered = (Path("studies", f"study-{number}") for number in itertools.count(1))
-        folder = Path(out or next(path for path in numbered if not path.exists()))
-        folder.mkdir(parents=True, exist_ok=True)
-        with locked(folder):
-            store = Store(folder)
-            plan = Planned(
-                keys=[job.key for job in self.jobs], costs=self.design.costs.model_dump()
-            )
-            if store.plan != plan:
+        own_objects = self._plan()
+        keys = [job.key for job in self.jobs]
+        with _open_store(out, keys) as store, keeping_fingerprints(own_objects):
+            for inputs in {j.inputs.digest: j.inputs for j in self.jobs if j.inputs}.values():
+                store.keep(inputs)
+            costs = self.design.costs.model_dump()
+            plan = Planned(keys=keys, costs=costs, outdated=_outdated(store))
+            if store.plan != plan or plan.outdated:
                 store.append(plan)
             ended = {key for key, row in store.latest().items() if row.status == "scored"}
             left = [job for job in self.jobs if job.key not in ended]
             done = len(self) - len(left)
-            with tqdm(total=len(self), initial=done, unit="trial", disable=None) as progress:
-                for row in self._rows(left, store, workers, executor):
+            with (
+                tqdm(total=len(self), initial=done, unit="trial", disable=None) as progress,
+                # A notebook keeps an interrupt's traceback, which would keep the workers alive.
+                closing(self._rows(left, store, workers, executor)) as rows,
+            ):
+                for row in rows:
                     store.append(row)
                     progress.update()
-        return self._results(folder, {job.key: job for job in self.jobs})
+            return self._results(store.path.parent, {job.key: job for job in self.jobs})
+
+    def _plan(self) -> list[object]:
+        """List the jobs afresh, and return the user's own objects among them."""
+        recipes = Recipes()
+        self.jobs = self.design.jobs(self._base_folder, recipes)
+        return recipes.own_objects
 
     def _check(self, count: int | None) -> None:
         if count is not None and count < 1:
@@ -101,9 +118,56 @@ class Study:
         for agent in (agent for agent in self.design.agents if agent.model):
             open_model(agent.model, agent.base_url)
 
-    def _rows(self, jobs: list[Job], store: Store, count: int | None, given: Any) -> Iterator[Row]:
+    def _rows(
+        self, jobs: list[Job], store: Store, count: int | None, given: Any
+    ) -> Generator[Row, None, None]:
         """Yield each job's row. Jobs with a model run last, one at a time, to enforce the cap."""
         free = [job for job in jobs if not job.agent.model]
         yield from workers.on_executor(free, given) if given else workers.on_pool(free, count)
         for job in (job for job in jobs if job.agent.model):
             yield spending.attempt_with_model(job, self.design.cap_usd or 0, store)
+
+
+@contextmanager
+def _open_store(out: str | Path | None, keys: list[str]) -> Iterator[Store]:
+    """Lock the given folder; or else the one where these trials are unfinished, or a new one."""
+    with ExitStack() as stack:
+        for journal in [] if out else sorted(Path("studies").glob(f"study-*/{FILE}")):
+            # One that is damaged, or that another process is running, is passed over.
+            with suppress(InputError, OSError):
+                if keys[0].encode() in journal.read_bytes() and _is_unfinished(
+                    journal.parent, keys
+                ):
+                    stack.enter_context(locked(journal.parent, patience_s=0))
+                    out = journal.parent
+                    break
+        folder = Path(out) if out else _new_folder()
+        folder.mkdir(parents=True, exist_ok=True)
+        stack.enter_context(locked(folder))
+        yield Store(folder)
+
+
+def _is_unfinished(folder: Path, keys: list[str]) -> bool:
+    store = Store(folder)
+    ended = {key for key, row in store.latest().items() if row.status != "unanswered"}
+    return store.plan is not None and store.plan.keys == keys and not ended.issuperset(keys)
+
+
+def _new_folder() -> Path:
+    Path("studies").mkdir(exist_ok=True)
+    for number in itertools.count(1):
+        with suppress(FileExistsError):
+            (folder := Path("studies", f"study-{number}")).mkdir()
+            break
+    return folder
+
+
+def _outdated(store: Store) -> list[str]:
+    """Return the keys of the rows whose own code read a file that has since changed.
+
+    Code may read a file once for many trials, so all rows of that code count.
+    """
+    rows, now = store.latest().values(), cache(file_digest)
+    changed = [row for row in rows if any(now(path) != then for path, then in row.reads.items())]
+    code = {name for row in changed for name in own_code(row.recipe)}
+    return [row.key for row in rows if code and code & own_code(row.recipe)]

@@ -1,5 +1,6 @@
 """From a DataFrame of trials to summaries and paired comparisons."""
 
+import itertools
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from spine_lab.engine.errors import InputError, choose
-from spine_lab.study.intervals import Estimate, mean_interval, paired_p_value, proportion_interval
+from spine_lab.study.intervals import Estimate, mean_interval, paired_p_value
 from spine_lab.study.store import REAL
 
 SHARES = ("success", "oss", "false_close", "cause_found", "subsystem_named")
@@ -68,22 +69,32 @@ def compare(trials: pd.DataFrame, one: Any, other: Any, on: str) -> pd.DataFrame
     if unknown := [name for name in (one, other) if name not in set(trials[on])]:
         choices = ", ".join(map(str, trials[on].dropna().unique()))
         raise InputError(f"no trial has the {on} {unknown[0]!r}; choose from: {choices}")
-    answered = _answered(trials)
-    if on != "operator" and (answered.physics == REAL).any():  # Nobody can meet a fault twice.
-        answered = answered.assign(operator=answered.operator.mask(answered.physics == REAL, ""))
+    if on != "operator" and (trials.physics == REAL).any():  # Nobody can meet a fault twice.
+        trials = trials.assign(operator=trials.operator.mask(trials.physics == REAL, ""))
     same = ["subject", "kinds", "seed", *(n for n in FACTORS if n != on and n in trials)]
+    # Two subjects may share a name. Each trial is still in one pair only.
+    trials = trials.assign(namesake=trials.groupby([*same, on], dropna=False).cumcount())
+    scores = _scores(trials)
+    if on == "physics" and REAL in (one, other):  # Modelled time and a wall clock do not compare.
+        scores = [score for score in scores if score != "time_s"]
+    elif "time_s" in scores:
+        trials = trials.assign(uncensored_s=trials.time_s.where(trials.censored.eq(False)))
+        scores.insert(scores.index("time_s") + 1, "uncensored_s")
+    answered = _answered(trials)
     first, second = (answered[answered[on] == name] for name in (one, other))
-    pairs = first.merge(second, on=same, suffixes=("", " other"))
+    pairs = first.merge(second, on=[*same, "namesake"], suffixes=("", " other"))
+    groups = {"": pairs}
+    if on != "physics" and (is_real := pairs.physics == REAL).nunique() > 1:
+        groups = {"": pairs[~is_real], f" ({REAL})": pairs[is_real]}
     rows = {}
-    for score in _scores(trials):
-        if score == "time_s" and on == "physics" and REAL in (one, other):
-            continue  # A twin's modelled time and a wall clock do not compare.
-        both = pairs.dropna(subset=[score, f"{score} other"])
+    for (suffix, group), score in itertools.product(groups.items(), scores):
+        both = group.dropna(subset=[score, f"{score} other"])
         if len(both):
             a, b = both[score].astype(float), both[f"{score} other"].astype(float)
-            difference, low, high = mean_interval(a - b, list(both.kinds))
-            p = paired_p_value(a - b, list(both.kinds))
-            rows[score] = [len(both), a.mean(), b.mean(), difference, low, high, p]
+            most = _most(both, score)
+            sample = a - b, _clusters(both), (-most, most)
+            estimate, p = mean_interval(*sample), paired_p_value(*sample)
+            rows[score + suffix] = [len(both), a.mean(), b.mean(), *estimate, p]
     columns = ["pairs", str(one), str(other), "difference", "low", "high", "p"]
     return pd.DataFrame(list(rows.values()), index=list(rows), columns=columns)
 
@@ -98,13 +109,22 @@ def _answered(trials: pd.DataFrame) -> pd.DataFrame:
 
 def _estimate(trials: pd.DataFrame, score: str) -> Estimate:
     known = trials.dropna(subset=score)
-    mean, low, high = (proportion_interval if score in SHARES else mean_interval)(
-        known[score], list(known.kinds)
-    )
-    is_bounded = score == "time_s" and known.censored.any()
-    return Estimate(
-        mean, np.maximum(low, 0), np.minimum(high, known.time_s.max() if is_bounded else high)
-    )
+    estimate = mean_interval(known[score], _clusters(known), (0, _most(known, score)))
+    return estimate if np.isfinite(estimate.high) else Estimate(estimate.mean, np.nan, np.nan)
+
+
+def _most(trials: pd.DataFrame, score: str) -> float:
+    """Return the most that a score can be."""
+    if score == "time_s":
+        return float(trials.limit_s.max())
+    return 1.0 if score in SHARES else np.inf
+
+
+def _clusters(trials: pd.DataFrame) -> list[str]:
+    """Return each trial's kinds or, if there is only one kind to speak of, its subject and seed."""
+    if trials.kinds.nunique() > 1:
+        return list(trials.kinds)
+    return list(trials.groupby(["subject", "seed"]).ngroup().astype(str))
 
 
 def _format_estimate(estimate: Estimate) -> str:

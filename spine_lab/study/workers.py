@@ -1,11 +1,19 @@
-"""Runs jobs in parallel, and survives the death of a worker process."""
+"""Runs jobs in parallel, survives the death of a worker process, and leaves none behind."""
 
+import os
+import shutil
+import signal
+import tempfile
+import threading
+import time
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from contextlib import suppress
 from typing import Any
 
 import loky
+import psutil
 
 from spine_lab.engine.errors import InputError, SpineError
 from spine_lab.study.jobs import Job
@@ -41,11 +49,33 @@ def on_executor(jobs: Sequence[Job], given: Any) -> Iterator[Row]:
 
 
 def _until_broken(waiting: deque[Job], workers: int, lost: deque[Job]) -> Iterator[Row]:
-    pool = loky.ProcessPoolExecutor(workers, timeout=30, env=_ONE_THREAD)
-    try:
-        yield from _feed(pool, waiting, 2 * workers - 1, lost)
-    finally:
-        pool.shutdown(kill_workers=True)
+    with tempfile.TemporaryDirectory(prefix="spine-lab-", ignore_cleanup_errors=True) as scratch:
+        setup = {"initializer": _start_worker, "initargs": (os.getpid(), scratch)}
+        pool = loky.ProcessPoolExecutor(workers, timeout=30, env=_ONE_THREAD, **setup)
+        try:
+            yield from _feed(pool, waiting, 2 * workers - 1, lost)
+        finally:
+            pool.shutdown(kill_workers=True)
+
+
+def _start_worker(study_pid: int, scratch: str) -> None:
+    """Leave interrupts to the study's process, and keep all twins where it can delete them."""
+    signal.signal(signal.SIGINT, lambda *_: None)
+    tempfile.tempdir = scratch
+    threading.Thread(target=_end_with, args=(study_pid, scratch), daemon=True).start()
+
+
+def _end_with(study_pid: int, scratch: str) -> None:
+    """End this worker and its children once the study's process is gone, as after a restart."""
+    with suppress(psutil.NoSuchProcess):
+        study = psutil.Process(study_pid)
+        while study.is_running() and study.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.2)
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            child.kill()
+    shutil.rmtree(scratch, ignore_errors=True)
+    os._exit(1)
 
 
 def _feed(
@@ -65,6 +95,8 @@ def _feed(
                 job, error = running.pop(future), future.exception()
                 if isinstance(error, BrokenExecutor):
                     lost.append(job)
+                elif isinstance(error, KeyboardInterrupt):  # It is no failure of the agent's.
+                    raise error
                 else:
                     yield job.row("failed", repr(error)) if error else future.result()
     finally:

@@ -333,16 +333,16 @@ def assert_has_trials(results, rows):
 
 
 @pytest.mark.parametrize("name", ["rigs", "missions"])
-def test_a_study_runs_only_what_is_missing(unpack, name):
+def test_a_study_keeps_its_rows_and_runs_them_again_on_this_version(unpack, name):
     unpack("studies")
     (done,) = events_in(f"{name}/trials.jsonl", "trial")
     assert_has_trials(sl.Results(name), [done])
     with ThreadPoolExecutor(1) as executor:
         results = sl.Study.load(f"{name}.yaml").run(name, executor=executor)
-    old, new = events_in(f"{name}/trials.jsonl", "trial")
+    old, *new = events_in(f"{name}/trials.jsonl", "trial")
     assert_holds(old, done)
-    assert new["labels"]["agent"] != done["labels"]["agent"]
-    assert_has_trials(results, [done, new])
+    assert_holds(results.outdated.to_dict("records"), [done["labels"] | done["scores"]])
+    assert_has_trials(results, sorted(new, key=lambda row: row["labels"] != done["labels"]))
     assert list(results.trials.success) == [True, True]
 
 

@@ -37,7 +37,8 @@ def test_each_agent_meets_each_subject_and_a_failure_is_censored(results):
     assert table.spine_lab.notna().all() and table.engine.notna().all()
     assert results.compare("built_in", "restore").loc["oss", "difference"] == 0.5
     restored = results.summary().loc["restore"]
-    assert (restored["oss", "mean"], restored["time_s", "high"]) == (0.5, 2700)
+    assert restored["oss", "mean"] == 0.5
+    assert restored["time_s", "mean"] < restored["time_s", "high"] <= 2700
 
 
 def test_an_export_rebuilds_every_table_and_replays_a_row(results, tmp_path):
@@ -78,6 +79,7 @@ def test_a_crash_costs_one_row_and_a_name_stays_text(tmp_path):
     assert results.trials.status.to_list() == ["failed", "failed", "scored"]
     assert results.trials.error.to_list()[:2] == ["ValueError: =1+1", "its worker process died"]
     assert results.summary()["success", "mean"].to_list() == [0, 0, 1]
+    assert results.summary()["time_s", "mean"].to_list()[:2] == [2700, 2700]
     with zipfile.ZipFile(results.export(tmp_path / "out.zip")) as archive:
         assert ",'=cmd()," in archive.read("trials.csv").decode()
     with pytest.raises(sl.InputError, match="your own code"):
@@ -131,6 +133,16 @@ def test_a_paid_study_needs_a_cap_keeps_it_and_resumes_when_it_is_raised(tmp_pat
     assert results.summary()["false_close", "mean"].to_list() == [1]
     assert sl.Results(tmp_path).replay(0)["false_close"]
     assert sl.Study(**fields, cap_usd=5).run(tmp_path).count("scored") == 3
+
+
+def test_an_interrupted_request_counts_against_the_cap(tmp_path):
+    def interrupted(request):
+        raise KeyboardInterrupt
+
+    agent = {"name": "m", "model": interrupted, "price": {"input": 0, "output": 100}}
+    with pytest.raises(KeyboardInterrupt):
+        sl.Study(missions="stairs", agents=[agent], cap_usd=3).run(tmp_path)
+    assert Store(tmp_path).spent_usd == pytest.approx(1.6)
 
 
 def test_an_outage_is_kept_apart_from_a_wrong_answer(tmp_path):

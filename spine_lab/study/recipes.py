@@ -1,0 +1,93 @@
+"""Describes trials as plain data that covers all that their results depend on."""
+
+import json
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from spine_lab.assembly.scenario import Injection, Scenario
+from spine_lab.engine.data import shipped
+from spine_lab.sim.faults import Fault, catalogue
+from spine_lab.sim.rig import rig_folder
+from spine_lab.study import environment
+from spine_lab.study.agents import Agent
+from spine_lab.study.fingerprint import fingerprint
+from spine_lab.study.inputs import Inputs
+from spine_lab.study.missions import MissionFile
+from spine_lab.study.reads import file_digest
+from spine_lab.study.sources import source_digest
+
+Recipe = dict[str, Any]
+
+
+class Recipes:
+    """Writes the parts of one study's recipes, and reads each of its files once."""
+
+    def __init__(self) -> None:
+        self.own_objects: list[object] = []
+        """The diagnosers, planners, models and faults that are described by a fingerprint."""
+        self._inputs: dict[Path, Inputs] = {}
+        self._catalogues: dict[Path, dict[tuple[str, str], Fault]] = {}
+
+    def subject(self, subject: Scenario | MissionFile) -> tuple[Recipe, Inputs | None]:
+        """Describe a scenario or a mission, and return the user's files that it needs."""
+        inputs, recipe = None, Recipe()
+        if isinstance(subject, Scenario):
+            folder = rig_folder(subject.rig).absolute()
+            if folder.resolve().parent != shipped("sim", "rigs").resolve():
+                inputs = self._read(folder)
+            recipe["rig"] = inputs.name if inputs else folder.name
+            recipe["faults"] = [self._fault(fault, folder) for fault in subject.faults]
+        else:
+            recipe["mission"] = subject.model_dump(mode="json", exclude_defaults=True)
+            if Path(subject.world).suffix:
+                inputs = self._read(Path(subject.world))
+                recipe["mission"]["world"] = inputs.name
+        return recipe | ({"files": inputs.digest} if inputs else {}), inputs
+
+    def agent(self, agent: Agent) -> Recipe:
+        """Describe an agent. Its server's address is hashed, since it may hold a password."""
+        own = {name: getattr(agent, name) for name in ("model", "diagnoser", "planner")}
+        own = {name: value for name, value in own.items() if not isinstance(value, str | None)}
+        fields = agent.model_dump(exclude_defaults=True, exclude={"base_url", "price", *own})
+        recipe: Recipe = {"agent": fields | {name: self._own(value) for name, value in own.items()}}
+        if agent.base_url:
+            recipe["server"] = environment.digest(agent.base_url)
+        if isinstance(agent.model, str) and agent.model.startswith("replay:"):
+            recipe["replies"] = file_digest(agent.model.removeprefix("replay:"))
+        return recipe
+
+    def software(self, physics: str) -> Recipe:
+        """Describe an engine, with spine_lab itself and what it runs on."""
+        build = environment.build()
+        versions = environment.versions(physics) | {"build": build}
+        plugins = source_digest(environment.plugin_modules())
+        software = environment.digest(*versions.values(), *environment.solver_versions(), plugins)
+        return {"physics": physics, "build": build, "software": software}
+
+    def _read(self, path: Path) -> Inputs:
+        if path not in self._inputs:
+            self._inputs[path] = Inputs.of(path)
+        return self._inputs[path]
+
+    def _fault(self, fault: Fault, rig: Path) -> Recipe:
+        if rig not in self._catalogues:
+            self._catalogues[rig] = {(f.kind, f.target): f for f in catalogue(rig)}
+        named = {name: getattr(fault, name) for name in Injection.model_fields}
+        listed = self._catalogues[rig].get((fault.kind, fault.target))
+        if listed and replace(listed, severity=fault.severity, every_s=fault.every_s) == fault:
+            return named
+        return named | {"code": self._own(fault)}
+
+    def _own(self, own: object) -> str:
+        self.own_objects.append(own)
+        name = getattr(own, "__qualname__", type(own).__qualname__)
+        return f"own code {name} {fingerprint(own)}"
+
+
+def own_code(recipe: Recipe) -> set[str]:
+    """Name the user's own functions and classes that a trial runs."""
+    return set(
+        re.findall(r'"own code (\S+) ', json.dumps([recipe.get("agent"), recipe.get("faults")]))
+    )
