@@ -36,7 +36,11 @@ class _GraphFile(BaseModel):
     @classmethod
     def _reject_misspelt_keys(cls, data: dict[str, Any]) -> dict[str, Any]:
         """Ignore unknown keys, unless one looks like a misspelling of a known key."""
-        lowered = {key.lower(): value for key, value in data.items()}
+        lowered: dict[str, Any] = {}
+        for key, value in data.items():
+            if key.lower() in lowered:
+                raise InputError(f"{key!r} is given twice")
+            lowered[key.lower()] = value
         for key in lowered.keys() - cls.model_fields.keys():
             if similar := difflib.get_close_matches(key, cls.model_fields, 1, 0.88):
                 raise InputError(f"unknown key {key!r}; did you mean {similar[0]!r}?")

@@ -5,11 +5,16 @@ import json
 import os
 import re
 import shutil
+from collections import Counter
 from pathlib import Path
-from typing import Any, ClassVar, Literal, TypeVar, get_origin
+from typing import Any, Literal, TypeVar, get_origin
 
 import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from yaml.composer import Composer
+from yaml.constructor import SafeConstructor
+from yaml.cyaml import CParser
+from yaml.resolver import BaseResolver
 
 from spine_lab.engine.errors import InputError, choose
 
@@ -65,21 +70,32 @@ def demand_format(path: Path, found: object, known: int) -> None:
         raise InputError(f"{path}: format {found} is unknown; this spine_lab reads format {known}")
 
 
-class _TextLoader(yaml.SafeLoader):
-    """Leaves scalars as text for the schema to convert, so that serial 0123 stays 0123."""
+class _TextLoader(Composer, CParser, SafeConstructor, BaseResolver):
+    """Leaves scalars as text for the schema to convert, so that serial 0123 stays 0123.
 
-    yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {}  # type: ignore[misc]
+    libyaml's parser allows tabs wherever YAML does. Python's composer survives any nesting.
+    """
 
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        seen = set()
+    def __init__(self, stream: bytes) -> None:
+        CParser.__init__(self, stream)
+        for base in (Composer, SafeConstructor, BaseResolver):
+            base.__init__(self)
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        """Refuse a repeated key. Keys that `<<` merges in come later, and may be overridden."""
+        node, seen = super().compose_mapping_node(anchor), set()
         for key, _ in node.value:
             if (name := str(key.value)) in seen:
                 raise yaml.MarkedYAMLError(None, None, f"{name!r} is given twice", key.start_mark)
             seen.add(name)
-        return super().construct_mapping(node, deep)
+        return node
 
 
-_TextLoader.add_implicit_resolver("tag:yaml.org,2002:null", re.compile("^(~|null|)$"), [*"~n", ""])
+_TAG = "tag:yaml.org,2002:"
+_TextLoader.add_implicit_resolver(_TAG + "null", re.compile("^(~|null|)$"), [*"~n", ""])
+_TextLoader.add_implicit_resolver(_TAG + "merge", re.compile("^<<$"), ["<"])
+for _kind in ("bool", "int", "float", "timestamp", "merge"):
+    _TextLoader.add_constructor(_TAG + _kind, SafeConstructor.construct_yaml_str)
 
 S = TypeVar("S", bound=BaseModel)
 
@@ -115,11 +131,16 @@ def load(path: Path, schema: type[S]) -> S:
 
 def load_data(path: Path) -> Any:
     """Read a YAML file into mappings, lists and text. The result is shared: do not change it."""
+    text = read_text(path)
     try:
-        return parse_yaml(read_text(path))
+        return parse_yaml(text)
     except yaml.MarkedYAMLError as error:
-        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        raise InputError(f"{path}: {line}not valid YAML: {error.problem}") from None
+        line, problem = "", error.problem
+        if mark := error.problem_mark:
+            line = f"line {mark.line + 1}: "
+            if re.match(r" *\t", "".join(text.splitlines()[mark.line : mark.line + 1])):
+                problem = "it is indented with a tab; use spaces"
+        raise InputError(f"{path}: {line}not valid YAML: {problem}") from None
     except (yaml.YAMLError, RecursionError) as error:
         raise InputError(f"{path}: not valid YAML: {str(error).splitlines()[0]}") from None
 
@@ -132,17 +153,27 @@ def load_json(path: Path, schema: type[S]) -> S:
 def load_json_data(path: Path) -> Any:
     """Read a JSON file into mappings, lists and scalars."""
     try:
-        return json.loads(path.read_bytes())
-    except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise InputError(f"{path}: not valid JSON: {error}") from None
+        return json.loads(path.read_bytes(), object_pairs_hook=_unique_keys)
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: not UTF-8 text (byte {error.start}); save it as UTF-8") from None
+    except (ValueError, RecursionError) as error:
+        problem = str(error).partition("; use sys.")[0]  # Python's advice on a long number.
+        raise InputError(f"{path}: not valid JSON: {problem}") from None
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
+
+
+def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(mapping := dict(pairs)) < len(pairs):
+        ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f"{key[:80]!r} is given twice")
+    return mapping
 
 
 @functools.lru_cache(maxsize=64)
 def parse_yaml(text: str) -> Any:
     """Parse YAML, leaving each scalar as text. The result is shared: do not change it."""
-    return yaml.load(text, _TextLoader)
+    return _TextLoader(text.encode(errors="surrogatepass")).get_single_data()
 
 
 def validate(data: Any, schema: type[S], source: object) -> S:

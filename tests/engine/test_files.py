@@ -24,6 +24,9 @@ def load(tmp_path, content):
         "\ufeffserial: 0123\r\nside: right\r\n",
         "---\n# mine\nSerial: '0123'  \nSIDE: Right",
         '{"serial": "0123", "side": "right"}',
+        "serial:\t0123\t# mine\nside: right\t\n",
+        "serial: !!int 0123\nside: right",
+        "<<: [&a {<<: {serial: 9}, serial: 0123}, *a, {side: left}]\nside: right",
     ],
 )
 def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, text):
@@ -37,6 +40,8 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, text):
         ("serial: 1\nside: up", "side: Input should be 'left' or 'right', not 'up'"),
         ("side: left", "serial: Field required"),
         ("serial: 1\nserial: 2", "line 2: not valid YAML: 'serial' is given twice"),
+        ("serial:\n\t- 1", "line 2: not valid YAML: it is indented with a tab"),
+        ("serial: !!python/name:os.system x", "not valid YAML"),
         ("serial: [1", "not valid YAML"),
         ("", "expected a mapping with the fields: format, serial, side"),
         ("format: 2\nserial: 1", "format 2 is unknown"),
@@ -44,7 +49,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, text):
         ("#" * (files.MAX_BYTES + 1), "larger than the limit"),
         ("[" * 5000, "not valid YAML"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_a_bad_file_gives_one_message_that_names_it(tmp_path, content, message):
     with pytest.raises(InputError, match=r"sample\.yaml") as error:
@@ -62,7 +67,17 @@ def test_writing_keeps_the_mode(tmp_path):
     assert list(tmp_path.iterdir()) == [path]
 
 
-def test_json_that_is_nested_too_deeply_is_refused(tmp_path):
-    (path := tmp_path / "graph.json").write_text("[" * 200_000)
-    with pytest.raises(InputError, match="not valid JSON"):
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"[" * 200_000, "not valid JSON"),
+        (b'{"a": [{"b": 1, "c": 2, "c": 3}]}', "'c' is given twice"),
+        (b"9" * 5000, "5000 digits$"),
+        ('"Zoë"'.encode("cp1252"), "not UTF-8"),
+    ],
+    ids=range(4),
+)
+def test_bad_json_is_refused_with_its_cause(tmp_path, content, message):
+    (path := tmp_path / "graph.json").write_bytes(content)
+    with pytest.raises(InputError, match=message):
         files.load_json(path, files.Stored)
