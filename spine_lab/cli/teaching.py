@@ -1,6 +1,5 @@
 """Commands that hand out the notebooks, and grade a class."""
 
-import shutil
 import subprocess
 import sys
 from contextlib import suppress
@@ -10,6 +9,7 @@ from pathlib import Path
 import click
 
 from spine_lab.cli.outcome import PATH, Command, Group, Outcome, folder_argument
+from spine_lab.engine import files
 from spine_lab.engine.data import shipped
 
 
@@ -21,8 +21,8 @@ def notebooks(folder: Path, opens: bool) -> Outcome:
     source, copied = shipped("notebooks"), []
     for path in sorted([*source.glob("*.ipynb"), *source.glob("labs/*.ipynb")]):
         if not (copy := folder / path.relative_to(source)).exists():
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            copied.append(str(shutil.copyfile(path, copy)))
+            files.write_text(copy, files.read_text(path))  # Half a copy would be kept for good.
+            copied.append(str(copy))
     if opens:
         first = min(source.glob("*.ipynb")).name
         with suppress(KeyboardInterrupt):
@@ -55,21 +55,23 @@ def new(roster: Path, folder: Path, seed: int | None) -> Outcome:
 @course.command()
 @folder_argument
 @click.argument("hand_ins", type=PATH)
-@click.option("--out", type=PATH, default="grades.csv", show_default=True)
+@click.option("--out", type=PATH, default="grades.csv", show_default=True, help="Add to this file.")
 @click.option("--lab", "labs", type=click.IntRange(1, 6), multiple=True, help="By default all six.")
 @click.option("--seconds", type=click.IntRange(1), default=180, help="For one lab of one student.")
 def grade(folder: Path, hand_ins: Path, out: Path, labs: list[int], seconds: int) -> Outcome:
     """Grade each folder, zip file and notebook in HAND_INS. This runs the students' code."""
-    from spine_lab.study.labs.grading import grade_class, save_grades
+    from spine_lab.study.labs.gradebook import check_gradebook, save_grades
+    from spine_lab.study.labs.grading import grade_class
 
-    out.open("a", encoding="utf-8").close()  # Fail early if a spreadsheet has it locked.
+    check_gradebook(out)
     grades = grade_class(folder, hand_ins, labs, seconds)
-    save_grades(grades, out)
+    backup = save_grades(grades, out)
+    kept = f" Some rows have changed; {backup} has them as they were." if backup else ""
     lines = (
         f"{g.name}, lab {g.lab}: {g.score:g} of {g.out_of}  {g.problem}".strip() for g in grades
     )
     data = {"file": str(out), "grades": list(map(asdict, grades))}
-    return Outcome(data, "\n".join([*lines, f"Written to {out}."]))
+    return Outcome(data, "\n".join([*lines, f"Written to {out}.{kept}"]))
 
 
 COMMANDS = (notebooks, course)

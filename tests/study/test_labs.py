@@ -12,7 +12,8 @@ import spine_lab as sl
 from spine_lab.cli import run
 from spine_lab.study.labs import LABS
 from spine_lab.study.labs.course import load_class, new_class, notebook_of
-from spine_lab.study.labs.grading import grade_class
+from spine_lab.study.labs.gradebook import save_grades
+from spine_lab.study.labs.grading import Grade, grade_class
 from spine_lab.study.labs.hand_ins import hand_ins_at, owner_of
 from spine_lab.study.labs.mysteries import Mystery, scenario_of
 from spine_lab.study.labs.roster import load_roster
@@ -103,13 +104,13 @@ def test_a_crash_or_a_hang_costs_one_row_and_names_stay_text(course, tmp_path, m
 
 def test_hand_ins_are_found_in_sections_and_a_small_id_claims_nothing(course, tmp_path):
     folder, copies = course
+    students = load_class(folder).students
     shutil.copytree(copies[0].parent, tmp_path / "in/Section A")
     shutil.copy(notebook_of(1), bare := tmp_path / "in/Student C lab 1.ipynb")
-    assert [path.name for path in hand_ins_at(tmp_path / "in")] == [
+    assert [path.name for path in hand_ins_at(tmp_path / "in", students)] == [
         *(c.name for c in copies),
         bare.name,
     ]
-    students = load_class(folder).students
     students[0].id = "1"
     assert owner_of(bare, tmp_path / "nothing", students)[0].name == "Student C"
 
@@ -177,10 +178,10 @@ def test_hints_come_one_at_a_time_and_an_error_names_its_line(capsys):
     [
         as_text(",", "\n").encode(),
         as_text(",").encode("utf-8-sig"),
-        as_text(",").encode("cp1252"),
-        (as_text(";") + ";\r\n").encode("cp1252"),
+        (as_text(";") + ";\r\n").encode(),
         ("sep=;\r\n" + as_text(";")).encode(),
-        as_text("\t").encode("utf-16"),
+        as_text("\t").encode(),
+        (as_text(",") + as_text(",").splitlines()[0]).encode(),
         ("Robotics, autumn\r\n\r\n" + as_text(";")).encode(),
         None,
     ],
@@ -204,9 +205,102 @@ def test_a_roster_reads_the_same_however_excel_saves_it(tmp_path, content):
         ("A B\nC D\n", "needs a column `name`"),
         ("name\n", "not 0"),
         ("id,name\n1,A, B\n", "too many"),
+        ("name\n王伟\n".encode("gbk"), "not UTF-8"),
+        ("name\nZoë\n".encode("cp1252"), "not UTF-8"),
+        ("Name,ID,Name\nAda,1,Team A\n", "two columns are headed 'Name'"),
+        ('name\n"Ada\nAlan\n', "row 2 has a stray quote"),
     ],
 )
 def test_a_roster_that_is_not_one_is_explained(tmp_path, content, complaint):
-    (tmp_path / "roster.csv").write_text(content)
+    (tmp_path / "roster.csv").write_bytes(
+        content if isinstance(content, bytes) else content.encode()
+    )
     with pytest.raises(sl.InputError, match=complaint):
         load_roster(tmp_path / "roster.csv")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "First name,Name\nAda,Lovelace\n",
+        "Name,Surname\nAda,Lovelace\n",
+        "Name,Last name\nAda Lovelace,Lovelace\n",
+        "LastName;FirstName\nLovelace;Ada\n",
+        "Name,Given name,Family name\nAda Lovelace,Augusta,King\n",
+    ],
+)
+def test_a_name_is_put_together_from_its_columns(tmp_path, content):
+    (tmp_path / "roster.csv").write_text(content)
+    assert load_roster(tmp_path / "roster.csv") == [("Ada Lovelace", "")]
+
+
+def test_every_visible_sheet_of_a_roster_is_read_or_named(tmp_path):
+    book, path = openpyxl.Workbook(), tmp_path / "roster.xlsx"
+    sheets = {
+        "A": [("name", "id"), ("Ada", 1, "a note")],
+        "B": [("id", "name"), (2, "王伟"), (1, "Ada")],
+        "C": [("Alan",)],
+    }
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    with pytest.raises(sl.InputError, match="sheet 'C': it needs a column"):
+        load_roster(path)
+    book["C"].sheet_state = "hidden"
+    book.save(path)
+    assert load_roster(path) == [("Ada", "1"), ("王伟", "2")]
+
+
+def test_students_who_share_a_folder_each_get_their_own_work(tmp_path, monkeypatch):
+    monkeypatch.setattr("spine_lab.study.labs.grading._mark", lambda *task: ([], ""))
+    (tmp_path / "roster.csv").write_text("name\nAnn Lee\nAnn Lee Smith\n王伟\nBo Ek\n", "utf-8")
+    new_class(tmp_path / "roster.csv", tmp_path / "class")
+    names = ["Ann Lee lab-1.ipynb", "Ann Lee lab-5.ipynb", "ann_lee_smith/lab1.ipynb"]
+    for name in [*(f"a/{name}" for name in names), "b/王伟 lab 1.ipynb", "b/Guest lab 1.ipynb"]:
+        (path := tmp_path / "in" / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(notebook_of(1), path)
+    shutil.make_archive(tmp_path / "in/Bo Ek_17/work", "zip", tmp_path / "in/a/ann_lee_smith")
+    shutil.make_archive(tmp_path / "in/all", "zip", tmp_path / "in/a")
+    grades = grade_class(tmp_path / "class", tmp_path / "in", [1], 9)
+    assert [(grade.name, grade.hand_in) for grade in grades] == [
+        ("Ann Lee", "Ann Lee lab-1.ipynb"),
+        ("Ann Lee Smith", "ann_lee_smith"),
+        ("王伟", "王伟 lab 1.ipynb"),
+        ("Bo Ek", "work.zip"),
+        ("all.zip", "all.zip"),
+        ("Guest lab 1.ipynb", "Guest lab 1.ipynb"),
+    ]
+    assert "several copies" in grades[4].problem
+
+
+def test_grading_again_keeps_other_labs_corrections_and_notes(tmp_path):
+    def save(lab, score, hand_in="ada"):
+        return save_grades([Grade("Ada", "007", lab, score, 5, hand_in, "", "")], path)
+
+    def scores():
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            return [(r["lab"], r["score"], r["note"]) for r in csv.DictReader(file, delimiter=";")]
+
+    path = tmp_path / "grades.csv"
+    assert (save(1, 3), save(1, 3)) == (None, None)
+    headings = path.read_text("utf-8-sig").splitlines()[0].replace(",", ";")
+    path.write_text(f"{headings};note\nAda;7;1;4;5;ada;;;3;appeal\n")
+    save(2, 1.5)
+    save(1, 3)
+    save(2, 0, hand_in="")
+    assert scores() == [("1", "4", "appeal"), ("2", "1,5", "")]
+    before = path.read_bytes()
+    assert save(1, 5, hand_in="ada-late").read_bytes() == before
+    assert scores() == [("1", "5", "appeal"), ("2", "1,5", "")]
+
+
+def test_grading_that_fails_leaves_no_file_and_replaces_none(course, tmp_path):
+    command = ["class", "grade", str(course[0]), str(tmp_path / "none"), "--out"]
+    assert run([*command, str(tmp_path / "grades.csv")]) == 2
+    assert not (tmp_path / "grades.csv").exists()
+    (tmp_path / "none").mkdir()
+    before = (tmp_path / "roster.csv").read_bytes()
+    assert run([*command, str(tmp_path / "roster.csv")]) == 2
+    assert (tmp_path / "roster.csv").read_bytes() == before

@@ -1,30 +1,27 @@
 """Grades a class: one row for each student and lab."""
 
-import csv
-import io
 import json
 import os
 import subprocess
 import sys
 import tempfile
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import psutil
 from tqdm.auto import tqdm
 
-from spine_lab.engine import files
 from spine_lab.engine.errors import InputError
 from spine_lab.study.labs import LABS
 from spine_lab.study.labs.course import ClassRecord, load_class
 from spine_lab.study.labs.exercise import Verdict
-from spine_lab.study.labs.hand_ins import hand_ins_at, notebook_in, owner_of, unpack
-from spine_lab.study.results import escape_formula
+from spine_lab.study.labs.hand_ins import NO_NOTEBOOK, hand_ins_at, notebook_in, owner_of, unpack
 
 _INHERITED = {
     "PATH",
@@ -57,46 +54,43 @@ class Grade:
 
 def grade_class(folder: Path, hand_ins: Path, labs: Sequence[int], limit_s: float) -> list[Grade]:
     """Grade some labs, or with none all, each within `limit_s`. Rows have the roster's order."""
-    record, found = load_class(folder), hand_ins_at(hand_ins)
-    labs = list(dict.fromkeys(labs or LABS))
+    record, labs = load_class(folder), list(dict.fromkeys(labs or LABS))
+    found = hand_ins_at(hand_ins, record.students)
+    rows: dict[tuple[int | None, int], list[Grade]] = defaultdict(list)
     with ThreadPoolExecutor(psutil.cpu_count(logical=False) or 1) as pool:
-        graded = pool.map(partial(_grade, record, labs, limit_s), found)
-        marked = list(tqdm(graded, total=len(found), unit="hand-in", disable=None))
-    counts = Counter(number for number, _ in marked)
-    for number, grades in marked:
-        for grade in grades if number < len(record.students) and counts[number] > 1 else ():
-            grade.problem = (
-                f"one of {counts[number]} hand-ins of this copy. {grade.problem}".strip()
-            )
-    marked += [
-        (number, [_row(student.name, student.id, lab, "", "not handed in") for lab in labs])
-        for number, student in enumerate(record.students)
-        if number not in counts
-    ]
-    return [grade for _, grades in sorted(marked, key=lambda pair: pair[0]) for grade in grades]
+        graded = pool.map(partial(_grade, record, labs, limit_s, hand_ins), found)
+        for number, grades in tqdm(graded, total=len(found), unit="hand-in", disable=None):
+            for grade in grades:
+                rows[number, grade.lab].append(grade)
+    table = []
+    for (number, student), lab in product(enumerate(record.students), labs):
+        absent = _row(student.name, student.id, lab, "", "not handed in")
+        table += _without_gaps(rows[number, lab]) or [absent]
+    return table + [grade for lab in labs for grade in rows[None, lab]]
 
 
-def save_grades(grades: Sequence[Grade], path: Path) -> None:
-    """Write CSV with a byte-order mark for Excel, and with formulas escaped."""
-    table = csv.writer(text := io.StringIO())
-    table.writerow(field.name for field in fields(Grade))
-    table.writerows(map(escape_formula, asdict(grade).values()) for grade in grades)
-    files.write_text(path, "\ufeff" + text.getvalue())
+def _without_gaps(grades: list[Grade]) -> list[Grade]:
+    """Keep, of one student's rows for a lab, those that have its notebook, or else the first."""
+    kept = [grade for grade in grades if not grade.problem.endswith(NO_NOTEBOOK)] or grades[:1]
+    for grade in kept if len(kept) > 1 else ():
+        grade.problem = f"one of {len(kept)} hand-ins of this copy. {grade.problem}".strip()
+    return kept
 
 
 def _grade(
-    record: ClassRecord, labs: list[int], limit_s: float, hand_in: Path
-) -> tuple[int, list[Grade]]:
+    record: ClassRecord, labs: list[int], limit_s: float, hand_ins: Path, hand_in: Path
+) -> tuple[int | None, list[Grade]]:
     """Return the place on the roster of a hand-in's owner, and its rows."""
     with tempfile.TemporaryDirectory(prefix="spine-lab-", ignore_cleanup_errors=True) as name:
         (copy := Path(name, "hand-in")).mkdir()
         unreadable, grades = "", []
         try:
-            unpack(hand_in, copy)
+            unpack(hand_in, copy, record.students)
         except InputError as error:
             unreadable = str(error)
-        student, remark = owner_of(hand_in, copy, record.students)
-        who = (student.name, student.id) if student else (hand_in.name, "")
+        student, remark = owner_of(hand_in.relative_to(hand_ins), copy, record.students)
+        shown = os.fsencode(hand_in.name).decode(errors="replace")
+        who = (student.name, student.id) if student else (shown, "")
         for lab in labs:
             verdicts, problems = list[Verdict](), [remark, unreadable]
             try:
@@ -108,10 +102,8 @@ def _grade(
                     problems += [choice, ending]
             except InputError as error:
                 problems.append(str(error))
-            grades.append(
-                _row(*who, lab, hand_in.name, "; ".join(filter(None, problems)), verdicts)
-            )
-    return record.students.index(student) if student else len(record.students), grades
+            grades.append(_row(*who, lab, shown, "; ".join(filter(None, problems)), verdicts))
+    return record.students.index(student) if student else None, grades
 
 
 def _mark(
@@ -144,6 +136,6 @@ def _row(
     name: str, identity: str, lab: int, hand_in: str, problem: str, verdicts: Sequence[Verdict] = ()
 ) -> Grade:
     details = "; ".join(f"{v.name}: {v.text}" for v in verdicts if v.score < 1)
-    details = details.encode(errors="replace").decode()
+    details, problem = (text.encode(errors="replace").decode() for text in (details, problem))
     score = float(sum(verdict.score for verdict in verdicts))
     return Grade(name, identity, lab, score, len(LABS[lab]), hand_in, problem, details)

@@ -1,27 +1,36 @@
-"""Reads a class list as a spreadsheet saves it: .xlsx, or text in any of Excel's forms."""
+"""Reads a class list: every sheet of an .xlsx file, or UTF-8 text with any usual separator."""
 
-import csv
-import io
 import re
-import zipfile
+import unicodedata
 from collections import Counter
 from itertools import product
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from spine_lab.engine import files
 from spine_lab.engine.errors import InputError
+from spine_lab.study.labs.tables import read_csv, read_sheets
 
 MAX_STUDENTS = 2000
 
-_FIRST, _LAST = ("first name", "given name", "forename"), ("last name", "surname", "family name")
-_NAMES = (("name",), ("full name",), ("student name",), ("student",), *product(_FIRST, _LAST))
-_WORDS = "|".join(names[0].replace(" ", ".") for names in _NAMES)
-_HEADING = re.compile(rf'(?i)(^|[\t,;"])\s*({_WORDS})\s*($|[\t,;"])')
+_FIRST, _LAST = ("firstname", "givenname", "forename"), ("lastname", "surname", "familyname")
+_NAMES = (
+    *(("name", first, last) for first, last in product(_FIRST, _LAST)),
+    ("fullname",),
+    ("studentname",),
+    *product(_FIRST, _LAST),
+    *product(_FIRST, ["name"]),
+    *product(["name"], _LAST),
+    ("name",),
+    ("student",),
+)
+"""The columns that make up a name, best first. Beside half a name, `name` may be the other half."""
+
+_HEADING = "|".join(r"[\s_-]*".join(key) for key in sorted({names[0] for names in _NAMES}))
 _NO_STUDENT = ("Points Possible",)
 """A row that Canvas adds."""
 
-_IDS = ("id", "student id", "student number", "email", "e mail", "email address")
+_IDS = ("id", "studentid", "studentnumber", "email", "emailaddress")
 
 
 class RosterEntry(NamedTuple):
@@ -32,63 +41,66 @@ class RosterEntry(NamedTuple):
 
 
 def load_roster(path: Path) -> list[RosterEntry]:
-    """Read the students, under a row of headings.
+    """Read the students. One who is on several sheets under the same id counts once.
 
     Raises:
-        InputError: The message names the file, and what it lacks.
+        InputError: The message names the file and the sheet, and what is wrong there.
     """
     files.demand_file(path)
-    try:
-        table = _sheet(path) if path.suffix.lower() == ".xlsx" else _text(path)
-    except (csv.Error, zipfile.BadZipFile, KeyError):
-        raise InputError(f"{path}: not a table; save it as .xlsx or as CSV") from None
-    tidy = ([" ".join(cell.split()) for cell in row] for row in table)
-    rows = [row for row in tidy if any(row) and row[0] not in _NO_STUDENT]
-    for number, headings in enumerate(rows[:10]):
-        keys = [re.sub(r"[_-]", " ", heading.lower()) for heading in headings]
-        if named := next((names for names in _NAMES if set(names) <= set(keys)), None):
-            rows = rows[number + 1 :]
-            break
+    if path.suffix.lower() == ".xlsx":
+        sheets = read_sheets(path).items()
+        tables = {f"{path}, sheet {title!r}": rows for title, rows in sheets if rows}
     else:
-        wanted = "a column `name`, or `first name` and `last name`, in an .xlsx or CSV file"
-        raise InputError(f"{path}: it needs {wanted}; it begins {str(rows[:1])[:80]}")
-    if not 0 < len(rows) <= MAX_STUDENTS:
-        raise InputError(f"{path}: a class has 1 to {MAX_STUDENTS:,} students, not {len(rows):,}")
-    students = []
-    for row in rows:
-        cells = dict(zip(keys, row, strict=False))
-        name = " ".join(cells.get(key, "") for key in named).strip()
-        if not name or any(row[len(keys) :]):
-            raise InputError(f"{path}: the row {str(row)[:80]} has no name, or has too many cells")
-        students.append(RosterEntry(name, next(filter(None, map(cells.get, _IDS)), "")))
+        tables = {str(path): read_csv(path, _HEADING)[0]}
+    students: list[RosterEntry] = []
+    for source, table in tables.items():
+        earlier = {student.name: student.id for student in students}
+        for student in _students_in(table, source):
+            if student.name in earlier and not (student.id and earlier[student.name]):
+                raise InputError(
+                    f"{source}: {student.name!r} is on an earlier sheet too; give each student "
+                    "an id, or hide one of the sheets"
+                )
+            if student.name not in earlier or student not in students:
+                students.append(student)
+    if not 0 < len(students) <= MAX_STUDENTS:
+        count = len(students)
+        raise InputError(f"{path}: a class has 1 to {MAX_STUDENTS:,} students, not {count:,}")
     id_counts = Counter(student.id for student in students if student.id)
     if twice := [student_id for student_id, count in id_counts.items() if count > 1]:
         raise InputError(f"{path}: the id {twice[0]!r} is there more than once")
     return students
 
 
-def _text(path: Path) -> list[list[str]]:
-    from bs4 import UnicodeDammit
+def _students_in(table: list[list[str]], source: str) -> list[RosterEntry]:
+    tidy = ([" ".join(unicodedata.normalize("NFC", c).split()) for c in row] for row in table)
+    rows = [row for row in tidy if any(row) and row[0] not in _NO_STUDENT]
+    for headings in rows[:10]:
+        keys = [re.sub(r"[\W_]", "", heading.lower()) for heading in headings]
+        if named := next((names for names in _NAMES if set(names) <= set(keys)), None):
+            break
+    else:
+        raise InputError(
+            f"{source}: it needs a column `name`, or `first name` and `last name`; "
+            f"it begins {str(rows[:1])[:80]}"
+        )
+    students = []
+    for row in (row for row in rows[rows.index(headings) :] if row != headings):
+        cells: dict[str, str] = {}
+        for key, heading, cell in zip(keys, headings, row, strict=False):
+            if cell and cells.setdefault(key, cell) != cell and key in (*named, *_IDS):
+                raise InputError(f"{source}: two columns are headed {heading!r}; rename one")
+        name = _whole_name(named, cells)
+        if not name or any(row[len(keys) :]):
+            raise InputError(f"{source}: the row {str(row)[:80]} has no name, or too many cells")
+        students.append(RosterEntry(name, next(filter(None, map(cells.get, _IDS)), "")))
+    return students
 
-    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"]).unicode_markup
-    text = re.sub(r"\Asep=.\s+", "", text or "")
-    headings = next((line for line in text.splitlines() if _HEADING.search(line)), "")
-    separator = max("\t,;", key=headings.count)  # A single column is not split at its commas.
-    return list(csv.reader(io.StringIO(text, newline=""), delimiter=separator))
 
-
-def _sheet(path: Path) -> list[list[str]]:
-    import openpyxl
-
-    book = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
-    rows = book.worksheets[0].iter_rows(max_row=2 * MAX_STUDENTS, max_col=100)
-    return [list(map(_as_shown, row)) for row in rows]
-
-
-def _as_shown(cell: Any) -> str:
-    """Return a cell's text. A number keeps the leading zeros that its format gives it."""
-    if cell.value is None:
-        return ""
-    if isinstance(cell.value, int) and re.fullmatch("0+", cell.number_format or ""):
-        return str(cell.value).zfill(len(cell.number_format))
-    return str(cell.value)
+def _whole_name(columns: tuple[str, ...], cells: dict[str, str]) -> str:
+    parts, name = [cells[key] for key in columns if key in cells], cells.get("name", "")
+    words = set(re.findall(r"\w+", name))
+    has_all_parts = words >= set(re.findall(r"\w+", " ".join(parts))) and len(words) > 1
+    if "name" in columns and name and (has_all_parts or len(columns) == 3):
+        return name
+    return " ".join(parts)
