@@ -163,6 +163,8 @@ class Report(BaseModel, frozen=True, allow_inf_nan=False):
     first: int
     log: tuple[Entry, ...]
     """The robot's log, from index `first` on."""
+    orders_sent: float | None = None
+    """The `sent` of the orders that it follows. It will not follow older ones."""
 
 
 class Robot(Protocol):

@@ -1,7 +1,8 @@
 """Commands that run a team's mission."""
 
 import sys
-from dataclasses import asdict
+import time
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ from spine_lab.engine.errors import InputError
 @physics_option
 @click.option("--seed", default=0, help="The seed for sensor noise and for a random world.")
 @click.option("--allocation", default="makespan", help="Or rounds, rounds_by_distance, model.")
-@click.option("--journal", type=PATH, help="Write the events to this new file.")
+@click.option("--journal", type=PATH, help="Write the events to this file, or resume from it.")
 @click.option("--report", type=PATH, help="Write an HTML report to this file.")
 @model_options
 def mission(
@@ -51,8 +52,12 @@ def mission(
     else:
         content = load_mission(mission)
         twin, text, checks = content.twin(physics, seed), content.text, content.checks
-    running = spine_lab.Mission(text, twin, ask=_ask, **options)
-    trial = run_and_judge(running, twin, checks)
+    started = time.perf_counter()
+    running = spine_lab.Mission.start_or_resume(text, twin, ask=_ask, **options)
+    while not running.answer:  # `run` would end it for good at a Ctrl-C.
+        running.step()
+    compute_s = round(time.perf_counter() - started, 2)
+    trial = replace(run_and_judge(running, twin, checks), compute_s=compute_s)
     if report:
         running.report(report)
     lines = [f"{robot}: {' > '.join(regions)}" for robot, regions in trial.visited.items()]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from spine_lab.adapters.graph import Change, Closed, Joined
-from spine_lab.adapters.robot import Entry, Reached, Result, Team
+from spine_lab.adapters.robot import Assignment, Entry, Reached, Result, Team
 from spine_lab.team import events
 from spine_lab.team.generation.plan import Plan, Situation
 from spine_lab.team.member import TeamMember
@@ -16,6 +16,10 @@ class Clarification(NamedTuple):
 
     question: str
     reply: str
+
+
+def _subtasks(assignments: Iterable[Assignment]) -> set[str]:
+    return {assignment.subtask.id for assignment in assignments}
 
 
 class Coordinator:
@@ -59,18 +63,28 @@ class Coordinator:
             notice = member.notice
             for entry in member.poll(now):
                 needs_replan |= self.record(self._to_event(name, entry))
+            if member.withdrawn and member.has_heard_withdrawal:
+                needs_replan |= not self._queued_subtasks() >= _subtasks(member.withdrawn)
+                self.record(events.Assigned(robot=name, queue=member.queue))
             if member.notice not in (notice, ""):
                 self.record(events.Said(kind="notice", text=f"{name}: {member.notice}"))
             capabilities, is_lost = member.capabilities, member.is_overdue(now)
             if is_lost:
                 capabilities = capabilities.model_copy(update={"functions": (), "mending": ()})
-                member.queue = []
+                needs_replan |= bool(member.queue or member.withdrawn)
+                member.assign([], [])
             if capabilities != self.situation.team[name]:
                 needs_replan |= self.record(events.Able(robot=capabilities, is_lost=is_lost))
         in_contact = {name for name, member in self.members.items() if member.is_in_contact(now)}
         has_reconnected = bool(in_contact - self.in_contact)
+        is_handover_cut = any(self.members[n].withdrawn for n in self.in_contact - in_contact)
         self.in_contact = in_contact
-        return needs_replan or has_reconnected
+        return needs_replan or has_reconnected or is_handover_cut
+
+    def taken_subtasks(self) -> set[str]:
+        """Return the subtasks that are in a queue, or that a robot out of contact may yet do."""
+        silent = (m for name, m in self.members.items() if name not in self.in_contact)
+        return self._queued_subtasks() | _subtasks(a for m in silent for a in m.withdrawn)
 
     def merge_changes(self, changes: Iterable[Change]) -> None:
         """Apply graph changes from outside the team, and queue them for the robots."""
@@ -98,9 +112,12 @@ class Coordinator:
         self.failures[subtask] |= dict.fromkeys(robots, reason)
 
     def send(self, halt: bool) -> None:
-        """Send every robot its orders."""
+        """Send every robot its orders. A subtask is held back until its last robot gives it up."""
+        held = _subtasks(a for member in self.members.values() for a in member.withdrawn)
+        held |= self.situation.results.keys()
+        labels = self.situation.plan.labels
         for member in self.members.values():
-            member.send(self._team.now(), self.situation.plan.labels, self._graph_changes, halt)
+            member.send(self._team.now(), labels, self._graph_changes, halt, held)
 
     def record(self, event: events.Event) -> bool:
         """Record and apply an event, and return whether a new plan is needed."""
@@ -121,11 +138,14 @@ class Coordinator:
                 member = self.members[robot.name]
                 member.capabilities = robot
                 if is_lost:
-                    member.queue = []
+                    member.assign([], [])
             case events.Planned():
                 wanted = {s.id: s for s in (*self.situation.plan.subtasks, *event.subtasks)}
                 subtasks = [s for s in wanted.values() if s.id not in event.dropped]
                 self.situation.plan = Plan(subtasks=subtasks, labels=event.labels)
+
+    def _queued_subtasks(self) -> set[str]:
+        return _subtasks(a for member in self.members.values() for a in member.queue)
 
     def _to_event(self, name: str, entry: Entry) -> events.Event:
         if isinstance(entry, Reached):
@@ -145,7 +165,7 @@ class Coordinator:
                     self.road_changes += 1
                 return situation.graph.apply(change)
             case events.Assigned(queue=queue):
-                self.members[event.robot].queue = list(queue)
+                self.members[event.robot].assign(queue, event.withdrawn)
                 numbers = [assignment.number for assignment in queue]
                 self._last_assignment_number = max([self._last_assignment_number, *numbers])
             case events.Tried():
@@ -165,8 +185,10 @@ class Coordinator:
             situation.results[result.subtask] = result
             return
         member = self.members[result.robot]
-        holds = any(a.subtask.holds for a in member.queue if a.number == result.number)
+        given = (*member.queue, *member.withdrawn)
+        holds = any(a.subtask.holds for a in given if a.number == result.number)
         member.queue = [a for a in member.queue if a.number != result.number]
+        member.withdrawn = [a for a in member.withdrawn if a.number != result.number]
         if result.success:
             situation.results[result.subtask] = result
             if holds:

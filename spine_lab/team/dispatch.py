@@ -42,7 +42,7 @@ class Dispatcher:
     def fail_infeasible(self, subtasks: Sequence[Subtask]) -> bool:
         """Fail each subtask that no robot is left to try, and return whether there was any."""
         feasibility, results = Feasibility(self._situation), self._situation.results
-        before, queued = len(results), self._queued()
+        before, queued = len(results), self._coordinator.taken_subtasks()
         wanted = {subtask.id: subtask for subtask in subtasks if subtask.id not in results}
         cycle = find_cycle(wanted.values())
         for subtask in wanted.values():
@@ -74,7 +74,10 @@ class Dispatcher:
     def allocate(self, subtasks: Sequence[Subtask]) -> None:
         """Rebuild the queues of the robots in contact. Each keeps its current work, if wanted."""
         wanted = {s.id: s for s in subtasks if s.id not in self._situation.results}
-        if self._method in ("rounds", "rounds_by_distance") and self._queued() & wanted.keys():
+        if (
+            self._method in ("rounds", "rounds_by_distance")
+            and self._coordinator.taken_subtasks() & wanted.keys()
+        ):
             return
         if self._is_allocation_current(wanted):
             return
@@ -95,7 +98,10 @@ class Dispatcher:
                 )
         for name, member in self._members.items():
             if member.queue != old[name]:
-                self._coordinator.record(events.Assigned(robot=name, queue=member.queue))
+                withdrawn = [*member.withdrawn, *(a for a in old[name] if a not in member.queue)]
+                self._coordinator.record(
+                    events.Assigned(robot=name, queue=member.queue, withdrawn=withdrawn)
+                )
                 self._last_assignee |= {assignment.subtask.id: name for assignment in member.queue}
 
     def _is_allocation_current(self, wanted: dict[str, Subtask]) -> bool:
@@ -111,14 +117,14 @@ class Dispatcher:
         is_unchanged = inputs == self._last_inputs
         self._last_inputs = inputs
         ready = {name for name, subtask in wanted.items() if done >= set(subtask.after)}
-        queued = self._queued()
+        queued = self._coordinator.taken_subtasks()
         return is_unchanged and ready - self._deferred <= queued and queued <= wanted.keys()
 
     def _candidates(
         self, members: list[TeamMember], wanted: dict[str, Subtask]
     ) -> dict[str, list[str]]:
         """Return the subtasks that can be scheduled now, each with the robots that can do it."""
-        feasibility, queued = Feasibility(self._situation), self._queued()
+        feasibility, queued = Feasibility(self._situation), self._coordinator.taken_subtasks()
         names = {member.capabilities.name for member in members}
         scheduled = queued | self._situation.results.keys()
         eligible: dict[str, list[str]] = {}
@@ -192,6 +198,3 @@ class Dispatcher:
             assignee and self._situation.team[assignee] != self._initial_capabilities[assignee]
         )
         return [name for name in eligible if name == assignee] if has_failed else eligible
-
-    def _queued(self) -> set[str]:
-        return {a.subtask.id for member in self._members.values() for a in member.queue}

@@ -23,6 +23,8 @@ class Began(_Event, frozen=True):
     text: str
     graph: dict[str, Any]
     robots: dict[str, str]
+    settings: dict[str, str] = {}
+    """Its `allocation`, and the name of its `model`."""
 
 
 class Planned(_Event, frozen=True):
@@ -40,6 +42,8 @@ class Assigned(_Event, frozen=True):
     event: Literal["assigned"] = "assigned"
     robot: str
     queue: list[Assignment]
+    withdrawn: list[Assignment] = []
+    """What has been taken from it, and it has not yet confirmed giving up."""
 
 
 class Learned(_Event, frozen=True):

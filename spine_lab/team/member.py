@@ -1,7 +1,8 @@
 """The coordinator's view of one robot: its last reported state, and its queue."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
+from itertools import takewhile
 
 from spine_lab.adapters.graph import Change, Point
 from spine_lab.adapters.robot import Assignment, Entry, Orders, Robot, Team
@@ -27,6 +28,10 @@ class TeamMember:
         self.capabilities, self.position, self.notice = link.capabilities, base, ""
         self.battery_s, self.last_report_at = math.inf, -math.inf
         self.queue: list[Assignment] = []
+        self.withdrawn: list[Assignment] = []
+        """Assignments that have left its queue, but that it may still run, not having heard."""
+        self._withdrawal_sent: float | None = None
+        self._orders_heard = -math.inf
         self.working_on: int | None = None
         self.entries_received = 0
         """How many entries of the robot's log have arrived."""
@@ -41,15 +46,25 @@ class TeamMember:
     def is_overdue(self, now: float) -> bool:
         """Return whether it has been silent for longer than its queue and return could take."""
         return_s = 2 * math.dist(self.position, self._base) / self.capabilities.speed
-        allowed = (
-            1.5 * sum(assignment.limit_s for assignment in self.queue) + return_s + OVERDUE_MARGIN_S
-        )
+        work_s = sum(assignment.limit_s for assignment in (*self.queue, *self.withdrawn))
+        allowed = 1.5 * work_s + return_s + OVERDUE_MARGIN_S
         return now > max(self.last_report_at, self._since) + allowed
 
     @property
     def current(self) -> Assignment | None:
         """The assignment that the robot last reported working on."""
         return next((a for a in self.queue if a.number == self.working_on), None)
+
+    @property
+    def has_heard_withdrawal(self) -> bool:
+        """Whether it has reported that it follows orders without the `withdrawn` assignments."""
+        return self._withdrawal_sent is not None and self._orders_heard >= self._withdrawal_sent
+
+    def assign(self, queue: Sequence[Assignment], withdrawn: Sequence[Assignment]) -> None:
+        """Set its queue, and the assignments that it has yet to give up."""
+        if not set(withdrawn) <= set(self.withdrawn):
+            self._withdrawal_sent = None
+        self.queue, self.withdrawn = list(queue), list(withdrawn)
 
     def poll(self, now: float) -> list[Entry]:
         """Read the robot's reports, and return the new entries of its log, in order."""
@@ -69,16 +84,22 @@ class TeamMember:
                 self.notice, self.has_halted = report.notice, report.has_halted
                 self.capabilities, self.position = report.capabilities, report.position
                 self.battery_s, self.working_on = report.battery_s, report.working_on
+                self._orders_heard = now if report.orders_sent is None else report.orders_sent
         self.entries_received += len(new)
         return new
 
-    def send(self, now: float, labels: Sequence[str], news: Sequence[Change], halt: bool) -> None:
-        """Send its queue, and the changes to the graph that it has not acknowledged."""
+    def send(
+        self, now: float, labels: Sequence[str], news: Sequence[Change], halt: bool, held: Set[str]
+    ) -> None:
+        """Send its queue up to the first `held` subtask, and the graph changes that it lacks."""
+        if self._withdrawal_sent is None:
+            self._withdrawal_sent = now
+        queue = takewhile(lambda assignment: assignment.subtask.id not in held, self.queue)
         self._link.send(
             Orders(
                 mission=self._mission,
                 sent=now,
-                queue=() if halt else tuple(self.queue),
+                queue=() if halt else tuple(queue),
                 labels=tuple(labels),
                 acknowledged=self.entries_received,
                 first=self._changes_acknowledged,

@@ -20,7 +20,7 @@ from spine_lab.team.generation.built_in import BuiltInPlanner
 from spine_lab.team.generation.by_model import ModelPlanner
 from spine_lab.team.generation.plan import Answer, Plan, Planner
 from spine_lab.team.member import new_mission_stamp
-from spine_lab.team.recovery import pending_inputs, start_event
+from spine_lab.team.recovery import catch_up, is_new_twin, pending_inputs, start_event
 from spine_lab.team.routing import METHODS
 
 STEP_S, LOCATE_EVERY_S = 1.0, 3.0
@@ -88,7 +88,9 @@ class Mission:
         self.events: list[events.Event] = []
         self.answer: Answer | None = None
         self._journal = Journal(Path(journal), events.EVENTS) if journal else None
-        self._model_session = ModelSession(open_model(model), budget or Budget()) if model else None
+        opened = open_model(model) if model else None
+        self._model_session = ModelSession(opened, budget or Budget()) if opened else None
+        self._stated_settings = {"allocation": self._method, "model": opened.name if opened else ""}
         if self._model_session and not planner:
             planner = ModelPlanner(self._model_session, validate, self._method == "model")
         self._planner = planner or BuiltInPlanner()
@@ -102,14 +104,15 @@ class Mission:
     def resume(cls, journal: str | Path, team: Team, **settings: Any) -> Self:
         """Resume a mission from its journal, after its coordinator was killed.
 
-        If it had ended, `run` only tells the robots once more to stop. `settings` are Mission's.
+        A new twin is first run up to the journal's end. If the mission had ended, `run` only tells
+        the robots once more to stop. `settings` are Mission's.
         """
         stored = Journal(Path(journal), events.EVENTS)
         began, past = start_event(stored, team), stored.events()
         mission = cls(began.text, team, **settings)
         mission._init_coordinator(began.clock, began.stamp)
         mission._journal, mission.events = stored, past
-        for event in past:
+        for event in catch_up(stored, team, mission._send) if is_new_twin(team, began) else past:
             if isinstance(event, events.Planned) and hasattr(mission._planner, "recall"):
                 mission._planner.recall(mission._situation)
             mission._coordinator.restore(event)
@@ -121,6 +124,19 @@ class Mission:
         if mission._elapsed > past[-1].time + CONFIRMATION_VALID_S:
             mission._coordinator.confirmed_requests = 0
         return mission
+
+    @classmethod
+    def start_or_resume(cls, text: str, team: Team, journal: Path | None, **settings: Any) -> Self:
+        """Prepare a mission or, if its journal exists, resume it. Refuse another's journal."""
+        if not (journal and journal.exists()):
+            return cls(text, team, journal=journal, **settings)
+        new = cls(text, team, **settings)
+        began = start_event(Journal(journal, events.EVENTS), team)
+        wanted = {"text": new.text, **new._stated_settings}
+        for name, value in {"text": began.text, **began.settings}.items():
+            if value != wanted[name]:
+                raise InputError(f"{journal}: that mission's {name} was {value!r}; name a new file")
+        return cls.resume(journal, team, **settings)
 
     def __repr__(self) -> str:
         if not (answer := self.answer):
@@ -242,9 +258,8 @@ class Mission:
             self._init_coordinator(now, stamp)
             robots = {name: robot.platform for name, robot in self._situation.team.items()}
             prior = as_json(self.team.prior)
-            self._record(
-                events.Began(clock=now, stamp=stamp, text=self.text, graph=prior, robots=robots)
-            )
+            began = events.Began(clock=now, stamp=stamp, text=self.text, graph=prior, robots=robots)
+            self._record(began.model_copy(update={"settings": self._stated_settings}))
         for _ in range(SYNC_STEPS):
             self._send()
             self._coordinator.poll()

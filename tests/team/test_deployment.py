@@ -105,7 +105,8 @@ def test_a_resumed_mission_keeps_replies_amendments_and_what_names_meant(tmp_pat
     with pytest.raises(sl.InputError, match="another team"):
         sl.Mission.resume(journal, sl.FieldTwin("campus", ["husky"]))
     with pytest.raises(sl.InputError, match="clock has gone back"):
-        sl.Mission.resume(journal, sl.FieldTwin("campus", ["spot"]))
+        new = sl.FieldTwin("campus", ["spot"])
+        sl.Mission.resume(journal, over(new.robots, new, is_real=True))
 
 
 def test_a_resumed_mission_does_not_ask_its_model_again(tmp_path):
@@ -252,3 +253,28 @@ def test_a_robot_that_has_lost_its_logbook_is_heard_again(tmp_path):
             mission.step()
     mission.amend("Map the library.")
     assert mission.run().answer.outcome == "done"
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+def test_a_subtask_that_is_handed_over_as_contact_is_lost_is_done_once(restarts, tmp_path):
+    twin, journal = sl.FieldTwin("campus", ["spot", "jackal"]), tmp_path / "m.jsonl"
+    spot, jackal = (BadLink(link, random.Random(0)) for link in twin.robots)
+    for link in (spot, jackal):
+        link.carry = lambda waiting, new, link=link: [] if link.is_cut else new
+    team, jackal.is_cut = over([spot, jackal], twin), True
+    mission = sl.Mission("Inspect door 1, door 2 and car 2.", team, journal=journal)
+    mission.step()
+    mission.step()
+    # The Jackal appears, and takes some work from Spot, which does not hear of it.
+    spot.is_cut, jackal.is_cut = True, False
+    mission.step()
+    mission.step()
+    assert [e.robot for e in mission.events if getattr(e, "withdrawn", ())] == ["spot_1"]
+    if restarts:
+        mission = sl.Mission.resume(journal, team)
+
+    def reconnect():
+        spot.is_cut = len(set(looks(twin))) < 3 or twin.now() < 200
+
+    assert mission.run(reconnect).answer.outcome == "done"
+    assert looks(twin) == ["car_2", "door_1", "door_2"]

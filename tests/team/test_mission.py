@@ -1,3 +1,4 @@
+import json
 import math
 
 import pytest
@@ -6,6 +7,8 @@ import spine_lab as sl
 from spine_lab.adapters.graph import Seen
 from spine_lab.adapters.graph_file import from_json
 from spine_lab.adapters.robot import Subtask
+from spine_lab.assembly.field import FieldTwin
+from spine_lab.cli import run
 from spine_lab.team import events
 from spine_lab.team.refinement import refiners
 from spine_lab.team.refinement.behaviours import Call, Outcome
@@ -128,3 +131,30 @@ def test_a_reply_names_a_whole_object_and_not_the_start_of_another():
     subtask, tried = Subtask(id="a", function="ugv_inspect", **details), Outcome(True)
     past = [(Call(behaviour=name), tried) for name in ("inspect", "explore_region")]
     assert refiners.built_in(subtask, graph, "gate", past).node == "stray_12"
+
+
+def test_the_same_command_resumes_after_ctrl_c_and_another_is_refused(
+    tmp_path, monkeypatch, capsys
+):
+    def result(*more, text="Count the cars."):
+        code = run(["mission", text, "--world", "campus", "--json", *more])
+        return code, json.loads(capsys.readouterr().out)
+
+    def wait(twin, seconds, wait=FieldTwin.wait):
+        if twin.now() > stop_at:
+            raise KeyboardInterrupt
+        wait(twin, seconds)
+
+    journal, (_, whole) = ("--journal", str(tmp_path / "m.jsonl")), result()
+    monkeypatch.setattr(FieldTwin, "wait", wait)
+    for stop_at in (15, 40):  # noqa: B007
+        assert result(*journal)[0] == 130
+    stop_at, begun = math.inf, (tmp_path / "m.jsonl").read_bytes()
+    assert "another world, seed" in result(*journal, "--seed", "1")[1]["error"]
+    assert "allocation was" in result(*journal, "--allocation", "rounds")[1]["error"]
+    assert "text was" in result(*journal, text="Go home.")[1]["error"]
+    for _ in range(2):
+        code, resumed = result(*journal)
+        assert (code, resumed["answer"]) == (0, whole["answer"])
+        assert resumed["distance_m"] == pytest.approx(whole["distance_m"], rel=0.2)
+    assert (tmp_path / "m.jsonl").read_bytes().startswith(begun)

@@ -92,6 +92,7 @@ class Autonomy:
             acknowledged=self.logbook.changes_received,
             first=self._orders.acknowledged,
             log=tuple(self.logbook.log[self._orders.acknowledged :]),
+            orders_sent=max(self._orders.sent, 0.0),
         )
 
     def tick(self) -> None:
