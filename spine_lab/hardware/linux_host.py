@@ -15,6 +15,7 @@ from pathlib import Path
 import psutil
 
 from spine_lab.adapters import Command, Holder, ImportOrigin, Workspace
+from spine_lab.adapters.python_options import split_options
 from spine_lab.engine.errors import DeviceError, InputError
 from spine_lab.hardware import process_tree
 from spine_lab.hardware.inventory import Inventory, SystemInventory
@@ -107,7 +108,7 @@ class LinuxHost:
 
     def resolve_import(self, module: str, command: Command) -> ImportOrigin | None:
         """Ask the command's own Python which file it would load."""
-        beside = str(Path(*command.argv[1:2]).parent)
+        beside = str(Path(*split_options(command.argv[1:])[1][:1]).parent)
         probe = self.start(replace(command, argv=("python", "-c", _WHERE_IS, module, beside)))
         deadline = self.now() + PROBE_TIMEOUT
         while probe.poll() is None and self.now() < deadline:

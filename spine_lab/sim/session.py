@@ -1,13 +1,12 @@
 """A twin's folder, opened: its world running, with a Host and an Operator on it."""
 
-import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from spine_lab.engine import files
 from spine_lab.sim.host import TwinHost
+from spine_lab.sim.host.overlay import overlay_of
 from spine_lab.sim.layout import HOME, RIG_COPIES, WORLD_FILE
 from spine_lab.sim.operator import SimulatedOperator
 from spine_lab.sim.state import WorldState
@@ -56,8 +55,8 @@ class TwinSession:
 @contextmanager
 def scratch_copy(folder: Path) -> Iterator[TwinSession]:
     """Open a copy of a twin, on which nothing that happens lasts."""
-    with tempfile.TemporaryDirectory(prefix="spine-lab-") as scratch:
-        for name in (".twin", "workspace"):
-            shutil.copytree(folder / name, Path(scratch, name), ignore_dangling_symlinks=True)
-        with TwinSession(Path(scratch)) as stage:
-            yield stage
+    with (
+        overlay_of([folder / ".twin", folder / "workspace"]) as copy,
+        TwinSession(copy.root) as stage,
+    ):
+        yield stage

@@ -7,6 +7,7 @@ import textwrap
 import pytest
 
 from spine_lab.adapters import Command
+from spine_lab.sim.session import scratch_copy
 
 
 @pytest.fixture
@@ -101,3 +102,95 @@ def test_a_port_is_held_by_one_program_until_it_ends(stage):
     process.stop()
     assert stage.host.holders("/dev/ttyUSB0") == []
     stage.host.listen("0.0.0.0", 6001)
+
+
+def test_dataclasses_and_type_hints_find_the_programs_own_modules(stage):
+    code = """
+        from __future__ import annotations
+        import dataclasses, typing
+        from dataclasses import InitVar, dataclass
+        from typing import ClassVar
+        from spine_lab.adapters import Command
+        Gain = float
+
+        @dataclass(slots=True)
+        class Gains:
+            count: ClassVar[int] = 0
+            scale: InitVar[int] = 1
+            p: Gain = 2.0
+
+        print(dataclasses.asdict(Gains()), typing.get_type_hints(Gains)["p"])
+        print(dataclasses.replace(Command(("a",)), conda="b").argv)
+    """
+    stage.host.workspace.write("mine.py", textwrap.dedent(code))
+    assert run(stage, "import mine").output() == "{'p': 2.0} <class 'float'>\n('a',)\n"
+
+
+@pytest.mark.parametrize("options", ["-u", "-uB -W ignore -Xutf8", "-s --"])
+def test_options_links_and_other_encodings_work_as_under_python(stage, options):
+    root = stage.host.workspace.root
+    (root / "src").mkdir()
+    (root / "src/beside.py").write_bytes("# coding: gbk\nSIDE = '左手'\n".encode("gbk"))
+    (root / "src/real.py").write_text(
+        "import beside, os, sys; print(beside.SIDE, os.environ['A'], sys.argv[1:])"
+    )
+    (root / "link.py").symlink_to("src/real.py")
+    (root / "my.env").write_bytes("# 左手\r\n".encode("gbk") + b"export A=1 # caf\xe9\r\n")
+    command = Command(("python", *options.split(), "link.py", "-u"), ("my.env",))
+    process = stage.host.start(command)
+    stage.host.sleep(1)
+    assert process.output() == "左手 1 ['-u']\n"
+    assert stage.host.resolve_import("beside", command).path == "src/beside.py"
+
+
+def test_a_rig_is_healthy_with_linked_settings_that_have_a_gbk_comment(make_twin):
+    settings = (twin := make_twin("xtrainer")).folder / "workspace/dobot_settings.ini"
+    settings.with_name("lab_a.ini").write_bytes("# 左手\n".encode("gbk") + settings.read_bytes())
+    settings.unlink()
+    settings.symlink_to("lab_a.ini")
+    assert twin.complaints() == []
+
+
+def test_a_scratch_copy_links_to_what_is_large_and_changes_no_real_file(make_twin, tmp_path):
+    def contents():
+        return {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+
+    work = (twin := make_twin("xtrainer")).folder / "workspace"
+    names = [".venv/pyvenv.cfg", ".venv/lib/helper.py", *(f"data/{n}" for n in range(600))]
+    for path in (*(work / name for name in names), tmp_path / "other/file", tmp_path / "log"):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("1")
+    (work / "large").write_bytes(bytes(2_000_000))
+    links = {"out": "../../other", "in": work / "data/5", "loop": ".", "gone": tmp_path / "gone"}
+    for name, target in links.items():
+        (work / name).symlink_to(target)
+    code = f"""
+        import logging, os, shutil, sys, tempfile
+        from pathlib import Path
+        here, log = Path(__file__).resolve().parent, {str(tmp_path / "log")!r}
+        sys.path.append(str(here / ".venv/lib"))
+        import helper
+        Path(helper.__file__).resolve().write_text("2")
+        for name in ("data/1", "loop/data/new", "large", "out/file", "in", "gone"):
+            with (here / name).open("a") as file:
+                file.write("2")
+        (here / "data/2").unlink()
+        (here / "data/3").rename(here / "moved")
+        (here / "moved").write_text("2")
+        shutil.rmtree(here / ".venv")
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "mine").write_text("2")
+        logging.basicConfig(filename=log, format="%(message)s")
+        logging.error("2")
+        print(*(open(name).read() for name in ("data/1", "data/4", "data/5", "out/file", log)))
+        os.remove(log)
+    """
+    before = contents()
+    with scratch_copy(twin.folder) as stage:
+        root = stage.host.workspace.root
+        assert all((root / name).is_symlink() for name in (".venv", "data", "large"))
+        stage.host.workspace.write("data/4", "3")
+        output = run(stage, code).output()
+    assert output.startswith("12 3 12 12 12\n")
+    assert "a copy of a twin may not change" in output
+    assert contents() == before

@@ -1,12 +1,13 @@
 """A program's variables and search path, as bash and Python would make them."""
 
 import shlex
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from string import Template
 
 from spine_lab.adapters import Command, Workspace
+from spine_lab.engine.files import demand_file
 from spine_lab.sim.layout import USER_SITE
 
 
@@ -41,7 +42,8 @@ class Environment:
         """
         variables = _Unset(self.variables | dict(command.variables))
         for path in command.source:
-            for line in self.workspace.read(path).removeprefix("\ufeff").splitlines():
+            demand_file(file := self.workspace.root / path, shown_as=path)
+            for line in file.read_text("utf-8-sig", "surrogateescape").split("\n"):
                 match shlex.split(line, comments=True):
                     case ["export", *assignments]:
                         for name, _, value in (text.partition("=") for text in assignments):
@@ -52,13 +54,13 @@ class Environment:
         site, directory = command.site or self.site, command.directory or self.directory
         return replace(self, variables=dict(variables), site=site, directory=directory)
 
-    def search_path(self, script: str) -> list[Path]:
-        """Return the folders that a script's imports are looked for in, in order."""
-        root = self.workspace.root
-        listed = self.variables.get("PYTHONPATH", "").split(":")
+    def search_path(self, script: str, options: Collection[str]) -> list[Path]:
+        """Return the folders that a script's imports are looked for in, under Python's options."""
+        root, given = self.workspace.root, {"-E", "-P", "-s"} if "-I" in options else options
+        variables = {} if "-E" in given else self.variables
         return [
-            (root / script).parent,
-            *(root / folder for folder in listed if folder),
-            *([] if self.variables.get("PYTHONNOUSERSITE") else [self.user_site]),
+            *([] if "-P" in given else [(root / script).resolve().parent]),
+            *(root / folder for folder in variables.get("PYTHONPATH", "").split(":") if folder),
+            *([] if "-s" in given or variables.get("PYTHONNOUSERSITE") else [self.user_site]),
             *(root / folder for folder in self.site),
         ]

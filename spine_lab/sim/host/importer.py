@@ -8,10 +8,13 @@ import builtins
 import functools
 import importlib.util
 import sys
+from collections import ChainMap
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
+
+from spine_lab.sim.host.overlay import overlay_at
 
 LOOP_HOOK = "__spend__"
 """The builtin that is called on each turn of each loop."""
@@ -74,6 +77,8 @@ class Importer:
 
     def run(self, name: str, path: Path) -> ModuleType:
         """Run a file, or open a plain folder, as the module `name`."""
+        if overlay := overlay_at(path):  # So that `__file__` resolves to the copy.
+            overlay.detach(path)
         module = self._modules[name] = ModuleType(name)
         is_package = path.is_dir() or path.name == "__init__.py"
         package = name if is_package else name.rpartition(".")[0]
@@ -111,6 +116,8 @@ class Importer:
             raise ImportError(f"{top} does not run on a twin's clock; use this_host() instead")
         if top in ("argparse", "logging") and name == top:
             return self._private_copy(name)
+        if name in ("dataclasses", "typing"):
+            return self._seeing_our_modules(name)
         if top in sys.stdlib_module_names or name.startswith(_SHARED):
             return builtins.__import__(name, fromlist=fromlist or ())
         raise ModuleNotFoundError(f"No module named {name!r}", name=name)
@@ -124,6 +131,26 @@ class Importer:
 
         spec: Any = importlib.util.find_spec(name)
         module = self._modules[name] = ModuleType(name)
-        vars(module)["__builtins__"] = {**vars(builtins), "__import__": import_for_it}
+        replaced = {"__import__": import_for_it, "open": self._builtins["open"]}
+        vars(module)["__builtins__"] = vars(builtins) | replaced
         exec(spec.loader.get_code(name), vars(module))
+        return module
+
+    def _seeing_our_modules(self, name: str) -> ModuleType:
+        """Copy a standard module whose functions look for a class's module in `sys.modules`.
+
+        Only those functions are new. Its classes stay, since the toolkit's objects use them.
+        """
+        real, our_sys = importlib.import_module(name), ModuleType("sys")
+        vars(our_sys).update(vars(sys), modules=ChainMap(self._modules, sys.modules))
+        module = self._modules[name] = ModuleType(name)
+        vars(module).update(vars(real), sys=our_sys)
+        for key in ["get_type_hints"] if name == "typing" else vars(real):
+            old = getattr(real, key)
+            if isinstance(old, FunctionType) and old.__globals__ is vars(real):
+                new = FunctionType(
+                    old.__code__, vars(module), key, old.__defaults__, old.__closure__
+                )
+                new.__kwdefaults__ = old.__kwdefaults__
+                setattr(module, key, new)
         return module

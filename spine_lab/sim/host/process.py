@@ -8,8 +8,10 @@ from typing import Any
 
 from spine_lab.adapters import Command, Host
 from spine_lab.adapters.host import RUNNING_ON
+from spine_lab.adapters.python_options import split_options
 from spine_lab.sim.host.environment import Environment
 from spine_lab.sim.host.importer import LOOP_HOOK, Importer
+from spine_lab.sim.host.overlay import overlay_at
 from spine_lab.sim.host.scheduler import CtrlC, Scheduler
 from spine_lab.sim.host.stand_ins import stand_ins
 from spine_lab.sim.host.streams import WRITE_S, Handle
@@ -18,6 +20,9 @@ KEPT_OUTPUT = 20_000
 """Characters."""
 
 INTERRUPTED, TERMINATED = -2, -15
+
+_OPTIONS = ("-b", "-B", "-E", "-I", "-P", "-q", "-s", "-u", "-W", "-X")
+"""Python's options that set the search path, or that make no difference here."""
 
 
 class TwinProcess(io.TextIOBase):
@@ -70,6 +75,7 @@ class TwinProcess(io.TextIOBase):
         return len(text)
 
     def _record(self, text: str) -> None:
+        text = text.encode(errors="replace").decode()  # It may have bytes that are not UTF-8.
         self._output = (self._output + text)[-KEPT_OUTPUT:]
         if self._parent:
             self._parent._record(text)
@@ -105,16 +111,26 @@ class TwinProcess(io.TextIOBase):
             raise SystemExit(f"bash: {error}") from None
         if script := self.environment.installed.get(Path(program).name):
             program, argv = "python", [str(script), *argv]
+        options, argv = split_options(argv)
         if program not in ("python", "python3") or not argv:
             self._record(f"bash: {program}: command not found\n")
             return 127
+        for option in (*options, argv[0]):
+            if option.startswith("-") and option not in _OPTIONS:
+                self._record(f"{program}: {option} does not run on a twin's clock\n")
+                return 2
+        overlay = overlay_at(root)
+        if overlay:  # So that the script's own folder is the copy's.
+            overlay.detach(root / argv[0])
         if not (root / argv[0]).is_file():
             self._record(f"{program}: can't open file {argv[0]!r}: No such file or directory\n")
             return 2
 
-        def open_here(file: Any, *arguments: Any, **options: Any) -> Any:
+        def open_here(file: Any, mode: str = "r", *arguments: Any, **options: Any) -> Any:
             self._scheduler.spend(WRITE_S)
-            return (root / file).open(*arguments, **options)
+            is_written = not set(mode) <= set("rbt")
+            path = overlay.redirect(root / file, is_written) if overlay else root / file
+            return path.open(mode, *arguments, **options)
 
         def no_input(prompt: str = "") -> str:
             raise EOFError("EOF when reading a line")
@@ -127,7 +143,7 @@ class TwinProcess(io.TextIOBase):
             "exit": sys.exit,
             "quit": sys.exit,
         }
-        importer = Importer(stand_ins(self._host, self.environment, argv, self), replaced)
+        importer = Importer(stand_ins(self._host, self.environment, options, argv, self), replaced)
         importer.run("__main__", root / argv[0])
         return 0
 

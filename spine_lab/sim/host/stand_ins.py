@@ -91,7 +91,7 @@ def _refuse(*arguments: object) -> NoReturn:
 
 
 def stand_ins(
-    host: Host, environment: Environment, argv: list[str], output: io.TextIOBase
+    host: Host, environment: Environment, options: list[str], argv: list[str], output: io.TextIOBase
 ) -> dict[str, Any]:
     """Return the modules, by name, for a program whose script is `argv[0]`."""
 
@@ -102,7 +102,7 @@ def stand_ins(
         return connection
 
     modules: dict[str, Any] = {}
-    path = [str(folder) for folder in environment.search_path(argv[0])]
+    path = [str(folder) for folder in environment.search_path(argv[0], options)]
     modules["sys"] = _StandIn(
         sys, argv=argv, path=path, modules=modules, stdout=output, stderr=output
     )

@@ -18,12 +18,14 @@ from spine_lab.adapters import (
     VideoNode,
     Workspace,
 )
+from spine_lab.adapters.python_options import split_options
 from spine_lab.engine.data import shipped
 from spine_lab.engine.errors import DeviceError, HostError
 from spine_lab.sim.devices.cameras import DepthCameraTwin, VideoTwin
 from spine_lab.sim.devices.device import DeviceTwin, TcpTwin
 from spine_lab.sim.host import importer, streams
 from spine_lab.sim.host.environment import Environment
+from spine_lab.sim.host.overlay import OverlayWorkspace, overlay_at
 from spine_lab.sim.host.process import TwinProcess
 from spine_lab.sim.host.scheduler import Scheduler
 from spine_lab.sim.host.streams import Handle, os_error
@@ -43,7 +45,8 @@ class TwinHost:
     """A Host over a World. `home` is the home folder of the rig's user."""
 
     def __init__(self, world: World, workspace: Path, home: Path) -> None:
-        self.workspace = Workspace(workspace)
+        overlay = overlay_at(workspace)
+        self.workspace = OverlayWorkspace(workspace, overlay) if overlay else Workspace(workspace)
         self._world = world
         self._scheduler = Scheduler(world)
         installed = {
@@ -81,8 +84,9 @@ class TwinHost:
     def resolve_import(self, module: str, command: Command) -> ImportOrigin | None:
         """Say which file `command` would load for `module`."""
         environment = self._login.entered(command)
-        script = command.argv[1] if len(command.argv) > 1 else "-"
-        if (path := importer.find(module, environment.search_path(script))) is None:
+        options, argv = split_options(command.argv[1:])
+        folders = environment.search_path(argv[0] if argv else "-", options)
+        if (path := importer.find(module, folders)) is None:
             return None
         if path.is_relative_to(environment.user_site):
             return ImportOrigin(f"~/{path.relative_to(environment.variables['HOME'])}", True)

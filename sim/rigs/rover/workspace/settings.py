@@ -6,4 +6,4 @@ from pathlib import Path
 FOLDER = Path(__file__).parent
 
 SETTINGS = ConfigParser()
-SETTINGS.read(FOLDER / "robot.ini", encoding="utf-8-sig")
+SETTINGS.read_string((FOLDER / "robot.ini").read_text("utf-8-sig", "replace"), "robot.ini")

@@ -10,7 +10,8 @@ SIDES = ("left", "right")
 def load_settings() -> ConfigParser:
     """Return the settings."""
     settings = ConfigParser(inline_comment_prefixes=("#", ";"), interpolation=None)
-    settings.read_string((WORKSPACE / "dobot_settings.ini").read_text("utf-8-sig"), "settings")
+    text = (WORKSPACE / "dobot_settings.ini").read_text("utf-8-sig", "replace")
+    settings.read_string(text, "settings")
     return settings
 
 
