@@ -11,9 +11,9 @@ from typing import Any, Literal, TypeVar, get_origin
 
 import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from yaml._yaml import CParser
 from yaml.composer import Composer
 from yaml.constructor import SafeConstructor
-from yaml.cyaml import CParser
 from yaml.resolver import BaseResolver
 
 from spine_lab.engine.errors import InputError, choose
@@ -95,7 +95,7 @@ _TAG = "tag:yaml.org,2002:"
 _TextLoader.add_implicit_resolver(_TAG + "null", re.compile("^(~|null|)$"), [*"~n", ""])
 _TextLoader.add_implicit_resolver(_TAG + "merge", re.compile("^<<$"), ["<"])
 for _kind in ("bool", "int", "float", "timestamp", "merge"):
-    _TextLoader.add_constructor(_TAG + _kind, SafeConstructor.construct_yaml_str)
+    _TextLoader.add_constructor(_TAG + _kind, _TextLoader.construct_yaml_str)  # type: ignore[type-var]
 
 S = TypeVar("S", bound=BaseModel)
 
@@ -140,6 +140,9 @@ def load_data(path: Path) -> Any:
             line = f"line {mark.line + 1}: "
             if re.match(r" *\t", "".join(text.splitlines()[mark.line : mark.line + 1])):
                 problem = "it is indented with a tab; use spaces"
+        if (at := text.find(":\u00a0")) >= 0:
+            number = text.count("\n", 0, at) + 1
+            problem = f"{problem} (line {number} has a non-breaking space after its colon)"
         raise InputError(f"{path}: {line}not valid YAML: {problem}") from None
     except (yaml.YAMLError, RecursionError) as error:
         raise InputError(f"{path}: not valid YAML: {str(error).splitlines()[0]}") from None

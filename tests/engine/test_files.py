@@ -42,6 +42,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, text):
         ("serial: 1\nserial: 2", "line 2: not valid YAML: 'serial' is given twice"),
         ("serial:\n\t- 1", "line 2: not valid YAML: it is indented with a tab"),
         ("serial: !!python/name:os.system x", "not valid YAML"),
+        ("serial:\u00a01\nside: left", "line 1 has a non-breaking space"),
         ("serial: [1", "not valid YAML"),
         ("", "expected a mapping with the fields: format, serial, side"),
         ("format: 2\nserial: 1", "format 2 is unknown"),
@@ -49,7 +50,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, text):
         ("#" * (files.MAX_BYTES + 1), "larger than the limit"),
         ("[" * 5000, "not valid YAML"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_a_bad_file_gives_one_message_that_names_it(tmp_path, content, message):
     with pytest.raises(InputError, match=r"sample\.yaml") as error:

@@ -26,7 +26,8 @@ def check_gradebook(path: Path) -> None:
     _Gradebook(path)
     if not path.parent.is_dir():
         raise InputError(f"{path.parent}: there is no such folder")
-    (path.open("ab") if path.exists() else tempfile.TemporaryFile(dir=path.parent)).close()
+    with path.open("ab") if path.exists() else tempfile.TemporaryFile(dir=path.parent):
+        pass
 
 
 def save_grades(grades: Sequence[Grade], path: Path) -> Path | None:

@@ -112,7 +112,7 @@ def _stated_owners(folder: Path, students: list[Student]) -> list[Student]:
 
 
 def _named_inside(folder: Path, students: list[Student]) -> list[Student]:
-    """List the students whom a folder's notebooks and zip files, or their folders, are named for."""
+    """List the students who are named in the paths of a folder's notebooks and zip files."""
     work = (path.relative_to(folder) for path in _files_in(folder) if _is_work(path))
     names = dict.fromkeys(part for path in work for part in path.parts)
     return [student for name in names if (student := _named_by(name, students))]
