@@ -29,6 +29,9 @@ GEOFENCE = "the geofence"
 MERGE_RADIUS = 2.5
 """Two nodes with the same label are merged if they are within this many metres."""
 
+RETRACK_RADIUS = 1.0
+"""Two tracks of one detector are different objects, unless they are within this many metres."""
+
 
 class Seen(BaseModel, frozen=True):
     """A region or an object was observed. An object is connected to its nearest region."""
@@ -39,6 +42,8 @@ class Seen(BaseModel, frozen=True):
     label: str
     coords: Point
     confidence: float = 1.0
+    observer: str = ""
+    """Names the detector that tracks it, if any. One that has restarted has a new name."""
 
 
 class Joined(BaseModel, frozen=True):
@@ -97,6 +102,8 @@ class SemanticGraph:
         self.location: str | None = None
         self.geofence: list[Point] = []
         self._aliases: dict[str, str] = {}
+        self._tracked_at: dict[tuple[str, str], Point] = {}
+        """By node and observer, where that observer's first track of it lay."""
         self._regions: tuple[list[str], Any] | None = None
         self._roads: dict[frozenset[str], nx.Graph] = {}
 
@@ -115,6 +122,7 @@ class SemanticGraph:
         """Return an independent copy."""
         other = copy.copy(self)
         other.graph, other._aliases, other._roads = self.graph.copy(), dict(self._aliases), {}
+        other._tracked_at = dict(self._tracked_at)
         return other
 
     def resolve(self, name: str) -> str:
@@ -258,10 +266,14 @@ class SemanticGraph:
             near = {
                 n: math.dist(self[n]["coords"], seen.coords)
                 for n in same_label
-                if self[n]["kind"] == seen.kind
+                if self[n]["kind"] == seen.kind and not self._is_told_apart(n, seen)
             }
-            if near and min(near.values()) <= MERGE_RADIUS:
-                self._aliases[seen.name] = min(near, key=near.__getitem__)
+            is_known = bool(near) and min(near.values()) <= MERGE_RADIUS
+            name = min(near, key=near.__getitem__) if is_known else seen.name
+            if seen.observer:
+                self._tracked_at.setdefault((name, seen.observer), seen.coords)
+            if is_known:
+                self._aliases[seen.name] = name
             else:
                 self.add(seen.kind, seen.name, seen.coords, {})
                 self[seen.name].update(label=seen.label, confidence=seen.confidence, seen=True)
@@ -272,6 +284,11 @@ class SemanticGraph:
         was_seen, node["seen"] = "seen" in node, True
         node["confidence"] = max(node["confidence"], seen.confidence)
         return seen.kind == "object" and not was_seen
+
+    def _is_told_apart(self, name: str, seen: Seen) -> bool:
+        """Return whether the observer has another track of that node, in another place."""
+        earlier = self._tracked_at.get((name, seen.observer), seen.coords)
+        return math.dist(earlier, seen.coords) > RETRACK_RADIUS
 
 
 def _terrains_in(description: object) -> set[str]:

@@ -97,11 +97,12 @@ class RealBody:
         if self._sensors:
             self._sensors.require_camera()
         grid, here = self.costmap(), self.position()
-        if self._unknown_frame:
-            known = f"{self._drive.frame} or {self._team_frame}"
-            raise BrokenDown(
-                "camera", f"its tracks are in the frame {self._unknown_frame}, not {known}"
-            )
+        track_frame, self._unknown_frame = self._unknown_frame, ""
+        _, grid_frame = (self._sensors and self._sensors.costmap()) or (None, "")
+        for what, frame in (("tracks are", track_frame), ("costmap is", grid_frame)):
+            if self._origin_of(frame) is None:
+                known = f"{self._drive.frame} or {self._team_frame}"
+                raise BrokenDown("camera", f"its {what} in the frame {frame}, not {known}")
         return [
             OBSTACLE if grid and grid.is_blocked(here, point, leeway) else None for point in toward
         ]
@@ -120,7 +121,8 @@ class RealBody:
         for track, frame in self._sensors.tracks() if self._sensors else ():
             is_update = track.confidence > self._tracked.get(track.number, -1) + 0.15
             origin = self._origin_of(frame)
-            self._unknown_frame = "" if origin else frame
+            if origin is None:
+                self._unknown_frame = frame
             if is_update and origin:
                 self._tracked[track.number] = track.confidence
                 x, y, _ = origin.to_parent(Pose(*track.position))

@@ -147,7 +147,7 @@ def test_the_same_command_resumes_after_ctrl_c_and_another_is_refused(
 
     journal, (_, whole) = ("--journal", str(tmp_path / "m.jsonl")), result()
     monkeypatch.setattr(FieldTwin, "wait", wait)
-    for stop_at in (15, 40):  # noqa: B007
+    for stop_at in (15, 55):  # noqa: B007
         assert result(*journal)[0] == 130
     stop_at, begun = math.inf, (tmp_path / "m.jsonl").read_bytes()
     assert "another world, seed" in result(*journal, "--seed", "1")[1]["error"]
@@ -158,3 +158,13 @@ def test_the_same_command_resumes_after_ctrl_c_and_another_is_refused(
         assert (code, resumed["answer"]) == (0, whole["answer"])
         assert resumed["distance_m"] == pytest.approx(whole["distance_m"], rel=0.2)
     assert (tmp_path / "m.jsonl").read_bytes().startswith(begun)
+
+
+def test_objects_that_stand_close_together_are_each_counted_once():
+    regions = [{"name": "gate", "coords": [0, 0]}, {"name": "yard", "coords": [30, 0]}]
+    people = [{"name": f"person_{n}", "coords": [33, 2 * n]} for n in range(3)]
+    roads = {"regions": regions, "region_connections": ["gate, yard"]}
+    world = roads | {"objects": people, "object_connections": [[p["name"], "yard"] for p in people]}
+    team = sl.FieldTwin(world, ["spot", "jackal"], prior=from_json(roads))
+    mission = sl.Mission("Count the people. Send all robots to the yard.", team).run()
+    assert mission.answer.counts[0].number == 3

@@ -125,6 +125,7 @@ class Autonomy:
             label=track.label,
             coords=track.position,
             confidence=track.confidence,
+            observer=f"{self._name} {self.logbook.restarts}",
         )
 
     def _is_still_wanted(self) -> bool:
