@@ -3,6 +3,7 @@
 import logging
 import sys
 import textwrap
+from pathlib import Path
 
 import pytest
 
@@ -53,6 +54,12 @@ def test_an_endless_loop_neither_hangs_the_host_nor_survives_a_stop(stage, code)
         ("\n1 / 0", 1, '  File "main.py", line 2, in <module>\n    1 / 0\nZeroDivisionError'),
         ("import nonesuch", 1, "No module named 'nonesuch'"),
         ("import spine_lab.sim", 1, "No module named 'spine_lab.sim'"),
+        (
+            f"import sys; sys.path.append({str(Path(__file__).parents[2])!r})\n"
+            "from spine_lab.adapters import this_host; print(this_host().links()[0].name)",
+            0,
+            "lo\n",
+        ),
         ("import subprocess", 1, "does not run on a twin's clock"),
         ("import socket; socket.create_connection(('10.0.0.1', 80))", 1, "Network is unreachable"),
         (

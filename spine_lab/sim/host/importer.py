@@ -67,7 +67,8 @@ class Importer:
         """Import a module as the `import` statement would."""
         name = importlib.util.resolve_name("." * level + name, (globals or {}).get("__package__"))
         top = name.partition(".")[0]
-        if top not in self._modules and not find(top, self._modules["sys"].path):
+        is_toolkit = top == "spine_lab"  # Only this copy knows the twin, whatever is on the path.
+        if is_toolkit or (top not in self._modules and not find(top, self._modules["sys"].path)):
             return self._import_shared(name, fromlist)
         module = self._load(name)
         for child in fromlist or ():
