@@ -92,6 +92,7 @@ class Autonomy:
             acknowledged=self.logbook.changes_received,
             first=self._orders.acknowledged,
             log=tuple(self.logbook.log[self._orders.acknowledged :]),
+            orders_sent=max(self._orders.sent, 0.0),
         )
 
     def tick(self) -> None:
@@ -124,6 +125,7 @@ class Autonomy:
             label=track.label,
             coords=track.position,
             confidence=track.confidence,
+            observer=f"{self._name} {self.logbook.restarts}",
         )
 
     def _is_still_wanted(self) -> bool:
