@@ -214,6 +214,12 @@ class Case:
             )
             for moved in context.rebound
         ]
+        stale += [
+            finding("unchanged", part, "sealed", "software").blocked(
+                f"it went to USB socket {socket} after the last cycle"
+            )
+            for part, (_, socket) in context.in_another_socket.items()
+        ]
         context.rebound.clear()  # The next cycle finds them again, and can ask the operator.
         stale += filter(None, [self._edits_since(proof)])
         observed = observed.model_copy(update={"findings": [*observed.findings, *stale]})

@@ -87,6 +87,10 @@ class Secrets:
 
         Each secret becomes its placeholder, and bytes that are not UTF-8 go into ⟦hex⟧.
         """
+        return _NOT_UTF_8.sub(lambda found: f"⟦{_as_bytes(found[0]).hex()}⟧", self.mask(text))
+
+    def mask(self, text: str) -> str:
+        """Replace each known secret with its placeholder, and nothing else."""
         for name, (key, value) in sorted(self._placeholders.items(), key=lambda i: -len(i[1][1])):
             if value not in text:
                 continue
@@ -97,7 +101,7 @@ class Secrets:
                 after = r"(?!\w)"
             pattern = rf"({PLACEHOLDER.pattern})|({before}){re.escape(value)}{after}"
             text = re.sub(pattern, partial(_swap, name), text)
-        return _NOT_UTF_8.sub(lambda found: f"⟦{_as_bytes(found[0]).hex()}⟧", text)
+        return text
 
     def redact(self, text: str, path: str = "") -> str:
         """Return any other text, such as a program's output, with no secret in it, known or not."""

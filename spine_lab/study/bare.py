@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 from spine_lab.adapters import Command, Move, Process, Step
 from spine_lab.adapters.connection import Connection
 from spine_lab.adapters.operator import VERBS
+from spine_lab.adapters.python_options import split_options
 from spine_lab.debug.edits import Edit
 from spine_lab.debug.secrets import Secrets
 from spine_lab.debug.triage.decision import demand_modest
@@ -69,7 +70,8 @@ class _Tools:
         """Start `python FILE ...`, with some files sourced and some site-packages folders."""
         try:
             argv = tuple(shlex.split(command))
-            if argv[1:2] and argv[1] not in self._host.workspace.files():
+            program = split_options(argv[1:])[1]
+            if program and program[0] not in self._host.workspace.files():
                 raise Refused("only the workspace's own files can be run")
             if command in self._running:
                 self._running[command].stop()

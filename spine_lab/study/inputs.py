@@ -1,8 +1,6 @@
 """A copy of the user's world file or rig folder. Trials run on it, so no edit can reach them."""
 
-import io
 import tempfile
-import tokenize
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,7 +11,7 @@ from spine_lab.adapters import Workspace
 from spine_lab.debug.secrets import Secrets
 from spine_lab.engine.errors import InputError
 from spine_lab.profile import load_profile
-from spine_lab.profile.secret_keys import BLANK, blank_secrets
+from spine_lab.profile.secret_keys import blank_secrets
 from spine_lab.sim.rig import load_rig
 from spine_lab.study.environment import digest
 
@@ -63,16 +61,15 @@ class Inputs:
         texts = {
             name: content.decode(errors="surrogateescape")
             for name, content in self.contents.items()
-            if not name.startswith(f"{self.name}/profile/")
+            if not name.startswith(f"{self.name}/profile/") and b"\0" not in content
         }
         with self.unpacked() as rig:
             if (rig / "profile").exists():
                 secrets = Secrets(rig, Workspace(rig / "workspace"), load_profile(rig / "profile"))
-                texts = {name: secrets.hide(text) for name, text in texts.items()}
+                texts = {name: secrets.mask(text) for name, text in texts.items()}
         shared = dict(self.contents)
         for name, blanked in blank_secrets(texts).items():
-            text = _blank_literals(texts[name], blanked) if name.endswith(".py") else blanked
-            shared[name] = text.encode(errors="surrogateescape")
+            shared[name] = blanked.encode(errors="surrogateescape")
         return Inputs(self.name, shared)
 
 
@@ -90,19 +87,3 @@ def _files_under(folder: Path) -> Iterator[Path]:
     for path in folder.iterdir() if folder.is_dir() else ():
         if path.name not in ("__pycache__", ".git", ".ipynb_checkpoints"):
             yield from _files_under(path) if path.is_dir() else [path]
-
-
-def _blank_literals(code: str, blanked: str) -> str:
-    """Blank only the strings and comments that `blanked` lacks, so that the code still runs."""
-    try:
-        tokens = list(tokenize.generate_tokens(io.StringIO(code).readline))
-    except (tokenize.TokenError, SyntaxError, UnicodeError):
-        return blanked
-    blanks = {"STRING": repr(BLANK), "FSTRING_MIDDLE": BLANK, "COMMENT": f"# {BLANK}"}
-    lines = blanked.split("\n")
-    for token in tokens:
-        blank = blanks.get(tokenize.tok_name[token.type])
-        is_kept = token.string in "\n".join(lines[token.start[0] - 1 : token.end[0]])
-        if blank and not is_kept and len(token.string) >= _SHORTEST_SECRET:
-            code = code.replace(token.string, blank)
-    return code

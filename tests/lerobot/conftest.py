@@ -46,7 +46,7 @@ class Bench:
     def start(self, command, **options):
         """Start a command with no privilege and no network. It sees the twin's webcams."""
         return subprocess.Popen(
-            [*UNPRIVILEGED_AND_OFFLINE, "bash", "-c", f"exec {command}"],
+            [*UNPRIVILEGED_AND_OFFLINE, "bash", "-c", f"exec env --default-signal=INT {command}"],
             env=self.variables
             | {"PYTHONPATH": str(self.twin.folder / ".twin/opencv"), "PYTHONUNBUFFERED": "1"},
             cwd=self.home,
