@@ -15,6 +15,8 @@ from spine_lab.study.random_missions import faulted_mission
 
 OUT = Path("studies/figures")
 
+INTERMITTENT = ["loose_contact", "brownout"]
+
 NOISE = {
     "packet_loss": 0.004,
     "latency": 0.015,
@@ -40,9 +42,11 @@ def report(name: str, by: str = "agent", **fields: object) -> sl.Results:
     results = sl.Study(**fields).run(OUT / name)
     trials = results.trials
     print(f"\n{name}\n{results.table(by).T if trials[by].nunique() < 8 else results.table(by)}")
-    print(trials.groupby("agent")[["success", "false_close"]].sum().T)
+    print(trials.groupby("agent")[["success", "false_close"]].agg(["sum", "count"]).T)
     missed = trials[~trials.success & (trials.agent == "built_in")]
-    print(missed[["subject", "severity", "seed", "closed", "healthy", "error"]].to_string())
+    print(
+        missed[["subject", "severity", "every_s", "seed", "closed", "healthy", "error"]].to_string()
+    )
     return results
 
 
@@ -79,6 +83,18 @@ def mixes() -> None:
     report("mixes", faults={"mix": [2, 3], "count": 1000})
 
 
+def hobby() -> None:
+    """Every fault alone, on the two rigs that are set up for LeRobot."""
+    report("hobby", faults={"rigs": ["so101_pair", "koch"]})
+
+
+def flaky() -> None:
+    """Faults that come and go, alone and in pairs, with short or rare bouts."""
+    rigs = ["xtrainer", "piper", "so101_pair", "rover"]
+    faults = {"rigs": rigs, "kinds": INTERMITTENT, "mix": [1, 2], "count": 50}
+    report("flaky", faults=faults, severities=[0.3, 1], every_s=[33, 78])
+
+
 def novice() -> None:
     """An operator who errs one time in five."""
     report("novice", faults={"mix": [1, 2], "count": 300}, operators="novice")
@@ -95,10 +111,10 @@ def noisy() -> None:
 def detection() -> None:
     """Milder and rarer faults: is each noticed, and is a twin that still has it healthy?"""
     graded = ["encoder_noise", "slipped_encoder", "backlash", "sag", "sluggish", "latency"]
-    graded += ["packet_loss", "image_noise", "wrong_offset", "loose_contact", "brownout"]
+    graded += ["packet_loss", "image_noise", "wrong_offset", *INTERMITTENT]
     draws = {
         "severity": {"kinds": graded, "count": 44},
-        "every_s": {"kinds": graded[-2:], "count": 20},
+        "every_s": {"kinds": INTERMITTENT, "count": 20},
     }
     grids = {"severity": [0.05, 0.1, 0.2, 0.35, 0.5, 0.7], "every_s": [4, 10, 20, 40, 80, 160]}
     for axis, field in (("severity", "severities"), ("every_s", "every_s")):
@@ -128,7 +144,7 @@ def repair() -> None:
     print(results.trials.query("agent == 'built_in' and not success")[["subject", "failures"]])
 
 
-PARTS = [paper, singles, so101, mixes, novice, noisy, detection, unseen, repair]
+PARTS = [paper, singles, so101, hobby, mixes, flaky, novice, noisy, detection, unseen, repair]
 
 if __name__ == "__main__":
     pd.set_option("display.width", 250, "display.max_columns", 30, "display.max_colwidth", 150)

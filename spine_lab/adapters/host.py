@@ -66,6 +66,8 @@ class Link:
     bitrate: int | None = None
     usb_port: str | None = None
     bus_off: bool = False
+    carrier_changes: int = 0
+    """How often its carrier has come or gone since the computer started."""
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,8 @@ class UsbDevice:
     usb_port: str
     usb_id: str
     megabits: int
+    address: int = 0
+    """The number that the bus gave it. It gets another each time that it comes onto the bus."""
 
 
 @dataclass(frozen=True)

@@ -55,9 +55,25 @@ class Reply:
     answer: str = ""
 
 
+MoveKind = Literal[
+    "pose", "sweep", "together", "one_way", "other_way", "hands_off", "in_turn", "to_rest"
+]
+
+
 @dataclass(frozen=True)
 class Move:
-    """Move every joint of one side's leader by a different amount, then hold it there."""
+    """What to do with one side's leader.
+
+    | `kind` | The operator |
+    |---|---|
+    | `pose` | moves every joint by a different amount, and holds it there |
+    | `sweep` | first turns every joint far both ways, and works the trigger |
+    | `together` | keeps it moving for some seconds, at the same time as the other leaders |
+    | `one_way`, `other_way` | holds every joint far to one side of the start pose, or the other |
+    | `hands_off` | has it followed, and leaves it at its start pose |
+    | `in_turn` | turns one joint at a time, from the base to the wrist |
+    | `to_rest` | brings it back to its start pose |
+    """
 
     side: str
     opening: float
@@ -65,10 +81,7 @@ class Move:
     text: str = ""
     shake_s: float = 0.0
     """If not 0: swing every joint to and fro for so long instead, slowly and then briskly."""
-    in_turn: bool = False
-    """If set: turn one joint at a time instead, from the base to the wrist."""
-    to_rest: bool = False
-    """If set: bring it back to its start pose instead."""
+    kind: MoveKind = "pose"
 
 
 class Operator(Protocol):
@@ -91,6 +104,9 @@ class Operator(Protocol):
 
     def show_progress(self, moved: Sequence[str], waiting: Sequence[str]) -> None:
         """Learn which of the channels that can be watched have moved enough, and which not yet."""
+
+    def show_wait(self, text: str, elapsed_s: float, total_s: float) -> None:
+        """Learn how far a wait has got, in which there is nothing to do."""
 
     def is_moving(self) -> bool:
         """Say whether the move is still under way."""

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import sys
 from collections.abc import Sequence
 from fnmatch import fnmatch
 from pathlib import Path
@@ -81,6 +80,6 @@ class Workspace:
 
 def _is_shared(status: os.stat_result) -> bool:
     """Say whether a file has another name, or another owner or group than a new one would get."""
-    if sys.platform != "win32" and (status.st_uid, status.st_gid) != (os.geteuid(), os.getegid()):
+    if hasattr(os, "geteuid") and (status.st_uid, status.st_gid) != (os.geteuid(), os.getegid()):
         return True
     return status.st_nlink > 1

@@ -8,7 +8,8 @@ from pathlib import Path
 from spine_lab.adapters import Step
 from spine_lab.assembly.repair import DebuggerRepairHook
 from spine_lab.assembly.twin import Twin
-from spine_lab.debug.events import Observed, Proposal
+from spine_lab.debug.events import Proposal
+from spine_lab.debug.history import History
 from spine_lab.profile import load_profile
 from spine_lab.sim import truth
 from spine_lab.sim.field.faults import RIG
@@ -55,7 +56,7 @@ class OnboardRig:
         if status is None:
             return None
         events = case.history.events[before if case.journal is journal else 0 :]
-        seconds += sum(event.seconds for event in events if isinstance(event, Observed))
+        seconds += History(events).machine_s
         if status.state in ("repaired", "unrepairable"):
             self._crew_at = self._field.base
         self._sync_failures()

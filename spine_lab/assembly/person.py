@@ -3,9 +3,10 @@
 import select
 import sys
 from collections.abc import Sequence
-from typing import Protocol
+from typing import Any, Protocol
 
 import click
+from tqdm import tqdm
 
 from spine_lab.adapters import Move, Reply, Step
 
@@ -19,6 +20,9 @@ class Dialogue(Protocol):
     def show(self, instruction: str, progress: str) -> None:
         """Say what to do and how far it has got, without waiting."""
 
+    def show_wait(self, text: str, elapsed_s: float, total_s: float) -> None:
+        """Show a progress bar, and take it away when the time is up."""
+
     def has_finished(self) -> bool:
         """Say whether the person has signalled, since the instruction, that it is done."""
 
@@ -28,6 +32,7 @@ class Terminal:
 
     def __init__(self) -> None:
         self._instruction = ""
+        self._bar: tqdm[Any] | None = None
 
     def ask(self, text: str, choices: Sequence[str]) -> str | None:
         """Wait for one of `choices`."""
@@ -41,6 +46,21 @@ class Terminal:
             self._instruction = instruction
             click.echo(f"\n{instruction}" + " Enter ends it early." * sys.stdin.isatty())
         click.echo(f"  {progress}")
+
+    def show_wait(self, text: str, elapsed_s: float, total_s: float) -> None:
+        """Print the text once, above a progress bar on standard error."""
+        if self._bar is None:
+            click.echo(text, err=True)
+            self._bar = tqdm(
+                total=round(total_s),
+                bar_format="{bar} {n} of {total} s",
+                leave=False,
+                disable=False if "ipykernel" in sys.modules else None,
+            )
+        self._bar.update(round(elapsed_s) - self._bar.n)
+        if elapsed_s >= total_s:
+            self._bar.close()
+            self._bar = None
 
     def has_finished(self) -> bool:
         """Say whether Enter has been pressed."""
@@ -73,7 +93,7 @@ class Person:
     def rest_leaders(self) -> None:
         """Wait for the leaders to be put at rest."""
         if not self._yes:
-            text = "Put both leaders at their start pose, with the triggers open."
+            text = "Put each leader at its start pose, with the trigger open."
             self._dialogue.ask(text, ["done"])
 
     def begin(self, move: Move) -> None:
@@ -84,9 +104,15 @@ class Person:
         """Show which channels have moved, when that has changed."""
         rest = f"Still to move: {', '.join(waiting)}." if waiting else "Now hold still."
         progress = f"Moved: {', '.join(moved) or 'nothing yet'}. {rest}"
+        if not (moved or waiting):
+            progress = "Go ahead."
         if progress != self._progress:
             self._progress = progress
             self._dialogue.show(self._instruction, progress)
+
+    def show_wait(self, text: str, elapsed_s: float, total_s: float) -> None:
+        """Show how far a wait has got."""
+        self._dialogue.show_wait(text, elapsed_s, total_s)
 
     def is_moving(self) -> bool:
         """Say that the move goes on, until the person says otherwise."""

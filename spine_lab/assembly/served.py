@@ -21,6 +21,7 @@ from spine_lab.adapters import (
     VideoMode,
     VideoNode,
 )
+from spine_lab.assembly.person import Terminal
 from spine_lab.engine.data import shipped
 from spine_lab.hardware import usb
 from spine_lab.hardware.inventory import SystemInventory
@@ -151,6 +152,7 @@ class RemoteOperator:
 
     def __init__(self, remote: Remote) -> None:
         self._remote = remote
+        self.show_wait = Terminal().show_wait  # The time is real, and someone waits here.
 
     def __getattr__(self, method: str) -> Any:
         return partial(self._remote.call, f"operator.{method}")

@@ -90,7 +90,7 @@ def proceed(folder: Path, done: bool, cant: bool, answer: str, **agent: Any) -> 
 @debug.command()
 @folder_argument
 def finish(folder: Path) -> Outcome:
-    """Close the case, if its last cycle passed and nothing has changed since."""
+    """Close the case, if its last cycle passed and a hands-free watch finds nothing."""
     status = Case(rig_in(folder)).finish()
     return _outcome(status, folder, status.closed)
 

@@ -9,21 +9,19 @@ from spine_lab.adapters import Reply, Workspace
 from spine_lab.adapters.connection import Connectable
 from spine_lab.debug.briefing import Chooser
 from spine_lab.debug.case_runner import CaseRunner
+from spine_lab.debug.closing import close, edits_since
 from spine_lab.debug.events import EVENTS, Closed, ClosedOut, Diagnosed, Event, Observed, Opened
 from spine_lab.debug.examination import Examination
 from spine_lab.debug.history import History
-from spine_lab.debug.known_good import record_known_good
 from spine_lab.debug.memory import Memory
 from spine_lab.debug.secrets import Secrets
 from spine_lab.debug.status import Status
 from spine_lab.debug.triage.decision import Decision
-from spine_lab.devices.findings import Finding, finding
 from spine_lab.engine.errors import InputError, choose
 from spine_lab.engine.journal import Journal
 from spine_lab.engine.lock import locked
 from spine_lab.engine.model import Budget, ModelChoice, ModelSession, open_model
 from spine_lab.profile import load_profile
-from spine_lab.profile.software import Software
 
 MAX_REPAIRS = 60
 """How many proposals `auto` carries out before it stops."""
@@ -83,7 +81,7 @@ class Case:
         observed, latest = history.last(Observed), history.last(Observed, Diagnosed)
         diagnosed = latest if isinstance(latest, Diagnosed) else None
         proof = history.verified
-        if proof and (stale := self._edits_since(proof)):
+        if proof and (stale := edits_since(self.rig.folder, proof)):
             return Status(findings=[stale], note="Run another cycle: `debug after-fix`.")
         ended = history.last(ClosedOut)
         proposal = None if ended else history.proposal
@@ -91,6 +89,7 @@ class Case:
         if history.model_error and not proposal:
             note = f"No proposal: {history.model_error}. {_RESUME}"
         fixes = list(history.fixes()) if history.closed else []
+        closed = (history.last(Closed) if history.closed else None) or Closed()
         return Status.of(
             observed,
             diagnosed,
@@ -98,6 +97,8 @@ class Case:
             closed=history.closed,
             next=proposal,
             fixes=fixes,
+            covered=closed.covered,
+            not_covered=closed.not_covered,
             command=self._corrected_command(history),
             note=note,
         )
@@ -157,9 +158,9 @@ class Case:
         return Status(note=f"Undid edit {last.number}:\n{edit.diff()}")
 
     def finish(self) -> Status:
-        """Close the case, if its last cycle passed and nothing has changed since."""
+        """Close the case, if its last cycle passed and a hands-free watch finds nothing."""
         with self._working() as work:
-            self._finish(work)
+            close(work)
             return self.status
 
     def auto(self) -> Status:
@@ -170,9 +171,10 @@ class Case:
         with self._working(may_open=True) as work:
             work.verify()
             for _ in range(MAX_REPAIRS):
+                close(work)
                 if not ((proposal := work.history.proposal) and work.carry_out(proposal)):
-                    break
-            self._finish(work)
+                    return self.status
+            close(work)
             return self.status
 
     def closeout(self) -> Status:
@@ -199,37 +201,6 @@ class Case:
                 work = CaseRunner(folder, connection, journal, model_session, self._diagnoser)
             yield work
 
-    def _finish(self, work: CaseRunner) -> None:
-        if (
-            work.history.verified
-            and work.history.last(Observed, Diagnosed) == work.history.verified
-        ):
-            work.settle()
-        if (proof := work.history.verified) is None:
-            return
-        observed, context = work.look(work.history.seal, with_motion=False, brief=True)
-        stale = [
-            finding("unchanged", moved.part, "sealed", "software").blocked(
-                f"its {moved.field} became {moved.new} after the last cycle"
-            )
-            for moved in context.rebound
-        ]
-        stale += [
-            finding("unchanged", part, "sealed", "software").blocked(
-                f"it went to USB socket {socket} after the last cycle"
-            )
-            for part, (_, socket) in context.in_another_socket.items()
-        ]
-        context.rebound.clear()  # The next cycle finds them again, and can ask the operator.
-        stale += filter(None, [self._edits_since(proof)])
-        observed = observed.model_copy(update={"findings": [*observed.findings, *stale]})
-        if not observed.passed:
-            work.record(observed, context)
-            work.settle()
-        elif not work.history.closed:
-            record_known_good(self.rig.folder, work.workspace, work.profile)
-            work.journal.append(Closed())
-
     def _close_out(self, work: CaseRunner) -> None:
         resolved = work.history.closed
         if not resolved:
@@ -240,19 +211,6 @@ class Case:
         Memory(self.rig.folder).store(incident, path.parent.name, fixes)
         work.keep_private()
         work.journal.append(ClosedOut(resolved=resolved))
-
-    def _edits_since(self, cycle: Observed) -> Finding | None:
-        """Return a blocker if the pipeline's files are no longer those that a cycle ran on."""
-        workspace = Workspace(self.rig.folder / "workspace")
-        now = Software(workspace, load_profile(self.rig.folder / "profile")).digests()
-        now |= {path: workspace.digest(path) for path in cycle.digests.keys() - now.keys()}
-        changed = sorted({path for path, _ in now.items() ^ cycle.digests.items()})
-        stale = finding("unchanged", "workspace", "sealed", "software")
-        return (
-            stale.blocked(f"changed after the last cycle: {', '.join(changed)}")
-            if changed
-            else None
-        )
 
     def _corrected_command(self, history: History) -> str | None:
         """Return the pipeline's command, if it stands in a file that the case has edited."""

@@ -93,6 +93,11 @@ class Observed(BaseModel, frozen=True):
     traces: list[Trace] = []
     pictures: dict[str, str] = {}
     """By camera: a PNG, in base 64."""
+    watched_s: float = 0.0
+    """How long the rig was then watched hands-free."""
+    counts_before: dict[str, int] = {}
+    counts_after: dict[str, int] = {}
+    """By part: a number that changes whenever the computer loses it and finds it again."""
 
     def __repr__(self) -> str:
         lines = [f"{f.status} {f.id}: {f.evidence}" for f in self.findings if f.status != "passed"]
@@ -170,6 +175,10 @@ class Closed(BaseModel, frozen=True):
     """The rig was verified to teleoperate."""
 
     event: Literal["closed"] = "closed"
+    covered: list[str] = []
+    not_covered: list[str] = []
+    seconds: float = 0.0
+    """Of the checks and the watch after the last cycle."""
 
 
 class ClosedOut(BaseModel, frozen=True):

@@ -13,7 +13,7 @@ from spine_lab.debug.known_good import load_known_good
 from spine_lab.debug.memory import Memory
 from spine_lab.debug.originals import put_back
 from spine_lab.debug.secrets import Secrets
-from spine_lab.debug.verify import observe
+from spine_lab.debug.verify import keep_watching, observe
 from spine_lab.devices.findings import failures, finding
 from spine_lab.engine.errors import InputError
 from spine_lab.profile import load_bindings, load_profile
@@ -50,6 +50,10 @@ class Examination:
             return Observed(is_cycle=False, findings=[broken]), context
         operator = self.rig.operator if with_motion else None
         return observe(context, operator, seal, self.secrets, brief), context
+
+    def watch(self, observed: Observed, context: CheckContext, seconds: float) -> Observed:
+        """Add a hands-free watch to an observation."""
+        return keep_watching(context, self.rig.operator, observed, seconds, self.secrets)
 
     def diagnose(self, observed: Observed, history: History) -> Diagnosed:
         """Have the analysts and the diagnoser read an observation."""

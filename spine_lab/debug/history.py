@@ -67,6 +67,21 @@ class History:
         return isinstance(self.last(Closed, Observed, Edited), Closed)
 
     @property
+    def has_seen_a_fault_come_and_go(self) -> bool:
+        """Whether a short cycle that passes would say too little."""
+        return any(
+            observed.watched_s or failed.aspect in ("steady", "attached")
+            for observed in self.all(Observed)
+            for failed in failures(observed.findings)
+        )
+
+    @property
+    def machine_s(self) -> float:
+        """The seconds that checks, cycles and watches have taken."""
+        timed = (e for e in self.events if isinstance(e, Observed | Tried | Closed))
+        return sum(event.seconds for event in timed)
+
+    @property
     def operator_actions(self) -> int:
         """How many steps and questions the operator was asked for."""
         return sum(event.proposal.kind != "edit" for event in self.all(Performed))
@@ -127,8 +142,15 @@ class History:
         for edited in self.standing_edits():
             yield edited.cause, edited.edit.diff()
         for event in self.all(Performed):
-            if event.done and event.proposal.kind == "step" and self.helped(event):
+            is_step = event.done and event.proposal.kind == "step"
+            if is_step and self.helped(event) and not self._came_back(event):
                 yield event.proposal.cause, f"{event.proposal.verb} {event.proposal.target}"
+
+    def _came_back(self, change: Event) -> bool:
+        """Say whether a part that failed before a change failed again in a later watch."""
+        later = History(self.events[self._index(change) :]).all(Observed)[1:]
+        again = {f.id.subject for o in later if o.watched_s for f in failures(o.findings)}
+        return any(failed.subject in again for failed in self.failing_before(change))
 
     def _index(self, event: Event) -> int:
         return next(index for index, other in enumerate(self.events) if other is event)

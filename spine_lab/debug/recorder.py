@@ -1,5 +1,6 @@
 """Runs the cycles and makes the edits of a case. Each is journalled before it counts."""
 
+import re
 from pathlib import Path
 
 from spine_lab.adapters.connection import Connection
@@ -15,7 +16,7 @@ from spine_lab.debug.examination import Examination
 from spine_lab.debug.history import History
 from spine_lab.debug.known_good import mode_for_a_copy
 from spine_lab.debug.memory import Memory
-from spine_lab.devices.findings import Id
+from spine_lab.devices.findings import Id, failures
 from spine_lab.engine.errors import InputError
 from spine_lab.engine.journal import Journal
 from spine_lab.profile import save_bindings
@@ -42,7 +43,17 @@ class Recorder(Examination):
 
     def cycle(self) -> None:
         """Run a cycle, and journal it."""
-        self.record(*self.look(self.history.seal, with_motion=True))
+        observed, context = self.run_cycle()
+        if self._may_have_met_a_dropout(observed):
+            observed = self.watch(observed, context, self.profile.tolerances.watch_s)
+        self.record(observed, context)
+
+    def run_cycle(self) -> tuple[Observed, CheckContext]:
+        """Run a cycle. Once a fault has come and gone, one that passes goes on to the watch."""
+        observed, context = self.look(self.history.seal, with_motion=True)
+        if observed.passed and self.history.has_seen_a_fault_come_and_go:
+            observed = self.watch(observed, context, self.profile.tolerances.watch_s)
+        return observed, context
 
     def record(self, observed: Observed, context: CheckContext) -> None:
         """Journal an observation, and the bindings that it changed."""
@@ -92,3 +103,23 @@ class Recorder(Examination):
         for path in filter(Path.exists, (self.folder / "cases", Memory(self.folder).path)):
             if (present := path.stat().st_mode) & shut_out:
                 path.chmod(present & ~(shut_out | shut_out >> 2))
+
+    def _may_have_met_a_dropout(self, observed: Observed) -> bool:
+        """Say whether a running pipeline failed, with nothing to show why and no edit to try.
+
+        The devices are then watched before any step is guessed at, unless that has been in vain.
+        """
+        failed, history = failures(observed.findings), self.history
+        if not failed or any(found.analyst in ("hardware", "software") for found in failed):
+            return False
+        printed = "\n".join(observed.outputs.values())
+        names_a_device = any(
+            re.search(sign.pattern, printed) for sign in self.profile.diagnostics.signatures
+        )
+        watched = [o for o in [*history.all(Observed), observed] if o.watched_s]
+        if not (names_a_device or failures(failed, "readiness")) or any(
+            not failures(earlier.findings, "hardware") for earlier in watched
+        ):
+            return False
+        proposal = self.diagnose(observed, History([*history.events, observed])).proposal
+        return not (proposal and proposal.edit)

@@ -24,6 +24,9 @@ class Status(BaseModel, frozen=True):
     """The last of what each command that failed has printed."""
     fixes: list[tuple[Id, str]] = []
     """Once it is closed: each cause, with its repair."""
+    covered: list[str] = []
+    not_covered: list[str] = []
+    """Once it is closed: what was verified, and what could not be."""
     command: str | None = None
     """On a rig that was made from a command: that command, if the case has corrected it."""
     note: str = ""
@@ -87,6 +90,9 @@ class Status(BaseModel, frozen=True):
                 lines.append(textwrap.indent(self.next.diff, "    "))
         if self.ruled_out:
             lines += ["Stopped: there is nothing more to try.", *(f"  {r}" for r in self.ruled_out)]
+        for title, sentences in (("Covered:", self.covered), ("Not covered:", self.not_covered)):
+            if sentences:
+                lines += [title, *(f"  {sentence}" for sentence in sentences)]
         if self.command and self.ready:
             lines += ["Your command, corrected:", textwrap.indent(self.command, "    ")]
         return "\n".join([*lines, self.note]).rstrip()
@@ -114,6 +120,8 @@ class Status(BaseModel, frozen=True):
             "ruled_out": self.ruled_out,
             "outputs": self.outputs,
             "fixes": [{"cause": cause, "repair": repair} for cause, repair in self.fixes],
+            "covered": self.covered,
+            "not_covered": self.not_covered,
             "command": self.command,
             "note": self.note,
         }

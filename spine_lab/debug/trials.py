@@ -100,7 +100,7 @@ class Trials:
 
     def _look_with(self, edits: list[Edit]) -> tuple[Observed, CheckContext]:
         with on_trial(edits, self._case.folder, self._case.workspace, self._case.secrets):
-            return self._case.look(self._case.history.seal, with_motion=True)
+            return self._case.run_cycle()
 
     def _try(self, edits: list[Edit]) -> Observed:
         """Run a cycle with some edits, and put the files back."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Protocol, TypeVar
 
-from pydantic import BaseModel, PositiveFloat
+from pydantic import BaseModel, Field, PositiveFloat
 
 from spine_lab.adapters import Holder, Host, Workspace
 from spine_lab.adapters.host import Image
@@ -25,10 +25,16 @@ class Tolerances(Schema):
     """What counts as following. Raising `joint_rad` or `gripper` lets more error pass."""
 
     window_s: PositiveFloat = 10.0
+    watch_s: PositiveFloat = 90.0
+    """How long the rig is watched, hands off, before a close."""
     joint_rad: PositiveFloat = 0.03
     gripper: PositiveFloat = 0.03
     exercised: PositiveFloat = 0.15
     """How far a leader's channel must move to count as tested."""
+    range_share: float = Field(default=0.25, gt=0, le=1)
+    """How much of its range, or of half a turn if that is less, each joint must turn through."""
+    loop_hz: float = Field(default=9.0, gt=0, le=10)
+    """How often a follower must get a new command. Higher rates cannot be told apart."""
     lag_s: PositiveFloat = 0.3
     stale_s: PositiveFloat = 2.0
     picture: PositiveFloat = 6.0

@@ -54,6 +54,11 @@ class Device(Schema):
         """The joints, the gripper or the travel whose values it reports."""
         return ()
 
+    @property
+    def inner_wires(self) -> list[str]:
+        """The parts that its checks go through, besides those on its path to the host."""
+        return []
+
     def problems(self, part: str, profile: ProfileView) -> Iterable[Problem]:
         """Yield what the doctor must report about its settings."""
         return ()
@@ -85,6 +90,19 @@ class Device(Schema):
     def usb_part(self, part: str) -> str | None:
         """Return the part that has dropped off the USB bus if reading raises an error."""
         return None
+
+    def limits(self, context: DeviceContext, part: str) -> dict[str, tuple[float, float]]:
+        """Return the stops of each joint whose stops are known, in radians."""
+        return {}
+
+    def connection_count(self, context: DeviceContext, part: str) -> int | None:
+        """Return a number that changes whenever a part goes away and comes back, if one is kept.
+
+        For a part on the USB bus, that is its address.
+        """
+        socket = context.bound(part, "usb_port")
+        on_the_bus = context.host.usb_devices() if socket else []
+        return next((device.address for device in on_the_bus if device.usb_port == socket), None)
 
     def check_latency(self, context: DeviceContext, part: str) -> Iterable[Finding]:
         """Time it, once it has been seen to be steady. Nothing may move."""

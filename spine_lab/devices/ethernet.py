@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from ipaddress import IPv4Network, ip_interface
 
+from spine_lab.adapters import Link
 from spine_lab.devices.context import DeviceContext
 from spine_lab.devices.device import Device
 from spine_lab.devices.findings import Finding, finding, unusable
@@ -43,11 +44,7 @@ class Ethernet(Device):
         for part in parts:
             subnet = context.device(part, Ethernet).subnet
             carrier = finding("carrier", part, "connected")
-            links = [
-                link
-                for link in context.host.links()
-                if link.up and any(ip_interface(own).ip in subnet for own in link.addresses)
-            ]
+            links = _links_on(context, subnet)
             if not links:
                 cure = f"sudo ip address add {subnet[-2]}/{subnet.prefixlen}"
                 yield unusable(
@@ -69,3 +66,14 @@ class Ethernet(Device):
                 cure = f"sudo ip route replace {subnet} dev {live[0]}"
                 way = used or "a gateway"
                 yield unusable(part, f"{subnet} is routed through {way}; run: {cure}")
+
+    def connection_count(self, context: DeviceContext, part: str) -> int | None:
+        return next((link.carrier_changes for link in _links_on(context, self.subnet)), None)
+
+
+def _links_on(context: DeviceContext, subnet: IPv4Network) -> list[Link]:
+    return [
+        link
+        for link in context.host.links()
+        if link.up and any(ip_interface(own).ip in subnet for own in link.addresses)
+    ]

@@ -92,6 +92,8 @@ class Finding(BaseModel, frozen=True):
     """It passed, but not cleanly. That blocks nothing, and clears no cause."""
     advice: str = ""
     """What the operator needs to know for the step that repairs it."""
+    not_covered: str = ""
+    """What the check could not see. A close repeats it."""
     alternatives: tuple[tuple[str, Aspect], ...] = ()
     """Parts off its path to the host whose loss of an aspect would look just the same."""
 
@@ -127,3 +129,12 @@ def unusable(part: str, evidence: str) -> Finding:
 def failures(findings: Iterable[Finding], analyst: Analyst | None = None) -> list[Finding]:
     """Return the findings that failed, or those of them that one analyst reads."""
     return [f for f in findings if f.status == "failed" and analyst in (None, f.analyst)]
+
+
+def merged(earlier: Iterable[Finding], later: Iterable[Finding]) -> list[Finding]:
+    """Return one finding for each check: the later, unless the earlier failed."""
+    by_id: dict[Id, Finding] = {}
+    for found in (*earlier, *later):
+        if found.id not in by_id or by_id[found.id].status != "failed":
+            by_id[found.id] = found
+    return list(by_id.values())

@@ -1,5 +1,6 @@
 """An AgileX PiPER arm, on a CAN bus that a leader and its follower share."""
 
+import math
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
@@ -16,6 +17,7 @@ from spine_lab.drivers.piper import PiperBus
 from spine_lab.engine.errors import HostError
 
 LISTEN_S = 0.1
+LIMITS_DEG = ((-150, 150), (0, 180), (-170, 0), (-100, 100), (-70, 70), (-120, 120))
 
 
 class Piper(CanNode):
@@ -81,6 +83,10 @@ class Piper(CanNode):
             return dict(zip(self.channels, (*pose.joints, pose.opening), strict=True))
 
         return read
+
+    def limits(self, context: DeviceContext, part: str) -> dict[str, tuple[float, float]]:
+        stops = zip(ARM_JOINTS, LIMITS_DEG, strict=True)
+        return {joint: (math.radians(low), math.radians(high)) for joint, (low, high) in stops}
 
     def open_recorder(self, context: DeviceContext, part: str, stack: ExitStack) -> Recorder:
         bus = stack.enter_context(closing(PiperBus(context.host, self.demand_link(context))))

@@ -89,7 +89,15 @@ def _decode(framed: bytes) -> Packet | None:
 
 def take_packets(buffer: bytearray) -> list[Packet]:
     """Remove and return the complete packets in `buffer`, skipping noise and corrupt ones."""
-    packets, data, at = [], bytes(buffer), 0
+    packets, used = _split(bytes(buffer))
+    del buffer[:used]
+    return list(packets)
+
+
+@functools.lru_cache(maxsize=64)
+def _split(data: bytes) -> tuple[tuple[Packet, ...], int]:
+    """Return the packets in some bytes, and how many of the bytes are done with."""
+    packets, at = [], 0
     while (start := data.find(HEADER, at)) >= 0:
         size = 7 + int.from_bytes(data[start + 5 : start + 7], "little")
         is_unfinished = len(data) - start < size <= MAX_LENGTH
@@ -99,8 +107,7 @@ def take_packets(buffer: bytearray) -> list[Packet]:
         at = start + (size if packet else 1)
         if packet:
             packets.append(packet)
-    del buffer[: start if start >= 0 else max(at, len(data) + 1 - len(HEADER))]
-    return packets
+    return tuple(packets), start if start >= 0 else max(at, len(data) + 1 - len(HEADER))
 
 
 class DynamixelBus(ServoBus):

@@ -14,9 +14,11 @@ TIMEOUT = 5.0
 
 def links(sysfs: Path) -> list[Link]:
     """List the network and CAN interfaces."""
-    return [
-        to_link(entry, sysfs) for entry in json.loads(_ip("-details", "address").stdout or "[]")
-    ]
+    entries = json.loads(_ip("-details", "address").stdout or "[]")
+    # Twice, or the count of carrier changes is left out. Unlike sysfs, this knows the namespace.
+    counted = json.loads(_ip("-statistics", "-statistics", "link").stdout or "[]")
+    statistics = {entry["ifname"]: entry.get("stats64", {}) for entry in counted}
+    return [to_link(e | {"stats64": statistics.get(e["ifname"], {})}, sysfs) for e in entries]
 
 
 def to_link(entry: dict[str, Any], sysfs: Path) -> Link:
@@ -35,6 +37,7 @@ def to_link(entry: dict[str, Any], sysfs: Path) -> Link:
         bitrate=details.get("bittiming", {}).get("bitrate"),
         usb_port=socket_in(str((sysfs / "class/net" / entry["ifname"] / "device").resolve())),
         bus_off=details.get("state") == "BUS-OFF",
+        carrier_changes=entry.get("stats64", {}).get("tx", {}).get("carrier_changes", 0),
     )
 
 

@@ -23,8 +23,11 @@ def devices(sysfs: Path) -> list[UsbDevice]:
     found = []
     for folder in sorted((sysfs / "bus/usb/devices").glob("[0-9]*")):
         with suppress(OSError, ValueError):
-            vendor, product, speed = _read(folder, "idVendor", "idProduct", "speed")
-            found.append(UsbDevice(folder.name, f"{vendor}:{product}", int(float(speed))))
+            vendor, product, speed, address = _read(
+                folder, "idVendor", "idProduct", "speed", "devnum"
+            )
+            megabits = int(float(speed))
+            found.append(UsbDevice(folder.name, f"{vendor}:{product}", megabits, int(address)))
     return found
 
 

@@ -56,11 +56,14 @@ class CanBus:
 
     def is_listened_to(self, identifiers: Collection[int]) -> bool:
         """Say whether a socket would accept any of some frames."""
-        return any(i.accepts is None or not i.accepts.isdisjoint(identifiers) for i in self.inboxes)
+        for inbox in self.inboxes:
+            if inbox.accepts is None or not inbox.accepts.isdisjoint(identifiers):
+                return True
+        return False
 
     def send(self, frames: list[CanFrame], sender: CanNode | CanInbox) -> None:
         """Give frames to every socket and device but their sender."""
-        if isinstance(sender, CanNode):
+        if isinstance(sender, CanNode) and (sender.carries or not sender.is_attached):
             frames = sender.through_its_wire(frames)
         for inbox in self.inboxes:
             if inbox is not sender:

@@ -5,7 +5,7 @@ import random
 from collections.abc import Callable, Sequence
 
 TREMOR = 0.001
-"""The most that a reading is off, in radians."""
+"""The most that a hand shakes while it moves, in radians."""
 
 SWINGS_PER_S = 1.2
 DWELL_S = 0.4
@@ -55,7 +55,8 @@ class Leader:
 
     def sense(self) -> list[float]:
         """Return the pose as its encoders read it."""
-        read = self.pose((TREMOR + self.jitter) * (2 * self._noise.random() - 1))
+        most = self.jitter + TREMOR if self._from < self._now() < self._until else self.jitter
+        read = self.pose(most * (2 * self._noise.random() - 1) if most else 0.0)
         read[min(3, len(read) - 2)] += self.zero_error
         return read
 
@@ -67,9 +68,11 @@ class Leader:
         self._pressed_until = self._from = self._now() + press_first
         self._until = self._from + seconds
 
-    def glide_through(self, goals: Sequence[Sequence[float]], seconds: float) -> None:
+    def glide_through(
+        self, goals: Sequence[Sequence[float]], seconds: float, press_first: float = 0.0
+    ) -> None:
         """Move to each goal in turn, and pause at each."""
-        self.glide(goals[0], seconds)
+        self.glide(goals[0], seconds, press_first)
         self._next = [(goal, seconds) for goal in goals[1:]]
 
     def shake(self, goal: Sequence[float], seconds: float, press_first: float) -> None:

@@ -3,8 +3,6 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 
-import numpy as np
-
 from spine_lab.adapters import Move, Reply, Step
 from spine_lab.devices.device import GRIPPER
 from spine_lab.engine.errors import InputError, choose
@@ -17,7 +15,9 @@ PRESS_S, MOVE_S, RETURN_S = 1.6, 3.0, 1.0
 
 TURN_S, TURN_RAD = 0.5, 0.5
 """Of one joint that is turned alone."""
-FALL_S = 3.0
+SWEEP_S = 1.6
+"""Seconds from one end of the working range to the other."""
+CLOSED = 0.05
 HAND_S = 1.5
 """Seconds for an arm that is moved by hand to get from one pose to the next."""
 POSES = ("middle", "sweep", "rest")
@@ -28,7 +28,6 @@ class SimulatedOperator:
 
     def __init__(self, world: World, on_change: Callable[[], None] = lambda: None) -> None:
         self._world, self._on_change = world, on_change
-        self._reach = dict(world.rig.reach)
 
     def perform(self, step: Step) -> Reply:
         """Do one step, or answer one question."""
@@ -50,34 +49,49 @@ class SimulatedOperator:
     def show_progress(self, moved: Sequence[str], waiting: Sequence[str]) -> None:
         """Pay no attention: the move is the same every time."""
 
+    def show_wait(self, text: str, elapsed_s: float, total_s: float) -> None:
+        """Pay no attention."""
+
     def rest_leaders(self) -> None:
         """Put the leaders at their start pose with the triggers open."""
         world, rests = self._world, self._world.rig.scene.arms
         for side, leader in world.leaders.items():
             leader.glide([*rests[side].rest, 1.0], RETURN_S)
         world.advance(world.now + RETURN_S + 0.2)
-        if not world.rig.either_way:
-            return
-        deadline = world.now + FALL_S  # A follower that has just gone limp is still on its way.
-        while world.now < deadline and max(map(abs, world.bodies.velocities)) > 0.01:
-            world.advance(world.now + 0.1)
-        for side in world.leaders:
-            led_to = np.divide(world.bodies.arms[side].joints, world.rig.scale.get(side, 1.0))
-            away = np.subtract(rests[side].rest, led_to)
-            self._reach[side] = np.copysign(world.rig.reach[side], away).tolist()
 
     def begin(self, move: Move) -> None:
-        """Start to move one leader away from its start pose."""
+        """Start to move one leader."""
         rig, leader = self._world.rig, self._world.leaders[move.side]
-        if move.to_rest:
-            leader.glide([*rig.scene.arms[move.side].rest, 1.0], RETURN_S)
-            return
-        if move.in_turn:
-            self._turn(leader, leader.pose(), 0)
-            return
-        steps = zip(rig.scene.arms[move.side].rest, self._reach[move.side], strict=True)
-        goal = [*(rest + reach for rest, reach in steps), move.opening]
-        (leader.shake if move.shake_s else leader.glide)(goal, move.shake_s or MOVE_S, PRESS_S)
+        rest, opening = rig.scene.arms[move.side].rest, move.opening
+        ranges = rig.working_range(move.side)
+
+        def pose(reaches: float, trigger: float) -> list[float]:
+            """Return the start pose plus some times the rig's `reach`, within the working range."""
+            joints = zip(rest, rig.reach[move.side], ranges, strict=True)
+            angles = [min(max(at + reaches * by, low), high) for at, by, (low, high) in joints]
+            return [*angles, trigger]
+
+        far = 100.0  # Enough reaches to take any joint to an end of its working range.
+        match move.kind:
+            case "pose" if move.shake_s:
+                leader.shake(pose(1, opening), move.shake_s, PRESS_S)
+            case "pose":
+                leader.glide(pose(1, opening), MOVE_S, PRESS_S)
+            case "sweep":
+                goals = [pose(far, CLOSED), pose(-far, 1.0), pose(1, opening)]
+                leader.glide_through(goals, SWEEP_S, PRESS_S)
+            case "together":
+                leader.glide_through([pose(-1, opening), pose(1, opening)], SWEEP_S)
+            case "one_way":
+                leader.glide(pose(2, opening), MOVE_S, PRESS_S)
+            case "other_way":
+                leader.glide(pose(-2, opening), MOVE_S, PRESS_S)
+            case "hands_off":
+                leader.glide([*rest, opening], RETURN_S, PRESS_S)
+            case "in_turn":
+                self._turn(leader, leader.pose(), 0)
+            case "to_rest":
+                leader.glide([*rest, opening], RETURN_S)
 
     def is_moving(self) -> bool:
         """Say whether a move is still under way."""

@@ -84,6 +84,8 @@ class PartState(BaseModel):
     period_s: float = 1.0
     phase_s: float = 0.0
     delay_s: float = 0.0
+    disconnects: int = 0
+    """How often the host has lost it. The system counts these, whoever is looking."""
     permitted: bool = True
     bound: bool = True
     """Whether a driver has taken it."""

@@ -1,5 +1,6 @@
 """What a twin is made of: the rig.yaml of a folder, under sim/rigs or of the user's."""
 
+import math
 from ipaddress import IPv4Interface
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,7 +14,10 @@ from spine_lab.engine.errors import InputError, choose
 from spine_lab.sim.devices.device import DeviceTwin
 from spine_lab.sim.devices.registry import twin_kind
 from spine_lab.sim.parts import ADAPTER_USB_IDS, PartSpec
-from spine_lab.sim.physics.model import Scene
+from spine_lab.sim.physics.model import Scene, Vector
+
+STOP_CLEARANCE = 0.1
+"""In radians."""
 
 
 def _as_its_kind(data: Any) -> Any:
@@ -60,8 +64,10 @@ class RigModel(files.Versioned):
     """For an arm that does not copy its leader: each joint's angle over the leader's."""
     tolerance_rad: float = 0.05
     """How far a follower that works may be from where its leader lately was."""
-    either_way: bool = False
-    """Whether each joint may go the other way too: away from where its follower was left."""
+    working_range_rad: float = 0.9
+    """How far each joint of a leader is turned in use, either way from its start pose."""
+    tool_zones: dict[str, tuple[Vector, Vector]] = {}
+    """For an arm whose fingertips must stay in a box: two corners, in metres from its base."""
     ethernet: Ethernet | None = None
     tty: str = "/dev/ttyUSB"
     parts: dict[str, Annotated[SerializeAsAny[PartSpec], BeforeValidator(_as_its_kind)]]
@@ -85,6 +91,17 @@ class RigModel(files.Versioned):
             if len(reach) != len(self.scene.arms[choose(side, self.scene.arms, "arm")].rest):
                 raise InputError(f"the reach and scale of {side} need a number for each joint")
         return self
+
+    def working_range(self, side: str) -> list[tuple[float, float]]:
+        """Return the least and the most angle of each joint of a leader, clear of any stop."""
+        mount, ranges = self.scene.arms[side], []
+        scales = self.scale.get(side, [1.0] * len(mount.rest))
+        for rest, joint, scale in zip(mount.rest, mount.load().joints, scales, strict=True):
+            low, high = sorted(math.radians(limit) / scale for limit in joint.limits)
+            low = max(low + STOP_CLEARANCE, rest - self.working_range_rad)
+            high = min(high - STOP_CLEARANCE, rest + self.working_range_rad)
+            ranges.append((min(low, rest), max(high, rest)))
+        return ranges
 
     def twin_of(self, part: str) -> type[DeviceTwin] | None:
         """Return the class that simulates a part, or None if it is wiring."""

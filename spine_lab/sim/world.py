@@ -54,7 +54,7 @@ class World:
         """By adapter."""
         self._paths = {name: rig.path_to_host(name) for name in rig.parts}
         self._flickering: dict[str, bool] = {}
-        """Each USB cable that cuts out, and whether it has just now."""
+        """Each USB or Ethernet cable that cuts out, and whether it has just now."""
         self._agenda: list[tuple[float, int, Callable[[], None]]] = []
         self._serial = itertools.count()
         self.devices: dict[str, DeviceTwin] = {}
@@ -137,6 +137,8 @@ class World:
         parts, paths = self.state.parts, self._paths
         live = {name for name, path in paths.items() if all(map(self.conducts, path))}
         self.dropouts.update(self.live - live)
+        for name in self.live - live:
+            parts[name].disconnects += 1
         self.live = live
         losing = {name for name, state in parts.items() if message_loss.loses_messages(state)}
         self.lossy = {
@@ -144,7 +146,8 @@ class World:
             for name, path in paths.items()
             if not losing.isdisjoint(path)
         }
-        self._flickering = {n: False for n in self.rig.of_kind("usb_cable") if parts[n].gap_s}
+        cables = self.rig.of_kind("usb_cable", "ethernet_cable")
+        self._flickering = {n: self._flickering.get(n, False) for n in cables if parts[n].gap_s}
         for name in parts:
             self._enumerate(name)
         for adapter, bus in self.can_buses.items():
@@ -165,7 +168,11 @@ class World:
         for cable, was_out in self._flickering.items():
             self._flickering[cable] = message_loss.in_gap(self.state.parts[cable], self.now)
             if self._flickering[cable] and not was_out:
-                self.dropouts.update(name for name, path in self._paths.items() if cable in path)
+                behind = [name for name, path in self._paths.items() if cable in path]
+                for name in behind:
+                    self.state.parts[name].disconnects += 1
+                if self.rig.parts[cable].kind == "usb_cable":
+                    self.dropouts.update(behind)
         for side, hand in list(self.hands.items()):
             arm = self.bodies.arms[side]
             arm.carry(hand.pose() if arm.is_limp else None)
@@ -226,4 +233,4 @@ class _Surroundings:
         self._bus.send(frames, self._bus.nodes[self._name])
 
     def is_listened_to(self, identifiers: Collection[int]) -> bool:
-        return bool(self._bus and self._bus.inboxes and self._bus.is_listened_to(identifiers))
+        return self._bus is not None and self._bus.is_listened_to(identifiers)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from spine_lab.debug.edits import Edit
-from spine_lab.debug.events import Diagnosed, Edited, Observed, Performed, Tried
+from spine_lab.debug.events import Diagnosed, Edited, Performed, Tried
 from spine_lab.debug.history import History
 from spine_lab.devices.findings import Id
 from spine_lab.profile import Profile
@@ -44,8 +44,7 @@ def attempt_in(history: History, profile: Profile) -> Attempt:
     return Attempt(
         closed=history.closed,
         cycles=len(history.cycles) + len(trials),
-        machine_s=sum(observed.seconds for observed in history.all(Observed))
-        + sum(trial.seconds for trial in trials),
+        machine_s=history.machine_s,
         verbs=[event.proposal.verb for event in steps],
         edits=len(edits),
         undone=len(edits - {event.edit for event in standing}),

@@ -32,7 +32,7 @@ def watching() -> Iterator[dict[str, str]]:
         for name in (name for name, is_written in opened.items() if not is_written):
             with suppress(ValueError):
                 name = source_from_cache(name)
-            is_a_file = Path(name).is_file() and not name.startswith(("/proc/", "/sys/", "/dev/"))
+            is_a_file = Path(name).is_file() and not name.startswith(("/proc/", "/sys/"))
             if is_a_file and not is_installed(name):
                 reads[name] = file_digest(name)
 

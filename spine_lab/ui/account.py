@@ -61,6 +61,8 @@ def _describe(event: events.Event, before: History, whole: History) -> Passage |
             diagnosed = next(iter(History(list(following)).all(events.Diagnosed)), None)
             status = Status.of(event, diagnosed, ready=event.passed)
             name = f"Cycle {len(before.cycles) + 1}" if event.is_cycle else "Checks without motion"
+            if event.watched_s:
+                name += f", then {event.watched_s:g} s hands-free"
             return Passage(f"{name}. {status.headline}", status)
         case events.Consulted():
             used = f"{event.usage.requests} requests, {event.usage.tokens:,} tokens"

@@ -18,7 +18,8 @@ class WidgetDialogue:
         self._clicks: queue.SimpleQueue[str] = queue.SimpleQueue()
         self._instruction = ""
         self.choices = ButtonRow(lambda work: work())
-        self.widget = widgets.VBox([self._text, self.choices.widget])
+        self.bar = widgets.FloatProgress(layout={"display": "none", "width": "100%"})
+        self.widget = widgets.VBox([self._text, self.bar, self.choices.widget])
 
     def ask(self, text: str, choices: Sequence[str]) -> str:
         """Wait for one of `choices`."""
@@ -33,6 +34,16 @@ class WidgetDialogue:
             self._offer(instruction, ["finished"])
         self._text.value = render_macro("prompt", instruction, progress)
 
+    def show_wait(self, text: str, elapsed_s: float, total_s: float) -> None:
+        """Show a text above a progress bar, until the time is up."""
+        if elapsed_s >= total_s:
+            self.clear()
+            return
+        if text != self._instruction:
+            self._offer(text, [])
+        self._text.value = render_macro("prompt", text, f"{total_s - elapsed_s:.0f} s to go.")
+        self.bar.max, self.bar.value, self.bar.layout.display = total_s, elapsed_s, None
+
     def has_finished(self) -> bool:
         """Say whether the button under the instruction has been pressed."""
         return not self._clicks.empty()
@@ -44,5 +55,5 @@ class WidgetDialogue:
     def _offer(self, text: str, choices: Sequence[str]) -> None:
         """Start a new queue, so that a late click on an old button answers nothing new."""
         self._clicks, self._instruction = queue.SimpleQueue(), text
-        self._text.value = render_macro("prompt", text, "")
+        self._text.value, self.bar.layout.display = render_macro("prompt", text, ""), "none"
         self.choices.offer([Choice(c.capitalize(), partial(self._clicks.put, c)) for c in choices])

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 
 from spine_lab.engine.errors import choose
 from spine_lab.study import results, study, tables
+from spine_lab.study.store import REAL
 from spine_lab.ui.figures import MARKERS, new_figure
 
 _TITLES = {
@@ -45,7 +46,10 @@ class Results(results.Results):
             choose(name, self.trials.columns, "column") for name in (score, against, lines)
         )
         figure, (axes,) = new_figure(1, 1, 7, 3.5)
-        for number, (name, group) in enumerate(self.trials.groupby(lines, sort=False)):
+        names, is_real = self.trials[lines].astype(str), self.trials.physics == REAL
+        if lines != "physics" and not is_real.all():  # A twin's scores are never pooled with these.
+            names = names.mask(is_real, names + f" ({REAL})")
+        for number, (name, group) in enumerate(self.trials.groupby(names, sort=False)):
             means = group[score].astype(float).groupby(group[against]).mean()
             style = MARKERS[number % len(MARKERS)] + ("-", "--", ":")[number % 3]
             axes.plot(means, style, label=str(name), alpha=0.8)

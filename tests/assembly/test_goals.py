@@ -67,7 +67,6 @@ def make_rig(folder, joints=5, has_leader=True, mirrored=False, on_a_base=False)
         "arms": {"main": {"model": "arm", "at": [0, 0, 0.3], "rest": [0] * joints}},
     }
     rig["run_book"]["programs"].append({"run": "python arm.py", "ready": "Running"})
-    rig["either_way"] = True
     channels = [*(f"j{n}" for n in range(1, joints + 1)), "gripper"]
     servos = {c: {"id": n, "zero": 2048, "ticks_per_unit": 652} for n, c in enumerate(channels, 1)}
     for role in ["follower", "leader"] if has_leader else ["follower"]:

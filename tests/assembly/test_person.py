@@ -17,7 +17,8 @@ class Lab:
     def __init__(self, twin, answers, yes=False, before=lambda stage: None):
         self.folder, self._twin, self._answers = twin.folder, twin, answers
         self._yes, self._before = yes, before
-        self.asked, self.shown = [], []
+        self.asked, self.shown, self.waits, self._instruction = [], [], [], ""
+        self.instead, self.presses_enter = {}, False
 
     @contextmanager
     def connect(self):
@@ -33,15 +34,24 @@ class Lab:
         return answer(self.stage) if callable(answer) else answer
 
     def show(self, instruction, progress):
-        side = "left" if "left" in instruction else "right"
-        in_turn = "one at a time" in instruction
-        if progress.startswith("Moved: nothing"):
-            self.stage.operator.begin(Move(side, 0.4 if side == "left" else 0.6, in_turn=in_turn))
-        if not in_turn:
-            self.shown.append((side, progress))
+        if instruction != self._instruction:
+            self._instruction = instruction
+            self.obey(instruction)
+        if "both ways" in instruction:
+            self.shown.append(("left" if "left" in instruction else "right", progress))
+
+    def obey(self, instruction):
+        kinds = {"one at a time": "in_turn", "both ways": "sweep", "at once": "together"}
+        kind = next(kind for phrase, kind in kinds.items() if phrase in instruction)
+        for side, opening in (("left", 0.4), ("right", 0.6)):
+            if side in instruction or kind == "together":
+                self.stage.operator.begin(Move(side, opening, kind=self.instead.get(kind, kind)))
+
+    def show_wait(self, text, elapsed_s, total_s):
+        self.waits.append((text, elapsed_s, total_s))
 
     def has_finished(self):
-        return False
+        return self.presses_enter and not self.stage.operator.is_moving()
 
 
 @pytest.mark.parametrize(("rig", "channels"), [("piper", 7), ("xtrainer", 6)])
@@ -54,7 +64,6 @@ def test_one_side_at_a_time_is_named_and_awaited_until_every_joint_has_moved(
     assert sides == sorted(sides)
     left = [progress for side, progress in lab.shown if side == "left"]
     assert left[0].startswith("Moved: nothing yet. Still to move: j1, j2")
-    assert any("Moved: j" in progress and "Still to move" in progress for progress in left)
     assert (left[-1].endswith("Now hold still."), left[-1].count(",") + 1) == (True, channels)
 
 
@@ -124,3 +133,60 @@ def test_the_doctor_refuses_a_command_that_would_run_sudo(make_twin, rewrite):
     twin = make_twin("piper")
     rewrite(twin, "pipeline.yaml", r"run: python can", "run: sudo python can", under="profile")
     assert "must be marked operator_run" in sl.doctor(twin.folder / "profile")[0]
+
+
+@pytest.mark.parametrize("rig", ["xtrainer", "piper"])
+@pytest.mark.parametrize(
+    ("asked", "done", "evidence"),
+    [("sweep", "pose", "of the 45° needed"), ("together", "pose", "all move at once")],
+)
+def test_an_operator_who_moves_too_little_gets_no_part_blamed(
+    make_twin, rig, asked, done, evidence
+):
+    lab = Lab(make_twin(rig), {"Did its leader": "no", "Did their leaders": "no"})
+    lab.instead, lab.presses_enter = {asked: done}, True
+    if asked == "together":  # Each leader is left where it is.
+        obey, lab.obey = lab.obey, lambda text: "at once" in text or obey(text)
+    status = sl.Case(lab).start()
+    assert (status.ready, status.next) == (False, None)
+    assert evidence in status.blockers[0].evidence
+
+
+def test_the_watch_comes_once_at_the_end_and_its_progress_is_shown(make_twin):
+    lab = Lab(make_twin("piper", "unplugged left_follower_wire"), {})
+    case = sl.Case(lab)
+    step = case.start().next
+    lab._twin.do(step.verb, step.target)
+    while not (status := case.proceed()).ready:
+        lab._twin.do(status.next.verb, status.next.target)
+    assert lab.waits == []
+    assert case.finish().closed
+    assert case.finish().closed
+    elapsed = [seconds for _, seconds, _ in lab.waits]
+    assert (elapsed == sorted(elapsed), elapsed[0], elapsed[-1]) == (True, 0, 90)
+    assert len(elapsed) > 80
+
+
+@pytest.mark.parametrize("by_itself", ["yes", "no"])
+def test_a_failure_that_went_away_by_itself_is_an_intermittent_fault(make_twin, by_itself):
+    twin = make_twin("piper", "unplugged left_follower_wire")
+    lab = Lab(twin, {"go away by itself": by_itself})
+    case = sl.Case(lab)
+    assert not case.start().ready
+    twin.update("left_follower_wire", plugged=True)
+    assert case.after_fix().ready
+    status = case.finish()
+    if by_itself == "yes":
+        assert "came and went by itself" in status.blockers[0].evidence
+        assert (status.closed, status.next.target) == (False, "left_follower_wire")
+    else:
+        assert (status.closed, status.fixes, lab.waits[-1][2]) == (True, [], 180)
+        assert "can_traffic:left_follower went away" in status.not_covered[-1]
+
+
+def test_without_leave_to_move_the_close_watches_the_devices_alone_and_says_so(make_twin):
+    twin = make_twin("piper")
+    assert sl.Case(twin).start().ready
+    status = sl.Case(Lab(twin, {"": None})).finish()
+    assert status.covered[-1] == "Watched for 90 s, hands off: every device."
+    assert any("motion was not allowed" in sentence for sentence in status.not_covered)

@@ -37,7 +37,9 @@ def test_usb_devices_and_a_cameras_nodes(tmp_path):
     facts = {"idVendor": "8086", "idProduct": "0b5b", "speed": 5000, "busnum": 2, "devnum": 7}
     for name, value in facts.items():
         (folder / name).write_text(f"{value}\n")
-    assert SystemInventory(tmp_path).usb_devices() == [UsbDevice("2-3", "8086:0b5b", 5000)]
+    assert SystemInventory(tmp_path).usb_devices() == [
+        UsbDevice("2-3", "8086:0b5b", 5000, address=7)
+    ]
     assert usb.camera_nodes(tmp_path, "2-3") == ["/dev/video4", "/dev/bus/usb/002/007"]
 
 

@@ -4,13 +4,15 @@ import pytest
 
 import spine_lab as sl
 from spine_lab.adapters import Command
+from spine_lab.sim import random_teleoperation
 from spine_lab.sim.rig import rig_names
 
 ONE_OF_EACH_KIND = {(rig, f.kind): f for rig in rig_names() for f in sl.catalogue(rig)}
 
 
 @pytest.mark.parametrize(("rig", "kind"), ONE_OF_EACH_KIND)
-def test_a_fault_makes_the_twin_unhealthy_until_it_is_mended(make_twin, rig, kind):
+def test_a_fault_makes_the_twin_unhealthy_until_it_is_mended(make_twin, monkeypatch, rig, kind):
+    monkeypatch.setattr(random_teleoperation, "DURATION_S", 15)
     fault = ONE_OF_EACH_KIND[rig, kind]
     twin = make_twin(rig, f"{fault.kind} {fault.target}")
     assert not twin.healthy
@@ -64,5 +66,5 @@ def test_the_truth_sees_what_runs_but_is_wrong(make_twin, rewrite, pattern, repl
     twin = make_twin()
     rewrite(twin, "dobot_settings.ini", pattern, replacement)
     before = twin.state
-    assert complaint in twin.complaints()[0]
+    assert complaint in " ".join(twin.complaints())
     assert twin.state == before

@@ -201,3 +201,12 @@ def test_a_scratch_copy_links_to_what_is_large_and_changes_no_real_file(make_twi
     assert output.startswith("12 3 12 12 12\n")
     assert "a copy of a twin may not change" in output
     assert contents() == before
+
+
+@pytest.mark.parametrize("use", ["write_text('lost')", "read_text()", "unlink()", "rename('b')"])
+def test_a_relative_path_never_reaches_the_users_own_directory(stage, tmp_path, monkeypatch, use):
+    monkeypatch.chdir(tmp_path)
+    Path("notes.txt").write_text("mine")
+    process = run(stage, f"from pathlib import Path\nPath('notes.txt').{use}")
+    assert "build this one from __file__: 'notes.txt'" in process.output()
+    assert Path("notes.txt").read_text() == "mine"

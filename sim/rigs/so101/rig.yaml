@@ -20,7 +20,6 @@ scene:
 reach:
   left: [0.30, 0.22, -0.26, 0.38, -0.48]
   right: [-0.22, 0.33, -0.40, 0.27, 0.45]
-either_way: true
 
 tty: /dev/ttyACM
 

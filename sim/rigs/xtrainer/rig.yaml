@@ -20,6 +20,10 @@ scene:
 reach:
   left: [0.30, -0.18, 0.24, -0.36, 0.42, 0.48]
   right: [0.19, 0.25, -0.37, 0.31, -0.49, 0.43]
+working_range_rad: 0.45  # With every joint turned at once, the safe zones allow no more.
+tool_zones:
+  left: [[-0.45, -0.75, 0.044], [0.29, -0.16, 1.0]]
+  right: [[-0.29, -0.75, 0.044], [0.45, -0.16, 1.0]]
 
 ethernet: {name: enp3s0, address: 192.168.5.10/24}
 

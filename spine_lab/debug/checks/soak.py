@@ -1,6 +1,6 @@
 """Reads every device at once for a whole window, to find loss, noise and dropouts."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from functools import partial
@@ -43,14 +43,21 @@ class _Watch:
     def values(self, channel: str) -> list[float]:
         return [poll[channel] for poll in self.polls if channel in poll]
 
-    @property
-    def longest_silence_s(self) -> float:
-        silences = (len(list(run)) for answered, run in groupby(self.polls, bool) if not answered)
-        return max(silences, default=0) * POLL_S
+
+def longest_silence_s(answers: Iterable[object]) -> float:
+    """Return the longest time for which polls brought nothing."""
+    silences = (len(list(run)) for answered, run in groupby(answers, bool) if not answered)
+    return max(silences, default=0) * POLL_S
 
 
-def soak(context: CheckContext, at_rest: bool) -> Iterator[Finding]:
+def soak(
+    context: CheckContext,
+    at_rest: bool,
+    seconds: float | None = None,
+    show_wait: Callable[[float, float], None] = lambda elapsed_s, total_s: None,
+) -> Iterator[Finding]:
     """Judge each device. With `at_rest`, also check the zeros of the leaders' encoders."""
+    seconds = seconds or context.profile.tolerances.window_s
     goals = context.profile.goals
     devices = {p: device for p, device in context.profile.devices.items() if p in context.seen}
     arms = {part: _Watch() for part, device in devices.items() if device.channels}
@@ -72,10 +79,14 @@ def soak(context: CheckContext, at_rest: bool) -> Iterator[Finding]:
 
         for part, watch in (feeds | arms).items():
             watch.attempt(partial(start, part, watch))
-        for _ in range(round(context.profile.tolerances.window_s / POLL_S)):
+        polls = round(seconds / POLL_S)
+        for poll in range(polls):
+            if poll % 10 == 0:
+                show_wait(poll * POLL_S, seconds)
             context.host.sleep(POLL_S)
             for watch in (feeds | arms).values():
                 watch.poll()
+        show_wait(seconds, seconds)
         pictures = [f for p in feeds for f in _judge_camera(context, p, feeds[p], streams.get(p))]
     pictures = _share_the_blame(
         pictures,
@@ -114,7 +125,7 @@ def _judge_arm(context: CheckContext, part: str, watch: _Watch) -> Iterator[Find
         if watch.error:
             return
     missed = sum(len(poll) < len(device.channels) for poll in watch.polls)
-    silence_s = watch.longest_silence_s
+    silence_s = longest_silence_s(watch.polls)
     said = f"it missed {missed} of {len(watch.polls)} polls"
     if silence_s:
         said += f", and was silent for up to {silence_s:.1f} s"
@@ -172,7 +183,7 @@ def _judge_camera(
         yield together.failed(f"it streams alone, but not beside the other cameras{reason}")
         return
     yield together.passed("it streams beside the other cameras")
-    steady, silence_s = finding("steady", part, "steady"), watch.longest_silence_s
+    steady, silence_s = finding("steady", part, "steady"), longest_silence_s(watch.polls)
     if not watch.error and silence_s > limits.stale_s:
         yield steady.failed(f"it sent no frame for {silence_s:.1f} s")
         return

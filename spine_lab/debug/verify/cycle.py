@@ -3,25 +3,27 @@
 import base64
 import io
 from collections.abc import Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 
 import PIL.Image
 
 from spine_lab.adapters import Operator
 from spine_lab.adapters.host import Image
-from spine_lab.debug.checks import ros
 from spine_lab.debug.checks.context import CheckContext
+from spine_lab.debug.checks.dropouts import connection_counts
 from spine_lab.debug.checks.soak import soak
 from spine_lab.debug.checks.survey import offer_to_free, survey
 from spine_lab.debug.events import Observed, Trace
 from spine_lab.debug.secrets import Secrets
 from spine_lab.debug.verify import following, moving
+from spine_lab.debug.verify.channels import Sides
+from spine_lab.debug.verify.hands_free import watch, watch_devices
+from spine_lab.debug.verify.monitor import Monitor
 from spine_lab.debug.verify.pipeline import Pipeline
-from spine_lab.debug.verify.previews import Previews
 from spine_lab.debug.verify.servo_order import check_servo_order
 from spine_lab.debug.verify.signals import Signals
-from spine_lab.debug.verify.window import lower_arms, watch
-from spine_lab.devices.findings import Finding, Id, failures, finding, unusable
+from spine_lab.debug.verify.window import Motion, Window
+from spine_lab.devices.findings import Finding, Id, failures, finding, merged, unusable
 from spine_lab.engine.errors import HostError
 from spine_lab.profile.software import Software
 
@@ -48,6 +50,7 @@ def observe(
     started, digests = host.now(), Software(host.workspace, profile).digests()
     traces: list[Trace] = []
     outputs: dict[str, str] = {}
+    counts = connection_counts(context)
     may_move = operator is not None and operator.confirm(profile.safety.before_motion)
     if operator is not None:
         context.confirm = operator.confirm
@@ -74,18 +77,46 @@ def observe(
         findings, outputs = [*findings, *pipeline.findings(worked), *measured], pipeline.outputs
         if all(finding.status == "passed" for finding in findings):
             findings += check_servo_order(context, operator)
-    findings = _by_socket(context, findings)
-    hide = secrets.redact
-    return Observed(
+    observed = Observed(
         is_cycle=may_move,
-        findings=[f.model_copy(update={"evidence": hide(f.evidence)}) for f in findings],
+        findings=_by_socket(context, findings),
         seal=seal,
         digests=digests,
         seconds=round(host.now() - started, 2),
-        outputs={name: hide(text)[-KEPT_OUTPUT:] for name, text in outputs.items()},
+        outputs=outputs,
         traces=traces,
         pictures={part: _png(picture) for part, picture in context.pictures.items()},
+        counts_before=counts,
+        counts_after=connection_counts(context),
     )
+    return _for_the_record(observed, secrets)
+
+
+def keep_watching(
+    context: CheckContext, operator: Operator, observed: Observed, seconds: float, secrets: Secrets
+) -> Observed:
+    """Return an observation with a hands-free watch added: of the devices alone, if it failed."""
+    started = context.host.now()
+    if observed.passed:
+        may_move = observed.is_cycle or operator.confirm(context.profile.safety.before_motion)
+        findings, outputs = watch(context, operator, seconds, may_move)
+    else:
+        findings, outputs = failures(watch_devices(context, operator, seconds)), {}
+    update = {
+        "findings": merged(observed.findings, _by_socket(context, findings)),
+        "outputs": observed.outputs | outputs,
+        "seconds": round(observed.seconds + context.host.now() - started, 2),
+        "watched_s": seconds,
+        "counts_after": connection_counts(context),
+    }
+    return _for_the_record(observed.model_copy(update=update), secrets)
+
+
+def _for_the_record(observed: Observed, secrets: Secrets) -> Observed:
+    hide = secrets.redact
+    findings = [f.model_copy(update={"evidence": hide(f.evidence)}) for f in observed.findings]
+    outputs = {name: hide(text)[-KEPT_OUTPUT:] for name, text in observed.outputs.items()}
+    return observed.model_copy(update={"findings": findings, "outputs": outputs})
 
 
 def _by_socket(context: CheckContext, findings: list[Finding]) -> list[Finding]:
@@ -122,43 +153,51 @@ def _teleoperate(
     context: CheckContext, operator: Operator, pipeline: Pipeline, checks_passed: bool
 ) -> tuple[list[Finding], list[Trace]]:
     host, profile, signals = context.host, context.profile, Signals(context)
+    sides = Sides(context, signals)
     signals.read_held()
     pipeline.start("bring_up", "teleoperation", checks_passed=checks_passed)
-    if pipeline.relays and pipeline.is_teleoperating:
-        host.sleep(CATCH_UP_S)
     if not pipeline.is_teleoperating:
         return _untested(context, "the pipeline did not come up"), []
-    with ExitStack() as stack:
-        tap = None
-        try:
-            if topics := list(profile.goals.publishes):
-                tap = stack.enter_context(closing(ros.open_tap(host, profile, topics)))
-        except HostError as error:
-            return [unusable("ros", str(error)), *_untested(context, "ROS cannot be watched")], []
-        since, previews = host.now(), Previews(context, tap)
-        signals.listen(stack, pipeline.relays)
-        turns = watch(context, operator, signals, previews)
-        until = host.now()
-        previews.note_holders({process.pid for process in pipeline.processes.values()})
-        if pipeline.relays and pipeline.is_teleoperating:
-            lower_arms(context, operator, signals)
-    pipeline.stop()
-    signals.read_held()
-    if moving.may_have_come_back(profile, signals):
+    try:
+        monitor, motion = _measure(context, operator, pipeline, sides)
+    except HostError as error:
+        return [unusable("ros", str(error)), *_untested(context, "ROS cannot be watched")], []
+    since, follows = monitor.since, following.judge(context, sides, motion)
+    needs_another_pose = not (all(map(sides.is_live, profile.goals.follows)) or failures(follows))
+    if pipeline.had_kept_running and needs_another_pose:
+        operator.rest_leaders()
         pipeline.start("bring_up", "teleoperation")
-        host.sleep((until - since) / 3)
+        monitor, motion = _measure(context, operator, pipeline, sides, again=True)
+        follows = following.judge(context, sides, motion)
+    if pipeline.had_kept_running and moving.may_have_come_back(profile, signals):
+        pipeline.start("bring_up", "teleoperation")
+        host.sleep((monitor.until - monitor.since) / 3)
         pipeline.stop()
         signals.read_held()
-    follows = [
-        result
-        for side, turn in turns.items()
-        for result in following.judge_side(profile, signals, side, turn)
-    ]
     followed = all(result.status == "passed" for result in follows)
-    published = ros.judge_topics(profile, tap.latest(), until - since, followed) if tap else ()
-    cameras = previews.findings(until, followed)
-    traces = list(following.traces(profile, signals, since, until))
-    return [*follows, *moving.judge_moves(profile, signals), *published, *cameras], traces
+    moved, published = moving.judge_moves(profile, signals), monitor.judge_topics(followed)
+    cameras = monitor.previews.findings(monitor.until, followed)
+    traces = list(following.traces(context, sides, since, monitor.until))
+    return [*follows, *moved, *published, *cameras], traces
+
+
+def _measure(
+    context: CheckContext, operator: Operator, pipeline: Pipeline, sides: Sides, again: bool = False
+) -> tuple[Monitor, Motion]:
+    """Have the leaders moved, then stop the pipeline and read the devices that it held."""
+    if pipeline.relays:
+        context.host.sleep(CATCH_UP_S)
+    with ExitStack() as stack:
+        monitor = Monitor(context, pipeline, sides.signals, stack)
+        sides.signals.listen_to_commands(stack)
+        window = Window(context, operator, sides, monitor)
+        motion = window.exercise(again)
+        monitor.end()
+        if pipeline.relays and pipeline.is_teleoperating:
+            window.lower_arms()
+    pipeline.stop()
+    sides.signals.read_held()
+    return monitor, motion
 
 
 def _untested(context: CheckContext, reason: str) -> list[Finding]:

@@ -1,126 +1,166 @@
 """Judges whether each channel of a follower followed its own leader."""
 
+import math
+from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
+from spine_lab.adapters.operator import display_name
+from spine_lab.debug.checks.context import CheckContext
 from spine_lab.debug.events import Trace
-from spine_lab.debug.verify.signals import Series, Signals
+from spine_lab.debug.verify.channels import Channel, Sides, travel
+from spine_lab.debug.verify.loop_rate import loop_hz
+from spine_lab.debug.verify.monitor import SAMPLE_S
+from spine_lab.debug.verify.signals import Series
+from spine_lab.debug.verify.window import TOGETHER_S, Motion
 from spine_lab.devices.context import Tolerances
-from spine_lab.devices.device import GRIPPER
 from spine_lab.devices.findings import Finding, finding
-from spine_lab.profile import Profile
 
 JUMP = 0.05
 """A step between samples, with rest on both sides, that no hand makes."""
 
 
-@dataclass(frozen=True)
-class Turn:
-    """When one side's leader began to move, when it stopped, and when the whole window ended."""
-
-    began: float
-    stopped: float
-    ended: float
-
-
-@dataclass(frozen=True)
-class _Channel:
-    name: str
-    leader: Series
-    follower: Series
-    leader_is_live: bool
-    follower_is_live: bool
+def judge(context: CheckContext, sides: Sides, motion: Motion) -> list[Finding]:
+    """Return a finding for each part of each side's follower."""
+    found = {}
+    for side, goal in context.profile.goals.follows.items():
+        channels = sides.channels(side)
+        for part in goal.follower:
+            own = [channel for channel in channels if channel.part == part]
+            found[part] = _judge_part(context, own, loop_hz(sides.signals, own), motion)
+    if motion.together_from is not None and all(f.status == "passed" for f in found.values()):
+        found |= {f.part: f for f in _judge_together(context, sides, motion.together_from, motion)}
+    return list(found.values())
 
 
-def _channels(profile: Profile, signals: Signals, side: str, part: str) -> Iterator[_Channel]:
-    """Yield a follower's channels. Each leader's series is mapped to where the follower must be."""
-    goal = profile.goals.follows[side]
-    for name in profile.devices[part].channels:
-        source = goal.source(name)
-        leader = next(p for p in goal.leader if source.channel in profile.devices[p].channels)
-        led = signals.series.get((leader, source.channel or name), [])
-        yield _Channel(
-            name,
-            [(time, source.scale * value + source.offset) for time, value in led],
-            signals.series.get((part, name), []),
-            signals.is_live(leader),
-            signals.is_live(part),
-        )
-
-
-def judge_side(profile: Profile, signals: Signals, side: str, turn: Turn) -> Iterator[Finding]:
-    """Yield a finding for each part of a side's follower."""
-    limits = profile.tolerances
-    for part in profile.goals.follows[side].follower:
-        follows = finding("follows", part, "follows", "readiness")
-        own = list(_channels(profile, signals, side, part))
-        unmeasured = [c.name for c in own if min(len(c.leader), len(c.follower)) < 2]
-        idle = [c.name for c in own if not _is_exercised(c, limits)]
-        tested = [c for c in own if c.name not in unmeasured + idle]
-        if wrong := [f"{c.name} {fault}" for c in tested if (fault := _fault(c, turn, limits))]:
-            yield follows.failed("; ".join(wrong))
-        elif unmeasured:
-            yield follows.blocked(f"not measured on both arms: {', '.join(unmeasured)}")
-        elif idle:
-            yield follows.blocked(
-                f"not exercised; the leader must go somewhere new: {', '.join(idle)}"
-            )
-        else:
-            worst = max(abs(c.leader[-1][1] - c.follower[-1][1]) for c in own)
-            yield follows.passed(f"every channel ended within {worst:.3f} of the {side} leader's")
-
-
-def traces(profile: Profile, signals: Signals, since: float, until: float) -> Iterator[Trace]:
+def traces(context: CheckContext, sides: Sides, since: float, until: float) -> Iterator[Trace]:
     """Yield every channel's series, in seconds from the start of the window."""
 
     def tidy(series: Series) -> Series:
         return [(round(min(max(t, since), until) - since, 2), round(v, 3)) for t, v in series]
 
-    for side, parts in profile.goals.follows.items():
-        for part in parts.follower:
-            for c in _channels(profile, signals, side, part):
-                yield Trace(
-                    side=side, channel=c.name, leader=tidy(c.leader), follower=tidy(c.follower)
-                )
+    for side in context.profile.goals.follows:
+        for c in sides.channels(side):
+            yield Trace(side=side, channel=c.name, leader=tidy(c.leader), follower=tidy(c.follower))
 
 
-def _travel(series: Series) -> float:
-    values = [value for _, value in series]
-    return max(values) - min(values) if values else 0.0
+def _judge_part(
+    context: CheckContext, own: list[Channel], hz: float | None, motion: Motion
+) -> Finding:
+    limits, part = context.profile.tolerances, own[0].part
+    follows = finding("follows", part, "follows", "readiness")
+    unmeasured = [c.name for c in own if min(len(c.leader), len(c.follower)) < 2]
+    tested = [c for c in own if c.name not in unmeasured and travel(c.leader) >= limits.exercised]
+    if wrong := [f"{c.name} {fault}" for c in tested if (fault := _fault(c, motion, limits))]:
+        return follows.failed("; ".join(wrong))
+    if unmeasured:
+        return follows.blocked(f"not measured on both arms: {', '.join(unmeasured)}")
+    if idle := [c.name for c in own if not _is_exercised(c, limits)]:
+        return follows.blocked(
+            f"not exercised; the leader must go somewhere new: {', '.join(idle)}"
+        )
+    joints = [channel for channel in own if channel.is_joint]
+    if hz is not None and hz < limits.loop_hz:
+        return follows.failed(f"the loop is slow: it gets about {hz:.0f} commands a second")
+    if short := "; ".join(f"{c.name} {how}" for c in joints if (how := c.shortfall(limits))):
+        question = f"On the {display_name(part)}, {short}. Did its leader go further, both ways?"
+        if _is_inferred(joints) and context.confirm(question):
+            return follows.failed(f"{short}, though its leader went further, both ways")
+        return follows.blocked(f"not exercised enough: {short}")
+    passed = follows.passed(_covered(own, limits.loop_hz if hz else None))
+    return passed.model_copy(update={"not_covered": _not_covered(own, hz)})
 
 
-def _is_exercised(channel: _Channel, limits: Tolerances) -> bool:
+def _judge_together(
+    context: CheckContext, sides: Sides, began: float, motion: Motion
+) -> Iterator[Finding]:
+    """Yield a finding for the arm that moved least, if the arms were not seen to move at once."""
+    goals = context.profile.goals.follows
+    if sides.seconds_moving(list(goals), began, motion.stopped) >= TOGETHER_S:
+        return
+    side = min(goals, key=lambda side: sides.seconds_moving([side], began, motion.stopped))
+    joints = [channel for channel in sides.channels(side) if channel.is_joint]
+    follows = finding("follows", goals[side].follower[0], "follows", "readiness")
+    question = "The followers did not all move at once. Did their leaders?"
+    if _is_inferred(joints) and context.confirm(question):
+        yield follows.failed(
+            "it follows alone, but stood still while all the leaders moved at once"
+        )
+    else:
+        yield follows.blocked("not exercised enough: the leaders must all move at once")
+
+
+def _is_inferred(joints: list[Channel]) -> bool:
+    """Say whether only the follower shows what the leader did, so that either may fall short."""
+    return any(joint.follower_is_live and not joint.leader_is_live for joint in joints)
+
+
+def _covered(own: list[Channel], least_hz: float | None) -> str:
+    worst = max(abs(c.leader[-1][1] - c.follower[-1][1]) for c in own)
+    ended = f"ended within {worst:.3f} of its leader"
+    if not (joints := [channel for channel in own if channel.is_joint]):
+        return f"it {ended}"
+    turns = [math.degrees(travel(joint.witness)) for joint in joints]
+    share = min(travel(joint.witness) / joint.full_range for joint in joints)
+    rate = f" at {least_hz:g} Hz or more" if least_hz else ""
+    return (
+        f"each joint followed both ways{rate}, through at least {min(turns):.0f}° "
+        f"and {min(share, 1):.0%} of its range (or of half a turn), and {ended}"
+    )
+
+
+def _not_covered(own: list[Channel], hz: float | None) -> str:
+    if not own[0].follower_is_live:
+        return "how it moves between the poses that were held, as the pipeline keeps its port"
+    if not own[0].leader_is_live:
+        return "its lag and error behind a moving leader, as the pipeline keeps the leader's port"
+    return "" if hz else "how often it gets a command"
+
+
+def _is_exercised(channel: Channel, limits: Tolerances) -> bool:
     """Say whether the leader moved, and to where a follower that is not watched was not yet."""
-    if _travel(channel.leader) < limits.exercised:
+    if travel(channel.leader) < limits.exercised:
         return False
-    if channel.follower_is_live or not channel.follower:
-        return True
-    return abs(channel.leader[-1][1] - channel.follower[0][1]) >= 0.75 * limits.exercised
+    return channel.follower_is_live or travel(channel.follower) >= 0.75 * limits.exercised
 
 
-def _fault(channel: _Channel, turn: Turn, limits: Tolerances) -> str | None:
-    tolerance = limits.gripper if channel.name == GRIPPER else limits.joint_rad
+def _fault(channel: Channel, motion: Motion, limits: Tolerances) -> str | None:
+    tolerance = limits.joint_rad if channel.is_joint else limits.gripper
     goal, (last_heard, end) = channel.leader[-1][1], channel.follower[-1]
-    if _travel(channel.follower) < limits.exercised / 2:
-        return f"stayed at {end:.2f} while the leader went to {goal:.2f}"
     if abs(end - goal) > tolerance:
+        if travel(channel.follower) < limits.exercised / 2:
+            return f"stayed at {end:.2f} while the leader went to {goal:.2f}"
         went, was_led = end - channel.follower[0][1], goal - channel.leader[0][1]
         if channel.follower_is_live and abs(went + was_led) < tolerance:
             return f"turned the opposite way: by {went:.2f}, and the leader by {was_led:.2f}"
         return f"ended at {end:.2f}, the leader at {goal:.2f}"
     if not channel.follower_is_live:
         return None
-    if last_heard < turn.ended - limits.stale_s:
+    if last_heard < motion.ended - limits.stale_s:
         return "went silent"
-    since = turn.began if channel.leader_is_live else turn.stopped
-    for time, value in channel.follower:
-        if time >= since + limits.lag_s:
-            lately = [v for t, v in channel.leader if time - limits.lag_s <= t <= time + 0.05]
-            low, high = (min(lately), max(lately)) if lately else (goal, goal)
-            if not low - tolerance <= value <= high + tolerance:
-                return f"was at {value:.2f} when the leader was at {high:.2f}"
+    if channel.leader_is_live:
+        references = [(channel.leader, motion.began, "the leader was")]
+    else:
+        references = [([(motion.stopped, goal)], motion.stopped, "the leader was")]
+        if channel.commanded:
+            references.append((channel.commanded, motion.began, "it was aimed"))
+    for reference, since, words in references:
+        if strayed := _strayed(channel.follower, reference, since, limits.lag_s, tolerance):
+            return f"was at {strayed[0]:.2f} when {words} at {strayed[1]:.2f}"
     steps = np.abs(np.diff([value for _, value in channel.follower]))
     jumps = (steps[2:-2] > JUMP) & (np.maximum(steps[:-4], steps[4:]) < steps[2:-2] / 10)
     return "moved in jumps" if jumps.sum() >= 2 else None
+
+
+def _strayed(
+    follower: Series, reference: Series, since: float, lag_s: float, tolerance: float
+) -> tuple[float, float] | None:
+    """Return the first value that is not near any that the reference lately had, and its latest."""
+    for time, value in follower[bisect_left(follower, (since + lag_s,)) :]:
+        last = max(bisect_left(reference, (time + SAMPLE_S / 2,)), 1)
+        first = min(bisect_left(reference, (time - lag_s - SAMPLE_S / 2,)), last - 1)
+        lately = [led for _, led in reference[first:last]]
+        if not min(lately) - tolerance <= value <= max(lately) + tolerance:
+            return value, lately[-1]
+    return None

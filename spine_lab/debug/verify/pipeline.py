@@ -52,6 +52,12 @@ class Pipeline:
         last = [name for name, p in self._programs.items() if p.stage == "teleoperation"]
         return all(map(self._is_sound, last))
 
+    @property
+    def had_kept_running(self) -> bool:
+        """Whether, when it was stopped, no command but those of the set-up had ended."""
+        lasting = (name for name in self._codes if self._programs[name].stage != "set_up")
+        return all(self._codes[name] is None for name in lasting)
+
     def start(self, *stages: str, checks_passed: bool = True) -> None:
         """Start the commands of some stages, each once those that it waits for are up.
 
@@ -111,6 +117,8 @@ class Pipeline:
         except InputError as error:
             self._not_started[name] = str(error)
             return
+        self._codes.pop(name, None)
+        self.outputs.pop(name, None)
         self.processes[name] = self._host.start(command)
         self._await(name)
 

@@ -23,6 +23,8 @@ class Previews:
         self._context, self._tap = context, tap
         self._cameras = context.profile.goals.streams
         self._topics = {part: goal.topic for part, goal in context.profile.goals.publishes.items()}
+        locate = context.host.workspace.locate
+        self._files = {part: locate(camera.preview or "") for part, camera in self._cameras.items()}
         self._content = {part: self._read(part) for part in self._cameras}
         self._changes = {part: [context.host.now()] for part in self._cameras}
         self._stills: dict[str, list[Image | None]] = {part: [] for part in self._cameras}
@@ -56,13 +58,12 @@ class Previews:
                 if any(holder.group in groups for holder in holders):
                     self._held.add(part)
 
-    def findings(self, until: float, followed: bool) -> Iterator[Finding]:
-        """Judge each camera over the window that ended at `until`, after the pipeline."""
+    def freshness(self, until: float) -> Iterator[Finding]:
+        """Judge whether each camera's pictures kept coming, once the pipeline has stopped."""
         context = self._context
         for part, camera in self._cameras.items():
             fresh = finding("preview", part, "stream", "readiness")
             gap = float(np.diff([*self._changes[part], until]).max())
-            last = self._stills[part][-1]
             topic = self._topics.get(part)
             source = topic or camera.preview
             if topic and self._tap and (reason := silence(self._tap.latest(), topic)):
@@ -71,16 +72,27 @@ class Previews:
                 yield fresh.failed("the pipeline does not have the camera open")
             elif not source:
                 # The pipeline shows no pictures, so the camera is read again now that it is free.
-                yield context.device(part, Camera).judge_stream(context, part, fresh)
-            elif gap > context.profile.tolerances.stale_s or last is None:
+                read = context.device(part, Camera).judge_stream(context, part, fresh)
+                unseen = (
+                    "where it looks, and what the pipeline gets from it, which shows no preview"
+                )
+                yield read.model_copy(update={"not_covered": unseen})
+            elif gap > context.profile.tolerances.stale_s or self._stills[part][-1] is None:
                 yield fresh.failed(f"{source} showed no new picture for {gap:.1f} s")
             else:
                 yield fresh.passed(f"{source} was never older than {gap:.1f} s")
-                if not topic:
+
+    def findings(self, until: float, followed: bool) -> Iterator[Finding]:
+        """Judge that, and whether each preview that kept coming was of the right camera."""
+        for fresh in self.freshness(until):
+            yield fresh
+            part, last = fresh.part, self._stills[fresh.part][-1]
+            if fresh.status == "passed" and last is not None:
+                if part not in self._topics:
                     yield self._likeness(part, last)
-                context.pictures[part] = last
-                if camera.rides_on:
-                    yield self._role(part, camera.rides_on, followed)
+                self._context.pictures[part] = last
+                if side := self._cameras[part].rides_on:
+                    yield self._role(part, side, followed)
 
     def _likeness(self, part: str, shown: Image) -> Finding:
         """Check that a preview showed what its own camera sees, now that nothing moves."""
@@ -102,7 +114,7 @@ class Previews:
         if not followed or len(stills) < len(self._stills[part]):
             return role.blocked("it takes both arms moving in view to tell")
         changes = [abs(after - before).mean() for before, after in pairwise(stills)]
-        by_side = dict(zip(self._context.profile.goals.follows, changes, strict=True))
+        by_side = dict(zip(self._context.profile.goals.follows, changes, strict=False))
         own = by_side.pop(side)
         other = max(by_side.values(), default=0.0)
         evidence = f"its view changed by {own:.0f} as the {side} arm moved, else by {other:.0f}"
@@ -112,8 +124,6 @@ class Previews:
         if self._tap and (topic := self._topics.get(part)):
             return self._tap.latest().topics.get(topic, Topic()).picture
         try:
-            return self._context.host.workspace.locate(
-                self._cameras[part].preview or ""
-            ).read_bytes()
+            return self._files[part].read_bytes()
         except OSError:
             return b""

@@ -12,7 +12,8 @@ import numpy as np
 from spine_lab.adapters import Move, Operator
 from spine_lab.adapters.operator import display_name
 from spine_lab.debug.checks.context import CheckContext
-from spine_lab.debug.verify.window import PATIENCE_S, SAMPLE_S, STILL_S
+from spine_lab.debug.verify.monitor import SAMPLE_S
+from spine_lab.debug.verify.window import PATIENCE_S, STILL_S
 from spine_lab.devices.findings import Finding, finding
 
 
@@ -27,7 +28,7 @@ def check_servo_order(context: CheckContext, operator: Operator) -> Iterator[Fin
                 f"Teleoperation has stopped. Turn each joint of the {display_name(part)} by "
                 "about 30 degrees, one at a time, from the base to the wrist."
             )
-            operator.begin(Move(name, 1.0, text, in_turn=True))
+            operator.begin(Move(name, 1.0, text, kind="in_turn"))
             yield _judge(context, part, _listen(context, operator, part, joints))
 
 

@@ -1,13 +1,12 @@
 """Measures what must move: live where a source is shared or relayed, else before and after."""
 
-from bisect import bisect_left
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 
 from spine_lab.adapters import SerialRelay
 from spine_lab.debug.checks.context import CheckContext
 from spine_lab.devices.context import PATIENCE_S
-from spine_lab.devices.device import GRIPPER, Reader
+from spine_lab.devices.device import GRIPPER, Reader, Recorder
 
 Series = list[tuple[float, float]]
 """Times in seconds, each with a value."""
@@ -24,13 +23,23 @@ class Signals:
             part for part in dict.fromkeys([*arms, *goals.moves]) if part in context.seen
         ]
         self._readers: dict[str, Reader] = {}
-        self._relayed: set[str] = set()
+        self._recorders: dict[str, Recorder] = {}
+        self.relayed: set[str] = set()
         self.series: dict[tuple[str, str], Series] = {}
         """By part and channel."""
+        self.commanded: dict[tuple[str, str], Series] = {}
+        """Where a follower says that it is aimed."""
+        self.answers: dict[str, list[bool]] = {}
+        """By live part: whether each poll brought something new."""
+
+    @property
+    def hears_commands(self) -> bool:
+        """Whether any follower is telling where it is aimed."""
+        return bool(self._recorders)
 
     def is_live(self, part: str) -> bool:
         """Say whether a part can be measured while the pipeline runs."""
-        return part in self._relayed or not self._devices[part].EXCLUSIVE
+        return part in self.relayed or not self._devices[part].EXCLUSIVE
 
     def read_held(self) -> None:
         """Read the devices that the pipeline keeps to itself. It must not be running."""
@@ -48,22 +57,48 @@ class Signals:
 
     def listen(self, stack: ExitStack, relays: Mapping[str, SerialRelay]) -> None:
         """Start to listen to the shared and the relayed sources, until `stack` closes."""
+        stack.callback(self._readers.clear)
+        stack.callback(self._recorders.clear)
         for part in self._parts:
             device = self._devices[part]
             if part in relays and (reader := device.overhear(self._context, part, relays[part])):
                 self._readers[part] = reader
-                self._relayed.add(part)
-                for channel in device.channels:
-                    self.series.pop((part, channel), None)
+                if part not in self.relayed:
+                    self.relayed.add(part)
+                    for channel in device.channels:
+                        self.series.pop((part, channel), None)
             elif not device.EXCLUSIVE:
                 with suppress(OSError):
                     self._readers[part] = device.open(self._context, part, stack)
 
+    def listen_to_commands(self, stack: ExitStack) -> None:
+        """Also read where each follower is aimed, if it can say."""
+        followers = (
+            p for side in self._context.profile.goals.follows.values() for p in side.follower
+        )
+        for part in filter(self._readers.__contains__, followers):
+            with suppress(OSError, NotImplementedError):
+                self._recorders[part] = self._devices[part].open_recorder(
+                    self._context, part, stack
+                )
+
     def sample(self) -> None:
         """Take the newest value from each source. One that has gone silent leaves a gap."""
         for part, read in self._readers.items():
+            values = {}
             with suppress(OSError):
-                self._add(part, read())
+                values = read()
+            self._add(part, values)
+            self.answers.setdefault(part, []).append(bool(values))
+
+    def sample_commands(self) -> None:
+        """Take the newest of where each follower is aimed."""
+        for part, record in self._recorders.items():
+            with suppress(OSError):
+                commanded, _ = record() or ((), ())
+                for channel, value in zip(self._devices[part].channels, commanded, strict=False):
+                    sample = self._context.host.now(), value
+                    self.commanded.setdefault((part, channel), []).append(sample)
 
     def way_back(self, part: str) -> float | None:
         """Return how far a live part's farthest joint is from where it was first seen.
@@ -74,20 +109,6 @@ class Signals:
         values.pop(GRIPPER, None)
         firsts = {c: series[0][1] for c in values if (series := self.series.get((part, c)))}
         return max((abs(values[channel] - firsts[channel]) for channel in firsts), default=None)
-
-    def travel(self, side: str, since: float) -> dict[str, float]:
-        """Return how far each of a side's channels that can be watched has moved since a time."""
-        goal = self._context.profile.goals.follows[side]
-        leaders = [part for part in goal.leader if part in self._readers]
-        led = {channel for part in leaders for channel in self._devices[part].channels}
-        found = {}
-        for part in filter(self._readers.__contains__, goal.follower + leaders):
-            for channel in self._devices[part].channels:
-                if part in leaders or goal.source(channel).channel not in led:
-                    series = self.series.get((part, channel), [])
-                    values = [value for _, value in series[bisect_left(series, (since,)) :]]
-                    found[channel] = max(values) - min(values) if values else 0.0
-        return found
 
     def _add(self, part: str, values: dict[str, float]) -> None:
         for channel, value in values.items():

@@ -1,20 +1,21 @@
-"""The observation window, in which the operator moves one named side at a time."""
+"""The observation window: the operator moves one named side at a time, and then all at once."""
 
-from collections.abc import Callable
+from bisect import bisect_left
+from dataclasses import dataclass
 from functools import partial
 
 from spine_lab.adapters import Move, Operator
-from spine_lab.adapters.operator import display_name
+from spine_lab.adapters.operator import MoveKind, display_name
 from spine_lab.debug.checks.context import CheckContext
-from spine_lab.debug.verify.following import Turn
-from spine_lab.debug.verify.previews import Previews
-from spine_lab.debug.verify.signals import Signals
-from spine_lab.devices.device import GRIPPER
+from spine_lab.debug.verify.channels import Channel, Sides, travel
+from spine_lab.debug.verify.monitor import SAMPLE_S, Monitor
 
-SAMPLE_S = 0.1
 STILL_S = 2.0
 PATIENCE_S = 120.0
 """How long the operator may take over one move."""
+
+TOGETHER_S = 1.5
+"""How long all the arms must be seen to move at once."""
 
 RETURN_S, NEAR_REST = 30.0, 0.25
 """How long a leader may take to be brought back, and within how many radians it is back."""
@@ -22,80 +23,125 @@ RETURN_S, NEAR_REST = 30.0, 0.25
 _OPENINGS = ((0.4, 0.7), (0.25, 0.55))
 """Where a trigger may be left. No two sides share a value, and each is far from both ends."""
 
-
-def watch(
-    context: CheckContext, operator: Operator, signals: Signals, previews: Previews
-) -> dict[str, Turn]:
-    """Have each side moved in turn while everything is measured, and return when each was."""
-    host, profile = context.host, context.profile
-    limits, sides = profile.tolerances, profile.goals.follows
-
-    def sample_for(seconds: float, done: Callable[[], bool] = lambda: False) -> None:
-        deadline = host.now() + seconds
-        while host.now() < deadline and not done():
-            host.sleep(SAMPLE_S)
-            signals.sample()
-            previews.sample()
-
-    def take_stills() -> None:
-        asked = host.now()
-        sample_for(limits.stale_s + SAMPLE_S, lambda: previews.are_newer_than(asked))
-        previews.take_stills()
-
-    def has_moved(side: str, began: float) -> bool:
-        """Say whether the operator has finished, or all has moved and come to rest."""
-        travel = signals.travel(side, began)
-        moved = [channel for channel in travel if travel[channel] >= limits.exercised]
-        waiting = [channel for channel in travel if channel not in moved]
-        operator.show_progress(moved, waiting)
-        if not operator.is_moving():
-            return True
-        lately = signals.travel(side, host.now() - STILL_S).values()
-        return bool(moved) and not waiting and max(lately) < limits.joint_rad / 2
-
-    moves = {}
-    take_stills()
-    for index, side in enumerate(sides):
-        began = host.now()
-        operator.begin(_move(context, signals, side, _OPENINGS[index % len(_OPENINGS)]))
-        sample_for(PATIENCE_S, partial(has_moved, side, began))
-        moves[side] = began, host.now()
-        sample_for(max(limits.lag_s, began + limits.window_s / len(sides) - host.now()))
-        take_stills()
-    if not sides:
-        sample_for(limits.window_s)
-        take_stills()
-    return {side: Turn(began, stopped, host.now()) for side, (began, stopped) in moves.items()}
+_INSTRUCTIONS: dict[MoveKind, str] = {
+    "sweep": "Turn each joint as far as is safe, both ways from the start pose, and squeeze the "
+    "trigger. Then leave each joint a different way from the start pose",
+    "one_way": "Turn each joint by 25 degrees or more, each by a different amount",
+    "other_way": "Turn each joint by 25 degrees or more, the other way than just now",
+}
 
 
-def lower_arms(context: CheckContext, operator: Operator, signals: Signals) -> None:
-    """Have each leader brought back to its start pose, before its follower goes limp there."""
-    host = context.host
-    for side, goal in context.profile.goals.follows.items():
+@dataclass(frozen=True)
+class Motion:
+    """When the leaders began to move, when the last stopped, and when the window ended."""
+
+    began: float
+    stopped: float
+    ended: float
+    together_from: float | None = None
+    """When they were asked to move all at once, if they were."""
+
+
+class Window:
+    """Tells the operator what to move, and measures until it has been."""
+
+    def __init__(
+        self, context: CheckContext, operator: Operator, sides: Sides, monitor: Monitor
+    ) -> None:
+        self._host, self._profile, self._operator = context.host, context.profile, operator
+        self._sides, self._monitor = sides, monitor
+        self._names, self._limits = list(context.profile.goals.follows), context.profile.tolerances
+
+    def exercise(self, again: bool = False) -> Motion:
+        """Have each side moved in turn, then all at once if they can be watched.
+
+        A follower that cannot be is held in one pose and, `again`, in the opposite one.
+        """
+        host, monitor, names = self._host, self._monitor, self._names
+        monitor.take_stills()
+        began = stopped = host.now()
+        held: MoveKind = "other_way" if again else "one_way"
+        together_from = None
+        for side in names:
+            stopped = self._move(side, "sweep" if self._sides.is_live(side) else held)
+            monitor.take_stills()
+        if len(names) > 1 and all(map(self._sides.is_live, names)):
+            together_from, stopped = host.now(), self._move_together()
+        monitor.sample_for(monitor.since + self._limits.window_s - host.now())
+        monitor.take_stills()
+        return Motion(began, stopped, host.now(), together_from)
+
+    def lower_arms(self) -> None:
+        """Have each leader brought back to its start pose, before its follower goes limp there."""
+        host, operator = self._host, self._operator
+        for side, goal in self._profile.goals.follows.items():
+            text = (
+                f"Bring the {display_name(goal.leader[0])} back to its start pose, with the "
+                "trigger open. Its follower is about to go limp."
+            )
+            operator.begin(Move(side, 1.0, text, kind="to_rest"))
+            operator.show_progress([], [])
+            deadline = host.now() + RETURN_S
+            while host.now() < deadline and operator.is_moving():
+                host.sleep(SAMPLE_S)
+                away = self._sides.signals.way_back(goal.leader[0])
+                if away is not None and away < NEAR_REST:
+                    break
+            host.sleep(STILL_S / 2)
+
+    def _move(self, side: str, kind: MoveKind) -> float:
+        """Have one side moved, and return when it stopped."""
+        opening = self._opening(side)
         text = (
-            f"Bring the {display_name(goal.leader[0])} back to its start pose, with the trigger "
-            "open. Its follower is about to go limp."
+            f"{self._profile.procedures.teleoperate.replace('{side}', side)} {_INSTRUCTIONS[kind]}"
+            f", set the trigger about {opening:.0%} open, and hold it there."
         )
-        operator.begin(Move(side, 1.0, text, to_rest=True))
-        operator.show_progress([], [])
-        deadline = host.now() + RETURN_S
-        while host.now() < deadline and operator.is_moving():
-            host.sleep(SAMPLE_S)
-            away = signals.way_back(goal.leader[0])
-            if away is not None and away < NEAR_REST:
-                break
-        host.sleep(STILL_S / 2)
+        self._operator.begin(Move(side, opening, text, kind=kind))
+        self._monitor.sample_for(PATIENCE_S, partial(self._has_moved, side))
+        stopped = self._host.now()
+        self._monitor.sample_for(self._limits.lag_s)
+        return stopped
 
+    def _move_together(self) -> float:
+        text = (
+            "Now move all the leaders at once, for a few seconds. Then leave each joint a "
+            "different way from the start pose, and hold it there."
+        )
+        began = self._host.now()
+        for side in self._names:
+            self._operator.begin(Move(side, self._opening(side), text, kind="together"))
 
-def _move(
-    context: CheckContext, signals: Signals, side: str, openings: tuple[float, float]
-) -> Move:
-    """Choose an opening that the gripper does not have already, so that a stuck one shows."""
-    parts = context.profile.goals.follows[side].follower
-    had = [series[0][1] for p in parts if (series := signals.series.get((p, GRIPPER)))]
-    opening = max(openings, key=lambda choice: abs(choice - had[0]) if had else 0)
-    text = (
-        f"{context.profile.procedures.teleoperate.replace('{side}', side)} Set its trigger about "
-        f"{opening:.0%} open, move each joint by a different amount, and keep it there to the end."
-    )
-    return Move(side, opening, text)
+        def is_over() -> bool:
+            self._operator.show_progress([], [])
+            channels = [c for side in self._names for c in self._sides.channels(side)]
+            return not self._operator.is_moving() or (
+                self._is_still(channels)
+                and self._sides.seconds_moving(self._names, began, self._host.now()) >= TOGETHER_S
+            )
+
+        self._monitor.sample_for(PATIENCE_S, is_over)
+        stopped = self._host.now()
+        self._monitor.sample_for(self._limits.lag_s)
+        return stopped
+
+    def _has_moved(self, side: str) -> bool:
+        """Say whether the operator has finished, or all has moved enough and come to rest."""
+        channels = [c for c in self._sides.channels(side) if c.leader_is_live or c.follower_is_live]
+        waiting = [channel.name for channel in channels if channel.shortfall(self._limits)]
+        moved = [channel.name for channel in channels if channel.name not in waiting]
+        self._operator.show_progress(moved, waiting)
+        if not self._operator.is_moving():
+            return True
+        return bool(moved) and not waiting and self._is_still(channels)
+
+    def _is_still(self, channels: list[Channel]) -> bool:
+        since = (self._host.now() - STILL_S,)
+        lately = (c.witness[bisect_left(c.witness, since) :] for c in channels)
+        return all(travel(series) < self._limits.joint_rad / 2 for series in lately)
+
+    def _opening(self, side: str) -> float:
+        """Choose an opening that the gripper did not have already, so that a stuck one shows."""
+        choices = _OPENINGS[self._names.index(side) % len(_OPENINGS)]
+        grippers = (c for c in self._sides.channels(side) if not c.is_joint and c.follower)
+        had = next((gripper.follower[0][1] for gripper in grippers), choices[1])
+        return max(choices, key=lambda choice: abs(choice - had))

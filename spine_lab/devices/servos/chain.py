@@ -90,10 +90,13 @@ class ChainSettings(Device):
         """The servos' ids, from the base on."""
         return [servo.id for servo in self.servos.values()]
 
+    @property
+    def inner_wires(self) -> list[str]:
+        return [servo.via for servo in self.servos.values() if servo.via]
+
     def problems(self, part: str, profile: ProfileView) -> Iterator[Problem]:
         yield from among("adapter", [self.adapter], profile.path_to_host(part)[1:], "upstream part")
-        wires = [servo.via for servo in self.servos.values()]
-        yield from among("servos", wires, profile.parts, "wire")
+        yield from among("servos", self.inner_wires, profile.parts, "wire")
         if any(servo.ticks_per_unit == 0 for servo in self.servos.values()):
             yield "servos", "ticks_per_unit cannot be 0"
 
@@ -146,6 +149,17 @@ class ChainSettings(Device):
 
     def usb_part(self, part: str) -> str:
         return self.adapter
+
+    def limits(self, context: DeviceContext, part: str) -> dict[str, tuple[float, float]]:
+        scales, found = self.scales(context, part), {}
+        for name, motor in self.read_calibration(context, part).items():
+            if name in scales and motor.span > 0:
+                zero, unit = scales[name]
+                found[name] = (motor.range_min - zero) / unit, (motor.range_max - zero) / unit
+        return found
+
+    def connection_count(self, context: DeviceContext, part: str) -> int | None:
+        return super().connection_count(context, self.adapter)
 
     def unidentified_joints(self, context: DeviceContext, part: str) -> list[str]:
         """Servos that each hold something of their own have been told apart already."""

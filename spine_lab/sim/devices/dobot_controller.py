@@ -23,9 +23,9 @@ _FLAGS = {
 
 _ARRIVED = 0.002
 _EPOCH_MS = 1_767_225_600_000
-_PACKET = struct.Struct(
-    "<H14xQQQ8x8s8xd120x6d192x6d6d96x6d353xBBBBBxB88x6d272x"
-)  # The offsets that drivers.dobot reads, and those around them that other clients do.
+# The offsets that drivers.dobot reads, and those around them that other clients do.
+_HEAD = struct.Struct("<H14xQQQ")
+_BODY = struct.Struct("<8x8s8xd120x6d192x6d6d96x6d353xBBBBBxB88x6d272x")
 
 
 class Controller:
@@ -41,6 +41,7 @@ class Controller:
         self._goal: list[float] | None = None
         self._step = 0.0
         self._packet = -1.0, b""
+        self._body: tuple[object, bytes] = None, b""
 
     @property
     def alarms(self) -> list[int]:
@@ -122,12 +123,16 @@ class Controller:
 
     def _encode(self, now: float) -> bytes:
         arm, mode = self.arm, self.mode
+        state = arm.steps, mode, self.speed_factor, self.tool_reach
+        if self._body[0] != state:
+            self._body = state, self._encode_body(mode)
+        head = _HEAD.pack(dobot.PACKET_SIZE, self.outputs, mode, _EPOCH_MS + round(now * 1000))
+        return head + self._body[1]
+
+    def _encode_body(self, mode: Mode) -> bytes:
+        arm = self.arm
         enabled, running, alarm = _FLAGS.get(mode, (False, False, False))
-        return _PACKET.pack(
-            dobot.PACKET_SIZE,
-            self.outputs,
-            mode,
-            _EPOCH_MS + round(now * 1000),
+        return _BODY.pack(
             dobot.MAGIC,
             self.speed_factor * 100,
             *map(math.degrees, arm.setpoint + arm.joints + arm.speeds),

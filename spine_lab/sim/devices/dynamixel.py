@@ -18,6 +18,7 @@ class DynamixelServo(Servo):
 
     BUS = dynamixel.DynamixelBus
     SPEED_UNIT = 0.229 / 60 * TICKS_PER_TURN
+    MOTION = range(GOAL_VELOCITY.address, 120)
 
     def boot(self) -> None:
         super().boot()

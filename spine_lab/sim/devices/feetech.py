@@ -17,6 +17,7 @@ class FeetechServo(Servo):
 
     BUS = feetech.FeetechBus
     SPEED_UNIT = 1.0
+    MOTION = range(feetech.ACCELERATION, feetech.TORQUE_LIMIT)
 
     def boot(self) -> None:
         super().boot()

@@ -22,8 +22,12 @@ FIRMWARE = (
 
 _GRIPPER, _FAST, _SLOW = struct.Struct(">ihBx"), struct.Struct(">hhi"), struct.Struct(">HhbBH")
 _STATUS = struct.Struct(">BBBxB3x")
-_FEEDBACK = {n + role for n in (piper.STATUS, *piper.FEEDBACK) for role in (0, piper.OTHER_ROLE)}
-_TELEMETRY = {*range(piper.END_POSE, piper.END_POSE + 3), *range(piper.FAST, piper.SLOW + 6)}
+_FEEDBACK = frozenset(
+    n + role for n in (piper.STATUS, *piper.FEEDBACK) for role in (0, piper.OTHER_ROLE)
+)
+_TELEMETRY = frozenset(
+    [*range(piper.END_POSE, piper.END_POSE + 3), *range(piper.FAST, piper.SLOW + 6)]
+)
 _MILLIAMPS_PER_NEWTON_METRE = [1000 / 1.18125] * 3 + [1000 / 0.95844] * 3
 _FOLLOW_ME = (piper.MODE, bytes([1, 1, 100, piper.HIGH_FOLLOW, 0, 0, 0, 0]))
 
@@ -88,7 +92,8 @@ class FollowerArm:
 
     def tick(self) -> None:
         """Run one control period."""
-        self._arm.approach(self._goal, self._step)
+        if self._arm.setpoint != self._goal:
+            self._arm.approach(self._goal, self._step)
 
     def feedback(self) -> list[CanFrame]:
         """Return the status, the joints and the gripper, which come at 200 Hz."""
@@ -170,20 +175,27 @@ class PiperTwin(ArmTwin, CanTwin):
         super().__init__(spec, state, surroundings)
         self._ticks = round(surroundings.now() / surroundings.tick_s)
         self._follower: FollowerArm | None = None
+        self._heard: list[CanFrame] = []
+        """The last frames, if to hear them again would change nothing."""
+        self._sent: tuple[object, list[CanFrame]] = None, []
+        """The last frames, after the state that they show."""
         if spec.role == "follower":
             self._follower = FollowerArm(surroundings.follower, state.memory, surroundings.tick_s)
 
     def update(self) -> None:
         super().update()
+        self._heard, self._sent = [], (None, [])
         if self._follower:
             self._follower.is_a_follower = self.state.as_set_up
             if not self.state.powered:
                 self._follower.set_enabled(False)
 
     def hear(self, frames: list[CanFrame]) -> None:
-        if self._follower:
+        if self._follower and frames != self._heard:
+            self._heard, self._sent = frames, (None, [])
             for frame in frames:
                 if answers := self._follower.receive(frame):
+                    self._heard = []
                     self.surroundings.send_can(answers)
 
     def tick(self) -> None:
@@ -192,11 +204,15 @@ class PiperTwin(ArmTwin, CanTwin):
         bus, follower = self.surroundings, self._follower
         if follower is None:
             if self._ticks % 2 == 0:
-                *joints, opening = bus.leader.sense()
-                bus.send_can([_FOLLOW_ME, *_pose_frames(piper.COMMAND, joints, opening, 1)])
+                if (pose := bus.leader.sense()) != self._sent[0]:
+                    commands = _pose_frames(piper.COMMAND, pose[:-1], pose[-1], 1)
+                    self._sent = pose, [_FOLLOW_ME, *commands]
+                bus.send_can(self._sent[1])
             return
         follower.tick()
         if bus.is_listened_to(_FEEDBACK):
-            bus.send_can(follower.feedback())
+            if (steps := bus.follower.steps) != self._sent[0]:
+                self._sent = steps, follower.feedback()
+            bus.send_can(self._sent[1])
         if bus.is_listened_to(_TELEMETRY):
             bus.send_can(follower.telemetry(with_drivers=self._ticks % 5 == 0))

@@ -48,6 +48,8 @@ class Servo:
     BUS: ClassVar[type[ServoBus]]
     SPEED_UNIT: ClassVar[float]
     """Ticks a second, in one unit of its speed registers."""
+    MOTION: ClassVar[range]
+    """The addresses of its goal position, and of the speed and acceleration that go with it."""
     MAX_TEMPERATURE = 70
 
     def __init__(self, spec: ServoSpec, baud: int, eeprom: str = "", table: str = "") -> None:

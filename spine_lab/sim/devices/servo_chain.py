@@ -14,6 +14,7 @@ from spine_lab.sim.devices.servo import TABLE_SIZE, Servo, ServoSpec
 from spine_lab.sim.parts import PartSpec
 
 MOVING_RAD_S = 0.05
+MAX_ANSWERS = 64
 
 
 class ChainSpec(PartSpec):
@@ -98,6 +99,11 @@ class ServoChain(ArmTwin, SerialTwin):
         self._strengths: dict[str, float] = {}
         self._latched = state.memory.get("error", 0)
         self._turning: set[str] = set()
+        self._tables = [servo.table for servo in self.servos.values()]
+        self._sensed: list[float] = []
+        self._answers: dict[tuple[bytes, int], bytes] = {}
+        self._answers_hold_for = b""
+        """Requests that changed nothing are answered alike, while the joints and tables last."""
 
     def encode(self, status: Packet) -> bytes:
         """Return the bytes of an answer."""
@@ -110,6 +116,7 @@ class ServoChain(ArmTwin, SerialTwin):
     def update(self) -> None:
         """A break in the daisy chain takes the power from every servo beyond it."""
         super().update()
+        self._answers.clear()
         was_powered, self._powered = self._powered, []
         is_fed = self.state.powered
         for channel, servo in self.servos.items():
@@ -127,12 +134,19 @@ class ServoChain(ArmTwin, SerialTwin):
     def receive(self, data: bytes, baud: int) -> bytes:
         if self._latched != self.state.memory.get("error", 0):
             self.update()
-        listening = [channel for channel in self._powered if self.servos[channel].hears(baud)]
-        if not listening:
-            return b""
-        self._buffer += data
-        requests = self.SERVO.BUS.take_packets(self._buffer)
-        return b"".join([self._obey(request, listening) for request in requests])
+        sensed, tables = self._values(), b"".join(self._tables)
+        is_at_rest = (
+            sensed == self._sensed and tables == self._answers_hold_for and not self._buffer
+        )
+        if not is_at_rest or len(self._answers) > MAX_ANSWERS:
+            self._answers.clear()
+            self._sensed, self._answers_hold_for = sensed, tables
+        elif (answer := self._answers.get((data, baud))) is not None:
+            return answer
+        answer = self._work_out(data, baud)
+        if is_at_rest and not self._buffer and b"".join(self._tables) == tables:
+            self._answers[data, baud] = answer
+        return answer
 
     def save(self, channel: str) -> None:
         """Put a servo's registers into the state, and have them take effect."""
@@ -141,6 +155,14 @@ class ServoChain(ArmTwin, SerialTwin):
             self.state.memory[channel] = servo.table.hex()
         self.state.eeprom[channel] = servo.eeprom.hex()
         self._refresh(channel)
+
+    def _work_out(self, data: bytes, baud: int) -> bytes:
+        listening = [channel for channel in self._powered if self.servos[channel].hears(baud)]
+        if not listening:
+            return b""
+        self._buffer += data
+        requests = self.SERVO.BUS.take_packets(self._buffer)
+        return b"".join([self._obey(request, listening) for request in requests])
 
     def _obey(self, request: Packet, listening: list[str]) -> bytes:
         size, by_id = self.SERVO.BUS.ADDRESS_BYTES, dict[int, list[str]]()
@@ -194,9 +216,9 @@ class ServoChain(ArmTwin, SerialTwin):
             return self.BAD_ADDRESS
         registers, had_torque = servo.registers, servo[servo.registers.torque_enable]
         if not had_torque and channel in self._indices:  # So that the torque comes on in place.
-            servo[registers.goal] = servo.ticks_at(self._values()[self._indices[channel]])
+            servo[registers.goal] = servo.ticks_at(self._sensed[self._indices[channel]])
         code = servo.write(address, data)
-        if had_torque and address == registers.goal.address and len(data) == registers.goal.size:
+        if had_torque and address in servo.MOTION and address + len(data) - 1 in servo.MOTION:
             self.state.memory[channel] = servo.table.hex()
             self._aim(channel)  # This is most of the traffic, and it changes nothing else.
         else:
@@ -210,7 +232,7 @@ class ServoChain(ArmTwin, SerialTwin):
 
     def _measure(self, asked: range) -> None:
         """Update the positions and, if they are among the addresses asked, the speeds and loads."""
-        values, registers = self._values(), self.SERVO.BUS.REGISTERS
+        values, registers = self._sensed, self.SERVO.BUS.REGISTERS
         wants_more = any(
             r.address in asked for r in (registers.velocity, registers.load, registers.moving)
         )

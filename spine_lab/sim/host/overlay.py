@@ -165,7 +165,7 @@ class OverlayWorkspace(Workspace):
 @contextmanager
 def overlay_of(originals: Iterable[Path]) -> Iterator[Overlay]:
     """Yield an Overlay in a temporary folder."""
-    _install_hook()
+    install_hook()
     with tempfile.TemporaryDirectory(prefix=_PREFIX) as name:
         root = Path(name).resolve()
         _OPEN[root] = Overlay(root, originals)
@@ -188,14 +188,17 @@ def _listing(folder: Path, limit: int) -> list[Path] | None:
 
 
 @functools.cache
-def _install_hook() -> None:
+def install_hook() -> None:
+    """Have this process check each path that a twin's program opens or changes."""
     sys.addaudithook(_before_change)
 
 
 def _before_change(event: str, arguments: tuple[Any, ...]) -> None:
-    if not _OPEN or event not in _EVENTS or _IS_COPYING.get():
+    if event not in _EVENTS or _IS_COPYING.get() or (RUNNING_ON.get(None) is None and not _OPEN):
         return
     if event == "open":
+        if arguments[1] is not None:  # `os.open` has no mode, and may be relative to a `dir_fd`.
+            _refuse_if_relative(arguments[0])
         if arguments[2] & _WRITING:
             _prepare(arguments[0], keep_content=not arguments[2] & os.O_TRUNC)
     elif event in _CHANGES_ENTRY:
@@ -210,7 +213,8 @@ def _before_change(event: str, arguments: tuple[Any, ...]) -> None:
 
 def _prepare(name: Any, is_entry: bool = False, keep_content: bool = True) -> None:
     """Get a file, or only its entry in its folder, ready to be changed."""
-    if isinstance(name, int):
+    _refuse_if_relative(name)
+    if isinstance(name, int) or not _OPEN:
         return
     path, host = Path(os.fsdecode(name)).absolute(), RUNNING_ON.get(None)
     running_in = overlay_at(host.workspace.root) if host else None
@@ -220,3 +224,13 @@ def _prepare(name: Any, is_entry: bool = False, keep_content: bool = True) -> No
         else:
             real = overlay.detach(path, keep_content)
         overlay.demand_writable(real)
+
+
+def _refuse_if_relative(name: Any) -> None:
+    """A twin's program shares the user's working directory, so such a path would lead astray."""
+    host = RUNNING_ON.get(None)
+    if host is None or isinstance(name, int) or Path(path := os.fsdecode(name)).is_absolute():
+        return
+    if Path.cwd() != host.workspace.root:
+        advice = "on a twin only `open` takes a relative path; build this one from __file__"
+        raise OSError(errno.EINVAL, advice, path)

@@ -11,7 +11,7 @@ from spine_lab.adapters.host import RUNNING_ON
 from spine_lab.adapters.python_options import split_options
 from spine_lab.sim.host.environment import Environment
 from spine_lab.sim.host.importer import LOOP_HOOK, Importer
-from spine_lab.sim.host.overlay import overlay_at
+from spine_lab.sim.host.overlay import install_hook, overlay_at
 from spine_lab.sim.host.scheduler import CtrlC, Scheduler
 from spine_lab.sim.host.stand_ins import stand_ins
 from spine_lab.sim.host.streams import WRITE_S, Handle
@@ -87,6 +87,7 @@ class TwinProcess(io.TextIOBase):
             handle.close()
 
     def _run(self) -> None:
+        install_hook()
         RUNNING_ON.set(self._host)
         try:
             self._exit(self._execute())

@@ -97,7 +97,12 @@ class TwinHost:
         links = [Link("lo", "ether", True, True, ("127.0.0.1/8",))]
         if ethernet := self._world.rig.ethernet:
             addresses = (str(ethernet.address),) if self._ethernet() else ()
-            links.append(Link(ethernet.name, "ether", True, bool(self._live("switch")), addresses))
+            switches = (self._world.state.parts[s] for s in self._world.rig.of_kind("switch"))
+            changes = 2 * sum(switch.disconnects for switch in switches)
+            carrier = bool(self._live("switch"))
+            links.append(
+                Link(ethernet.name, "ether", True, carrier, addresses, carrier_changes=changes)
+            )
         for can in sorted(self._live("can_adapter").values(), key=lambda state: state.node):
             up = can.bitrate is not None
             links.append(Link(can.node, "can", up, up, (), can.bitrate, can.usb_port, can.wedged))
@@ -123,10 +128,13 @@ class TwinHost:
         world = self._world
         found = [
             UsbDevice(
-                world.state.parts[name].usb_port, usb_id, 5000 if self._is_usb3(name) else 480
+                state.usb_port,
+                usb_id,
+                megabits=5000 if self._is_usb3(name) else 480,
+                address=2 + state.disconnects % 126,
             )
-            for name in world.live
-            if (usb_id := world.rig.usb_id(name))
+            for name, state in world.state.parts.items()
+            if name in world.live and (usb_id := world.rig.usb_id(name))
         ]
         return sorted(found, key=lambda device: device.usb_port)
 

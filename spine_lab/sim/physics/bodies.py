@@ -17,6 +17,9 @@ FIELD_OF_VIEW = math.radians(85)
 TILE = 0.12
 """The side, in metres, of the squares on everything at table height."""
 
+AT_REST, SETTLING_TICKS = 1e-4, 10
+"""Physics sleeps after this many ticks below this speed, until a motor or its target changes."""
+
 _BACKDROP = (120, 130, 145)
 
 
@@ -55,6 +58,11 @@ class Bodies:
         self.engine = start_engine(engine, rig, scene.tick_s)
         self.arms: dict[str, Follower] = {}
         self.targets: list[float] = []
+        self.steps = 0
+        """How often the arms have been moved. While it stays the same, so do they."""
+        self._aimed_at: list[float] = []
+        self._ticks_at_rest = 0
+        self._views: dict[str, tuple[int, Image]] = {}
         self.actuators: dict[tuple[int, int], Actuator] = {}
         """Of the arms that are not ideal, by the span of their joints."""
         for name, mount in scene.arms.items():
@@ -69,6 +77,7 @@ class Bodies:
         """Set the state, with the servos holding it."""
         self.engine.place(positions, velocities)
         self.targets = list(positions)
+        self.steps, self._ticks_at_rest = self.steps + 1, 0
         self.positions, self.velocities, self.efforts = self.engine.joints()
 
     def step(self) -> None:
@@ -76,11 +85,29 @@ class Bodies:
         targets = list(self.targets) if self.actuators else self.targets
         for (start, stop), actuator in self.actuators.items():
             targets[start:stop] = actuator.aim(targets[start:stop])
+        if targets != self._aimed_at:
+            self._aimed_at, self._ticks_at_rest = list(targets), -1
+        elif self._ticks_at_rest >= SETTLING_TICKS:
+            return
         self.engine.step(targets)
+        self.steps += 1
         self.positions, self.velocities, self.efforts = self.engine.joints()
+        is_moving = self._ticks_at_rest >= 0 and max(map(abs, self.velocities), default=0) > AT_REST
+        self._ticks_at_rest = 0 if is_moving else self._ticks_at_rest + 1
+
+    def set_gain(self, joint: int, gain: float, torque: float = 1.0) -> None:
+        """Multiply one servo's stiffness and torque."""
+        self.engine.set_gain([joint], gain, torque)
+        self._ticks_at_rest = 0
 
     def view(self, camera: str) -> Image:
-        """Draw what a camera sees, with one ray for each pixel."""
+        """Return what a camera sees."""
+        if camera not in self._views or self._views[camera][0] != self.steps:
+            self._views[camera] = self.steps, self._draw(camera)
+        return self._views[camera][1]
+
+    def _draw(self, camera: str) -> Image:
+        """Cast one ray for each pixel."""
         point = self.scene.cameras[camera]
         origin, rays = np.array(point.at), self._rays[camera]
         if point.rides_on:
@@ -139,6 +166,11 @@ class Follower:
         """How far the gripper is open."""
         positions = self._bodies.positions
         return (positions[self._finger] + positions[self._finger + 1]) / self.stroke
+
+    @property
+    def steps(self) -> int:
+        """A count that stays the same for as long as the arm's state does."""
+        return self._bodies.steps
 
     @property
     def is_limp(self) -> bool:
@@ -222,6 +254,6 @@ class Follower:
     def _set_motors(self) -> None:
         for index, strength in enumerate(self._strengths, start=self._span.start):
             if self._is_carried:
-                self._bodies.engine.set_gain([index], 1.0)
+                self._bodies.set_gain(index, 1.0)
             else:
-                self._bodies.engine.set_gain([index], self._gain if strength else 0, strength or 1)
+                self._bodies.set_gain(index, self._gain if strength else 0, strength or 1)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -67,10 +68,18 @@ class ArmModel(files.Versioned):
     def frames(self, angles: Sequence[float]) -> list[Transform]:
         """Return where each joint is, and then the flange, for some angles in radians."""
         frames, reached = [], np.eye(4)
-        for origin, angle in zip(self.origins(), [*angles, 0], strict=True):
+        for origin, angle in zip(self._origins, [*angles, 0], strict=True):
             reached = reached @ origin @ _screw(2, math.degrees(angle), 0)
             frames.append(reached)
         return frames
+
+    def fingertips(self, angles: Sequence[float]) -> NDArray[np.float64]:
+        """Return where the fingertips are from the base, for some angles in radians."""
+        return (self.frames(angles)[-1] @ (0, 0, self.gripper.length, 1))[:3]
+
+    @cached_property
+    def _origins(self) -> list[Transform]:
+        return self.origins()
 
 
 class Mount(files.Schema):

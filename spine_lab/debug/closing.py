@@ -1,0 +1,106 @@
+"""Closes a case whose last cycle passed, unless a last look and a long watch find something."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+
+from spine_lab.adapters import Workspace
+from spine_lab.adapters.operator import display_name
+from spine_lab.debug.case_runner import CaseRunner
+from spine_lab.debug.checks.context import CheckContext
+from spine_lab.debug.checks.dropouts import dropouts
+from spine_lab.debug.coverage import covered, not_covered
+from spine_lab.debug.events import Closed, Diagnosed, Observed
+from spine_lab.debug.known_good import record_known_good
+from spine_lab.devices.findings import Finding, failures, finding, merged
+from spine_lab.profile import load_profile
+from spine_lab.profile.software import Software
+
+
+def close(work: CaseRunner) -> None:
+    """Close the case, or journal and diagnose what stands in the way."""
+    if work.history.verified and work.history.last(Observed, Diagnosed) == work.history.verified:
+        work.settle()
+    if (proof := work.history.verified) is None:
+        return
+    observed, context = work.look(work.history.seal, with_motion=False, brief=True)
+    observed = _with(observed, list(_changes_since(work, proof, context)))
+    if observed.passed and work.history.closed:
+        return
+    went_away = _went_away(work, proof)
+    if observed.passed:
+        observed = _with(observed, list(_intermittent(work, proof, observed, went_away)))
+    seconds = work.profile.tolerances.watch_s * (2 if went_away else 1)
+    if observed.passed and proof.watched_s < seconds:
+        observed = work.watch(observed, context, seconds)
+        observed = _with(observed, list(filter(None, [edits_since(work.folder, proof)])))
+    if not observed.passed:
+        work.record(observed, context)
+        work.settle()
+        return
+    findings = merged(proof.findings, observed.findings)
+    record_known_good(work.folder, work.workspace, work.profile)
+    work.journal.append(
+        Closed(
+            covered=list(covered(findings)),
+            not_covered=list(not_covered(work.profile, findings, went_away)),
+            seconds=observed.seconds,
+        )
+    )
+
+
+def edits_since(folder: Path, cycle: Observed) -> Finding | None:
+    """Return a blocker if the pipeline's files are no longer those that a cycle ran on."""
+    workspace = Workspace(folder / "workspace")
+    now = Software(workspace, load_profile(folder / "profile")).digests()
+    now |= {path: workspace.digest(path) for path in cycle.digests.keys() - now.keys()}
+    if changed := sorted({path for path, _ in now.items() ^ cycle.digests.items()}):
+        return _changed("workspace", f"changed after the last cycle: {', '.join(changed)}")
+    return None
+
+
+def _changes_since(work: CaseRunner, proof: Observed, context: CheckContext) -> Iterator[Finding]:
+    for moved in context.rebound:
+        yield _changed(moved.part, f"its {moved.field} became {moved.new} after the last cycle")
+    for part, (_, socket) in context.in_another_socket.items():
+        yield _changed(part, f"it went to USB socket {socket} after the last cycle")
+    context.rebound.clear()  # The next cycle finds them again, and can ask the operator.
+    yield from filter(None, [edits_since(work.folder, proof)])
+
+
+def _changed(part: str, evidence: str) -> Finding:
+    return finding("unchanged", part, "sealed", "software").blocked(evidence)
+
+
+def _went_away(work: CaseRunner, proof: Observed) -> list[Finding]:
+    """Return what has failed or dropped out since the last repair, on the same software."""
+    since = work.history.since_the_last_repair().all(Observed)
+    since = [observed for observed in since if observed.digests == proof.digests]
+    failed = [f for observed in since for f in failures(observed.findings)]
+    for earlier, later in pairwise(since):
+        failed += dropouts(work.profile, earlier.counts_after, later.counts_before)
+    return merged([], (found for found in failed if found.analyst != "software"))
+
+
+def _intermittent(
+    work: CaseRunner, proof: Observed, now: Observed, went_away: list[Finding]
+) -> Iterator[Finding]:
+    """Yield as failures those comings and goings that were not the operator's doing."""
+    operator = work.rig.operator
+    if lost := list(dropouts(work.profile, proof.counts_after, now.counts_before)):
+        names = ", the ".join(display_name(found.part) for found in lost)
+        question = "Did you unplug that, switch it off, or restart the computer?"
+        if not operator.permit(f"Since the last cycle, the {names} went and came back. {question}"):
+            yield from lost
+    listed = "".join(f"\n    {found.id}: {found.evidence}" for found in went_away)
+    if went_away and operator.permit(
+        f"No repair is on record for:\n{listed}\n\nDid that go away by itself?"
+    ):
+        for found in went_away:
+            evidence = f"this came and went by itself: {found.evidence}"
+            aspect = "steady" if found.aspect in ("connected", "complete") else found.aspect
+            yield found.model_copy(update={"evidence": evidence, "aspect": aspect})
+
+
+def _with(observed: Observed, findings: list[Finding]) -> Observed:
+    return observed.model_copy(update={"findings": merged(observed.findings, findings)})

@@ -1,0 +1,131 @@
+"""A follower's channels, each beside its leader's, and how much of each was exercised."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spine_lab.debug.checks.context import CheckContext
+from spine_lab.debug.verify.signals import Series, Signals
+from spine_lab.devices.context import Tolerances
+from spine_lab.devices.device import GRIPPER
+
+UNDER_WAY = 0.1
+"""A joint counts as moving above this speed, in radians a second."""
+
+
+def travel(series: Series) -> float:
+    """Return how far apart a series' extremes are."""
+    values = [value for _, value in series]
+    return max(values) - min(values) if values else 0.0
+
+
+@dataclass(frozen=True)
+class Channel:
+    """One joint, or the gripper. The leader's series is mapped to where the follower must be."""
+
+    part: str
+    name: str
+    led_by: str
+    leader: Series
+    follower: Series
+    commanded: Series
+    leader_is_live: bool
+    follower_is_live: bool
+    limits: tuple[float, float]
+    scale: float
+
+    @property
+    def is_joint(self) -> bool:
+        """Whether it is in radians."""
+        return self.name != GRIPPER
+
+    @property
+    def witness(self) -> Series:
+        """The series that best shows what the operator did."""
+        return self.follower if self.follower_is_live and not self.leader_is_live else self.leader
+
+    @property
+    def full_range(self) -> float:
+        """Its range, or the half turn of its leader if that is less."""
+        low, high = self.limits
+        return min(high - low, math.pi * min(abs(self.scale), 1))
+
+    def shortfall(self, tolerances: Tolerances) -> str:
+        """Say how it fell short of being turned both ways, and through its share of its range.
+
+        A joint that starts near a stop need not go toward it.
+        """
+        values = [value for _, value in self.witness] or [0.0]
+        start, least, most, side = values[0], min(values), max(values), tolerances.exercised
+        if not self.is_joint:
+            return "" if most - least >= side else f"moved by only {most - least:.2f}"
+        low, high = self.limits
+        went_down = start - least >= side or start - low < 2 * side
+        went_up = most - start >= side or high - start < 2 * side
+        if went_down != went_up:
+            return "turned only one way from its start pose"
+        needed = tolerances.range_share * self.full_range
+        if most - least < needed or not went_up:
+            turned = math.degrees(most - least)
+            return f"turned through only {turned:.0f}° of the {math.degrees(needed):.0f}° needed"
+        return ""
+
+
+class Sides:
+    """Gives each side's channels, as they have been measured so far."""
+
+    def __init__(self, context: CheckContext, signals: Signals) -> None:
+        self._profile, self.signals = context.profile, signals
+        followers = (p for side in self._profile.goals.follows.values() for p in side.follower)
+        self._limits = {p: self._profile.devices[p].limits(context, p) for p in followers}
+
+    def channels(self, side: str) -> list[Channel]:
+        """Return the channels of each part of a side's follower."""
+        goal, devices, signals = (
+            self._profile.goals.follows[side],
+            self._profile.devices,
+            self.signals,
+        )
+        found = []
+        for part in goal.follower:
+            for name in devices[part].channels:
+                source = goal.source(name)
+                leader = next(p for p in goal.leader if source.channel in devices[p].channels)
+                led = signals.series.get((leader, source.channel or name), [])
+                if (source.scale, source.offset) != (1, 0):
+                    led = [(time, source.scale * value + source.offset) for time, value in led]
+                found.append(
+                    Channel(
+                        part,
+                        name,
+                        led_by=leader,
+                        leader=led,
+                        follower=signals.series.get((part, name), []),
+                        commanded=signals.commanded.get((part, name), []),
+                        leader_is_live=signals.is_live(leader),
+                        follower_is_live=signals.is_live(part),
+                        limits=self._limits[part].get(name, (-math.inf, math.inf)),
+                        scale=source.scale,
+                    )
+                )
+        return found
+
+    def is_live(self, side: str) -> bool:
+        """Say whether a side's follower can be watched while it moves."""
+        return all(c.follower_is_live for c in self.channels(side) if c.is_joint)
+
+    def moving(self, side: str, times: NDArray[np.float64]) -> NDArray[np.bool_]:
+        """Say, for each step between some times, whether any joint of a side moved."""
+        is_moving = np.zeros(max(len(times) - 1, 0), bool)
+        for channel in self.channels(side):
+            if channel.is_joint and channel.witness:
+                angles = np.interp(times, *np.transpose(channel.witness))
+                is_moving |= np.abs(np.diff(angles)) > UNDER_WAY * np.diff(times)
+        return is_moving
+
+    def seconds_moving(self, sides: list[str], began: float, ended: float) -> float:
+        """Return for how long, between two times, some sides all moved at once."""
+        times = np.arange(began, ended, 0.1)
+        return 0.1 * int(np.all([self.moving(side, times) for side in sides], axis=0).sum())

@@ -1,0 +1,109 @@
+"""The long watch before a close, which catches faults that come and go."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from functools import partial
+
+from spine_lab.adapters import Move, Operator
+from spine_lab.debug.checks.context import CheckContext
+from spine_lab.debug.checks.soak import POLL_S, longest_silence_s, soak
+from spine_lab.debug.verify.monitor import Monitor
+from spine_lab.debug.verify.pipeline import Pipeline
+from spine_lab.debug.verify.signals import Signals
+from spine_lab.devices.findings import Finding, failures, finding, merged, unusable
+from spine_lab.engine.errors import HostError
+
+WATCH = "watch"
+"""The check whose finding says what was watched."""
+
+
+def watch(
+    context: CheckContext, operator: Operator, seconds: float, may_move: bool
+) -> tuple[list[Finding], dict[str, str]]:
+    """Watch the running pipeline, then the devices themselves if that has not shown them all.
+
+    Return the findings, and what each command printed.
+    """
+    goals, signals = context.profile.goals, Signals(context)
+    findings: list[Finding] = []
+    outputs: dict[str, str] = {}
+    watched, not_covered = [], f"A fault that comes less often than every {seconds:g} s"
+    if goals.moves or not may_move:
+        reason = "it moves the robot by itself" if goals.moves else "motion was not allowed"
+        not_covered += f"; a pipeline that fails after a while, as {reason}"
+    else:
+        with Pipeline(context, operator) as pipeline:
+            findings = list(_watch_pipeline(context, operator, pipeline, signals, seconds))
+        findings, outputs = [*pipeline.findings(rig_worked=True), *findings], pipeline.outputs
+        watched.append("the running pipeline")
+    if not watched or failures(findings) or not _has_shown_everything(context, signals):
+        findings = merged(findings, watch_devices(context, operator, seconds))
+        watched.append("every device")
+    summary = finding(WATCH, "rig", "sealed", "software").passed(
+        f"Watched for {seconds:g} s, hands off: {', then '.join(watched)}"
+    )
+    return [*findings, summary.model_copy(update={"not_covered": not_covered})], outputs
+
+
+def watch_devices(context: CheckContext, operator: Operator, seconds: float) -> Iterator[Finding]:
+    """Read every device directly, which shows where a fault that comes and goes is."""
+    show_wait = partial(operator.show_wait, "Hands off: every device is being read.")
+    return soak(context, at_rest=False, seconds=seconds, show_wait=show_wait)
+
+
+def _watch_pipeline(
+    context: CheckContext, operator: Operator, pipeline: Pipeline, signals: Signals, seconds: float
+) -> Iterator[Finding]:
+    host, profile = context.host, context.profile
+    pipeline.start("set_up")
+    operator.rest_leaders()
+    pipeline.start("bring_up", "teleoperation")
+    starts = [profile.procedures.teleoperate.replace("{side}", s) for s in profile.goals.follows]
+    text = " ".join([*starts, "Then hands off: the running pipeline is being watched."])
+    with ExitStack() as stack:
+        try:
+            monitor = Monitor(context, pipeline, signals, stack)
+        except HostError as error:
+            yield unusable("ros", str(error))
+            return
+        for side in profile.goals.follows:
+            operator.begin(Move(side, 1.0, text, kind="hands_off"))
+        while (elapsed_s := host.now() - monitor.since) < seconds and pipeline.is_teleoperating:
+            operator.show_wait(text, elapsed_s, seconds)
+            monitor.sample_for(min(1.0, seconds - elapsed_s))
+        operator.show_wait(text, seconds, seconds)
+        monitor.take_stills()
+        monitor.end()
+    pipeline.stop()
+    if pipeline.had_kept_running:
+        yield from _judge_silences(context, signals)
+        yield from (found for found in monitor.judge_topics(False) if found.status != "blocked")
+        yield from monitor.previews.freshness(monitor.until)
+
+
+def _judge_silences(context: CheckContext, signals: Signals) -> Iterator[Finding]:
+    """A relayed part is heard only when the pipeline asks it, so its silence may be a stall."""
+    limits = context.profile.tolerances
+    for part, answers in signals.answers.items():
+        silence_s = longest_silence_s(answers)
+        said = f"beside the pipeline, it was silent for up to {silence_s:.1f} s"
+        if part in signals.relayed:
+            polled = finding("polled", part, "stream", "readiness")
+            yield polled.judged(silence_s < limits.stale_s, said)
+        else:
+            steady = finding("steady", part, "steady")
+            yield steady.judged(silence_s <= limits.lag_s + POLL_S / 2, said)
+
+
+def _has_shown_everything(context: CheckContext, signals: Signals) -> bool:
+    """Say whether any device that dropped out would have been noticed beside the pipeline.
+
+    A software stack stops when a camera does.
+    """
+    profile, goals = context.profile, context.profile.goals
+    has_stack = any(program.stack for program in profile.pipeline.commands.values())
+    arms = [part for part, device in profile.devices.items() if device.channels]
+    return all(part in signals.answers for part in arms) and all(
+        has_stack or camera.preview or part in goals.publishes
+        for part, camera in goals.streams.items()
+    )
