@@ -26,7 +26,7 @@ def not_covered(
     """Yield a sentence on each thing that no check has seen."""
     if profile.goals.follows:
         yield "The rest of each joint's range, and motion under a load."
-        yield "What no encoder can show, such as a servo horn that has slipped."
+        yield "An offset that no encoder shows, and that is too small to see."
     parts_by_gap: dict[str, list[str]] = {}
     for found in (found for found in findings if found.not_covered):
         if found.id.kind == WATCH:

@@ -105,21 +105,22 @@ class Recorder(Examination):
                 path.chmod(present & ~(shut_out | shut_out >> 2))
 
     def _may_have_met_a_dropout(self, observed: Observed) -> bool:
-        """Say whether a running pipeline failed, with nothing to show why and no edit to try.
+        """Say whether to watch the devices, before a step is guessed at or the case gives up.
 
-        The devices are then watched before any step is guessed at, unless that has been in vain.
+        A dropout that fell between two checks leaves only a symptom behind.
         """
         failed, history = failures(observed.findings), self.history
-        if not failed or any(found.analyst in ("hardware", "software") for found in failed):
-            return False
-        printed = "\n".join(observed.outputs.values())
-        names_a_device = any(
-            re.search(sign.pattern, printed) for sign in self.profile.diagnostics.signatures
-        )
-        watched = [o for o in [*history.all(Observed), observed] if o.watched_s]
-        if not (names_a_device or failures(failed, "readiness")) or any(
-            not failures(earlier.findings, "hardware") for earlier in watched
-        ):
+        watches = (earlier for earlier in history.all(Observed) if earlier.watched_s)
+        was_in_vain = any(not failures(earlier.findings, "hardware") for earlier in watches)
+        if not failed or observed.watched_s or was_in_vain or failures(failed, "software"):
             return False
         proposal = self.diagnose(observed, History([*history.events, observed])).proposal
-        return not (proposal and proposal.edit)
+        if failures(failed, "hardware"):
+            return proposal is None
+        printed, signatures = (
+            "\n".join(observed.outputs.values()),
+            self.profile.diagnostics.signatures,
+        )
+        names_a_device = any(re.search(signature.pattern, printed) for signature in signatures)
+        is_physical = names_a_device or bool(failures(failed, "readiness"))
+        return is_physical and not (proposal and proposal.edit)

@@ -18,6 +18,8 @@ TURN_S, TURN_RAD = 0.5, 0.5
 SWEEP_S = 1.6
 """Seconds from one end of the working range to the other."""
 CLOSED = 0.05
+VISIBLE_RAD = 0.125
+"""The least difference between two joints that an eye is taken to see."""
 HAND_S = 1.5
 """Seconds for an arm that is moved by hand to get from one pose to the next."""
 POSES = ("middle", "sweep", "rest")
@@ -45,6 +47,11 @@ class SimulatedOperator:
     def permit(self, text: str) -> bool:
         """Decline: whatever is to be done to the rig goes through a step."""
         return False
+
+    def looks_alike(self, side: str, text: str) -> bool:
+        """Say whether no joint of a follower is visibly off its leader's."""
+        led, arm = self._world.leaders[side].pose(), self._world.bodies.arms[side]
+        return all(abs(a - b) < VISIBLE_RAD for a, b in zip(arm.joints, led, strict=False))
 
     def show_progress(self, moved: Sequence[str], waiting: Sequence[str]) -> None:
         """Pay no attention: the move is the same every time."""

@@ -143,3 +143,18 @@ def test_a_hand_that_pauses_is_not_taken_for_a_slow_loop():
     times = np.arange(0, 20, 0.02)
     ticks = np.round(np.clip(np.sin(3 * times), -0.8, 0.8) * 652)
     assert step_rate(times, ticks[:, None] / 652) == np.inf
+
+
+def test_a_slipped_horn_that_both_encoders_agree_on_is_seen_by_the_operator(make_twin):
+    twin = make_twin("so101_pair", "slipped_encoder leader")
+    assert not twin.healthy
+    assert sl.Case(twin).auto().fixes == [("slipped:leader", "calibrate leader")]
+    assert twin.healthy
+
+
+@pytest.mark.parametrize(("rig", "part"), [("xtrainer", "left_leader"), ("piper", "left_follower")])
+def test_a_dropout_of_under_half_a_second_is_repaired(make_twin, rig, part):
+    twin = make_twin(rig)
+    twin.inject("brownout", part, severity=0.28, every_s=78)
+    assert not twin.healthy
+    assert (sl.Case(twin).auto().closed, twin.state.parts[part].gap_s) == (True, 0)

@@ -11,7 +11,8 @@ import numpy as np
 from spine_lab.adapters import CameraStream
 from spine_lab.debug.checks.context import CheckContext
 from spine_lab.devices.cameras import Camera, demand_frame, pixel_difference
-from spine_lab.devices.device import GRIPPER, Reader
+from spine_lab.devices.context import Tolerances
+from spine_lab.devices.device import GRIPPER, Device, Reader
 from spine_lab.devices.findings import Finding, finding
 from spine_lab.profile import Profile
 from spine_lab.profile.schema import Follows
@@ -48,6 +49,15 @@ def longest_silence_s(answers: Iterable[object]) -> float:
     """Return the longest time for which polls brought nothing."""
     silences = (len(list(run)) for answered, run in groupby(answers, bool) if not answered)
     return max(silences, default=0) * POLL_S
+
+
+def is_a_dropout(silence_s: float, device: Device, limits: Tolerances) -> bool:
+    """Say whether a silence would make a follower late, who must also catch up afterwards.
+
+    A device that must be asked hides more: each poll that it misses takes a timeout too.
+    """
+    allowed_s = limits.lag_s / 2 if device.EXCLUSIVE else limits.lag_s
+    return silence_s > allowed_s - POLL_S / 4
 
 
 def soak(
@@ -124,13 +134,16 @@ def _judge_arm(context: CheckContext, part: str, watch: _Watch) -> Iterator[Find
         yield _attached(usb_part, watch)
         if watch.error:
             return
-    missed = sum(len(poll) < len(device.channels) for poll in watch.polls)
-    silence_s = longest_silence_s(watch.polls)
+    answers = [len(poll) >= len(device.channels) for poll in watch.polls]
+    missed, silence_s = answers.count(False), longest_silence_s(answers)
     said = f"it missed {missed} of {len(watch.polls)} polls"
     if silence_s:
         said += f", and was silent for up to {silence_s:.1f} s"
-    is_late = silence_s > limits.lag_s + POLL_S / 2
-    if watch.error or is_late or missed > limits.missed * len(watch.polls):
+    if (
+        watch.error
+        or is_a_dropout(silence_s, device, limits)
+        or missed > limits.missed * len(watch.polls)
+    ):
         yield steady.failed(watch.error or said)
         return
     yield steady.passed(said, narrowly=missed > 0)

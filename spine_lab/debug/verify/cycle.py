@@ -4,6 +4,7 @@ import base64
 import io
 from collections.abc import Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 
 import PIL.Image
 
@@ -178,7 +179,8 @@ def _teleoperate(
     moved, published = moving.judge_moves(profile, signals), monitor.judge_topics(followed)
     cameras = monitor.previews.findings(monitor.until, followed)
     traces = list(following.traces(context, sides, since, monitor.until))
-    return [*follows, *moved, *published, *cameras], traces
+    by_eye = following.judge_by_eye(profile, motion) if followed else ()
+    return [*follows, *by_eye, *moved, *published, *cameras], traces
 
 
 def _measure(
@@ -193,6 +195,8 @@ def _measure(
         window = Window(context, operator, sides, monitor)
         motion = window.exercise(again)
         monitor.end()
+        if pipeline.is_teleoperating:
+            motion = replace(motion, looked_alike=window.compare_by_eye())
         if pipeline.relays and pipeline.is_teleoperating:
             window.lower_arms()
     pipeline.stop()

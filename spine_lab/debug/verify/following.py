@@ -16,6 +16,7 @@ from spine_lab.debug.verify.signals import Series
 from spine_lab.debug.verify.window import TOGETHER_S, Motion
 from spine_lab.devices.context import Tolerances
 from spine_lab.devices.findings import Finding, finding
+from spine_lab.profile import Profile
 
 JUMP = 0.05
 """A step between samples, with rest on both sides, that no hand makes."""
@@ -32,6 +33,22 @@ def judge(context: CheckContext, sides: Sides, motion: Motion) -> list[Finding]:
     if motion.together_from is not None and all(f.status == "passed" for f in found.values()):
         found |= {f.part: f for f in _judge_together(context, sides, motion.together_from, motion)}
     return list(found.values())
+
+
+def judge_by_eye(profile: Profile, motion: Motion) -> Iterator[Finding]:
+    """Yield what the operator saw of each pair of arms whose encoders agree."""
+    for side, looked_alike in motion.looked_alike.items():
+        goal = profile.goals.follows[side]
+        pose = finding("pose", goal.leader[0], "calibrated").model_copy(
+            update={"alternatives": ((goal.follower[0], "calibrated"),)}
+        )
+        if looked_alike is None:
+            unseen = "whether its follower really has its pose, as nobody compared them by eye"
+            yield pose.passed("nobody looked", True).model_copy(update={"not_covered": unseen})
+        elif looked_alike:
+            yield pose.passed("by eye, its follower has the same pose")
+        else:
+            yield pose.failed("its follower has another pose, though their encoders agree")
 
 
 def traces(context: CheckContext, sides: Sides, since: float, until: float) -> Iterator[Trace]:

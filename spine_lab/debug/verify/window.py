@@ -1,7 +1,8 @@
 """The observation window: the operator moves one named side at a time, and then all at once."""
 
 from bisect import bisect_left
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import partial
 
 from spine_lab.adapters import Move, Operator
@@ -40,6 +41,8 @@ class Motion:
     ended: float
     together_from: float | None = None
     """When they were asked to move all at once, if they were."""
+    looked_alike: Mapping[str, bool | None] = field(default_factory=dict)
+    """By side: whether the operator saw both arms in one pose at the end."""
 
 
 class Window:
@@ -70,6 +73,21 @@ class Window:
         monitor.sample_for(monitor.since + self._limits.window_s - host.now())
         monitor.take_stills()
         return Motion(began, stopped, host.now(), together_from)
+
+    def compare_by_eye(self) -> dict[str, bool | None]:
+        """Ask whether the arms really stand alike, on each side with no other check of its zeros.
+
+        An encoder whose horn has slipped, or that was calibrated askew, agrees with itself.
+        """
+        answers = {}
+        for side, goal in self._profile.goals.follows.items():
+            if not (goal.rest or goal.mapping):
+                leader, follower = display_name(goal.leader[0]), display_name(goal.follower[0])
+                question = (
+                    f"Keep holding. Is each joint of the {follower} bent as the {leader}'s is?"
+                )
+                answers[side] = self._operator.looks_alike(side, question)
+        return answers
 
     def lower_arms(self) -> None:
         """Have each leader brought back to its start pose, before its follower goes limp there."""

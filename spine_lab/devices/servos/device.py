@@ -26,6 +26,7 @@ class ServoChain(ChainSettings):
     KNOWLEDGE = Knowledge(
         {
             **knowledge.ARM_MODES,
+            "slipped_horn": mode("calibrated", 0.003, "has a horn that has slipped", FOLLOWER),
             "alarm": knowledge.ALARM,
             "brownout": knowledge.BROWNOUT,
             "sluggish": mode("prompt", 0.003, "obeys late", FOLLOWER),
@@ -56,7 +57,7 @@ class ServoChain(ChainSettings):
                 "Support the {part}, which may drop. Give it a supply of the voltage that is "
                 "printed on its servos.",
             ),
-            step("calibrate", 300, "slipped miscalibrated", "Calibrate the {part}."),
+            step("calibrate", 300, "slipped slipped_horn miscalibrated", "Calibrate the {part}."),
             step(
                 "restore",
                 180,
