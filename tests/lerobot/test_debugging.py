@@ -5,13 +5,22 @@ import shutil
 import sys
 
 import pytest
+import yaml
+
+import spine_lab as sl
 
 pytestmark = pytest.mark.system
 
 
-def debug(bench, command, after_step=lambda: None):
+def debug(bench, command, after_step=lambda: None, is_watched_in_full=False):
     """Make a rig, and do what each status asks. Return the last, the proposals, and all words."""
     bench.new_rig(command)
+    if not is_watched_in_full:
+        file = bench.home / "rig/profile/diagnostics.yaml"
+        diagnostics = yaml.safe_load(file.read_text())
+        diagnostics["tolerances"] |= {"watch_s": 2, "window_s": 3}
+        file.write_text(yaml.safe_dump(diagnostics))
+        assert sl.doctor(file.parent) == []
     assert not (bench.home / "rig/known_good.json").exists()
     status, asked, words = bench.spine_lab("debug", "start", "rig"), [], ""
     while (step := status["next"]) and len(asked) < 4:
@@ -47,9 +56,12 @@ def contents(folder):
 def test_a_healthy_rig_closes_untouched_and_is_watched_live(bench, version, rig, arms, changes):
     bench = bench(version, rig)
     before = contents(bench.calibration)
-    status, asked, _ = debug(bench, bench.command(arms, **changes))
+    status, asked, _ = debug(
+        bench, bench.command(arms, **changes), is_watched_in_full=arms == "so101"
+    )
     assert (status["closed"], asked, status["command"]) == (True, [], None)
     assert contents(bench.calibration) == before
+    assert status["covered"][-1].endswith("hands off: the running pipeline.")
     events = map(json.loads, (bench.home / "rig/cases/001/journal.jsonl").read_text().splitlines())
     (cycle,) = (event for event in events if event.get("is_cycle"))
     assert "Teleop loop time" in cycle["outputs"]["teleoperation"]
