@@ -30,11 +30,11 @@ NOISE = {
 
 
 def noisy_rig(rig: str) -> sl.Scenario:
-    """Serial lines lose nothing in it: one lost packet ends the X-Trainer's programs."""
-    faults = [f.at(NOISE[f.kind]) for f in sl.catalogue(rig) if f.kind in NOISE]
-    serial = ("leader", "gripper") if rig == "xtrainer" else ()
-    lossless = [f for f in faults if f.kind == "packet_loss" and any(s in f.target for s in serial)]
-    return sl.Scenario(rig, rig, [fault for fault in faults if fault not in lossless])
+    """The X-Trainer loses nothing: one lost packet ends its programs, or stalls them for 0.2 s."""
+    kinds = NOISE.keys() - {"packet_loss"} if rig == "xtrainer" else NOISE.keys()
+    return sl.Scenario(
+        rig, rig, [f.at(NOISE[f.kind]) for f in sl.catalogue(rig) if f.kind in kinds]
+    )
 
 
 def report(name: str, by: str = "agent", **fields: object) -> sl.Results:
@@ -53,7 +53,7 @@ def report(name: str, by: str = "agent", **fields: object) -> sl.Results:
 def watch_memory(journal: Path) -> None:
     """Print the memory of this process and its workers, as a study's journal grows."""
     me = psutil.Process()
-    for mark in (100, 500, 995):
+    for mark in (100, 400, 745):
         while not journal.exists() or journal.read_bytes().count(b"\n") < mark + 2:
             time.sleep(1)
         sizes = [process.memory_info().rss / 1e6 for process in (me, *me.children())]
@@ -80,7 +80,7 @@ def so101() -> None:
 def mixes() -> None:
     """Two or three faults at once, and the memory that a long study takes."""
     threading.Thread(target=watch_memory, args=[OUT / "mixes/trials.jsonl"], daemon=True).start()
-    report("mixes", faults={"mix": [2, 3], "count": 1000})
+    report("mixes", faults={"mix": [2, 3], "count": 750})
 
 
 def hobby() -> None:
@@ -97,13 +97,13 @@ def flaky() -> None:
 
 def novice() -> None:
     """An operator who errs one time in five."""
-    report("novice", faults={"mix": [1, 2], "count": 300}, operators="novice")
+    report("novice", faults={"mix": [1, 2], "count": 150}, operators="novice")
 
 
 def noisy() -> None:
     """Rigs with every graded flaw, each too small to matter."""
     rigs = [noisy_rig("xtrainer"), noisy_rig("piper")]
-    trials = report("noisy", scenarios=rigs, trials=100).trials
+    trials = report("noisy", scenarios=rigs, trials=25).trials
     untouched = trials.success & (trials.operator_actions + trials.edits == 0)
     print(f"Closed untouched: {untouched.sum()} of {len(trials)}")
 

@@ -1,6 +1,6 @@
 """Reads every device at once for a whole window, to find loss, noise and dropouts."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from functools import partial
@@ -18,6 +18,9 @@ from spine_lab.profile import Profile
 from spine_lab.profile.schema import Follows
 
 POLL_S = 0.1
+
+RECURRING = 5
+"""So many silences of a stream are a fault, however short."""
 
 DARK = 16
 """A picture with no value above this, of 255, shows nothing."""
@@ -51,13 +54,14 @@ def longest_silence_s(answers: Iterable[object]) -> float:
     return max(silences, default=0) * POLL_S
 
 
-def is_a_dropout(silence_s: float, device: Device, limits: Tolerances) -> bool:
-    """Say whether a silence would make a follower late, who must also catch up afterwards.
+def drops_out(answers: Sequence[object], device: Device, limits: Tolerances) -> bool:
+    """Say whether a device's silences would make a follower lurch to catch up.
 
-    A device that must be asked hides more: each poll that it misses takes a timeout too.
+    One that must be asked may miss a single poll, but one that streams has then been cut off.
     """
-    allowed_s = limits.lag_s / 2 if device.EXCLUSIVE else limits.lag_s
-    return silence_s > allowed_s - POLL_S / 4
+    silences = sum(not answered for answered, _ in groupby(answers, bool))
+    is_long = longest_silence_s(answers) > limits.lag_s / 2 - POLL_S / 4
+    return is_long or (silences >= RECURRING and not device.EXCLUSIVE)
 
 
 def soak(
@@ -141,7 +145,7 @@ def _judge_arm(context: CheckContext, part: str, watch: _Watch) -> Iterator[Find
         said += f", and was silent for up to {silence_s:.1f} s"
     if (
         watch.error
-        or is_a_dropout(silence_s, device, limits)
+        or drops_out(answers, device, limits)
         or missed > limits.missed * len(watch.polls)
     ):
         yield steady.failed(watch.error or said)
@@ -168,10 +172,10 @@ def _judge_leader(
     # Second differences, so that a hand which moves it smoothly is not taken for noise.
     noise = max(float(np.median(np.abs(np.diff(values, 2)))) for values in joints.values())
     quiet, said = finding("quiet", part, "quiet"), f"its readings jump by about {noise:.3f} rad"
-    if noise > limits.joint_rad:
+    if noise > 0.4 * limits.joint_rad:  # More than that shakes a follower out of its tolerance.
         yield quiet.failed(said)
         return
-    yield quiet.passed(said, narrowly=noise > limits.joint_rad / 3)
+    yield quiet.passed(said, narrowly=noise > limits.joint_rad / 5)
     if not (at_rest and side.rest):
         return
     read = {name: float(np.median(joints[name])) for name in joints if name in side.rest}

@@ -77,7 +77,7 @@ def observe(
         worked = all(finding.status == "passed" for finding in measured)
         findings, outputs = [*findings, *pipeline.findings(worked), *measured], pipeline.outputs
         if all(finding.status == "passed" for finding in findings):
-            findings += check_servo_order(context, operator)
+            findings = merged(findings, check_servo_order(context, operator))
     observed = Observed(
         is_cycle=may_move,
         findings=_by_socket(context, findings),

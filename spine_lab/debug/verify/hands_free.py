@@ -6,7 +6,7 @@ from functools import partial
 
 from spine_lab.adapters import Move, Operator
 from spine_lab.debug.checks.context import CheckContext
-from spine_lab.debug.checks.soak import is_a_dropout, longest_silence_s, soak
+from spine_lab.debug.checks.soak import drops_out, longest_silence_s, soak
 from spine_lab.debug.verify.monitor import Monitor
 from spine_lab.debug.verify.pipeline import Pipeline
 from spine_lab.debug.verify.signals import Signals
@@ -92,9 +92,7 @@ def _judge_silences(context: CheckContext, signals: Signals) -> Iterator[Finding
             yield polled.judged(silence_s < limits.stale_s, said)
         else:
             steady = finding("steady", part, "steady")
-            yield steady.judged(
-                not is_a_dropout(silence_s, context.profile.devices[part], limits), said
-            )
+            yield steady.judged(not drops_out(answers, context.profile.devices[part], limits), said)
 
 
 def _has_shown_everything(context: CheckContext, signals: Signals) -> bool:

@@ -12,6 +12,7 @@ import numpy as np
 from spine_lab.adapters import Move, Operator
 from spine_lab.adapters.operator import display_name
 from spine_lab.debug.checks.context import CheckContext
+from spine_lab.debug.checks.soak import drops_out, longest_silence_s
 from spine_lab.debug.verify.monitor import SAMPLE_S
 from spine_lab.debug.verify.window import PATIENCE_S, STILL_S
 from spine_lab.devices.findings import Finding, finding
@@ -29,20 +30,27 @@ def check_servo_order(context: CheckContext, operator: Operator) -> Iterator[Fin
                 "about 30 degrees, one at a time, from the base to the wrist."
             )
             operator.begin(Move(name, 1.0, text, kind="in_turn"))
-            yield _judge(context, part, _listen(context, operator, part, joints))
+            readings, answers = _listen(context, operator, part, joints)
+            if drops_out(answers, context.profile.devices[part], context.profile.tolerances):
+                silent = f"it was silent for {longest_silence_s(answers):.1f} s while it was turned"
+                yield finding("steady", part, "steady").failed(silent)
+            else:
+                yield _judge(context, part, readings)
 
 
 def _listen(
     context: CheckContext, operator: Operator, part: str, joints: list[str]
-) -> dict[str, list[float]]:
-    """Return each joint's readings. Where one is missed, the one before stands in."""
+) -> tuple[dict[str, list[float]], list[dict[str, float]]]:
+    """Return each joint's readings, in which a missed one repeats the last, and each answer."""
     host, limits = context.host, context.profile.tolerances
     readings: dict[str, list[float]] = {joint: [] for joint in joints}
     latest, deadline = dict[str, float](), host.now() + PATIENCE_S
+    answers: list[dict[str, float]] = []
     with suppress(OSError), ExitStack() as stack:
         read = context.profile.devices[part].open(context, part, stack)
         while host.now() < deadline and operator.is_moving():
-            latest |= read()
+            answers.append(read())
+            latest |= answers[-1]
             host.sleep(SAMPLE_S)
             if not latest.keys() >= readings.keys():
                 continue
@@ -53,7 +61,7 @@ def _listen(
             lately = (np.ptp(values[-round(STILL_S / SAMPLE_S) :]) for values in readings.values())
             if moved == joints and max(lately) < limits.joint_rad / 2:
                 break
-    return readings
+    return readings, answers
 
 
 def _judge(context: CheckContext, part: str, readings: dict[str, list[float]]) -> Finding:
