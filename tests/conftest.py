@@ -9,6 +9,7 @@ import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+import yaml
 from hypothesis import settings
 
 import spine_lab as sl
@@ -119,3 +120,17 @@ def api():
     for server in servers:
         server.shutdown()
         server.server_close()
+
+
+@pytest.fixture
+def watch_briefly():
+    """Shorten the watches of a rig that runs in real time."""
+
+    def shorten(rig_folder):
+        file = rig_folder / "profile/diagnostics.yaml"
+        diagnostics = yaml.safe_load(file.read_text())
+        diagnostics.setdefault("tolerances", {}).update(watch_s=3, window_s=3)
+        file.write_text(yaml.safe_dump(diagnostics))
+        assert sl.doctor(file.parent) == []
+
+    return shorten

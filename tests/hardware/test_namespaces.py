@@ -15,12 +15,11 @@ def causes(case):
 
 @pytest.mark.parametrize("scenario", ["D-HY2", "D-SW1", "D-HW1", "D-HW3", "P-HW1"])
 def test_it_reaches_the_same_causes_as_in_process(
-    namespaces, spine_lab_in, serve, make_twin, rewrite, scenario
+    namespaces, spine_lab_in, serve, make_twin, watch_briefly, scenario
 ):
     computer, robot = namespaces
     twin = make_twin(scenario=scenario)
-    rewrite(twin, "diagnostics.yaml", r"\Z", "tolerances: {watch_s: 4, window_s: 4}\n", "profile")
-    assert sl.doctor(twin.folder / "profile") == []
+    watch_briefly(twin.folder)
     serve(twin, *["--cable", "lan1"] * scenario.startswith("D"), inside=robot)
     status = spine_lab_in(computer, "debug", "auto", twin.folder)
     assert (status["blockers"], status["closed"]) == ([], True)

@@ -21,7 +21,7 @@ CAMERAS = "src/realsense2_camera/launch/multi_camera.launch"
 
 
 @pytest.fixture
-def lab(make_twin, tmp_path, namespaces, serve):
+def lab(make_twin, tmp_path, namespaces, serve, watch_briefly):
     """Make a rig folder from the shipped template, on a served twin."""
     twin, workspace = make_twin("piper", name="twin"), tmp_path / "noetic"
     bindings = true_bindings(twin.state)
@@ -45,6 +45,7 @@ def lab(make_twin, tmp_path, namespaces, serve):
     rig = sl.adopt(
         tmp_path / "lab", template, workspace, interpreter="/usr/bin/python3", twin=twin.folder
     )
+    watch_briefly(rig.folder)
     with twin.stage() as stage:  # The operator runs can_config.sh after replugging an adapter.
         stage.host.configure_can("can0", bitrate=1_000_000, rename="can_left")
     serve(twin, inside=namespaces[0])

@@ -19,7 +19,8 @@ WEBCAM = "{front: {type: opencv, index_or_path: 0, width: 640, height: 480, fps:
 class Bench:
     """A served twin, and a user's terminal with one version of LeRobot on its PATH."""
 
-    def __init__(self, twin, endpoints, version):
+    def __init__(self, twin, endpoints, version, watch_briefly):
+        self._watch_briefly = watch_briefly
         self.twin, self.ports, self.home = twin, endpoints, twin.folder.parent
         self.calibration = twin.folder / "workspace/calibration"
         self.variables = {
@@ -75,18 +76,21 @@ class Bench:
         assert done.returncode in (0, 1), done.stdout + done.stderr
         return json.loads(done.stdout)
 
-    def new_rig(self, command):
-        return self.spine_lab("rig", "new", "rig", "--command", command, "--twin", self.twin.folder)
+    def new_rig(self, command, is_watched_in_full=False):
+        made = self.spine_lab("rig", "new", "rig", "--command", command, "--twin", self.twin.folder)
+        if not is_watched_in_full:
+            self._watch_briefly(self.home / "rig")
+        return made
 
 
 @pytest.fixture
-def bench(make_twin, serve):
+def bench(make_twin, serve, watch_briefly):
     def open_bench(version, rig="so101_pair"):
         if not (ENVIRONMENTS / version / "bin/lerobot-teleoperate").exists():
             pytest.skip("needs `make lerobot`")
         if os.geteuid() != 0:
             pytest.skip("needs root, to make a network namespace")
         twin = make_twin(rig)
-        return Bench(twin, serve(twin), version)
+        return Bench(twin, serve(twin), version, watch_briefly)
 
     return open_bench

@@ -5,22 +5,13 @@ import shutil
 import sys
 
 import pytest
-import yaml
-
-import spine_lab as sl
 
 pytestmark = pytest.mark.system
 
 
 def debug(bench, command, after_step=lambda: None, is_watched_in_full=False):
     """Make a rig, and do what each status asks. Return the last, the proposals, and all words."""
-    bench.new_rig(command)
-    if not is_watched_in_full:
-        file = bench.home / "rig/profile/diagnostics.yaml"
-        diagnostics = yaml.safe_load(file.read_text())
-        diagnostics["tolerances"] |= {"watch_s": 2, "window_s": 3}
-        file.write_text(yaml.safe_dump(diagnostics))
-        assert sl.doctor(file.parent) == []
+    bench.new_rig(command, is_watched_in_full)
     assert not (bench.home / "rig/known_good.json").exists()
     status, asked, words = bench.spine_lab("debug", "start", "rig"), [], ""
     while (step := status["next"]) and len(asked) < 4:

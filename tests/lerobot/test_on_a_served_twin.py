@@ -92,9 +92,9 @@ def test_calibration_finishes_and_outlasts_a_power_cycle(bench, version, group, 
     file = bench.calibration / folder / f"{arm}.json"
     file.unlink()
     flags = f"--{group}.type=so101_{arm} --{group}.port={bench.ports[arm]} --{group}.id={arm}"
-    with bench.start(f"lerobot-calibrate {flags}", stdin=subprocess.PIPE) as process:
+    with bench.start(f"timeout 120 lerobot-calibrate {flags}", stdin=subprocess.PIPE) as process:
         try:
-            read_until(process, "middle of its range")
+            read_until(process, "to the middle of")
             bench.twin.move(arm, "middle")
             print(file=process.stdin, flush=True)
             read_until(process, "Press ENTER to stop")
