@@ -38,7 +38,8 @@ def evidence_panels(profile: Profile, status: Status, cycle: Observed) -> dict[s
 def save_report(case: Case, path: Path) -> Path:
     """Write a case as one HTML page."""
     profile = load_profile(case.rig.folder / "profile")
-    first = next(filter(None, (passage.status for passage in passages(case.history))), case.status)
+    statuses = (passage.status for passage in passages(case.history))
+    first = next((status for status in statuses if status and not status.ready), case.status)
     return save_page(
         path,
         "report.html",
