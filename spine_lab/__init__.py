@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from spine_lab.ui.fit import fit
     from spine_lab.ui.lab import Lab
     from spine_lab.ui.mission import FieldTwin, Mission, replay
+    from spine_lab.ui.scan import scan
     from spine_lab.ui.study import Results, Study
 
 __all__ = [
@@ -79,6 +80,7 @@ __all__ = [
     "published",
     "record_trace",
     "replay",
+    "scan",
     "scenario_names",
     "trial",
 ]
@@ -122,6 +124,7 @@ _HOMES = {
     "published": "study.results",
     "record_trace": "study.traces",
     "replay": "ui.mission",
+    "scan": "ui.scan",
     "scenario_names": "assembly.scenario",
     "trial": "study.trial",
 }

@@ -83,10 +83,12 @@ class UsbDevice:
 
 @dataclass(frozen=True)
 class SerialPort:
-    """A serial device node and the USB socket of its adapter."""
+    """A serial device node, with the USB socket, vendor and product, and name of its adapter."""
 
     path: str
     usb_port: str
+    usb_id: str = ""
+    name: str = ""
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from contextlib import AbstractContextManager, ExitStack, closing, contextmanage
 from pathlib import Path
 from typing import Any, Self, cast
 
-from spine_lab.adapters import Reply, Workspace
+from spine_lab.adapters import Host, Reply, Workspace
 from spine_lab.adapters.connection import Connection
 from spine_lab.assembly.building import build_profile
 from spine_lab.assembly.scenario import Scenario, load_scenario
@@ -200,6 +200,19 @@ class Twin:
             open_host = host_for_real_programs if real_programs else served_host
             with open_host(self.folder, remote, workspace or self.folder / "workspace") as host:
                 yield Connection(host, RemoteOperator(remote))
+
+    @contextmanager
+    def look_at(self) -> Iterator[Host]:
+        """Open its computer in a way that changes nothing: as it is served, or else a copy."""
+        with self._remote() as remote:
+            if remote is None:
+                with scratch_copy(self.folder) as stage:
+                    yield stage.host
+                return
+            from spine_lab.assembly.served import host_for_real_programs
+
+            with host_for_real_programs(self.folder, remote, self.folder / "workspace") as host:
+                yield host
 
     def serve(
         self,

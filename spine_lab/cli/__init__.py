@@ -35,6 +35,7 @@ for _command in (
     *trials.COMMANDS,
     twins.twin,
     twins.faults,
+    rigs.scan,
     rigs.rig,
     *cases.COMMANDS,
     profiles.profile,

@@ -7,9 +7,18 @@ import click
 
 import spine_lab
 from spine_lab.assembly.adoption import adopt, adopt_command, template_names
-from spine_lab.cli.outcome import PATH, Group, Outcome, folder_argument
+from spine_lab.assembly.scan import Scan
+from spine_lab.cli.outcome import PATH, Command, Group, Outcome, folder_argument
 from spine_lab.engine.data import shipped
 from spine_lab.profile import load_bindings
+
+
+@click.command(cls=Command)
+@click.option("--twin", type=PATH, help="A twin to scan, in place of this computer.")
+def scan(twin: Path | None) -> Outcome:
+    """List the servos, cameras and CAN links, and say what is wrong. Nothing moves."""
+    found = Scan.run(twin, yes=click.get_current_context().meta["yes"])
+    return Outcome(found.model_dump(), str(found), not found.problems)
 
 
 @click.group(cls=Group)

@@ -1,6 +1,7 @@
 """A USB-to-CAN adapter, and the base of the devices that are heard through one."""
 
 from collections.abc import Iterator
+from contextlib import closing
 
 from pydantic import PositiveInt
 
@@ -10,6 +11,9 @@ from spine_lab.devices.context import DeviceContext, ProfileView, at_socket, pai
 from spine_lab.devices.device import Device, Problem, among
 from spine_lab.devices.findings import Finding, finding, unusable
 from spine_lab.devices.knowledge import Knowledge, mode, signature, step
+from spine_lab.devices.scanning import Attached, MayOpen, Trouble
+
+LISTEN_S = 0.2
 
 
 class CanAdapter(Device):
@@ -43,6 +47,29 @@ class CanAdapter(Device):
         pairs = pair_up(parts, links, by_socket, by_setting)
         for part in parts:
             yield from context.device(part, CanAdapter)._judge(context, part, pairs.get(part))
+
+    @classmethod
+    def scan(cls, host: Host, may_open: MayOpen) -> Iterator[Attached | Trouble]:
+        """List the CAN links, and listen on those that are up."""
+        for link in (link for link in host.links() if link.kind == "can"):
+            name, state = link.name, "down"
+            if link.bus_off:
+                state = "bus-off"
+                advice = "Check its wires, its terminators and its bit rate, then replug it."
+                yield Trouble(part=name, evidence="it has stopped after errors", advice=advice)
+            elif link.up:
+                with closing(host.open_can(name)) as bus:
+                    host.sleep(LISTEN_S)
+                    heard = {identifier for identifier, _ in bus.receive(0)}
+                state = f"up at {link.bitrate} bit/s, with traffic on {len(heard)} identifiers"
+            else:
+                command = f"sudo ip link set {name} up type can bitrate 1000000"
+                advice = f"Run `{command}`, with the bit rate of your devices."
+                yield Trouble(part=name, evidence="the link is down", advice=advice)
+            description = f"CAN link, {state}"
+            yield Attached(
+                kind="can", port=name, description=description, usb_port=link.usb_port or ""
+            )
 
     @classmethod
     def look_alikes(cls, host: Host) -> tuple[str, set[str]]:

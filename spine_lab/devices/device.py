@@ -9,6 +9,7 @@ from spine_lab.devices.context import DeviceContext, ProfileView
 from spine_lab.devices.drafting import DraftProfile, Fact
 from spine_lab.devices.findings import Finding
 from spine_lab.devices.knowledge import Knowledge
+from spine_lab.devices.scanning import Attached, MayOpen, Trouble
 from spine_lab.engine.files import Schema
 
 GRIPPER = "gripper"
@@ -122,6 +123,14 @@ class Device(Schema):
         """Return what a setting that `holds` a field should say, given what it says now."""
         reason = "on the rig it is" if part in context.seen else "when last seen, it was"
         return Expected(context.bound(part, field), reason)
+
+    @classmethod
+    def scan(cls, host: Host, may_open: MayOpen) -> Iterable[Attached | Trouble]:
+        """Find every unit of this kind, or of its family, and what is wrong with each.
+
+        There is no profile. It must move nothing, and write to no device.
+        """
+        return ()
 
     @classmethod
     def look_alikes(cls, host: Host) -> tuple[str, set[str]] | None:

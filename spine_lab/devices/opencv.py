@@ -15,6 +15,7 @@ from spine_lab.devices.device import Expected
 from spine_lab.devices.drafting import DraftProfile, Fact, siblings, words_of
 from spine_lab.devices.findings import Finding, finding
 from spine_lab.devices.knowledge import signature
+from spine_lab.devices.scanning import Attached, MayOpen, Trouble, held
 from spine_lab.drivers.opencv import negotiate, node_path
 from spine_lab.engine.errors import DeviceError
 
@@ -82,6 +83,23 @@ class Webcam(Camera):
             what = "that node has only metadata"
         spelled = right.removeprefix("/dev/video") if value.isdecimal() else right
         return Expected(spelled, f"{what}, and this camera is")
+
+    @classmethod
+    def scan(cls, host: Host, may_open: MayOpen) -> Iterator[Attached | Trouble]:
+        """List the webcams, each by its first node that captures."""
+        nodes = [node for node in host.video_nodes() if node.captures]
+        first = {node.usb_port or node.path: node for node in reversed(nodes)}
+        for node in (node for node in nodes if node in first.values()):
+            _, width, height, fps = mode = negotiate(node, 640, 480, 30, None)
+            built_in = ", built in" if node.is_built_in else ""
+            yield Attached(
+                kind="opencv",
+                port=node.path,
+                description=f"{node.name}{built_in}, with {len(node.modes)} modes such as {mode}",
+                usb_port=node.usb_port,
+                mode=None if node.is_built_in else (width, height, fps),
+            )
+            yield from held(host, node.path)
 
     @classmethod
     def look_alikes(cls, host: Host) -> tuple[str, set[str]]:

@@ -9,7 +9,10 @@ from spine_lab.devices.context import DeviceContext, at_socket, pair_up
 from spine_lab.devices.drafting import DraftProfile, Fact, words_of
 from spine_lab.devices.findings import Finding, finding
 from spine_lab.devices.knowledge import signature
+from spine_lab.devices.scanning import Attached, MayOpen, Trouble, held
+from spine_lab.engine.errors import HostError
 
+_USB_IDS = ("8086:0a", "8086:0b")
 _ABOUT_CAMERAS = {"camera", "cameras", "serial"}
 
 
@@ -62,6 +65,32 @@ class RealSense(Camera):
     def holders(self, context: DeviceContext, part: str) -> list[Holder]:
         serial = context.bound(part, "serial")
         return context.host.holders(serial) if serial else []
+
+    @classmethod
+    def scan(cls, host: Host, may_open: MayOpen) -> Iterator[Attached | Trouble]:
+        """List the cameras. The SDK is needed only if one is seen on the USB bus."""
+        on_the_bus = [device.usb_id for device in host.usb_devices()]
+        if on_the_bus and not any(usb_id.startswith(_USB_IDS) for usb_id in on_the_bus):
+            return
+        try:
+            cameras = host.cameras()
+        except HostError:
+            if on_the_bus:
+                raise
+            return
+        for camera in cameras:
+            yield Attached(
+                kind="realsense",
+                port=camera.serial,
+                description=f"RealSense, linked as USB {camera.usb_type}",
+                usb_port=camera.usb_port,
+                mode=(640, 480, 30),
+            )
+            if camera.usb_type.startswith("2"):
+                advice = "Give it a USB 3 cable and socket, and push the plug briskly home."
+                evidence = f"it has linked as USB {camera.usb_type}, so it lacks its faster modes"
+                yield Trouble(part=camera.serial, evidence=evidence, advice=advice)
+            yield from held(host, camera.serial)
 
     @classmethod
     def look_alikes(cls, host: Host) -> tuple[str, set[str]]:

@@ -124,6 +124,17 @@ class DynamixelBus(ServoBus):
         0x10: "an electrical fault",
         0x20: "an overload",
     }
+    MODELS = {
+        1020: "XM430-W350",
+        1060: "XL430-W250",
+        1070: "XC430-W150",
+        1110: "XH540-W150",
+        1120: "XM540-W270",
+        1190: "XL330-M077",
+        1200: "XL330-M288",
+        1210: "XC330-T181",
+        1220: "XC330-T288",
+    }
     encode = staticmethod(encode)
     take_packets = staticmethod(take_packets)
 

@@ -87,6 +87,7 @@ class FeetechBus(ServoBus):
         0x08: "overcurrent",
         0x20: "an overload",
     }
+    MODELS = {777: "STS3215", 2825: "STS3250", 11272: "SM8512BL"}
     encode = staticmethod(encode)
     take_packets = staticmethod(take_packets)
 

@@ -92,6 +92,8 @@ class ServoBus:
     """The operating modes in which a servo goes to its goal position."""
     ERROR_BITS: ClassVar[dict[int, str]]
     """What each bit of the `errors` register means."""
+    MODELS: ClassVar[dict[int, str]]
+    """By the number in the `model` register."""
     encode: ClassVar["staticmethod[[Packet], bytes]"]
     take_packets: ClassVar["staticmethod[[bytearray], list[Packet]]"]
 

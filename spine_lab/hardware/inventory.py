@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Protocol
 
 import can
-from serial.tools.list_ports import comports
 
 from spine_lab.adapters import (
     CameraInfo,
@@ -20,7 +19,7 @@ from spine_lab.adapters import (
     VideoNode,
 )
 from spine_lab.engine.errors import HostError
-from spine_lab.hardware import network, usb, video
+from spine_lab.hardware import network, serial_port, usb, video
 from spine_lab.hardware.realsense import RealSenseCameras
 from spine_lab.hardware.streams import PythonCanBus, can_filters
 
@@ -75,8 +74,7 @@ class SystemInventory:
         return usb.devices(self._sysfs)
 
     def serial_ports(self) -> list[SerialPort]:
-        located = ((port.device, usb.socket_in(port.location or "")) for port in comports())
-        return [SerialPort(path, socket) for path, socket in sorted(located) if socket]
+        return serial_port.serial_ports()
 
     def cameras(self) -> list[CameraInfo]:
         return self._cameras.list()

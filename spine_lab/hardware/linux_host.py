@@ -20,8 +20,9 @@ from spine_lab.engine.errors import DeviceError, InputError
 from spine_lab.hardware import process_tree
 from spine_lab.hardware.inventory import Inventory, SystemInventory
 from spine_lab.hardware.processes import LinuxProcess, login_variables, script_for
+from spine_lab.hardware.serial_port import SerialStream
 from spine_lab.hardware.serial_relay import TerminalRelay
-from spine_lab.hardware.streams import SerialStream, TcpListener, TcpStream
+from spine_lab.hardware.streams import TcpListener, TcpStream
 
 PROBE_TIMEOUT = 30.0
 

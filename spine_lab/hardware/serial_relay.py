@@ -6,7 +6,7 @@ from collections import deque
 from contextlib import closing, suppress
 
 from spine_lab.engine.pseudo_terminal import PseudoTerminal
-from spine_lab.hardware.streams import SerialStream
+from spine_lab.hardware.serial_port import SerialStream
 
 KEPT_PIECES = 10_000
 STOP_POLL_S = 0.05

@@ -1,20 +1,18 @@
-"""Sockets, serial ports and CAN buses. Whatever goes wrong with one is an OSError."""
+"""Sockets and CAN buses. Whatever goes wrong with one is an OSError."""
 
 import errno
 import os
 import select
 import socket
-import termios
 import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 
 import can
-import serial
 from can.typechecking import CanFilter
 
 from spine_lab.adapters.host import CAN_EXTENDED, CAN_FD, CanFrame
-from spine_lab.engine.errors import DeviceError, HostError
+from spine_lab.engine.errors import DeviceError
 
 WRITE_TIMEOUT = 3.0
 CHUNK = 65_536
@@ -60,46 +58,6 @@ class TcpListener:
     def close(self) -> None:
         """Release the port."""
         self._socket.close()
-
-
-class SerialStream:
-    """A serial port, through pyserial."""
-
-    def __init__(self, path: str, baud: int) -> None:
-        try:
-            with _as_os_error():
-                self._port = serial.Serial(
-                    path, baud, timeout=0, write_timeout=WRITE_TIMEOUT, exclusive=True
-                )
-        except OSError as error:
-            if error.errno == errno.EACCES:
-                cure = "run `sudo usermod -aG dialout $USER`, and log in again"
-                raise HostError(f"no permission to open {path}; {cure}") from None
-            raise
-
-    def fileno(self) -> int:
-        """Return the descriptor to wait on."""
-        return self._port.fileno()
-
-    def set_baud(self, baud: int) -> None:
-        """Change the baud rate."""
-        if baud != self._port.baudrate:
-            with _as_os_error():
-                self._port.baudrate = baud
-
-    def write(self, data: bytes) -> None:
-        """Send all of `data`."""
-        with _as_os_error():
-            self._port.write(data)
-
-    def read(self, timeout: float) -> bytes:
-        """Return what has arrived, or nothing after `timeout`."""
-        with _as_os_error():
-            return self._port.read(CHUNK) if _is_readable(self._port.fileno(), timeout) else b""
-
-    def close(self) -> None:
-        """Release the port."""
-        self._port.close()
 
 
 class PythonCanBus:
@@ -170,5 +128,5 @@ def _is_readable(descriptor: int, timeout: float) -> bool:
 def _as_os_error() -> Iterator[None]:
     try:
         yield
-    except (termios.error, can.CanError, ValueError) as error:
+    except (can.CanError, ValueError) as error:
         raise DeviceError(str(error)) from None

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from spine_lab.adapters import Frame, VideoMode, VideoNode
 from spine_lab.engine.errors import DeviceError, HostError
+from spine_lab.hardware.opencv import load_opencv
 from spine_lab.hardware.usb import socket_in
 
 # From linux/videodev2.h: each request, with the layout of the fields that are used here.
@@ -87,19 +87,11 @@ def _enumerate(
             yield layout.unpack(fcntl.ioctl(descriptor, request, asked))[1 + len(given) :]
 
 
-def _opencv() -> Any:
-    try:
-        import cv2
-    except ImportError:
-        raise HostError("OpenCV is missing; run: pip install opencv-python-headless") from None
-    return cv2
-
-
 class VideoCapture:
     """A CameraStream. OpenCV's reads have no timeout of their own, so a thread makes them."""
 
     def __init__(self, path: str, mode: VideoMode) -> None:
-        cv2 = _opencv()
+        cv2 = load_opencv()
         self._capture = capture = cv2.VideoCapture(path, cv2.CAP_V4L2)
         if not capture.isOpened():
             raise DeviceError(f"{path} cannot be opened for capture")

@@ -60,7 +60,9 @@ def _describe(event: events.Event, before: History, whole: History) -> Passage |
             following = takewhile(lambda other: not isinstance(other, events.Observed), later)
             diagnosed = next(iter(History(list(following)).all(events.Diagnosed)), None)
             status = Status.of(event, diagnosed, ready=event.passed)
-            name = f"Cycle {len(before.cycles) + 1}" if event.is_cycle else "The checks before a close"
+            name = (
+                f"Cycle {len(before.cycles) + 1}" if event.is_cycle else "The checks before a close"
+            )
             if event.watched_s:
                 name += f", then {event.watched_s:g} s hands-free"
             return Passage(f"{name}. {status.headline}", status)

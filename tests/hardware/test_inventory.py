@@ -5,7 +5,6 @@ import errno
 import os
 
 import pytest
-import serial
 
 from spine_lab.adapters import Link, UsbDevice
 from spine_lab.engine.errors import HostError
@@ -70,7 +69,7 @@ def test_a_port_that_another_program_has_open_is_left_alone(tmp_path):
 
 def test_what_the_computer_lacks_comes_with_its_cure(tmp_path, monkeypatch):
     def refuse(*arguments, **options):
-        raise serial.SerialException(errno.EACCES, "could not open port")
+        raise PermissionError(errno.EACCES, "Permission denied")
 
     def without_libusb(name, *arguments, real=builtins.__import__):
         if name == "pyrealsense2":
@@ -79,7 +78,7 @@ def test_what_the_computer_lacks_comes_with_its_cure(tmp_path, monkeypatch):
 
     host = LinuxHost(tmp_path)
     monkeypatch.setenv("PATH", "")
-    monkeypatch.setattr(serial, "Serial", refuse)
+    monkeypatch.setattr(os, "open", refuse)
     monkeypatch.setattr(builtins, "__import__", without_libusb)
     for attempt, cure in (
         (host.links, "sudo apt install iproute2"),

@@ -13,8 +13,8 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 @pytest.fixture
 def relayed(tmp_path):
     from spine_lab.engine.pseudo_terminal import PseudoTerminal
+    from spine_lab.hardware.serial_port import SerialStream
     from spine_lab.hardware.serial_relay import TerminalRelay
-    from spine_lab.hardware.streams import SerialStream
 
     device = PseudoTerminal()
     with closing(TerminalRelay(SerialStream(device.path, 9600))) as relay:

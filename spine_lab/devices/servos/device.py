@@ -3,15 +3,18 @@
 from collections.abc import Iterator
 from typing import ClassVar
 
+from spine_lab.adapters import Host
 from spine_lab.devices import knowledge
 from spine_lab.devices.context import DeviceContext, at_socket, held_by
 from spine_lab.devices.drafting import DraftProfile, Fact
 from spine_lab.devices.findings import Finding, finding, unusable
 from spine_lab.devices.knowledge import FOLLOWER, Knowledge, mode, signature, step
 from spine_lab.devices.registry import device_kinds
+from spine_lab.devices.scanning import Attached, MayOpen, Trouble
 from spine_lab.devices.servos.chain import ChainSettings
 from spine_lab.devices.servos.drafting import add_chains
 from spine_lab.devices.servos.health import at_other_bauds, judge_chain, wrong_ids
+from spine_lab.devices.servos.scan import scan_ports
 from spine_lab.devices.servos.search import Search
 from spine_lab.engine.errors import HostError
 
@@ -86,6 +89,12 @@ class ServoChain(ChainSettings):
             adapter = context.device(part, ServoChain).adapter
             yield finding("usb", adapter, "connected").passed("its serial port is there")
             yield from judge_chain(context, part)
+
+    @classmethod
+    def scan(cls, host: Host, may_open: MayOpen) -> Iterator[Attached | Trouble]:
+        kinds = device_kinds().items()
+        families = {driver: kind.BUS for driver, kind in kinds if issubclass(kind, ServoChain)}
+        return scan_ports(host, may_open, families)
 
     @classmethod
     def recognise(cls, draft: DraftProfile, facts: list[Fact]) -> None:

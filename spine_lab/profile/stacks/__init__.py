@@ -7,6 +7,7 @@ from typing import ClassVar, Protocol
 from spine_lab.adapters.operator import Verb
 from spine_lab.devices.drafting import DraftProfile
 from spine_lab.devices.knowledge import Knowledge
+from spine_lab.devices.scanning import Attached
 from spine_lab.engine.plugins import load_plugin, plugin_names
 from spine_lab.profile.command_line import CommandLine
 
@@ -28,6 +29,11 @@ class Stack(Protocol):
 
     def claims(self, argv: list[str]) -> bool:
         """Say whether a command is one of its own that teleoperates."""
+
+    def suggest(
+        self, attached: list[Attached], variables: Mapping[str, str]
+    ) -> tuple[str, str] | None:
+        """Return a command that teleoperates what a scan has found, and what of it is a guess."""
 
     def draft(self, draft: DraftProfile, line: CommandLine, file: str | None) -> dict[str, object]:
         """Add a command's devices and goals to a draft, and return its fields for pipeline.yaml.

@@ -7,10 +7,12 @@ from typing import Any
 from spine_lab.adapters.operator import Verb
 from spine_lab.devices.drafting import ONLY_SIDE, DraftProfile
 from spine_lab.devices.knowledge import Knowledge, Signature
+from spine_lab.devices.scanning import Attached
 from spine_lab.devices.servos.drafting import draft_chain
 from spine_lab.engine.errors import InputError
 from spine_lab.profile.command_line import CommandLine, quote
 from spine_lab.profile.stacks.lerobot_options import MOTORS, Arm, CameraOptions, LeRobotOptions
+from spine_lab.profile.stacks.lerobot_suggestion import suggest_command
 
 A_DAY_S = "86400"
 START_S = 120
@@ -60,6 +62,12 @@ class LeRobot:
 
     def claims(self, argv: list[str]) -> bool:
         return _program(argv) is not None
+
+    def suggest(
+        self, attached: list[Attached], variables: Mapping[str, str]
+    ) -> tuple[str, str] | None:
+        """Return a command that teleoperates what a scan has found, and what of it is a guess."""
+        return suggest_command(attached, variables)
 
     def draft(self, draft: DraftProfile, line: CommandLine, file: str | None) -> dict[str, object]:
         options = LeRobotOptions(line)

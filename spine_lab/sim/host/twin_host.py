@@ -140,7 +140,10 @@ class TwinHost:
 
     def serial_ports(self) -> list[SerialPort]:
         """List the serial ports."""
-        ports = [SerialPort(s.node, s.usb_port) for s in self._live("serial_adapter").values()]
+        ports = [
+            SerialPort(state.node, state.usb_port, self._world.rig.usb_id(name) or "")
+            for name, state in self._live("serial_adapter").items()
+        ]
         return sorted((port for port in ports if port.path), key=lambda port: port.path)
 
     def cameras(self) -> list[CameraInfo]:
