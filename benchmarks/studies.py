@@ -62,7 +62,7 @@ def watch_memory(journal: Path) -> None:
 
 def paper() -> None:
     """The 12 published scenarios, on both engines."""
-    report("paper", "subject", scenarios="paper", physics=["mujoco", "pybullet"], trials=3)
+    report("paper", "subject", scenarios="paper", physics=["mujoco", "pybullet"])
 
 
 def singles() -> None:
