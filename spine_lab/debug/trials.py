@@ -13,6 +13,7 @@ from spine_lab.debug.events import (
 from spine_lab.debug.narrowing import narrow
 from spine_lab.debug.originals import on_trial
 from spine_lab.debug.recorder import Recorder
+from spine_lab.debug.verify.pipeline import Pipeline
 from spine_lab.devices.findings import Id, failures
 from spine_lab.engine.errors import InputError
 
@@ -62,6 +63,8 @@ class Trials:
                     self._case.record(observed, context)
                 else:
                     self._note([undo], observed)
+                    with Pipeline(context, self._case.rig.operator) as pipeline:
+                        pipeline.start("set_up")  # What the trial's set-up did outlasts its files.
 
     def undo_the_useless(self) -> None:
         """Undo each edit that stands on suspicion alone, as a stored case may have."""

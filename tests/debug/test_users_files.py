@@ -165,3 +165,9 @@ def test_only_what_the_commands_lead_to_is_software(make_twin):
         Workspace(root).write(path, text)
     swap(twin, LEADER, b"import math", b"import math, xtrainer.extra")
     assert Software(Workspace(root), profile).texts().keys() - before == loaded.keys()
+
+
+def test_a_link_that_a_trial_has_set_up_wrongly_is_set_up_again(make_twin):
+    twin = make_twin("piper", "wrong_bitrate right_can_adapter", "backlash right_follower")
+    assert sl.Case(twin).auto().closed
+    assert twin.state.parts["right_can_adapter"].bitrate == 1_000_000
