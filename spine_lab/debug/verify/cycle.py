@@ -76,7 +76,9 @@ def observe(
             measured, traces = _teleoperate(context, operator, pipeline, checks_passed)
         worked = all(finding.status == "passed" for finding in measured)
         findings, outputs = [*findings, *pipeline.findings(worked), *measured], pipeline.outputs
-        if all(finding.status == "passed" for finding in findings):
+        # The wrong joints' motion may also have tripped a guard that ends the pipeline.
+        ended_in_motion = checks_passed and traces and not pipeline.had_kept_running
+        if ended_in_motion or all(finding.status == "passed" for finding in findings):
             findings = merged(findings, check_servo_order(context, operator))
     observed = Observed(
         is_cycle=may_move,
