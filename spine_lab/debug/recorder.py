@@ -117,10 +117,8 @@ class Recorder(Examination):
         proposal = self.diagnose(observed, History([*history.events, observed])).proposal
         if failures(failed, "hardware"):
             return proposal is None
-        printed, signatures = (
-            "\n".join(observed.outputs.values()),
-            self.profile.diagnostics.signatures,
-        )
+        printed = "\n".join(observed.outputs.values())
+        signatures = self.profile.diagnostics.signatures
         names_a_device = any(re.search(signature.pattern, printed) for signature in signatures)
         is_physical = names_a_device or bool(failures(failed, "readiness"))
         return is_physical and not (proposal and proposal.edit)

@@ -87,9 +87,7 @@ class Webcam(Camera):
     @classmethod
     def scan(cls, host: Host, may_open: MayOpen) -> Iterator[Attached | Trouble]:
         """List the webcams, each by its first node that captures."""
-        nodes = [node for node in host.video_nodes() if node.captures]
-        first = {node.usb_port or node.path: node for node in reversed(nodes)}
-        for node in (node for node in nodes if node in first.values()):
+        for node in _first_nodes(host.video_nodes()).values():
             _, width, height, fps = mode = negotiate(node, 640, 480, 30, None)
             built_in = ", built in" if node.is_built_in else ""
             yield Attached(
@@ -138,13 +136,21 @@ class Webcam(Camera):
         return negotiate(node, int(number("width")), int(number("height")), number("fps"), fourcc)
 
 
+def _first_nodes(nodes: list[VideoNode]) -> dict[str, VideoNode]:
+    """Return each camera's first node that captures, which has the colour picture, by socket."""
+    first: dict[str, VideoNode] = {}
+    for node in nodes:
+        if node.captures:
+            first.setdefault(node.usb_port or node.path, node)
+    return first
+
+
 def _identify(
     context: DeviceContext, parts: list[str], nodes: list[VideoNode]
 ) -> dict[str, VideoNode]:
     """Pair each part with a node that captures. One that was seen before never gets a stranger."""
-    # A camera may capture on several nodes. Its first has the colour picture.
-    first = {node.usb_port or node.path: node for node in reversed(nodes) if node.captures}
-    cameras = [node for node in nodes if node in first.values()]
+    first = _first_nodes(nodes)
+    cameras = list(first.values())
     by_serial, by_socket, by_setting, alike = {}, {}, {}, {}
     for part in parts:
         unit = context.bound(part, "usb_id"), context.bound(part, "serial")

@@ -7,7 +7,13 @@ from pathlib import Path
 from spine_lab.devices.context import DeviceContext
 from spine_lab.devices.device import GRIPPER
 from spine_lab.devices.findings import Finding, finding
-from spine_lab.devices.servos.chain import ChainSettings, Readout, fingerprint, is_full_turn
+from spine_lab.devices.servos.chain import (
+    ChainSettings,
+    Readout,
+    fingerprint,
+    held_calibration,
+    is_full_turn,
+)
 from spine_lab.drivers.calibration import Calibration, MotorCalibration, load_calibration
 from spine_lab.drivers.servo_bus import TICKS_PER_TURN
 from spine_lab.engine.errors import InputError
@@ -24,7 +30,10 @@ def judge_calibration(context: DeviceContext, part: str, readout: Readout) -> It
     if (path := chain.calibration_path(context, part)) is None:
         yield from _judge_stamps(result, chain, readout)
         return
-    held = {name: chain.held_calibration(readout.tables[s.id]) for name, s in chain.servos.items()}
+    held = {
+        name: held_calibration(chain.BUS.REGISTERS, readout.tables[s.id])
+        for name, s in chain.servos.items()
+    }
     if not path.is_file() and (other := _file_that_matches(path.parent, held)):
         context.saw(part, {"calibration": str(other)})
         if context.configured(part, "calibration"):

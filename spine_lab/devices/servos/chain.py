@@ -13,7 +13,13 @@ from spine_lab.adapters import Holder, SerialRelay
 from spine_lab.devices.context import DeviceContext, ProfileView
 from spine_lab.devices.device import GRIPPER, Device, Expected, Problem, Reader, among
 from spine_lab.drivers.calibration import Calibration, MotorCalibration, load_calibration
-from spine_lab.drivers.servo_bus import TICKS_PER_TURN, PositionSniffer, Register, ServoBus
+from spine_lab.drivers.servo_bus import (
+    TICKS_PER_TURN,
+    PositionSniffer,
+    Register,
+    Registers,
+    ServoBus,
+)
 from spine_lab.engine.errors import InputError
 from spine_lab.engine.files import Schema
 
@@ -112,17 +118,6 @@ class ChainSettings(Device):
                 return load_calibration(path)
         return {}
 
-    def held_calibration(self, table: bytes) -> MotorCalibration:
-        """Return the calibration that a servo's registers hold."""
-        registers = self.BUS.REGISTERS
-        return MotorCalibration.model_construct(
-            id=registers.id.decode(table),
-            drive_mode=registers.drive_mode.decode(table) if registers.drive_mode else 0,
-            homing_offset=registers.homing_offset.decode(table),
-            range_min=registers.min_position.decode(table),
-            range_max=registers.max_position.decode(table),
-        )
-
     def held_stamp(self, table: bytes) -> int | None:
         """Return the stamp that a servo's registers hold."""
         if self.stamp_address is None:
@@ -218,6 +213,17 @@ class ChainSettings(Device):
             for channel, servo in self.servos.items()
             if servo.id in ticks
         }
+
+
+def held_calibration(registers: Registers, table: bytes) -> MotorCalibration:
+    """Return the calibration that a servo's registers hold."""
+    return MotorCalibration.model_construct(
+        id=registers.id.decode(table),
+        drive_mode=registers.drive_mode.decode(table) if registers.drive_mode else 0,
+        homing_offset=registers.homing_offset.decode(table),
+        range_min=registers.min_position.decode(table),
+        range_max=registers.max_position.decode(table),
+    )
 
 
 def fingerprint(motor: MotorCalibration) -> tuple[int, int, int]:

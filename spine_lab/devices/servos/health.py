@@ -7,7 +7,7 @@ from spine_lab.devices.context import PATIENCE_S, DeviceContext
 from spine_lab.devices.findings import Finding, finding
 from spine_lab.devices.knowledge import FOLLOWER
 from spine_lab.devices.servos.calibration import judge_calibration
-from spine_lab.devices.servos.chain import ChainSettings, Readout, fingerprint
+from spine_lab.devices.servos.chain import ChainSettings, Readout, fingerprint, held_calibration
 from spine_lab.drivers.servo_bus import TICKS_PER_TURN, Register
 
 VOLTAGE_ERROR = 0x01
@@ -98,7 +98,10 @@ def _misnumbered(context: DeviceContext, part: str, readout: Readout, silent: li
         known.add((0, 0, TICKS_PER_TURN - 1))  # As it comes from the factory.
     stamps = {servo.stamp for servo in chain.servos.values()} - {None}
     for servo, table in strays.tables.items():
-        if fingerprint(chain.held_calibration(table)) in known or chain.held_stamp(table) in stamps:
+        if (
+            fingerprint(held_calibration(chain.BUS.REGISTERS, table)) in known
+            or chain.held_stamp(table) in stamps
+        ):
             return f"a servo answers as id {servo}{missing}"
     return ""
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from spine_lab.adapters import Host, SerialPort
 from spine_lab.devices.scanning import Attached, MayOpen, ServoReading, Trouble, held
-from spine_lab.devices.servos.chain import Readout
+from spine_lab.devices.servos.chain import Readout, fingerprint, held_calibration
 from spine_lab.devices.servos.health import UNDERFED, VOLTAGE_ERROR
 from spine_lab.drivers.servo_bus import ServoBus
 from spine_lab.engine.errors import DeviceError, HostError
@@ -180,11 +180,8 @@ def _ailments(bus: _Heard) -> Iterator[tuple[str, str]]:
 
 def _reading(bus: _Heard, servo: int) -> ServoReading:
     registers, table = bus.family.REGISTERS, bus.readout.tables[servo]
-    model, bits, firmware = (
-        registers.model.decode(table),
-        registers.errors.decode(table),
-        registers.firmware,
-    )
+    model, bits = registers.model.decode(table), registers.errors.decode(table)
+    firmware = registers.firmware
     return ServoReading(
         id=servo,
         model=bus.family.MODELS.get(model, f"model {model}"),
@@ -192,11 +189,7 @@ def _reading(bus: _Heard, servo: int) -> ServoReading:
         volts=registers.voltage.decode(table) / 10,
         temperature_c=registers.temperature.decode(table),
         errors=[meaning for bit, meaning in bus.family.ERROR_BITS.items() if bits & bit],
-        calibration=(
-            registers.homing_offset.decode(table),
-            registers.min_position.decode(table),
-            registers.max_position.decode(table),
-        ),
+        calibration=fingerprint(held_calibration(registers, table)),
     )
 
 

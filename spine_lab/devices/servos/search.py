@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from spine_lab.adapters import SerialPort
 from spine_lab.devices.context import PATIENCE_S, DeviceContext
-from spine_lab.devices.servos.chain import ChainSettings, Readout, fingerprint
+from spine_lab.devices.servos.chain import ChainSettings, Readout, fingerprint, held_calibration
 
 
 class Match(NamedTuple):
@@ -117,7 +117,8 @@ class Search:
         others = [self._marks(other) for other in self._chains if other != part]
         marks = self._marks(part).difference(*others)
         held = [
-            fingerprint(chain.held_calibration(table)) in marks or chain.held_stamp(table) in marks
+            fingerprint(held_calibration(chain.BUS.REGISTERS, table)) in marks
+            or chain.held_stamp(table) in marks
             for table in readout.tables.values()
         ]
         return any(held) and 2 * sum(held) >= len(held)
