@@ -51,8 +51,8 @@ class Tolerances(Schema):
     lag_s: PositiveFloat = 0.3
     stale_s: PositiveFloat = 2.0
     picture: PositiveFloat = 6.0
-    missed: PositiveFloat = 0.1
-    """The share of polls that a device may leave unanswered."""
+    missed: PositiveFloat = 0.01
+    """The share of polls that a device may leave unanswered, once it has missed five."""
     rest_rad: PositiveFloat = 0.04
     rolled_m: PositiveFloat = 0.05
     """How far a drive must roll to count as working."""

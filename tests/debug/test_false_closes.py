@@ -6,8 +6,13 @@ import numpy as np
 import pytest
 
 import spine_lab as sl
+from spine_lab.debug.checks.context import CheckContext
+from spine_lab.debug.checks.soak import POLL_S, soak
+from spine_lab.debug.checks.survey import check_devices
 from spine_lab.debug.events import Performed
 from spine_lab.debug.verify.loop_rate import step_rate
+from spine_lab.devices.findings import failures
+from spine_lab.profile import load_profile
 
 CLIENT, LAUNCHER = "experiments/run_control.py", "experiments/launch_nodes.py"
 SEND = r"                follower.follow\(poses\[side\]\)\n"
@@ -158,3 +163,15 @@ def test_a_dropout_of_under_half_a_second_is_repaired(make_twin, rig, part):
     twin.inject("brownout", part, severity=0.28, every_s=78)
     assert twin.state.parts[part].gap_s == pytest.approx(0.42)
     assert (sl.Case(twin).auto().closed, twin.state.parts[part].gap_s) == (True, 0)
+
+
+def test_a_dropout_shorter_than_a_poll_is_seen_whatever_its_phase(make_twin):
+    twin = make_twin("xtrainer")
+    twin.inject("brownout", "right_leader", severity=0.05, every_s=4)
+    with twin.connect() as connection:
+        context = CheckContext(connection.host, load_profile(twin.folder / "profile"), {}, {})
+        list(check_devices(context, needing_the_pipeline=False))
+        for _ in range(4):
+            connection.host.sleep(POLL_S / 4)
+            found = failures(soak(context, at_rest=False, seconds=90))
+            assert [(f.part, f.aspect) for f in found] == [("right_leader", "steady")]

@@ -1,5 +1,6 @@
 """Reads every device at once for a whole window, to find loss, noise and dropouts."""
 
+import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
@@ -20,8 +21,11 @@ from spine_lab.profile.schema import Follows
 
 POLL_S = 0.1
 
+DITHER = 0.2
+"""By what share the pause between polls varies, so that they cannot keep step with a fault."""
+
 RECURRING = 5
-"""So many silences of a stream are a fault, however short."""
+"""So many silences are a fault, however short."""
 
 DARK = 16
 """A picture with no value above this, of 255, shows nothing."""
@@ -58,11 +62,12 @@ def longest_silence_s(answers: Iterable[object]) -> float:
 def drops_out(answers: Sequence[object], device: Device, limits: Tolerances) -> bool:
     """Say whether a device's silences would make a follower lurch to catch up.
 
-    One that must be asked may miss a single poll, but one that streams has then been cut off.
+    One that must be asked may miss a few single polls, but one that streams has then been cut off.
     """
     silences = sum(not answered for answered, _ in groupby(answers, bool))
     is_long = longest_silence_s(answers) > limits.lag_s / 2 - POLL_S / 4
-    return is_long or (silences >= RECURRING and not device.EXCLUSIVE)
+    forgiven = limits.missed * len(answers) if device.EXCLUSIVE else 0
+    return is_long or (silences >= RECURRING and silences > forgiven)
 
 
 def soak(
@@ -100,11 +105,11 @@ def soak(
 
         for part, watch in (feeds | arms).items():
             watch.attempt(partial(start, part, watch))
-        polls = round(seconds / POLL_S)
+        polls, dither = round(seconds / POLL_S), random.Random(0)
         for poll in range(polls):
             if poll % 10 == 0:
                 show_wait(poll * POLL_S, seconds)
-            context.host.sleep(POLL_S)
+            context.host.sleep(POLL_S * dither.uniform(1 - DITHER, 1 + DITHER))
             for watch in (feeds | arms).values():
                 watch.poll()
         show_wait(seconds, seconds)
@@ -151,11 +156,7 @@ def _judge_arm(context: CheckContext, part: str, watch: _Watch) -> Iterator[Find
     said = f"it missed {missed} of {len(watch.polls)} polls"
     if silence_s:
         said += f", and was silent for up to {silence_s:.1f} s"
-    if (
-        watch.error
-        or drops_out(answers, device, limits)
-        or missed > limits.missed * len(watch.polls)
-    ):
+    if watch.error or drops_out(answers, device, limits):
         yield steady.failed(watch.error or said)
         return
     yield steady.passed(said, narrowly=missed > 0)
