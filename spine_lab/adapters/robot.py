@@ -32,6 +32,8 @@ class Capabilities(BaseModel, frozen=True):
     """Functions that are lost for now, and that a repair in progress may restore."""
     crosses: frozenset[str] = frozenset()
     """The difficult terrains that it can cross."""
+    needs: frozenset[str] = frozenset()
+    """The terrains that it cannot leave, such as a boat's water. It `crosses` them too."""
     flies: bool = False
     capacity: int = 0
     """How many payloads it can carry."""
@@ -41,6 +43,8 @@ class Capabilities(BaseModel, frozen=True):
     sensor_range: float | None = None
     radio_range: float | None = None
     """In metres, if they are known."""
+    aliases: tuple[str, ...] = ()
+    """Other words for its platform."""
 
     def is_among(self, names: Iterable[str]) -> bool:
         """Return whether a list has its name or its platform."""

@@ -1,11 +1,12 @@
-"""Reads SPINE-HT's team YAML. Unused keys are ignored."""
+"""Reads a team file: SPINE-HT's team YAML, or its parameters alone. Unused keys are ignored."""
 
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field, PrivateAttr, model_validator
 
 from spine_lab.adapters.graph import Point
+from spine_lab.adapters.platforms import Platforms, load_platforms, shipped_platforms
 from spine_lab.engine import files
 
 _TOPICS = {
@@ -36,6 +37,8 @@ class RobotConfig(_CaseInsensitive):
 
     name: str
     type: str
+    start: str = ""
+    """The region where it starts, if not with the others."""
     namespace: str = ""
     nav_target_frame: str = "map"
     behavior_request_pub: str = ""
@@ -61,13 +64,21 @@ class RobotConfig(_CaseInsensitive):
 
 
 class TeamFile(_CaseInsensitive):
-    """The coordinator's parameters. `init_graph` is relative to the team file's folder."""
+    """The coordinator's parameters. A path is relative to the team file's folder."""
 
     init_graph: Path | None = None
     init_location: str | None = None
     team_specification: str = Field(default="", max_length=10_000)
     geofence: list[Point] = Field(default=[], max_length=1000)
     robots: dict[str, RobotConfig]
+    own_platforms: dict[str, Any] | Path = Field(default={}, validation_alias="platforms")
+    """The user's entries, or the file that has them."""
+    _platforms: Platforms = PrivateAttr(default_factory=shipped_platforms)
+
+    @property
+    def platforms(self) -> Platforms:
+        """The shipped platforms and the user's, by name."""
+        return self._platforms
 
 
 class _Node(_CaseInsensitive):
@@ -90,6 +101,14 @@ class _Document(_CaseInsensitive):
 
 def load_team(path: str | Path) -> TeamFile:
     """Read a team file."""
-    team = files.load(Path(path), _Document).spine_ht_node.ros__parameters
-    team.init_graph = team.init_graph and Path(path).parent / team.init_graph.expanduser()
+    data, folder = files.load_data(Path(path)), Path(path).parent
+    if isinstance(data, dict) and "robots" in map(str.lower, map(str, data)):
+        team = files.validate(data, TeamFile, path)
+    else:
+        team = files.validate(data, _Document, path).spine_ht_node.ros__parameters
+    team.init_graph = team.init_graph and folder / team.init_graph.expanduser()
+    own = team.own_platforms
+    team._platforms = load_platforms(
+        folder / own.expanduser() if isinstance(own, Path) else own, path
+    )
     return team

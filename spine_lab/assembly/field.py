@@ -11,6 +11,7 @@ from typing import Any
 
 from spine_lab.adapters.graph import SemanticGraph
 from spine_lab.adapters.graph_file import from_json, load_graph
+from spine_lab.adapters.platforms import make_team, shipped_platforms
 from spine_lab.adapters.robot import Capabilities, Orders, Report
 from spine_lab.adapters.team_file import load_team
 from spine_lab.assembly.on_board import OnboardRig
@@ -21,7 +22,6 @@ from spine_lab.engine.model import Budget, ModelChoice, ModelSession, open_model
 from spine_lab.sim.faults import find_fault
 from spine_lab.sim.field.faults import RIG, ROBOT_FAULTS, WORLD_FAULTS, FieldFault
 from spine_lab.sim.field.field import TICK_S, Field
-from spine_lab.sim.field.platforms import make_team
 from spine_lab.sim.field.world import load_world, world_from_graph
 from spine_lab.sim.physics.engine import ENGINES
 from spine_lab.team.refinement import Autonomy, refiners
@@ -97,10 +97,10 @@ class FieldTwin:
         if isinstance(robots, str) and not Path(robots).suffix:
             robots = robots.replace(",", " ").split()
         named: Sequence[str | tuple[str, str]]
-        self.specification = ""
+        self.specification, platforms = "", shipped_platforms()
         if isinstance(robots, str | Path):
             team_file = load_team(robots)
-            self.specification = team_file.team_specification
+            self.specification, platforms = team_file.team_specification, team_file.platforms
             named = [(robot.name, robot.type) for robot in team_file.robots.values()]
             if team_file.init_location in true_world.prior.names("region"):
                 true_world.prior.location = team_file.init_location
@@ -108,14 +108,17 @@ class FieldTwin:
         else:
             named = robots
         self.skills = tuple(skills)
-        team = [equip(robot, self.skills) for robot in make_team(named, true_world.radio_range)]
+        team = [
+            equip(robot, self.skills)
+            for robot in make_team(named, true_world.radio_range, platforms)
+        ]
         field_faults = [
             f if isinstance(f, FieldFault) else files.validate(f, FieldFault, "a fault")
             for f in faults
         ]
         self.prior = prior or true_world.prior
         self.field = Field(
-            true_world, team, field_faults, choose(physics, ENGINES, "physics"), seed
+            true_world, team, field_faults, choose(physics, ENGINES, "physics"), seed, platforms
         )
         model_session = ModelSession(open_model(refine_with), Budget()) if refine_with else None
         refiner = refiners.by_model(model_session) if model_session else refiners.built_in

@@ -7,9 +7,9 @@ import pytest
 
 import spine_lab as sl
 from spine_lab.adapters.graph_file import from_json
+from spine_lab.adapters.platforms import shipped_platforms
 from spine_lab.sim.field.costmap import Costmap
 from spine_lab.sim.field.physics import Sphere, start_physics
-from spine_lab.sim.field.platforms import BUILDS
 from spine_lab.sim.field.sensors import Sensors
 from spine_lab.sim.field.world import Box, FieldWorld, WorldObject
 
@@ -34,7 +34,7 @@ def test_a_detector_sees_only_its_labels_in_range_and_in_view(physics):
     places = {"car_1": (0, 10), "car_2": (10, 0), "car_3": (0, -20), "dog_1": (0, 5)}
     world = FieldWorld(sl.FieldTwin().prior, [WorldObject(*place) for place in places.items()])
     engine = start_physics(physics, [Sphere(0, 0, 0.4, 0.4)], [Box(5, 0, 1, 4)])
-    sensors = Sensors(world, engine, BUILDS["spot"], random.Random(0))
+    sensors = Sensors(world, engine, shipped_platforms()["spot"], random.Random(0))
     sensors.labels = {"car"}
     (track,) = [track for _ in range(20) for track in sensors.detect((0, 0))]
     assert 0 < math.dist(track.position, places["car_1"]) < 1

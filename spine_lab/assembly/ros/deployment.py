@@ -12,9 +12,9 @@ import numpy as np
 from spine_lab.adapters.graph import SemanticGraph
 from spine_lab.adapters.graph_file import as_json, load_graph
 from spine_lab.adapters.grid import Pose
+from spine_lab.adapters.platforms import make_team
 from spine_lab.adapters.team_file import RobotConfig, load_team
 from spine_lab.engine.errors import InputError, choose
-from spine_lab.sim.field.platforms import make_team
 from spine_lab.team.refinement.skills import Skill, equip
 
 MARGIN = 50.0
@@ -35,8 +35,12 @@ class Deployment:
         self.robots = {robot.name: robot for robot in team.robots.values()}
         self.capabilities = {
             c.name: equip(c, self.skills)
-            for c in make_team([(r.name, r.type) for r in team.robots.values()])
+            for c in make_team(
+                [(r.name, r.type) for r in team.robots.values()], platforms=team.platforms
+            )
         }
+        self.platforms = {name: team.platforms[c.platform] for name, c in self.capabilities.items()}
+        """By robot, its platform's entry."""
         topics = Counter(robot.behavior_request_pub for robot in self.robots.values())
         if shared := [topic for topic, count in topics.items() if count > 1]:
             raise InputError(

@@ -20,7 +20,6 @@ from spine_lab.hardware.ros2.drives import Nav2
 from spine_lab.hardware.ros2.links import Uplink
 from spine_lab.hardware.ros2.node import Node, Ros, log
 from spine_lab.hardware.ros2.sensors import RosSensors
-from spine_lab.sim.field.platforms import BUILDS
 from spine_lab.team.refinement import Autonomy, refiners
 
 TICK_S, REPORT_EVERY_S, UPLOAD_EVERY_S = 0.1, 0.5, 10.0
@@ -78,7 +77,7 @@ class RobotServer:
         ]
         name = choose(self.name, ground, "ground robot")
         robot, capabilities = self.team.robots[name], self.team.capabilities[name]
-        if (capabilities.platform == "spot") != bool(self.spot):
+        if (self.team.platforms[name].drive == "spot") != bool(self.spot):
             raise InputError("give a Spot's address for a Spot, and for no other robot")
         if not self.vision:
             log.warning("%s has no vision model, so it will not inspect anything", name)
@@ -90,7 +89,7 @@ class RobotServer:
         with locked(logbook.parent, patience_s=0), ExitStack() as stack:
             node = stack.enter_context(closing(Node("autonomy_server", robot.namespace, self.ros)))
             sensors = RosSensors(node, robot.track_topic, self.vision)
-            battery_s = BUILDS[capabilities.platform].battery_s
+            battery_s = self.team.platforms[name].battery_s
             drive = self._drive(node, stack)
             body = RealBody(
                 drive, sensors, self.origin, robot.nav_target_frame, battery_s, WallClock().now

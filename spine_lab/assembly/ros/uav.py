@@ -12,7 +12,6 @@ from spine_lab.assembly.ros.deployment import Deployment, origin_of
 from spine_lab.hardware.body import RealBody
 from spine_lab.hardware.ros2.drives import Uav
 from spine_lab.hardware.ros2.node import STRING, Node, log
-from spine_lab.sim.field.platforms import BUILDS
 from spine_lab.team.refinement import Autonomy
 
 
@@ -25,7 +24,7 @@ class UavLink:
         self._uav, self.capabilities = team.robots[name], team.capabilities[name]
         self._drive, frame = Uav(node, self._uav), self._uav.nav_target_frame
         self._body = RealBody(
-            self._drive, None, origin_of(self._uav), frame, BUILDS["uav"].battery_s, now
+            self._drive, None, origin_of(self._uav), frame, team.platforms[name].battery_s, now
         )
         path = folder and team.logbook(folder, name)
         self._autonomy = Autonomy(

@@ -7,10 +7,10 @@ from shapely.geometry.base import BaseGeometry
 
 from spine_lab.adapters.graph import Point
 from spine_lab.adapters.grid import Grid
+from spine_lab.adapters.platforms import PlatformSpec
 from spine_lab.adapters.robot import BrokenDown, Track
 from spine_lab.sim.field.cargo import Cargo
-from spine_lab.sim.field.platforms import PlatformSpec
-from spine_lab.sim.field.sensors import LASER_RANGE, Sensors, scan_directions
+from spine_lab.sim.field.sensors import Sensors, scan_directions
 
 GOAL_TOLERANCE, LOOSE_TOLERANCE = 0.5, 2.0
 """Metres from a goal that count as arrival. The loose one applies if the robot is held up."""
@@ -43,7 +43,7 @@ class SimulatedBody:
         self.charge_s = float(spec.battery_s)
         self.is_stuck = self.is_blind = False
         self.looked_at: list[tuple[float, str]] = []
-        self._flies = spec.altitude > 1
+        self._flies = spec.flies
         self._status, self._tracks = "arrived", list[Track]()
         self._path: list[Point] = []
         self._origin, self._leeway = at, 0.0
@@ -102,7 +102,9 @@ class SimulatedBody:
 
     def costmap(self) -> Grid | None:
         return (
-            None if self._flies else self._sensors.costmap.local_grid(self.at, round(LASER_RANGE))
+            None
+            if self._flies
+            else self._sensors.costmap.local_grid(self.at, round(self.spec.lidar_range))
         )
 
     def set_labels(self, labels: Sequence[str]) -> None:

@@ -4,13 +4,13 @@ import math
 import random
 from collections.abc import Collection, Sequence
 
+from spine_lab.adapters.platforms import Platforms
 from spine_lab.adapters.robot import Capabilities, System
 from spine_lab.engine.errors import choose
 from spine_lab.sim.field.body import LOOSE_TOLERANCE, SimulatedBody
 from spine_lab.sim.field.cargo import Cargo
 from spine_lab.sim.field.faults import ROBOT_FAULTS, WORLD_FAULTS, FieldFault, apply_fault
 from spine_lab.sim.field.physics import STEP_S, Sphere, start_physics
-from spine_lab.sim.field.platforms import BUILDS
 from spine_lab.sim.field.sensors import Sensors
 from spine_lab.sim.field.world import FieldWorld
 from spine_lab.sim.physics.engine import EngineName
@@ -31,6 +31,7 @@ class Field:
         faults: Sequence[FieldFault],
         physics: EngineName,
         seed: int,
+        platforms: Platforms,
     ) -> None:
         self.world, self.engine, self.now, self._ticks = world, physics, 0.0, 0
         names = [robot.name for robot in team]
@@ -41,7 +42,7 @@ class Field:
         for fault in (fault for fault in faults if fault.kind in WORLD_FAULTS):
             apply_fault(world, fault)
         self.base = x, y = world.prior[world.prior.location or ""]["coords"]
-        specs = [BUILDS[robot.platform] for robot in team]
+        specs = [platforms[robot.platform] for robot in team]
         radius, angle_step = max(LOOSE_TOLERANCE * 0.6, len(team) / 5), math.tau / len(team)
         spheres = [
             Sphere(

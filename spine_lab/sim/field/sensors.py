@@ -7,15 +7,15 @@ from collections.abc import Iterator
 import numpy as np
 
 from spine_lab.adapters.graph import OBSTACLE, Point
+from spine_lab.adapters.platforms import PlatformSpec
 from spine_lab.adapters.robot import Track
 from spine_lab.adapters.vocabulary import detectable
 from spine_lab.sim.field.costmap import Costmap
 from spine_lab.sim.field.physics import FieldPhysics
-from spine_lab.sim.field.platforms import PlatformSpec
 from spine_lab.sim.field.world import TERRAIN_PATCH, FieldWorld, WorldObject
 from spine_lab.sim.physics.engine import Array
 
-LASER_RANGE, LOOK_RANGE, NOISE = 30.0, 9.0, 0.25
+LOOK_RANGE, NOISE = 9.0, 0.25
 """Metres. The noise is the standard deviation of a detection's position, on each axis."""
 
 MISS_RATE, PHANTOM_CONFIDENCE = 0.2, 0.5
@@ -42,16 +42,18 @@ class Sensors:
         self._patches = {
             world.prior[region]["coords"]: kind
             for region, kind in world.terrain.items()
-            if kind not in spec.crosses
+            if kind not in spec.crosses + spec.needs
         }
 
     def scan(self, at: Point, rays: Array) -> bool:
         """Add the walls and terrain in range to the costmap, and return whether any was new."""
-        distances = self._physics.cast(at, rays, LASER_RANGE)
+        distances = self._physics.cast(at, rays, self._spec.lidar_range)
         hit = distances < np.inf
         cells = (at + rays[hit, :2] * distances[hit, None]).round().astype(int).tolist()
         is_new = self.costmap.mark(map(tuple, cells), OBSTACLE)
-        for x, y in [centre for centre in self._patches if math.dist(centre, at) < LASER_RANGE]:
+        for x, y in [
+            centre for centre in self._patches if math.dist(centre, at) < self._spec.lidar_range
+        ]:
             span = range(-round(TERRAIN_PATCH / 2), round(TERRAIN_PATCH / 2) + 1)
             patch = ((round(x) + dx, round(y) + dy) for dx in span for dy in span)
             is_new |= self.costmap.mark(patch, self._patches.pop((x, y)))
@@ -59,8 +61,8 @@ class Sensors:
 
     def detect(self, at: Point) -> Iterator[Track]:
         """Take one frame, and yield the tracks that are new or clearly more confident."""
-        for number, obj, distance in self._near(at, self._spec.sensor_range):
-            confidence = 0.95 - 0.3 * distance / self._spec.sensor_range
+        for number, obj, distance in self._near(at, self._spec.camera_range):
+            confidence = 0.95 - 0.3 * distance / self._spec.camera_range
             confidence = PHANTOM_CONFIDENCE if obj.is_phantom else round(confidence, 2)
             is_update = confidence > self._tracked.get(number, 0) + 0.15 and detectable(
                 obj.label, self.labels
@@ -92,7 +94,7 @@ class Sensors:
 
     def _is_in_view(self, at: Point, obj: WorldObject) -> bool:
         distance = math.dist(at, obj.at)
-        if self._spec.altitude > 1 or distance < 0.1:
+        if self._spec.flies or distance < 0.1:
             return True
         ray = np.array([[*np.subtract(obj.at, at) / distance, 0]])
         return bool(self._physics.cast(at, ray, distance)[0] == np.inf)

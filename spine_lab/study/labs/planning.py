@@ -6,9 +6,9 @@ from typing import Any
 
 import networkx as nx
 
+from spine_lab.adapters.platforms import make_team
 from spine_lab.adapters.robot import Function, Subtask
 from spine_lab.sim.field.faults import FieldFault
-from spine_lab.sim.field.platforms import make_team
 from spine_lab.sim.field.world import load_world
 from spine_lab.study.labs.exercise import NotYet, exercise, expect, given
 from spine_lab.study.mission_checks import Checks
