@@ -13,13 +13,15 @@ import networkx as nx
 import numpy as np
 from pydantic import BaseModel, Field
 
+from spine_lab.adapters.geography import Origin
+from spine_lab.adapters.layout import Layout
 from spine_lab.adapters.vocabulary import stated_words
 from spine_lab.engine.errors import InputError
 
 Point = tuple[float, float]
 
 TERRAINS = ("mud", "stairs", "water")
-"""Terrain that only some robots can cross. A description that names one marks it as present."""
+"""The terrains that a description can name. A node's or an edge's `terrain` may be any word."""
 
 OBSTACLE = "obstacle"
 """The reason for a road that is closed to every ground robot."""
@@ -58,7 +60,7 @@ class Joined(BaseModel, frozen=True):
 
 
 class Closed(BaseModel, frozen=True):
-    """A road is closed, by an OBSTACLE or by one of the TERRAINS."""
+    """A road is closed, by an OBSTACLE or by a terrain."""
 
     change: Literal["closed"] = "closed"
     one: str
@@ -102,11 +104,13 @@ class SemanticGraph:
     Attributes:
         graph: A networkx graph. A node has its `kind`, `label`, `coords`, `confidence` and
             `extras`, such as a description, and perhaps that it was `seen`, and an inspection's
-            `note`. An edge has its `length`, and perhaps a `description`, what it is `closed` by,
-            and whether it runs `off_road`.
+            `note`. An edge has its `length`, and perhaps a `description`, a `terrain`, what it is
+            `closed` by, and whether it runs `off_road`.
         location: The region where the team starts, if that is known.
         geofence: The corners of a polygon that no robot may leave. With none, there is no limit.
         chargers: The regions that have one. With none, the start has.
+        origin: The latitude and longitude of (0, 0), if they are known.
+        layout: The site's buildings and areas of terrain, if its map has them.
     """
 
     def __init__(self) -> None:
@@ -114,11 +118,13 @@ class SemanticGraph:
         self.location: str | None = None
         self.geofence: list[Point] = []
         self.chargers: list[str] = []
+        self.origin: Origin | None = None
+        self.layout: Layout | None = None
         self._aliases: dict[str, str] = {}
         self._tracked_at: dict[tuple[str, str], Point] = {}
         """By node and observer, where that observer's first sure track of it lay."""
         self._regions: tuple[list[str], Any] | None = None
-        self._roads: dict[frozenset[str], nx.Graph] = {}
+        self._roads: dict[tuple[frozenset[str], frozenset[str]], nx.Graph] = {}
 
     def __repr__(self) -> str:
         counts = (f"{len(self.names(kind))} {kind}s" for kind in ("region", "object"))
@@ -138,6 +144,20 @@ class SemanticGraph:
         other._tracked_at = dict(self._tracked_at)
         return other
 
+    def to_site(self, latitude: float, longitude: float) -> Point:
+        """Return a place as (x, y). Raises InputError with no `origin`, or far from it."""
+        return self.demand_origin().to_site(latitude, longitude)
+
+    def to_geographic(self, x: float, y: float) -> tuple[float, float]:
+        """Return a point as (latitude, longitude). Raises InputError with no `origin`."""
+        return self.demand_origin().to_geographic(x, y)
+
+    def demand_origin(self) -> Origin:
+        """Return the `origin`, or raise InputError if there is none."""
+        if self.origin is None:
+            raise InputError("the map has no geographic origin, so no latitude and longitude")
+        return Origin(*self.origin)
+
     def resolve(self, name: str) -> str:
         """Return this graph's name for what another graph calls `name`."""
         return self._aliases.get(name, name)
@@ -155,7 +175,9 @@ class SemanticGraph:
         if kind == "region":
             self._regions, self._roads = None, {}
 
-    def connect(self, one: str, other: str, description: str = "") -> None:
+    def connect(
+        self, one: str, other: str, description: str = "", terrain: Iterable[str] | str = ()
+    ) -> None:
         """Add an edge between two regions, or an object and a region from which it is visible."""
         if missing := [name for name in (one, other) if name not in self]:
             raise InputError(
@@ -172,6 +194,8 @@ class SemanticGraph:
             self.graph.add_edge(*ends, length=math.dist(self[one]["coords"], self[other]["coords"]))
             if description:
                 self.graph.edges[ends]["description"] = description
+            if terrain:
+                self.graph.edges[ends]["terrain"] = terrain_names(terrain)
 
     def nearest_region(self, point: Point) -> str:
         """Return the region nearest to a point."""
@@ -214,23 +238,33 @@ class SemanticGraph:
         return bool(fence.contains_points(points).all()) and not crosses
 
     def terrain(self, region: str) -> set[str]:
-        """Return the TERRAINS that a region is known to have."""
-        return _terrains_in(self[region]["extras"].get("description"))
+        """Return the terrains that a region is known to have."""
+        return _terrains_of(self[region]["extras"])
 
-    def roads(self, crosses: Iterable[str]) -> nx.Graph:
-        """Return the road network for a robot that `crosses` some terrains, weighted in metres."""
-        crosses = frozenset(crosses)
-        if crosses not in self._roads:
-            roads = self._roads[crosses] = nx.Graph()
+    def road_terrain(self, one: str, other: str) -> set[str]:
+        """Return the terrains that a road is known to have, beside those of its ends."""
+        return _terrains_of(self.graph.edges[self.resolve(one), self.resolve(other)])
+
+    def roads(self, crosses: Iterable[str], needs: Iterable[str] = ()) -> nx.Graph:
+        """Return the road network for a robot that `crosses` some terrains, weighted in metres.
+
+        One that `needs` some, as a boat needs water, keeps to the regions that have one of them.
+        """
+        needs = frozenset(needs)
+        crosses = needs.union(crosses)
+        if (crosses, needs) not in self._roads:
+            roads = self._roads[crosses, needs] = nx.Graph()
             roads.add_nodes_from(self.names("region"))
             passable = {name for name in roads if self.terrain(name) <= crosses}
+            if needs:
+                passable = {name for name in passable if self.terrain(name) & needs}
             roads.add_weighted_edges_from(
                 (one, other, edge["length"])
                 for one, other, edge in self.graph.edges(data=True)
                 if one in passable and other in passable and _is_open(edge, crosses)
                 if self.within_geofence(self[one]["coords"], self[other]["coords"])
             )
-        return self._roads[crosses]
+        return self._roads[crosses, needs]
 
     def blocked_roads(self) -> list[tuple[str, str]]:
         """List the roads that were found to have an obstacle across them."""
@@ -315,7 +349,17 @@ class SemanticGraph:
         return math.dist(earlier, seen.coords) > RETRACK_RADIUS
 
 
-def _terrains_in(description: object) -> set[str]:
+def terrain_names(terrain: object) -> list[str]:
+    """Return one terrain, or a list of them, as a sorted list of names in lower case."""
+    names = terrain if isinstance(terrain, list | tuple | set | frozenset) else [terrain]
+    return sorted({str(name).strip().lower() for name in names if name} - {""})
+
+
+def _terrains_of(facts: dict[str, Any]) -> set[str]:
+    """Return the `terrain` of a node or an edge or, with none, what its `description` names."""
+    if "terrain" in facts:
+        return set(terrain_names(facts["terrain"]))
+    description = facts.get("description")
     return set(filter(stated_words(str(description)).get, TERRAINS)) if description else set()
 
 
@@ -323,4 +367,4 @@ def _is_open(edge: dict[str, Any], crosses: frozenset[str]) -> bool:
     """Return whether a road is passable. An obstacle with a known detour does not close it."""
     closed = edge.get("closed")
     is_passable = closed is None or closed in crosses or (closed == OBSTACLE and "off_road" in edge)
-    return is_passable and _terrains_in(edge.get("description")) <= crosses
+    return is_passable and _terrains_of(edge) <= crosses

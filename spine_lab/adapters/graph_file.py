@@ -8,9 +8,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pydantic import BaseModel, model_validator
+import shapely
+from pydantic import BaseModel, Field, model_validator
 
+from spine_lab.adapters.geography import Origin
 from spine_lab.adapters.graph import SemanticGraph, format_point
+from spine_lab.adapters.layout import Layout
 from spine_lab.engine import files
 from spine_lab.engine.errors import InputError, choose
 
@@ -23,6 +26,21 @@ _LISTS = {"region": "regions", "object": "objects"}
 _NODE_KEYS = ("name", "coords")
 
 
+class OriginEntry(files.Schema):
+    """A geographic origin, as a file states it."""
+
+    latitude: float = Field(ge=-90, le=90)
+    longitude: float = Field(ge=-180, le=180)
+
+
+class _LayoutEntry(files.Schema):
+    """A Layout, with each shape as well-known text."""
+
+    obstacles: str = "MULTIPOLYGON EMPTY"
+    terrain: dict[str, str] = {}
+    cell: float = Field(0.5, ge=0.05, le=1)
+
+
 class _GraphFile(BaseModel):
     """The JSON's top level. Every list is optional, since a UAV's graph may lack any."""
 
@@ -31,6 +49,9 @@ class _GraphFile(BaseModel):
     region_connections: list[Any] = []
     object_connections: list[Any] = []
     connection_descriptions: list[tuple[str, str, str]] = []
+    connection_terrains: list[tuple[str, str, list[str] | str]] = []
+    geographic_origin: OriginEntry | None = None
+    site_layout: _LayoutEntry | None = None
     geofence: list[Any] = []
     chargers: list[str] = []
     current_location: str | None = None
@@ -107,6 +128,16 @@ def as_json(graph: SemanticGraph) -> dict[str, Any]:
         data[f"{graph[pair[0]]['kind']}_connections"].append(pair)
     if described := [list(edge) for edge in graph.graph.edges(data="description") if edge[2]]:
         data["connection_descriptions"] = described
+    if terrains := [list(edge) for edge in graph.graph.edges(data="terrain") if edge[2]]:
+        data["connection_terrains"] = terrains
+    if graph.origin:
+        data["geographic_origin"] = graph.demand_origin()._asdict()
+    if layout := graph.layout:
+        data["site_layout"] = {
+            "obstacles": shapely.to_wkt(layout.obstacles, -1),
+            "terrain": {kind: shapely.to_wkt(area, -1) for kind, area in layout.terrain.items()},
+            "cell": layout.cell,
+        }
     if graph.geofence:
         data["geofence"] = list(map(list, graph.geofence))
     if graph.chargers:
@@ -127,12 +158,26 @@ def _build(content: _GraphFile, is_fragment: bool = False) -> SemanticGraph:
     for edge in (*_edges(content), *content.connection_descriptions):
         if not is_fragment or (edge[0] in graph and edge[1] in graph):
             graph.connect(*edge)
+    for one, other, terrain in content.connection_terrains:
+        graph.connect(one, other, terrain=terrain)
+    if origin := content.geographic_origin:
+        graph.origin = Origin(origin.latitude, origin.longitude)
+    if layout := content.site_layout:
+        areas = {kind.lower(): _area(kind, text) for kind, text in layout.terrain.items()}
+        graph.layout = Layout(_area("obstacles", layout.obstacles), areas, layout.cell)
     graph.location = content.current_location or content.robot_location or content.init_location
     if graph.location and graph.location not in graph.names("region"):
         raise InputError(f"the location {graph.location!r} is no region")
     graph.set_geofence([_coords("geofence", corner) for corner in content.geofence])
     graph.chargers = [choose(name, graph.names("region"), "charger") for name in content.chargers]
     return graph
+
+
+def _area(name: str, text: str) -> Any:
+    area = shapely.from_wkt(text, on_invalid="ignore")
+    if not isinstance(area, shapely.Polygon | shapely.MultiPolygon) or not area.is_valid:
+        raise InputError(f"site_layout: {name} needs valid polygons, as well-known text")
+    return area
 
 
 def _coords(name: str, raw: Any) -> tuple[float, float]:

@@ -5,10 +5,11 @@ import math
 import random
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from spine_lab.adapters.graph import Point, SemanticGraph, label_of
-from spine_lab.adapters.graph_file import refuse_degrees
+from spine_lab.adapters.geography import Origin
+from spine_lab.adapters.graph import TERRAINS, Point, SemanticGraph, label_of
+from spine_lab.adapters.graph_file import OriginEntry, refuse_degrees
 from spine_lab.adapters.vocabulary import ATTRIBUTES
 from spine_lab.engine import files
 from spine_lab.engine.data import shipped
@@ -71,7 +72,8 @@ class _WorldFile(files.Versioned):
     regions: dict[str, Point]
     roads: list[tuple[str, str]]
     chargers: list[str] = []
-    terrain: dict[str, Literal["mud", "stairs", "water"]] = {}
+    terrain: dict[str, str] = {}
+    geographic_origin: OriginEntry | None = None
     buildings: list[tuple[float, float, float, float]] = []
     objects: dict[str, _ObjectEntry] = {}
 
@@ -113,9 +115,16 @@ def world_from_graph(graph: SemanticGraph) -> FieldWorld:
 
 def _build(content: _WorldFile) -> FieldWorld:
     prior = SemanticGraph()
+    terrain = {
+        choose(name, content.regions, "region"): kind.strip().lower()
+        for name, kind in content.terrain.items()
+    }
+    if origin := content.geographic_origin:
+        prior.origin = Origin(origin.latitude, origin.longitude)
     for name, at in content.regions.items():
-        ground = content.terrain.get(name)
-        prior.add("region", name, at, {"description": ground} if ground else {})
+        ground = terrain.get(name)
+        key = "description" if ground in TERRAINS else "terrain"
+        prior.add("region", name, at, {key: ground} if ground else {})
     for road in content.roads:
         prior.connect(*road)
     for name, obj in content.objects.items():
@@ -128,7 +137,7 @@ def _build(content: _WorldFile) -> FieldWorld:
         refuse_degrees(prior),
         [WorldObject(name, obj.at, dict(obj.attributes)) for name, obj in content.objects.items()],
         [Box(*building) for building in content.buildings],
-        {choose(name, content.regions, "region"): kind for name, kind in content.terrain.items()},
+        terrain,
         radio_range=content.radio_range,
     )
 
