@@ -211,6 +211,8 @@ class Report(BaseModel, frozen=True, allow_inf_nan=False):
     """The `sent` of the orders that it follows. It will not follow older ones."""
     awaits_others: bool = False
     """Whether it is at the place of the meeting that it is working on."""
+    needs_operator: bool = False
+    """Whether its repair waits for a person to do the step in the `notice`."""
 
 
 class Robot(Protocol):

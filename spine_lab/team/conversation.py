@@ -1,7 +1,8 @@
 """The dialogue between the user and a running mission."""
 
 import queue
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 
 from spine_lab.adapters.graph import Change
 from spine_lab.engine.errors import InputError
@@ -30,6 +31,14 @@ class OpenQuestion(str):
     """
 
 
+def _options_in(question: str) -> list[str]:
+    """Return replies to a robot's request for a step, or to its `Is it A or B?`."""
+    if question.endswith("reply yes."):
+        return ["yes", "no"]
+    choices = re.search(r"Is it (.+)\?$", question)
+    return re.findall(r"(?:^| or )(\S+) at ", choices[1]) if choices else []
+
+
 class Conversation:
     """Handles user input and questions. Each method returns an Answer if the mission must end."""
 
@@ -52,29 +61,31 @@ class Conversation:
                     coordinator.merge_changes(changes)
         for asked in list(coordinator.questions):
             question = f"{asked.robot} asks, about {asked.subtask}: {asked.text}"
-            if answer := self.ask_user(question, asked.subtask):
+            if answer := self.ask_user(question, asked.subtask, _options_in(asked.text)):
                 return answer
         return None
 
-    def ask_user(self, question: str, subtask: str = "") -> Answer | None:
+    def ask_user(
+        self, question: str, subtask: str = "", options: Sequence[str] = ()
+    ) -> Answer | None:
         """Ask the planner's question, or a robot's about `subtask`, and record the reply."""
-        if not (reply := self._reply_to(question, subtask)):
+        if not (reply := self._reply_to(question, subtask, options)):
             return Answer(outcome="unclear", text=question)
         if subtask and is_stop(reply):
             return Answer(outcome="stopped", text="The user stopped the mission.")
         return None
 
-    def ask_about_amendment(self, question: str) -> bool:
+    def ask_about_amendment(self, question: str, options: Sequence[str]) -> bool:
         """Put a question once, and return whether it got a reply. Work goes on either way."""
         situation = self._coordinator.situation
         asked = question, len(situation.requests) + len(situation.replies)
         if not question or asked == self._open_question:
             return False
         self._open_question = asked
-        return bool(self._reply_to(OpenQuestion(question)))
+        return bool(self._reply_to(OpenQuestion(question), "", options))
 
-    def _reply_to(self, question: str, subtask: str = "") -> str:
-        self._coordinator.record(events.Said(kind="question", text=question))
+    def _reply_to(self, question: str, subtask: str, options: Sequence[str]) -> str:
+        self._coordinator.record(events.Said(kind="question", text=question, options=list(options)))
         self._replies += 1
         reply = (self._ask(question) or "").strip() if self._replies <= MAX_QUESTIONS else ""
         if reply:
@@ -99,7 +110,7 @@ class Conversation:
         )
         understood = self._coordinator.understood and f"Understood: {self._coordinator.understood}"
         question = " ".join(filter(None, (understood, *self._coordinator.warnings, question)))
-        self._coordinator.record(events.Said(kind="plan", text=question))
+        self._coordinator.record(events.Said(kind="plan", text=question, options=["yes", "no"]))
         if not is_yes(self._ask(question) or "", must_say_so=True):
             return Answer(outcome="stopped", text="The user did not confirm the plan.")
         self._coordinator.record(events.Said(kind="confirmation", text="yes"))

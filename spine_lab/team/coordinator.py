@@ -95,7 +95,8 @@ class Coordinator:
                 needs_replan |= not self._queued_subtasks() >= _subtasks(member.withdrawn)
                 self.record(events.Assigned(robot=name, queue=member.queue))
             if member.notice not in (notice, ""):
-                self.record(events.Said(kind="notice", text=f"{name}: {member.notice}"))
+                text, waits = f"{name}: {member.notice}", member.needs_operator
+                self.record(events.Said(kind="notice", text=text, robot=name, needs_operator=waits))
             capabilities, is_lost = (
                 member.capabilities,
                 member.is_overdue(now, self._began.clock, self.situation),
@@ -232,6 +233,9 @@ class Coordinator:
                 situation.routes[event.robot].append(event.region)
             case events.Planned():
                 situation.constraints = self.given_constraints | event.constraints
+            case events.Constrained():
+                self.given_constraints = event.constraints
+                situation.constraints = event.constraints | situation.plan.constraints
             case events.Met():
                 self.released += event.subtasks
             case events.Learned(change=change):

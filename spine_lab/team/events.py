@@ -73,6 +73,8 @@ class Located(_Event, frozen=True):
 
     event: Literal["located"] = "located"
     positions: dict[str, Point]
+    batteries_s: dict[str, float] = {}
+    """The driving time that each has left, if it reports one."""
 
 
 class Tried(_Event, frozen=True):
@@ -110,6 +112,11 @@ class Said(_Event, frozen=True):
     text: str
     subtask: str = ""
     """For a reply to a robot: the id of the subtask that it asked about."""
+    options: list[str] = []
+    """For a question: some replies that would answer it."""
+    robot: str = ""
+    needs_operator: bool = False
+    """For a robot's notice: who sent it, and whether its repair waits for a person."""
 
 
 class Received(_Event, frozen=True):
@@ -117,6 +124,20 @@ class Received(_Event, frozen=True):
 
     event: Literal["received"] = "received"
     text: str | None
+
+
+class Paused(_Event, frozen=True):
+    """The user paused the mission, or let it go on."""
+
+    event: Literal["paused"] = "paused"
+    is_paused: bool
+
+
+class Constrained(_Event, frozen=True):
+    """The user added or lifted constraints. These replace those of Began."""
+
+    event: Literal["constrained"] = "constrained"
+    constraints: Constraints
 
 
 class Ended(_Event, frozen=True):
@@ -139,6 +160,8 @@ Event = (
     | Able
     | Said
     | Received
+    | Paused
+    | Constrained
     | Ended
 )
 

@@ -34,7 +34,7 @@ class TeamMember:
         self._withdrawal_sent: float | None = None
         self._orders_heard = -math.inf
         self.working_on: int | None = None
-        self.awaits_others = False
+        self.awaits_others = self.needs_operator = False
         self._stopped: tuple[float, Point, int | None] = since, base, None
         """When and where it last began to stand still, and on which assignment."""
         self.entries_received = 0
@@ -104,7 +104,10 @@ class TeamMember:
                 self.notice, self.has_halted = report.notice, report.has_halted
                 self.capabilities, self.position = report.capabilities, report.position
                 self.battery_s, self.working_on = report.battery_s, report.working_on
-                self.awaits_others = report.awaits_others
+                self.awaits_others, self.needs_operator = (
+                    report.awaits_others,
+                    report.needs_operator,
+                )
                 _, at, work = self._stopped
                 if (
                     math.dist(at, self.position) > 1

@@ -32,13 +32,13 @@ class Replanner:
         situation, eligibility = self.coordinator.situation, self.dispatcher.eligibility
         for _ in range(MAX_ROUNDS):
             plan = self._next_plan()
-            if self.user.ask_about_amendment(plan.question):
+            if self.user.ask_about_amendment(plan.question, plan.options):
                 continue
             if answer := plan.answer:
                 if answer.outcome != "unclear":
                     self._wind_up(plan)
                     return answer
-                if self.user.ask_user(answer.text):
+                if self.user.ask_user(answer.text, options=plan.options):
                     return answer
                 continue
             if all(subtask.id in situation.results for subtask in plan.subtasks):

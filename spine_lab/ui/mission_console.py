@@ -12,7 +12,8 @@ from spine_lab.engine.errors import SpineError
 from spine_lab.sim.field.world import Box
 from spine_lab.team.conversation import OpenQuestion
 from spine_lab.team.events import Event
-from spine_lab.team.mission import STEP_S, Mission
+from spine_lab.team.mission import Mission
+from spine_lab.team.mission_loop import STEP_S
 from spine_lab.ui.controls import ButtonRow, Choice, Work, panel
 from spine_lab.ui.mission_views import preview_events, render_snapshot, walls_of
 from spine_lab.ui.rendering import render_macro

@@ -43,8 +43,9 @@ class BuiltInPlanner:
         if self._end:
             return Plan(answer=self._end)
         question = self._dialogue.question if self._dialogue else ""
+        options = self._dialogue.options if self._dialogue else []
         if not self._goals:
-            return Plan(answer=Answer(outcome="unclear", text=question))
+            return Plan(answer=Answer(outcome="unclear", text=question), options=options)
         plan = evaluate(self._goals, situation)
         notes = [self._notes.get(number, "") for number in self._goals] + self._refusals
         understood = " ".join(filter(None, [plan.understood, *notes]))
@@ -58,7 +59,12 @@ class BuiltInPlanner:
                 update={"text": " ".join([answer.text, *self._refusals, *left])}
             )
         return plan.model_copy(
-            update={"understood": understood, "question": question, "answer": answer}
+            update={
+                "understood": understood,
+                "question": question,
+                "options": options,
+                "answer": answer,
+            }
         )
 
     def recall(self, situation: Situation) -> None:

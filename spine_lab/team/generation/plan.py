@@ -63,6 +63,8 @@ class Plan(BaseModel, frozen=True):
     """The mission as the planner has read it, for the user."""
     question: str = ""
     """About an amendment. The subtasks go on while it waits for a reply."""
+    options: list[str] = []
+    """Some replies that would answer the `question`, or an `unclear` answer."""
     answer: Answer | None = None
 
 

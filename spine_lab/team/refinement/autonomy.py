@@ -110,6 +110,7 @@ class Autonomy:
             log=tuple(self.logbook.log[self._orders.acknowledged :]),
             orders_sent=max(self._orders.sent, 0.0),
             awaits_others=self._performer.awaits_others,
+            needs_operator=self.health.needs_operator,
         )
 
     def tick(self) -> None:

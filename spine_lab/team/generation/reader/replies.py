@@ -70,6 +70,17 @@ class Dialogue:
     _agreed: str | None = None
     """The text that `yes` makes of it."""
 
+    @property
+    def options(self) -> list[str]:
+        """Some replies that would answer the question."""
+        if not (unclear := self._unclear):
+            return []
+        options = ["yes"] if self._agreed is not None else []
+        options += ["no"] if unclear.no is not None else []
+        if len(unclear.options) > 1 and unclear.noun:
+            return [*options, *unclear.options[:8], "both" if len(unclear.options) == 2 else "all"]
+        return [*options, *unclear.options[:8]]
+
     def read(self, situation: Situation) -> Reading | None:
         """Return the request's goals or, if there is a `question`, None.
 
