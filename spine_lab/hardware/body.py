@@ -8,6 +8,7 @@ from spine_lab.adapters.graph import OBSTACLE, Point
 from spine_lab.adapters.grid import Grid, Pose, distance_to_segment
 from spine_lab.adapters.robot import BrokenDown, Track
 from spine_lab.hardware.ros2.sensors import RosSensors
+from spine_lab.hardware.ros2.telemetry import Telemetry
 
 MIN_PROGRESS, STUCK_TIMEOUT_S = 0.5, 60.0
 """A robot is stuck if it moves less than this many metres in this long, as in SPINE-HT."""
@@ -49,6 +50,7 @@ class RealBody:
         team_frame: str,
         full_battery_s: float,
         now: Callable[[], float],
+        telemetry: Telemetry | None = None,
     ) -> None:
         """`origin` is the odometry frame's pose in the team's frame, named `team_frame`."""
         self._drive, self._sensors, self._origin, self.now = drive, sensors, origin, now
@@ -56,7 +58,7 @@ class RealBody:
         self._leg: tuple[Point, Point, float] | None = None
         self._status, self._last_moved = "arrived", (now(), (0.0, 0.0))
         self._tracked: dict[int, float] = {}
-        self._unknown_frame = ""
+        self._unknown_frame, self._telemetry = "", telemetry
 
     def tend(self) -> bool:
         """Service the drive, and return whether the robot's pose is known."""
@@ -67,7 +69,7 @@ class RealBody:
         return self._origin.to_parent(self._drive.pose or Pose()).point
 
     def battery_s(self) -> float:
-        return self._full_battery_s * (self._sensors.charge() if self._sensors else 1)
+        return self._full_battery_s * (self._telemetry.charge() if self._telemetry else 1)
 
     def navigate(self, goal: Point, leeway: float) -> None:
         self._go(goal, goal, leeway)
@@ -98,7 +100,7 @@ class RealBody:
             self._sensors.require_camera()
         grid, here = self.costmap(), self.position()
         track_frame, self._unknown_frame = self._unknown_frame, ""
-        _, grid_frame = (self._sensors and self._sensors.costmap()) or (None, "")
+        _, grid_frame = (self._telemetry and self._telemetry.costmap()) or (None, "")
         for what, frame in (("tracks are", track_frame), ("costmap is", grid_frame)):
             if self._origin_of(frame) is None:
                 known = f"{self._drive.frame} or {self._team_frame}"
@@ -108,7 +110,7 @@ class RealBody:
         ]
 
     def costmap(self) -> Grid | None:
-        grid, frame = (self._sensors and self._sensors.costmap()) or (None, "")
+        grid, frame = (self._telemetry and self._telemetry.costmap()) or (None, "")
         origin = self._origin_of(frame)
         return grid._replace(corner=origin.to_parent(grid.corner)) if grid and origin else None
 

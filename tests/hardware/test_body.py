@@ -18,7 +18,9 @@ def test_data_in_an_unknown_frame_is_not_taken_for_an_empty_place(grid_frame, tr
     sensors = SimpleNamespace(
         costmap=lambda: (grid, grid_frame), tracks=lambda: tracks, require_camera=lambda: None
     )
-    body = RealBody(SimpleNamespace(frame="odom", pose=Pose()), sensors, Pose(), "map", 1, float)
+    body = RealBody(
+        SimpleNamespace(frame="odom", pose=Pose()), sensors, Pose(), "map", 1, float, sensors
+    )
     body.tracks()
     with pytest.raises(BrokenDown, match=f"{what} in the frame base_link, not odom or map"):
         body.map([(1, 1)], 1)

@@ -28,6 +28,7 @@ def ros_python(tmp_path):
     try:
         subprocess.run(["ip", "-n", name, "link", "set", "lo", "up"], check=True)
         settings = ["FASTDDS_BUILTIN_TRANSPORTS=UDPv4", f"ROS_LOG_DIR={tmp_path / 'log'}"]
+        settings.append(f"PYTHONPATH={HERE / 'packages'}")
         command = shlex.join(["ip", "netns", "exec", name, "env", *settings, str(python)])
         (wrapper := tmp_path / "ros python").write_text(f'#!/bin/sh\nexec {command} "$@"\n')
         wrapper.chmod(0o755)

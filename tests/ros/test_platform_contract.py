@@ -19,6 +19,7 @@ from spine_lab.hardware.body import RealBody
 from spine_lab.hardware.ros2.drives import Nav2
 from spine_lab.hardware.ros2.node import Node, Ros
 from spine_lab.hardware.ros2.sensors import RosSensors
+from spine_lab.hardware.ros2.telemetry import Telemetry
 from spine_lab.hardware.spot import Spot
 
 WORLD = """
@@ -63,7 +64,7 @@ def on_ros(request, stack):
         )
     else:
         drive = Nav2(node)
-    body = RealBody(drive, sensors, ORIGIN, "map", 3600, time.monotonic)
+    body = RealBody(drive, sensors, ORIGIN, "map", 3600, time.monotonic, Telemetry(node))
     request.getfixturevalue("eventually")(lambda: body.tend() and body.costmap())
     return body, lambda: (time.sleep(0.05), body.tend()), lambda: truth()[:2]
 

@@ -20,6 +20,7 @@ from spine_lab.hardware.ros2.drives import Nav2
 from spine_lab.hardware.ros2.links import Uplink
 from spine_lab.hardware.ros2.node import Node, Ros, log
 from spine_lab.hardware.ros2.sensors import RosSensors
+from spine_lab.hardware.ros2.telemetry import Telemetry
 from spine_lab.team.refinement import Autonomy, refiners
 
 TICK_S, REPORT_EVERY_S, UPLOAD_EVERY_S = 0.1, 0.5, 10.0
@@ -92,7 +93,13 @@ class RobotServer:
             battery_s = self.team.platforms[name].battery_s
             drive = self._drive(node, stack)
             body = RealBody(
-                drive, sensors, self.origin, robot.nav_target_frame, battery_s, WallClock().now
+                drive,
+                sensors,
+                self.origin,
+                robot.nav_target_frame,
+                battery_s,
+                WallClock().now,
+                Telemetry(node),
             )
             log.info("%s waits for its odometry", name)
             while not body.tend():

@@ -23,6 +23,7 @@ from typing import Any
 import rclpy
 from rclpy import qos
 from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.clock import Clock
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.task import Future
 
@@ -32,7 +33,7 @@ LINGER_S = 1.0
 QOS = {
     "reliable": qos.QoSProfile(depth=50),
     "sensor": qos.qos_profile_sensor_data,
-    "latched": qos.QoSProfile(depth=1, durability=qos.DurabilityPolicy.TRANSIENT_LOCAL),
+    "latched": qos.QoSProfile(depth=100, durability=qos.DurabilityPolicy.TRANSIENT_LOCAL),
 }
 
 
@@ -54,10 +55,12 @@ def to_json(value: Any) -> Any:
 
 
 def fill_message(message: Any, fields: dict[str, Any]) -> Any:
-    """Set fields of a message from JSON's types: the inverse of `to_json`."""
+    """Set fields of a message from JSON's types: the inverse of `to_json`. A stamp may be `now`."""
     for name, value in fields.items():
         old, kind = getattr(message, name), message.get_fields_and_field_types()[name]
-        if isinstance(value, dict):
+        if name == "stamp" and value == "now":
+            value = Clock().now().to_msg()
+        elif isinstance(value, dict):
             value = fill_message(old, value)
         elif isinstance(old, array.array) and isinstance(value, str):
             value = array.array(old.typecode, base64.b64decode(value))
@@ -81,12 +84,13 @@ class Bridge:
             SingleThreadedExecutor(),
         )
         self._executor.add_node(self._node)
+        self._identity = self._node.get_name(), self._node.get_namespace()
         self._commands: queue.SimpleQueue[str] = queue.SimpleQueue()
         self._wake = self._node.create_guard_condition(lambda: None)
         self._endpoints: dict[str, Any] = {}
         self._repeated: dict[str, Any] = {}
         self._callers: dict[int, Any] = {}
-        self._exit_calls: list[str] = []
+        self._last_words: dict[str, dict[str, Any]] = {}
         self._node.create_timer(1.0, self._repeat)
 
     def advertise(self, name: str, kind: str) -> None:
@@ -101,16 +105,16 @@ class Bridge:
         else:
             self._endpoints[name].publish(built)
 
-    def subscribe(self, name: str, kind: str, profile: str, every_s: float) -> None:
-        """Pass on a topic's messages, at most one in `every_s`."""
-        passed_at = [-math.inf]
+    def subscribe(self, name: str, kind: str, key: str, profile: str, every_s: float) -> None:
+        """Pass on a topic's messages under `key`, at most one in `every_s`."""
+        message_type, passed_at = load(kind), [-math.inf]
 
         def on_message(message: Any) -> None:
             if time.monotonic() >= passed_at[0] + every_s:
                 passed_at[0] = time.monotonic()
-                self._emit(name=name, message=to_json(message))
+                self._emit(name=key, message=to_json(message), at=passed_at[0])
 
-        self._node.create_subscription(load(kind), name, on_message, QOS[profile])
+        self._node.create_subscription(message_type, name, on_message, QOS[profile])
 
     def serve(self, name: str, kind: str) -> None:
         """Pass on each call of a service, and keep its caller waiting for `respond`."""
@@ -127,11 +131,9 @@ class Bridge:
         """Answer a call."""
         self._callers.pop(caller).set_result(message)
 
-    def create_client(self, name: str, kind: str, call_on_exit: bool) -> None:
-        """Make a service client. With `call_on_exit`, the node sends it an empty call at exit."""
+    def create_client(self, name: str, kind: str) -> None:
+        """Make a service client."""
         self._endpoints[name] = self._node.create_client(load(kind), name)
-        if call_on_exit:
-            self._exit_calls.append(name)
 
     def call(self, name: str, message: dict[str, Any]) -> None:
         """Call a service, and pass on its response."""
@@ -140,16 +142,47 @@ class Bridge:
         )
         call.add_done_callback(lambda done: self._emit(name=name, message=to_json(done.result())))
 
+    def on_exit(self, name: str, message: dict[str, Any] | None) -> None:
+        """Set, or with None withdraw, what a publisher or a client sends when the node ends."""
+        self._last_words.pop(name, None)
+        if message is not None:
+            self._last_words[name] = message
+
+    def resolve(self, name: str) -> None:
+        """Reply with the full form of a name, after remapping."""
+        self._emit(name="", reply=self._node.resolve_topic_name(name))
+
+    def survey(self) -> None:
+        """Reply with the types of what other nodes publish, subscribe to and serve."""
+        node = self._node
+        found: dict[str, dict[str, str]] = {"published": {}, "subscribed": {}, "services": {}}
+        for topic, _ in node.get_topic_names_and_types():
+            for role, ends in (
+                ("published", node.get_publishers_info_by_topic(topic)),
+                ("subscribed", node.get_subscriptions_info_by_topic(topic)),
+            ):
+                for end in ends:
+                    if (end.node_name, end.node_namespace) != self._identity:
+                        found[role][topic] = end.topic_type
+        for other in set(node.get_node_names_and_namespaces()) - {self._identity}:
+            with contextlib.suppress(RuntimeError):  # That node has just left.
+                served = node.get_service_names_and_types_by_node(*other)
+                found["services"].update({name: kinds[0] for name, kinds in served})
+        self._emit(name="", reply=found)
+
     def _run(self) -> None:
         threading.Thread(target=self._read, daemon=True).start()
-        self._emit(teaming=importlib.util.find_spec("teaming_msgs") is not None)
+        self._emit(**{p: bool(importlib.util.find_spec(p)) for p in ("teaming_msgs", "tf2_msgs")})
         try:
             while self._run_commands():
                 self._executor.spin_once(timeout_sec=0.1)
         finally:
             for _ in range(3):
-                for name in self._exit_calls:
-                    self.call(name, {})
+                for name, message in self._last_words.items():
+                    if hasattr(self._endpoints[name], "srv_type"):
+                        self.call(name, message)
+                    else:
+                        self.publish(name, message, repeat=False)
                 until = time.monotonic() + LINGER_S / 3
                 while time.monotonic() < until:
                     self._executor.spin_once(timeout_sec=0.05)

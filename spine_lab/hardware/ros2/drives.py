@@ -58,8 +58,9 @@ class Nav2(_Odometry):
             f"{_ACTION}/status", "action_msgs/msg/GoalStatusArray", "latched"
         )
         self._cancel_all, self._cancelled = node.create_client(
-            f"{_ACTION}/cancel_goal", "action_msgs/srv/CancelGoal", call_on_exit=True
+            f"{_ACTION}/cancel_goal", "action_msgs/srv/CancelGoal"
         )
+        node.on_exit(f"{_ACTION}/cancel_goal", {})
         self._goal: Pose | None = None
         self._earlier_goal_ids: set[str] | None = None
         """Once the goal has been sent: the ids of the goals before it."""

@@ -3,6 +3,7 @@
 import json
 import logging
 import math
+import queue
 import subprocess
 import tempfile
 import threading
@@ -18,6 +19,8 @@ from spine_lab.engine.errors import HostError
 
 Message = dict[str, Any]
 
+Profile = Literal["reliable", "sensor", "latched"]
+
 STRING = "std_msgs/msg/String"
 
 log = logging.getLogger("spine_lab")
@@ -31,6 +34,21 @@ class Ros:
     setup: str | None = None
     remaps: Sequence[str] = ()
     """Each as `from:=to`."""
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What the other nodes offer: the type of each topic and service, by its full name."""
+
+    published: dict[str, str]
+    subscribed: dict[str, str]
+    services: dict[str, str]
+
+    @property
+    def actions(self) -> set[str]:
+        """The full names of the action servers."""
+        suffix = "/_action/cancel_goal"
+        return {name.removesuffix(suffix) for name in self.services if name.endswith(suffix)}
 
 
 class Inbox:
@@ -59,7 +77,7 @@ class Inbox:
 class Node:
     """A ROS 2 node in a bridge process, usable from any thread.
 
-    `has_teaming` says whether SPINE-HT's teaming_msgs is installed.
+    `has_teaming` and `has_tf` say whether SPINE-HT's teaming_msgs, and tf2_msgs, are installed.
     """
 
     def __init__(self, name: str, namespace: str, ros: Ros) -> None:
@@ -81,13 +99,16 @@ class Node:
             self._process.stdout,
             threading.Lock(),
         )
-        self._handlers: dict[str, Callable[[Message], object]] = {}
+        self._replies: queue.SimpleQueue[Message] = queue.SimpleQueue()
+        self._asking = threading.Lock()
+        self._handlers: dict[str, Callable[[Message], object]] = {"": self._replies.put}
         if not (greeting := self._out.readline()):
             advice = "name the Python that has rclpy, and the setup.bash to source first"
             raise HostError(
                 f"ROS 2 did not start with {ros.python} ({self._last_error()}); {advice}"
             )
-        self.has_teaming: bool = json.loads(greeting)["teaming"]
+        self.has_teaming: bool = json.loads(greeting)["teaming_msgs"]
+        self.has_tf: bool = json.loads(greeting)["tf2_msgs"]
         threading.Thread(target=self._listen, daemon=True).start()
 
     def advertise(self, topic: str, kind: str) -> Callable[[Message], None]:
@@ -105,14 +126,31 @@ class Node:
         self,
         topic: str,
         kind: str,
-        profile: Literal["reliable", "sensor", "latched"] = "reliable",
+        profile: Profile = "reliable",
         every_s: float = 0.0,
     ) -> Inbox:
         """Listen to a topic. A `sensor` may be best-effort, and only its latest message is kept."""
         inbox = Inbox(1 if profile == "sensor" else 500)
-        self._handlers[topic] = lambda received: inbox.put(received["message"])
-        self._send_command("subscribe", name=topic, kind=kind, profile=profile, every_s=every_s)
+        self.watch(topic, kind, lambda message, _: inbox.put(message), profile, every_s)
         return inbox
+
+    def watch(
+        self,
+        topic: str,
+        kind: str,
+        handle: Callable[[Message, float], object],
+        profile: Profile = "reliable",
+        every_s: float = 0.0,
+    ) -> None:
+        """Pass each message, with the `time.monotonic` of its arrival, to a quick function.
+
+        That runs on another thread, and must not call `survey` or `resolve`.
+        """
+        key = f"{topic} {len(self._handlers)}"
+        self._handlers[key] = lambda received: handle(received["message"], received["at"])
+        self._send_command(
+            "subscribe", name=topic, kind=kind, key=key, profile=profile, every_s=every_s
+        )
 
     def serve(
         self, name: str, kind: str, handle: Callable[[Message, Callable[[Message], None]], None]
@@ -129,17 +167,24 @@ class Node:
         self._handlers[name] = on_request
         self._send_command("serve", name=name, kind=kind)
 
-    def create_client(
-        self, name: str, kind: str, call_on_exit: bool = False
-    ) -> tuple[Callable[[Message], None], Inbox]:
-        """Return a function that calls a service, and the Inbox of its responses.
-
-        With `call_on_exit`, an empty call is made when this process ends, even if it is killed.
-        """
+    def create_client(self, name: str, kind: str) -> tuple[Callable[[Message], None], Inbox]:
+        """Return a function that calls a service, and the Inbox of its responses."""
         responses = Inbox(10)
         self._handlers[name] = lambda received: responses.put(received["message"])
-        self._send_command("create_client", name=name, kind=kind, call_on_exit=call_on_exit)
+        self._send_command("create_client", name=name, kind=kind)
         return lambda message: self._send_command("call", name=name, message=message), responses
+
+    def on_exit(self, name: str, message: Message | None) -> None:
+        """Have a publisher or a client send this when the process ends, even if it is killed."""
+        self._send_command("on_exit", name=name, message=message)
+
+    def survey(self) -> Survey:
+        """Return what the other nodes offer now. A new node takes a few seconds to find them."""
+        return Survey(**self._ask("survey"))
+
+    def resolve(self, name: str) -> str:
+        """Return the full name of a topic or a service, after the namespace and the remaps."""
+        return str(self._ask("resolve", name=name))
 
     def check(self) -> None:
         """Raise a HostError if the node has ended."""
@@ -156,6 +201,14 @@ class Node:
         self.check()
         with self._lock, suppress(BrokenPipeError):
             print(json.dumps({"do": do, **fields}), file=self._in, flush=True)
+
+    def _ask(self, do: str, **fields: Any) -> Any:
+        with self._asking:
+            self._send_command(do, **fields)
+            while True:
+                with suppress(queue.Empty):
+                    return self._replies.get(timeout=0.2)["reply"]
+                self.check()
 
     def _listen(self) -> None:
         with self._out:

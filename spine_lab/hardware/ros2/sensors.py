@@ -1,4 +1,4 @@
-"""A ground robot's camera, detector, costmap and battery, as ROS 2 topics."""
+"""A ground robot's camera and detector, as ROS 2 topics."""
 
 import json
 import math
@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 
 from pydantic import BaseModel, Field
 
-from spine_lab.adapters.grid import Grid
 from spine_lab.adapters.robot import BrokenDown, Track
 from spine_lab.adapters.vocabulary import detectable
 from spine_lab.engine.model import ModelError, ModelSession
@@ -44,12 +43,6 @@ class RosSensors:
     def __init__(self, node: Node, track_topic: str, vision: ModelSession | None) -> None:
         self._node, self._vision, self._labels = node, vision, list[str]()
         self._image = node.subscribe("image", "sensor_msgs/msg/Image", "sensor", every_s=1.0)
-        self._costmap = node.subscribe(
-            "local_costmap/costmap", messages.GRID, "sensor", every_s=1.0
-        )
-        self._battery = node.subscribe(
-            "battery_state", "sensor_msgs/msg/BatteryState", "sensor", 1.0
-        )
         self._tracks = node.subscribe(
             track_topic, "teaming_msgs/msg/Track" if node.has_teaming else STRING
         )
@@ -60,17 +53,6 @@ class RosSensors:
         else:
             node.advertise("detector/labels", STRING)
         self._labels_confirmed, self._labels_sent_at = True, -math.inf
-
-    def charge(self) -> float:
-        """Return the battery's charge, from 0 to 1. If none is reported, it counts as full."""
-        share = self._battery.latest["percentage"] if self._battery.latest else math.nan
-        return 1.0 if math.isnan(share) else float(share)
-
-    def costmap(self) -> tuple[Grid, str] | None:
-        """Return the latest costmap, and the name of its frame."""
-        latest = self._costmap.latest
-        grid = messages.grid_of(latest) if latest else None
-        return (grid, latest["header"]["frame_id"]) if latest and grid else None
 
     def set_labels(self, labels: Sequence[str]) -> None:
         """Send the detector its labels, and resend them on later calls until it confirms."""

@@ -1,0 +1,147 @@
+"""Looks up frames through tf. A transform is a 4 x 4 matrix, in metres."""
+
+import bisect
+import math
+import threading
+import time
+from collections import deque
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spine_lab.adapters.grid import Pose
+from spine_lab.engine.errors import DeviceError
+from spine_lab.hardware.ros2.node import Message, Node
+
+TF = "tf2_msgs/msg/TFMessage"
+
+HISTORY_S, SLACK_S, STALE_S = 30.0, 0.5, 5.0
+"""How long a moving frame's past is kept, how far beyond it a time may lie, and its age limit."""
+
+Matrix = NDArray[np.float64]
+
+
+class NoTransform(DeviceError):
+    """tf does not join two frames. The message says where the chain breaks."""
+
+
+class _Link(NamedTuple):
+    parent: str
+    is_static: bool
+    is_own: bool
+    received_at: float
+    samples: deque[tuple[float, list[float]]]
+    """Each is a stamp, with a translation and a quaternion."""
+
+
+def seconds_of(stamp: Message) -> float:
+    """Read a builtin_interfaces/Time."""
+    return float(stamp["sec"] + stamp["nanosec"] / 1e9)
+
+
+class Transforms:
+    """A tree of frames, filled from a node's tf topics or, with no node, through `add`.
+
+    It reads /tf and /tf_static, and the same in the node's namespace, where Nav2 and Clearpath put
+    them. For a frame that is on both, the namespace's wins: the other may be another robot's.
+    """
+
+    def __init__(self, node: Node | None = None) -> None:
+        self._links: dict[str, _Link] = {}
+        self._lock, self._is_live = threading.Lock(), node is not None
+        if node and node.has_tf:
+            for prefix in ("/", "") if node.resolve("tf") != node.resolve("/tf") else ("",):
+                on_moving = partial(self._on_message, False, not prefix)
+                on_static = partial(self._on_message, True, not prefix)
+                node.watch(f"{prefix}tf", TF, on_moving)
+                node.watch(f"{prefix}tf_static", TF, on_static, "latched")
+
+    def add(self, transform: Message, is_static: bool, is_own: bool = True) -> None:
+        """Add a geometry_msgs/TransformStamped. One that holds no valid pose is dropped."""
+        header, pose = transform["header"], transform["transform"]
+        parent, child = header["frame_id"].lstrip("/"), transform["child_frame_id"].lstrip("/")
+        values = [*map(pose["translation"].get, "xyz"), *map(pose["rotation"].get, "xyzw")]
+        if parent == child or not all(map(math.isfinite, values)) or math.hypot(*values[3:]) < 0.5:
+            return
+        stamp = seconds_of(header["stamp"])
+        with self._lock:
+            old = self._links.get(child)
+            if old and old.is_own and not is_own:
+                return
+            link = _Link(parent, is_static, is_own, time.monotonic(), deque())
+            if old and old[:3] == link[:3] and not is_static:
+                late_s = old.samples[-1][0] - stamp
+                if 0 < late_s <= SLACK_S:
+                    return
+                if late_s <= 0:  # Otherwise the clock has been set back, as by a replayed bag.
+                    link = link._replace(samples=old.samples)
+            link.samples.append((stamp, values))
+            while link.samples[0][0] < stamp - HISTORY_S or len(link.samples) > 30_000:
+                link.samples.popleft()
+            self._links[child] = link
+
+    def lookup(self, target: str, source: str, at_s: float | None = None) -> Matrix:
+        """Return the matrix that takes points from `source` into `target`.
+
+        Args:
+            target: A frame's name.
+            source: Another.
+            at_s: A stamp, such as an image's. By default each link's latest is taken.
+
+        Raises:
+            NoTransform: They are not joined, or not at that time.
+        """
+        with self._lock:
+            up, down = self._ancestry(source.lstrip("/")), self._ancestry(target.lstrip("/"))
+            if (common := next((frame for frame in up if frame in down), None)) is None:
+                raise NoTransform(
+                    f"tf does not join {source} to {target}: it has {' > '.join(reversed(up))}, "
+                    f"and {' > '.join(reversed(down))}"
+                )
+            from_source, from_target = np.eye(4), np.eye(4)
+            for frame in up[: up.index(common)]:
+                from_source = self._to_parent(frame, at_s) @ from_source
+            for frame in down[: down.index(common)]:
+                from_target = self._to_parent(frame, at_s) @ from_target
+        return np.asarray(np.linalg.solve(from_target, from_source), np.float64)
+
+    def planar(self, target: str, source: str) -> Pose:
+        """Return where `source` now lies in `target`, seen from above. It raises as `lookup`."""
+        matrix = self.lookup(target, source).tolist()
+        return Pose(matrix[0][3], matrix[1][3], math.atan2(matrix[1][0], matrix[0][0]))
+
+    def _on_message(self, is_static: bool, is_own: bool, message: Message, _: float) -> None:
+        for transform in message["transforms"]:
+            self.add(transform, is_static, is_own)
+
+    def _ancestry(self, frame: str) -> list[str]:
+        chain = [frame]
+        while (link := self._links.get(chain[-1])) and link.parent not in chain:
+            chain.append(link.parent)
+        return chain
+
+    def _to_parent(self, frame: str, at_s: float | None) -> Matrix:
+        from scipy.spatial.transform import Rotation
+
+        link = self._links[frame]
+        samples, name = link.samples, f"the transform from {link.parent} to {frame}"
+        values = np.array(samples[-1][1], np.float64)
+        if link.is_static:
+            pass
+        elif at_s is None:
+            if self._is_live and time.monotonic() > link.received_at + STALE_S:
+                raise NoTransform(f"{name} has stopped")
+        elif not samples[0][0] - SLACK_S <= at_s <= samples[-1][0] + SLACK_S:
+            known = f"{samples[0][0]:.1f} to {samples[-1][0]:.1f} s"
+            raise NoTransform(f"{name} is known from {known}, and not at {at_s:.1f} s")
+        elif at_s < samples[-1][0]:
+            index = bisect.bisect(samples, at_s, key=lambda sample: sample[0])
+            (earlier, before), (later, after) = samples[max(index - 1, 0)], samples[index]
+            a, b = np.array(before, np.float64), np.array(after, np.float64)
+            b[3:] *= math.copysign(1, a[3:] @ b[3:])  # q and -q are one rotation.
+            values = a + (b - a) * (at_s - earlier) / (later - earlier or 1)
+        matrix = np.eye(4)
+        matrix[:3, :3], matrix[:3, 3] = Rotation.from_quat(values[3:]).as_matrix(), values[:3]
+        return matrix
