@@ -110,7 +110,7 @@ def _next_command(devices: list[Attached], twin: Twin | None) -> tuple[str, str]
         drivers = {
             d.driver for d in load_profile(shipped("hardware", name, "profile")).devices.values()
         }
-        if drivers & scannable <= kinds:
+        if drivers & scannable and drivers & scannable <= kinds:
             note = f"These kinds of device fit the {name} profile. FOLDER is where its software is."
             return f"{start} --profile {name} --workspace FOLDER", note
     exported = _variables_of(twin) if twin else {}

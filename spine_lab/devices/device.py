@@ -149,6 +149,10 @@ class Device(Schema):
         """Test a follower that cannot be watched in the pipeline, and leave it as it was."""
         return ()
 
+    def test_drive(self) -> tuple[str, ...]:
+        """Return the command that moves it by a little until it is stopped, if it has one."""
+        return ()
+
     def check_after_failing(
         self, context: DeviceContext, part: str, channels: Collection[str]
     ) -> Iterable[Finding]:

@@ -17,18 +17,23 @@ from spine_lab.drivers.ros2 import IMAGE, JOINT_STATE, Graph, Topic, TopicTap
 DISCOVERY_S = 8.0
 """How long a topic gets to appear, once the pipeline is up."""
 LEAST_RATE = 0.8
-_TOPIC = r"^(/[A-Za-z_]\w*)+$"
+TOPIC_NAME = r"^(/[A-Za-z_]\w*)+$"
 
 
 class Ros2Topic(Device):
     """A part that is known only by its `topic`, in one of the profile's environments."""
 
-    topic: str = Field(pattern=_TOPIC)
+    topic: str = Field(pattern=TOPIC_NAME)
     environment: str | None = None
 
     TYPE: ClassVar[str]
     FAMILY = "ros2"
     NEEDS_PIPELINE = True
+
+    @property
+    def message_type(self) -> str:
+        """The type of its topic."""
+        return self.TYPE
 
     @property
     def rate_hz(self) -> float | None:
@@ -38,7 +43,7 @@ class Ros2Topic(Device):
     @property
     def topics(self) -> dict[str, str]:
         """Each topic that bears on it, with the type to subscribe to, if any."""
-        return {self.topic: self.TYPE}
+        return {self.topic: self.message_type}
 
     def problems(self, part: str, profile: ProfileView) -> Iterator[Problem]:
         return among("environment", [self.environment], profile.environments, "environment")
@@ -50,14 +55,18 @@ class Ros2Topic(Device):
         with ExitStack() as stack:
             taps = {part: device.tap(context, stack) for part, device in devices.items()}
             deadline = context.host.now() + DISCOVERY_S
-            while context.host.now() < deadline and not all(
-                taps[part].latest().topics[devices[part].topic].messages for part in parts
-            ):
-                context.host.sleep(0.1)
+            for part, device in devices.items():
+                device.await_messages(context, taps[part], deadline)
             context.host.sleep(PATIENCE_S)
             graphs = {part: tap.latest() for part, tap in taps.items()}
         for part, device in devices.items():
             yield from device.judge(context, part, graphs[part])
+
+    def await_messages(self, context: DeviceContext, tap: TopicTap, deadline: float) -> None:
+        """Wait until something has come on each topic that it listens to."""
+        for name in filter(self.topics.get, self.topics):
+            while context.host.now() < deadline and not tap.latest().topics[name].messages:
+                context.host.sleep(0.1)
 
     def tap(self, context: DeviceContext, stack: ExitStack) -> TopicTap:
         """Return the one tap of its environment, which lasts until the first `stack` closes."""
@@ -75,13 +84,11 @@ class Ros2Topic(Device):
 
     def judge(self, context: DeviceContext, part: str, graph: Graph) -> Iterator[Finding]:
         """Judge its topic: that it is there, who can hear it, its rate and its stamps."""
-        topic, heard = graph.topics[self.topic], _begin("topic", part)
+        topic = graph.topics[self.topic]
+        yield from self.judge_presence(part, graph)
         if not topic.messages:
-            evidence = f"no message comes on {self.topic}, in domain {graph.domain}"
-            yield heard.failed(evidence).explained(self._why_silent(graph, topic))
             return
         context.saw(part)
-        yield heard.passed(f"{', '.join(topic.publishers)} publishes {self.topic}")
         yield _judge_qos(part, {name: graph.topics[name] for name in self.topics})
         if self.rate_hz:
             said = f"{self.topic} comes at {topic.hz:.1f} of {self.rate_hz:g} Hz"
@@ -89,14 +96,20 @@ class Ros2Topic(Device):
                 "Raise the node's rate, or lighten what it waits for. Large messages that are sent "
                 "best effort are also lost if `net.core.rmem_max` is small."
             )
-            yield _judged(_begin("rate", part), topic.hz >= LEAST_RATE * self.rate_hz, said, advice)
+            yield judged_with_step(
+                begin_finding("rate", part), topic.hz >= LEAST_RATE * self.rate_hz, said, advice
+            )
         yield self._judge_stamps(part, topic, context.profile.tolerances.stale_s)
 
+    def judge_presence(self, part: str, graph: Graph) -> Iterator[Finding]:
+        """Judge whether anything comes on its topic."""
+        yield judge_topic(begin_finding("topic", part), graph, self.topic, self.message_type)
+
     def _judge_stamps(self, part: str, topic: Topic, stale_s: float) -> Finding:
-        fresh = _begin("fresh", part)
+        fresh = begin_finding("fresh", part)
         if topic.silent_s > stale_s or (topic.stamp_age_s is not None and topic.stamps < 2):
             said = f"{self.topic} is stale: nothing new has come on it"
-            return _judged(
+            return judged_with_step(
                 fresh, False, said, "Restart its driver, and see that it reaches its device."
             )
         if topic.stamp_age_s is not None and abs(topic.stamp_age_s) > stale_s:
@@ -105,35 +118,6 @@ class Ros2Topic(Device):
                 update={"not_covered": f"its delay, as {said}"}
             )
         return fresh.passed("its messages are new")
-
-    def _why_silent(self, graph: Graph, topic: Topic) -> Explanation | None:
-        name, alike = self.topic, graph.published.get(self.TYPE, [])
-        if topic.in_domains:
-            text = f"{name} is published in domain {topic.in_domains[0]}, not {graph.domain}"
-            return Explanation(
-                kind="ros_domain", text=text, step="Give every node the same ROS_DOMAIN_ID."
-            )
-        if topic.types and self.TYPE not in topic.types:
-            text = f"{name} has the type {topic.types[0]}, not {self.TYPE}"
-            return Explanation(
-                kind="topic_type",
-                text=text,
-                step=f"Name a topic of that type: {', '.join(alike) or 'there is none'}.",
-            )
-        if topic.publishers:
-            text = f"{topic.publishers[0]} offers {name}, but sends nothing"
-            step = (
-                "See that its hardware is up, and its controller active: `ros2 control "
-                "list_controllers`."
-            )
-            return Explanation(kind="silent_publisher", text=text, step=step)
-        if near := get_close_matches(
-            name, [other for other in alike if other not in graph.topics], 1
-        ):
-            text = f"nothing publishes {name}, but there is {near[0]}"
-            step = f"Remap {near[0]} to {name}, or correct the namespace."
-            return Explanation(kind="topic_name", text=text, step=step, is_confirmed=False)
-        return None
 
 
 class Ros2Joints(Ros2Topic):
@@ -144,7 +128,7 @@ class Ros2Joints(Ros2Topic):
     gripper_ends: tuple[float, float] = (0.0, 1.0)
     """The position of the channel `gripper` when it is closed, and when it is open."""
     hz: PositiveFloat | None = None
-    command_topic: str | None = Field(default=None, pattern=_TOPIC)
+    command_topic: str | None = Field(default=None, pattern=TOPIC_NAME)
     """Where a follower takes its commands, whatever their type."""
 
     TYPE = JOINT_STATE
@@ -179,7 +163,7 @@ class Ros2Joints(Ros2Topic):
             missing = ", ".join(name for name in self.joints.values() if name not in positions)
             said = f"{self.topic} lacks {missing}" if missing else "every joint is in it"
             advice = f"Correct the joints' names or their prefix. It has: {', '.join(positions)}."
-            yield _judged(_begin("joints", part), not missing, said, advice)
+            yield judged_with_step(begin_finding("joints", part), not missing, said, advice)
         if name := self.command_topic:
             topic = graph.topics[name]
             said = (
@@ -194,8 +178,11 @@ class Ros2Joints(Ros2Topic):
                 "Remap the commands to the topic that the controller takes: `ros2 topic info -v "
                 f"{name}`."
             )
-            yield _judged(
-                _begin("commands", part), bool(topic.publishers and topic.subscribers), said, advice
+            yield judged_with_step(
+                begin_finding("commands", part),
+                bool(topic.publishers and topic.subscribers),
+                said,
+                advice,
             )
 
     def open(self, context: DeviceContext, part: str, stack: ExitStack) -> Reader:
@@ -233,11 +220,12 @@ class Ros2Camera(Ros2Topic, Camera):
         return lambda: tap.latest().topics[self.topic].picture
 
 
-def _begin(check: str, part: str) -> Finding:
+def begin_finding(check: str, part: str) -> Finding:
+    """Begin a finding on how the nodes are set up."""
     return finding(check, part, "configured", "readiness")
 
 
-def _judged(result: Finding, is_right: bool, evidence: str, step: str) -> Finding:
+def judged_with_step(result: Finding, is_right: bool, evidence: str, step: str) -> Finding:
     """Judge something that is its own explanation."""
     why = Explanation(kind=f"ros_{result.id.kind}", text=evidence, step=step)
     return result.passed(evidence) if is_right else result.failed(evidence).explained(why)
@@ -249,6 +237,45 @@ def _judge_qos(part: str, topics: dict[str, Topic]) -> Finding:
         "Give the subscriber a QoS that asks no more than is offered, such as "
         "`qos_profile_sensor_data`."
     )
-    return _judged(
-        _begin("qos", part), not deaf, "; ".join(deaf) or "every subscriber can hear it", step
+    return judged_with_step(
+        begin_finding("qos", part),
+        not deaf,
+        "; ".join(deaf) or "every subscriber can hear it",
+        step,
     )
+
+
+def judge_topic(result: Finding, graph: Graph, name: str, kind: str) -> Finding:
+    """Judge whether anything has come on a topic, and say why not where the graph shows it."""
+    if graph.topics[name].messages:
+        return result.passed(f"{', '.join(graph.topics[name].publishers)} publishes {name}")
+    evidence = f"no message comes on {name}, in domain {graph.domain}"
+    return result.failed(evidence).explained(_why_silent(graph, name, kind))
+
+
+def _why_silent(graph: Graph, name: str, kind: str) -> Explanation | None:
+    topic, alike = graph.topics[name], graph.published.get(kind, [])
+    if topic.in_domains:
+        text = f"{name} is published in domain {topic.in_domains[0]}, not {graph.domain}"
+        return Explanation(
+            kind="ros_domain", text=text, step="Give every node the same ROS_DOMAIN_ID."
+        )
+    if topic.types and kind not in topic.types:
+        text = f"{name} has the type {topic.types[0]}, not {kind}"
+        return Explanation(
+            kind="topic_type",
+            text=text,
+            step=f"Name a topic of that type: {', '.join(alike) or 'there is none'}.",
+        )
+    if topic.publishers:
+        text = f"{topic.publishers[0]} offers {name}, but sends nothing"
+        step = (
+            "See that its hardware is up, and its controller active: `ros2 control "
+            "list_controllers`."
+        )
+        return Explanation(kind="silent_publisher", text=text, step=step)
+    if near := get_close_matches(name, [other for other in alike if other not in graph.topics], 1):
+        text = f"nothing publishes {name}, but there is {near[0]}"
+        step = f"Remap {near[0]} to {name}, or correct the namespace."
+        return Explanation(kind="topic_name", text=text, step=step, is_confirmed=False)
+    return None

@@ -1,5 +1,8 @@
 """ROS 2 topics, read by a small program in the rig's own environment."""
 
+import json
+from pathlib import Path
+
 from pydantic import Base64Bytes, BaseModel
 
 from spine_lab.drivers.tap import Tap
@@ -28,6 +31,12 @@ class Topic(BaseModel):
     positions: dict[str, float] = {}
     picture: Base64Bytes = b""
     """A small PPM of the newest image."""
+    travel_m: float | None = None
+    """Of odometry: the way made forwards since the tap began, less that made backwards."""
+    is_stopped: bool | None = None
+    """Of an emergency stop."""
+    charge: float | None = None
+    """Of a battery, from 0 to 1."""
 
 
 class Graph(BaseModel):
@@ -36,11 +45,17 @@ class Graph(BaseModel):
     domain: int
     topics: dict[str, Topic]
     published: dict[str, list[str]]
-    """Every topic of joints or images in it, by type."""
+    """Every topic in it that has one of the types that are listened to, by type."""
 
 
 class TopicTap(Tap[Graph]):
     """Subscribes, best effort, to the topics that it is given with a type. It publishes nothing."""
 
     PROGRAM, REPORT = "ros2_tap.py", Graph
-    CURE = "its environment in the profile must source ROS 2, and have sensor_msgs"
+    CURE = "its environment in the profile must source ROS 2, and have the topics' message types"
+
+
+def roll_command(odometry: str, commands: str, estop: str | None) -> tuple[str, ...]:
+    """Return the command that rolls a base to and fro, in the rig's own environment."""
+    topics = {"odometry": odometry, "commands": commands, "estop": estop}
+    return "python3", str(Path(__file__).with_name("ros2_roll.py")), json.dumps(topics)

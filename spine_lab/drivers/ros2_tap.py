@@ -7,6 +7,7 @@ each topic's type (none, for one that is only looked up), and the folder that th
 from __future__ import annotations
 
 import base64
+import importlib
 import json
 import math
 import os
@@ -22,6 +23,8 @@ NAME = "spine_lab_tap"
 REPORT_S, GRAPH_S, ELSEWHERE_S = 0.04, 0.5, 3.0
 FIRST_PORT, PORTS_PER_DOMAIN = 7400, 250
 """Of DDS, by the RTPS standard."""
+SPOT_STOPPED = 1
+"""STATE_ESTOPPED of spot_msgs/EStopState."""
 
 
 class Topic:
@@ -33,18 +36,41 @@ class Topic:
         self.stamp, self.stamp_age_s = 0.0, 0.0
         self.positions: dict[str, float] = {}
         self.image: Any = None
+        self.place: tuple[float, float] | None = None
+        self.state: dict[str, Any] = {}
 
     def take(self, message: Any) -> None:
-        """Note a JointState or an Image."""
-        stamp = message.header.stamp.sec + message.header.stamp.nanosec / 1e9
+        """Note a message. Of a type that is not known here, only the stamp is read."""
+        header = getattr(message, "header", None)
+        stamp = header.stamp.sec + header.stamp.nanosec / 1e9 if header else 0.0
         self.messages, self.stamps = self.messages + 1, self.stamps + (stamp != self.stamp)
         self.stamp, self.stamp_age_s = stamp, time.time() - stamp
         self.arrivals.append(time.monotonic())
-        if hasattr(message, "position"):
+        kind = type(message).__name__
+        if kind == "JointState":
             named = zip(message.name, message.position)  # noqa: B905
             self.positions.update((name, angle) for name, angle in named if math.isfinite(angle))
-        else:
+        elif kind == "Image":
             self.image = message
+        elif kind == "Odometry":
+            self._advance(message.pose.pose)
+        elif kind == "Bool":
+            self.state["is_stopped"] = message.data
+        elif kind == "EStopStateArray":
+            self.state["is_stopped"] = any(s.state == SPOT_STOPPED for s in message.estop_states)
+        elif kind == "BatteryState" and math.isfinite(message.percentage):
+            self.state["charge"] = message.percentage
+        elif kind == "BatteryStateArray" and message.battery_states:
+            self.state["charge"] = max(b.charge_percentage for b in message.battery_states) / 100
+
+    def _advance(self, pose: Any) -> None:
+        """Add up the way that a base has made along its own heading."""
+        x, y, q = pose.position.x, pose.position.y, pose.orientation
+        yaw = math.atan2(2 * (q.w * q.z + q.x * q.y), 1 - 2 * (q.y * q.y + q.z * q.z))
+        last_x, last_y = self.place or (x, y)
+        step = (x - last_x) * math.cos(yaw) + (y - last_y) * math.sin(yaw)
+        if math.isfinite(step):
+            self.place, self.state["travel_m"] = (x, y), self.state.get("travel_m", 0.0) + step
 
     def summary(self) -> dict[str, Any]:
         """Return what it has counted."""
@@ -58,7 +84,14 @@ class Topic:
             "stamp_age_s": self.stamp_age_s if self.stamp else None,
             "stamps": self.stamps,
             "positions": self.positions,
+            **self.state,
         }
+
+
+def message_class(kind: str) -> Any:
+    """Return the class of a type such as sensor_msgs/msg/Image."""
+    package, _, name = kind.split("/")
+    return getattr(importlib.import_module(f"{package}.msg"), name)
 
 
 def endpoints(node: Any, name: str) -> dict[str, Any]:
@@ -113,11 +146,10 @@ def main() -> None:
     """Report until stopped."""
     from rclpy.executors import SingleThreadedExecutor
     from rclpy.qos import qos_profile_sensor_data
-    from sensor_msgs.msg import Image, JointState
 
     wanted: dict[str, str] = json.loads(sys.argv[1])
     thumbnail = runpy.run_path(str(Path(sys.argv[2], "ros1_tap.py")))["thumbnail"]
-    kinds = {"sensor_msgs/msg/JointState": JointState, "sensor_msgs/msg/Image": Image}
+    kinds = {kind: message_class(kind) for kind in wanted.values() if kind}
     node, topics = node_in(None), {name: Topic() for name in wanted}
     domain = node.context.get_domain_id()
     elsewhere: dict[int, Any] = {}

@@ -158,6 +158,7 @@ def _knowledge(profile: Profile, modes: list[str]) -> Iterator[Problem]:
 def _pipeline(profile: Profile) -> Iterator[Problem]:
     commands = profile.pipeline.commands
     environments = profile.software.environments
+    drivable = [part for part, device in profile.devices.items() if device.test_drive()]
     set_up = [name for name, program in commands.items() if program.stage == "set_up"]
     for name, program in commands.items():
         where = f"pipeline.yaml: commands.{name}"
@@ -165,6 +166,7 @@ def _pipeline(profile: Profile) -> Iterator[Problem]:
         yield from among(f"{where}.after", program.after, earlier, "earlier command")
         yield from among(f"{where}.environment", [program.environment], environments, "name")
         yield from among(f"{where}.stack", [program.stack], plugin_names(stacks.GROUP), "stack")
+        yield from among(f"{where}.test_drive", [program.test_drive], drivable, "base")
         try:
             words = shlex.split(program.run)
             if {Path(word).name for word in words} & _AS_ROOT and not program.operator_run:

@@ -152,6 +152,8 @@ class Profile:
     def command(self, name: str) -> Command:
         """Return one of the pipeline's commands, ready for a Host. A stack adds to its own."""
         program = self.pipeline.commands[name]
+        if part := program.test_drive:
+            return self.command_in(program.environment, *self.devices[part].test_drive())
         return self.command_in(
             program.environment, *([] if program.stack else shlex.split(program.run))
         )

@@ -210,6 +210,8 @@ class Program(Schema):
     run: str = ""
     run_file: str | None = None
     """In place of `run`: a file of the workspace with the command, which can so be repaired."""
+    test_drive: str | None = None
+    """In place of `run`: a part whose device has a command of its own that moves it."""
     stack: str | None = None
     """The software stack that the command belongs to, such as `lerobot`."""
     after: list[str] = []
@@ -231,8 +233,8 @@ class Program(Schema):
 
     @model_validator(mode="after")
     def _has_one_command(self) -> "Program":
-        if bool(self.run.strip()) == bool(self.run_file):
-            raise ValueError("give either run or run_file")
+        if sum(map(bool, (self.run.strip(), self.run_file, self.test_drive))) != 1:
+            raise ValueError("give either run or run_file, or else test_drive")
         if self.run_file and not self.stack:
             raise ValueError("run_file goes with a stack")
         return self

@@ -19,7 +19,8 @@ def commands(profile: Profile) -> Iterator[str]:
             )
             yield f"With {'; '.join(said) or 'nothing set up'}:"
         by_hand = "  (you run this one)" if program.operator_run else ""
-        yield f"  {number}. {program.run or f'the command in {program.run_file}'}{by_hand}"
+        drive = program.test_drive and f"a test drive of {program.test_drive}"
+        yield f"  {number}. {program.run or drive or f'the command in {program.run_file}'}{by_hand}"
 
 
 def devices(profile: Profile, bindings: Bindings) -> Iterator[str]:
