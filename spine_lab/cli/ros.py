@@ -13,7 +13,7 @@ from typing import Any
 import click
 
 from spine_lab.cli.models import model_options
-from spine_lab.cli.outcome import PATH, Group, physics_option
+from spine_lab.cli.outcome import PATH, Group, physics_option, rig_in
 from spine_lab.engine.errors import InputError
 from spine_lab.engine.lock import locked
 from spine_lab.engine.model import Budget, Model, ModelSession
@@ -86,12 +86,13 @@ def coordinator(model: Model | None, budget: Budget, **options: Any) -> None:
 @click.option("--spot", metavar="HOST", help="A Spot's address. Other robots drive by Nav2.")
 @click.option("--spot-certificate", help="A PEM file to trust, in place of the maker's.")
 @click.option("--refine", is_flag=True, help="Let the model choose behaviours too.")
-@click.option("--rig", metavar="DIR", help="Its rig folder, for the debugger to repair it.")
+@click.option(
+    "--rig", metavar="DIR", help="Its rig folder, to repair it. --yes allows test drives."
+)
 @model_options
 def robot(model: Model | None, budget: Budget, **given: Any) -> None:
     """Run the autonomy server of the ground robot NAME. The model answers its inspections."""
     from spine_lab.adapters.grid import Pose
-    from spine_lab.assembly.rig import open_rig
     from spine_lab.assembly.ros.deployment import Deployment
     from spine_lab.assembly.ros.robot import RobotServer
 
@@ -106,7 +107,7 @@ def robot(model: Model | None, budget: Budget, **given: Any) -> None:
         vision=ModelSession(model, budget) if model else None,
         refines=given["refine"],
         spot=(given["spot"], given["spot_certificate"]) if given["spot"] else None,
-        rig=open_rig(given["rig"], yes=True) if given["rig"] else None,
+        rig=rig_in(given["rig"]) if given["rig"] else None,
     ).run()
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from spine_lab.adapters.connection import Connectable
 from spine_lab.adapters.grid import Pose
-from spine_lab.assembly.repair import DebuggerRepairHook
+from spine_lab.assembly.repair import BackgroundRepairHook
 from spine_lab.assembly.ros.clock import WallClock
 from spine_lab.assembly.ros.deployment import Deployment
 from spine_lab.engine.errors import InputError, choose
@@ -110,7 +110,7 @@ class RobotServer:
                 if self.vision and self.refines
                 else refiners.built_in
             )
-            repair_hook = DebuggerRepairHook(self.rig) if self.rig else None
+            repair_hook = BackgroundRepairHook(self.rig) if self.rig else None
             autonomy = Autonomy(
                 body, capabilities, self.team.prior, refiner, repair_hook, logbook, self.team.skills
             )
