@@ -2,9 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
+import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
+
+ROAD_CLEARANCE = 1.2
+"""A mapped road is open for this far on each side of its line."""
 
 
 @dataclass(frozen=True)
@@ -20,3 +25,21 @@ class Layout:
     obstacles: BaseGeometry = field(default_factory=shapely.MultiPolygon)
     terrain: Mapping[str, BaseGeometry] = field(default_factory=dict)
     cell: float = 0.5
+
+
+def corridors(lines: Any, half_width: float) -> BaseGeometry:
+    """Return the ground within `half_width` of some lines."""
+    return polygons(shapely.buffer(lines, half_width, quad_segs=3))
+
+
+def polygons(shapes: Any) -> BaseGeometry:
+    """Return the union of some shapes, without its lines and points."""
+    parts = shapely.get_parts(shapely.disjoint_subset_union_all(shapes))
+    return shapely.MultiPolygon([part for part in parts if part.area > 0])
+
+
+def outlines(shape: BaseGeometry) -> Any:
+    """Return the straight sides of a shape's polygons and holes, each as two points."""
+    rings = shapely.get_rings(shapely.get_parts(shape))
+    points, ring = shapely.get_coordinates(rings, return_index=True)
+    return np.stack([points[:-1], points[1:]], axis=1)[ring[:-1] == ring[1:]]

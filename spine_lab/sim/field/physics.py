@@ -2,10 +2,11 @@
 
 import math
 import weakref
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
+import shapely
 
 from spine_lab.adapters.graph import Point
 from spine_lab.engine.errors import InputError
@@ -13,6 +14,9 @@ from spine_lab.sim.field.world import Box
 from spine_lab.sim.physics.engine import Array, EngineName
 
 STEP_S, HEIGHT, SCAN_HEIGHT = 0.02, 4.0, 0.4
+
+MAX_LOADED_WALLS, RELOAD_DISTANCE = 200, 20.0
+"""A site with more walls is loaded piecemeal, anew when a robot has moved this many metres."""
 
 
 class Sphere(NamedTuple):
@@ -32,6 +36,9 @@ class FieldPhysics(Protocol):
 
     def cast(self, origin: Point, directions: Array, max_range: float) -> Array:
         """Return each horizontal unit ray's distance to a wall: infinite beyond `max_range`."""
+
+
+_Engine = Callable[[Sequence[Sphere], Sequence[Box]], FieldPhysics]
 
 
 class _MujocoPhysics:
@@ -146,8 +153,45 @@ class _PybulletPhysics:
         return np.array([max_range * hit[2] if hit[0] >= 0 else np.inf for hit in hits])
 
 
+class _NearbyPhysics:
+    """Loads only the walls near robots, so that a step costs the same on a site of any size."""
+
+    def __init__(self, engine: _Engine, spheres: Sequence[Sphere], boxes: Sequence[Box]) -> None:
+        self._engine, self._spheres, self._boxes = engine, list(spheres), boxes
+        x, y, length, width, _ = np.transpose(boxes)
+        half = np.hypot(length, width) / 2
+        self._index = shapely.STRtree(shapely.box(x - half, y - half, x + half, y + half))
+        self._range = 5.0
+        self._load()
+
+    def drive(self, velocities: Sequence[Point], steps: int) -> list[Point]:
+        positions = self._physics.drive(velocities, steps)
+        moves = zip(positions, self._spheres, strict=True)
+        self._spheres = [Sphere(x, y, sphere.z, sphere.radius) for (x, y), sphere in moves]
+        if (np.hypot(*(self._on_ground() - self._loaded_at).T) > RELOAD_DISTANCE).any():
+            self._load()
+        return positions
+
+    def cast(self, origin: Point, directions: Array, max_range: float) -> Array:
+        if max_range > self._range:
+            self._range = max_range
+            self._load()
+        return self._physics.cast(origin, directions, max_range)
+
+    def _on_ground(self) -> Array:
+        return np.reshape([s[:2] for s in self._spheres if s.z - s.radius < HEIGHT], (-1, 2))
+
+    def _load(self) -> None:
+        self._loaded_at, reach = self._on_ground(), self._range + RELOAD_DISTANCE
+        _, near = self._index.query(shapely.points(self._loaded_at), "dwithin", reach)
+        self._physics = self._engine(self._spheres, [self._boxes[n] for n in np.unique(near)])
+
+
 def start_physics(
     name: EngineName, spheres: Sequence[Sphere], boxes: Sequence[Box]
 ) -> FieldPhysics:
     """Load a field into an engine."""
-    return (_MujocoPhysics if name == "mujoco" else _PybulletPhysics)(spheres, boxes)
+    engine: _Engine = _MujocoPhysics if name == "mujoco" else _PybulletPhysics
+    if len(boxes) > MAX_LOADED_WALLS:
+        return _NearbyPhysics(engine, spheres, boxes)
+    return engine(spheres, boxes)

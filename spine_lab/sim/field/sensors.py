@@ -6,13 +6,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from spine_lab.adapters.graph import OBSTACLE, Point
+from spine_lab.adapters.graph import Point
 from spine_lab.adapters.platforms import PlatformSpec
 from spine_lab.adapters.robot import Track
 from spine_lab.adapters.vocabulary import detectable
 from spine_lab.sim.field.costmap import Costmap
+from spine_lab.sim.field.ground import TERRAIN_PATCH
 from spine_lab.sim.field.physics import FieldPhysics
-from spine_lab.sim.field.world import TERRAIN_PATCH, FieldWorld, WorldObject
+from spine_lab.sim.field.world import FieldWorld, WorldObject
 from spine_lab.sim.physics.engine import Array
 
 LOOK_RANGE, NOISE = 9.0, 0.25
@@ -35,7 +36,7 @@ class Sensors:
         self, world: FieldWorld, physics: FieldPhysics, spec: PlatformSpec, rng: random.Random
     ) -> None:
         self._world, self._physics, self._spec, self._rng = world, physics, spec, rng
-        self.costmap = Costmap()
+        self.costmap = Costmap(world.ground(spec))
         self.labels: set[str] = set()
         self._places, self._moves = np.empty((0, 2)), -1
         self._tracked: dict[int, float] = {}
@@ -49,8 +50,7 @@ class Sensors:
         """Add the walls and terrain in range to the costmap, and return whether any was new."""
         distances = self._physics.cast(at, rays, self._spec.lidar_range)
         hit = distances < np.inf
-        cells = (at + rays[hit, :2] * distances[hit, None]).round().astype(int).tolist()
-        is_new = self.costmap.mark(map(tuple, cells), OBSTACLE)
+        is_new = self.costmap.mark_hits(at + rays[hit, :2] * distances[hit, None])
         for x, y in [
             centre for centre in self._patches if math.dist(centre, at) < self._spec.lidar_range
         ]:

@@ -10,13 +10,16 @@ from typing import NamedTuple
 from spine_lab.adapters.geography import Origin
 from spine_lab.adapters.graph import TERRAINS, Point, SemanticGraph, label_of
 from spine_lab.adapters.graph_file import OriginEntry, refuse_degrees
+from spine_lab.adapters.layout import Layout, outlines
+from spine_lab.adapters.platforms import PlatformSpec
 from spine_lab.adapters.vocabulary import ATTRIBUTES
 from spine_lab.engine import files
 from spine_lab.engine.data import shipped
 from spine_lab.engine.errors import InputError, choose
+from spine_lab.sim.field.ground import Ground
 
-TERRAIN_PATCH = 12.0
-"""The side of the square of difficult terrain around a region that has some."""
+WALL_THICKNESS = 0.04
+"""Of the boxes that stand along a mapped obstacle's outline."""
 
 
 class Box(NamedTuple):
@@ -53,11 +56,19 @@ class FieldWorld:
     objects: list[WorldObject]
     obstacles: list[Box] = field(default_factory=list)
     terrain: dict[str, str] = field(default_factory=dict)
-    """The difficult terrain of each region that has some."""
+    """The difficult terrain of each region that has some, unless the site's layout has its area."""
     blocked: list[tuple[str, str]] = field(default_factory=list)
     radio_range: float = math.inf
     moves: int = 0
     """How many times an object has been put down somewhere."""
+    _grounds: dict[object, Ground] = field(default_factory=dict, init=False, repr=False)
+
+    def ground(self, spec: PlatformSpec) -> Ground | None:
+        """Return where a platform cannot go, or None if it flies. Robots of a kind share one."""
+        key = spec.crosses, spec.needs, spec.radius
+        if not spec.flies and key not in self._grounds:
+            self._grounds[key] = Ground(self.prior, *key)
+        return None if spec.flies else self._grounds[key]
 
 
 class _ObjectEntry(files.Schema):
@@ -98,7 +109,7 @@ def load_world(source: str | Path, seed: int = 0) -> FieldWorld:
 
 
 def world_from_graph(graph: SemanticGraph) -> FieldWorld:
-    """Return an open world that matches a graph. An object's extras become its attributes."""
+    """Return a world that matches a graph. An object's extras become its attributes."""
     if not (regions := graph.names("region")):
         raise InputError("a world needs a graph with at least one region")
     prior = refuse_degrees(graph).copy()
@@ -109,8 +120,16 @@ def world_from_graph(graph: SemanticGraph) -> FieldWorld:
         )
         for name in graph.names("object")
     ]
-    terrains = {region: graph.terrain(region) for region in regions}
-    return FieldWorld(prior, objects, terrain={r: min(t) for r, t in terrains.items() if t})
+    layout = graph.layout or Layout()
+    terrains = {region: graph.terrain(region).difference(layout.terrain) for region in regions}
+    walls = [_wall(*side) for side in outlines(layout.obstacles).tolist()]
+    return FieldWorld(prior, objects, walls, {r: min(t) for r, t in terrains.items() if t})
+
+
+def _wall(one: Point, other: Point) -> Box:
+    (ax, ay), (bx, by) = one, other
+    length, heading = math.dist(one, other) + WALL_THICKNESS, math.atan2(by - ay, bx - ax)
+    return Box((ax + bx) / 2, (ay + by) / 2, length, WALL_THICKNESS, heading)
 
 
 def _build(content: _WorldFile) -> FieldWorld:
