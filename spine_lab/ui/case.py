@@ -5,13 +5,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from spine_lab import debug
-from spine_lab.assembly.rig import twin_of
-from spine_lab.engine.errors import InputError, choose
-from spine_lab.sim.rig import rig_names
-from spine_lab.ui import views
-from spine_lab.ui.arms import ArmReplay
+from spine_lab.engine.errors import InputError
+from spine_lab.profile import load_profile
+from spine_lab.ui.report import save_report
 
 if TYPE_CHECKING:
+    from spine_lab.ui.arms import ArmReplay
     from spine_lab.ui.console import Console
 
 
@@ -29,20 +28,23 @@ class Case(debug.Case):
 
         return Console(self)
 
-    def replay(self, rig: str | None = None) -> ArmReplay:
-        """Return the last cycle's motion in 3D. For a real rig, name the twin that is like it."""
+    def replay(self, rig: str | None = None) -> "ArmReplay":
+        """Return the replay of every cycle. For a real rig, `rig` may name a model of its arms."""
+        from spine_lab.ui.arms import ArmReplay
+
         if not (cycles := self.history.cycles):
             raise InputError("there is no cycle to replay; start the case first")
-        if not rig and (twin := twin_of(self.rig)):
-            return ArmReplay.of_cycle(twin.state.rig, cycles[-1])
-        return ArmReplay.of_cycle(choose(rig or "", rig_names(), "rig"), cycles[-1])
+        profile = load_profile(self.rig.folder / "profile")
+        replay = ArmReplay.of_rig(self.rig, profile, like=rig)
+        replay.show(cycles, profile)
+        return replay
 
     def report(self, path: str | Path | None = None) -> Path:
         """Write the case as one HTML file, by default beside its journal, and return its path."""
         if not self.history.events:
             raise InputError(f"{self.rig.folder}: there is no case to report; start one first")
         file = Path(path) if path else self.journal.path.with_name("report.html")
-        return views.save_report(self, file)
+        return save_report(self, file)
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         self.console.refresh()

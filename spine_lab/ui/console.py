@@ -8,6 +8,7 @@ from spine_lab.assembly.rig import twin_of
 from spine_lab.debug import Case, Status
 from spine_lab.debug.events import ClosedOut, Proposal
 from spine_lab.profile import load_profile
+from spine_lab.ui.arms import ArmReplay
 from spine_lab.ui.bench import Bench
 from spine_lab.ui.controls import ButtonRow, Choice, panel
 from spine_lab.ui.rendering import render_macro
@@ -20,7 +21,9 @@ class Console:
 
     def __init__(self, case: Case) -> None:
         self._case = case
-        self._name = load_profile(case.rig.folder / "profile").identity.name
+        self._profile = load_profile(case.rig.folder / "profile")
+        self._name = self._profile.identity.name
+        self.replay = ArmReplay.of_rig(case.rig, self._profile)
         self.worker = worker = Worker(case.rig, after=self.refresh)
         self._headline, self._proposal, self._ledger = (widgets.HTML() for _ in range(3))
         self.commands, self.replies = ButtonRow(worker.run), ButtonRow(worker.run)
@@ -37,6 +40,7 @@ class Console:
             *([self.bench.widget] if self.bench else []),
             worker.widget,
             self._ledger,
+            self.replay,
             self._tabs,
         )
         self.refresh()
@@ -51,6 +55,7 @@ class Console:
         self._ledger.value = render_macro("ledger", status)
         for tab, html in zip(self._tabs.children, panels(self._case).values(), strict=True):
             tab.value = html
+        self.replay.show(self._case.history.cycles, self._profile)
         self.commands.offer(self._commands(status))
         self.replies.offer(self._replies(status.next) if status.next else [])
         if self.bench:

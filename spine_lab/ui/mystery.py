@@ -5,10 +5,12 @@ from typing import Any
 
 import ipywidgets as widgets
 
+from spine_lab.assembly.twin import Twin
 from spine_lab.debug import Status
 from spine_lab.debug.events import Observed
 from spine_lab.profile import load_profile
 from spine_lab.study.labs import mysteries
+from spine_lab.ui.arms import ArmReplay
 from spine_lab.ui.bench import Bench
 from spine_lab.ui.controls import ButtonRow, Choice, panel
 from spine_lab.ui.rendering import render_macro
@@ -22,6 +24,7 @@ class MysteryConsole:
     def __init__(self, mystery: mysteries.Mystery) -> None:
         self._mystery, self._seen = mystery, Observed(is_cycle=False, findings=[])
         self._profile = load_profile(mystery.folder / "profile")
+        self.replay = ArmReplay.of_rig(Twin.open(mystery.folder), self._profile)
         self.worker = worker = Worker(mystery, after=self._refresh)
         self.probes, self.bench = ButtonRow(worker.run), Bench(mystery, worker.run)
         probe, cycle = partial(self._probe, False), partial(self._probe, True)
@@ -31,11 +34,12 @@ class MysteryConsole:
         titles = list(self._panels())
         self._tabs = widgets.Tab([widgets.HTML() for _ in titles], titles=titles)
         controls = self.probes.widget, self.bench.widget, worker.widget
-        self.widget = panel(self._headline, *controls, self._blockers, self._tabs)
+        self.widget = panel(self._headline, *controls, self._blockers, self.replay, self._tabs)
         self._refresh()
 
     def _probe(self, with_motion: bool) -> str:
         self._seen = self._mystery.probe(with_motion)
+        self.replay.show([self._seen], self._profile)
         if not self._seen.passed:
             return ""
         return "It teleoperates." if with_motion else "All is well at rest. Run a cycle."

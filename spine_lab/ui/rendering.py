@@ -22,6 +22,7 @@ def templates() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters["display_name"] = display_name
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}  # Keys keep their order.
     return environment
 
 

@@ -34,8 +34,7 @@ def test_the_buttons_take_a_case_from_start_to_the_incident_memory(make_twin):
     click(console, console.bench.verbs, "Reseat")
     for label in ("Done", "Approve", "Approve"):
         click(console, console.replies, label)
-    assert "<polyline" in shown(console)
-    assert shown(console).count("data:image/png") == 3
+    assert [len(console.replay.runs[-1][key]) for key in ("channels", "frames")] == [14, 3]
     for label in ("Finish", "Store the incident"):
         click(console, console.commands, label)
     assert case.status.closed
@@ -59,8 +58,7 @@ def test_what_a_program_prints_stays_text(make_twin, rewrite):
     case.start()
     for html in (shown(case.console), case.report().read_text()):
         assert "&lt;script&gt;" in html
-        assert "<script" not in html
-        assert "http" not in html
+        assert markup not in html
 
 
 def test_a_real_rig_puts_its_questions_in_the_console(make_twin, tmp_path, monkeypatch, eventually):
@@ -111,5 +109,5 @@ def test_a_rig_made_from_a_command_has_its_twins_bench_and_hands_the_command_bac
     click(console, console.commands, "Fix it for me")
     assert "leader" in dict(console.bench.part.options).values()
     assert "Your command, corrected" in shown(console)
-    assert "3D replay" in case.replay().html()
+    assert list(case.replay().rig["arms"]) == ["main"]
     assert "Your command, corrected" in case.report().read_text()

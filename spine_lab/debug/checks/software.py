@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 
 from spine_lab.debug.checks.context import CheckContext
-from spine_lab.devices.device import Device
+from spine_lab.devices.device import GRIPPER, Device
 from spine_lab.devices.findings import Finding, Id, finding
 from spine_lab.engine.errors import InputError
 from spine_lab.profile import settings
@@ -60,7 +60,20 @@ def _judge(context: CheckContext, name: str, setting: Setting, result: Finding) 
     if not right or (value or "").replace(" ", "") == right.replace(" ", ""):
         return result.passed(said)
     is_confirmed = setting.part in context.seen or setting.part not in profile.parts
-    return result.failed(f"{said}, but {because} {right}", right if is_confirmed else "")
+    failed = result.failed(f"{said}, but {because} {right}", right if is_confirmed else "")
+    return failed.model_copy(update={"channels": _wrong_joints(context, setting, value, right)})
+
+
+def _wrong_joints(
+    context: CheckContext, setting: Setting, value: str | None, right: str
+) -> tuple[str, ...]:
+    """Of a setting that lists one value for each joint, return the joints whose values differ."""
+    device = context.profile.devices.get(setting.part)
+    joints = [name for name in device.channels if name != GRIPPER] if device else []
+    given, wanted = ((text or "").replace(" ", "").split(",") for text in (value, right))
+    if not 1 < len(joints) == len(given) == len(wanted):
+        return ()
+    return tuple(joint for joint, a, b in zip(joints, given, wanted, strict=True) if a != b)
 
 
 def _meant_file(context: CheckContext, setting: Setting, value: str) -> str:

@@ -8,7 +8,6 @@ import spine_lab as sl
 from spine_lab.cli.twins import twin as twin_commands
 from spine_lab.sim.rig import load_rig, rig_names
 from spine_lab.study.inputs import Inputs
-from spine_lab.ui.arms import ArmReplay
 
 
 def is_repaired(twin):
@@ -37,8 +36,8 @@ def test_a_twin_needs_neither_its_model_nor_its_place(make_twin, gantry, tmp_pat
     assert is_repaired(twin)
     twin.move("leader", {"luff": 2.0})
     assert twin.state.leaders["main"][2] == pytest.approx(2.0)
-    swing = {name: [(0, 0.5), (1, 1.0), (2, 0.7)] for name in ("travel", "slew", "luff", "roll")}
-    assert "main" in ArmReplay(twin.state.rig, {("main", "follower"): swing}).html()
+    [run] = sl.Case(twin).replay().runs[-1:]
+    assert [channel["index"] for channel in run["channels"]][:4] == [0, 1, 2, 3]
 
 
 def test_it_has_every_fault_that_a_shipped_pair_has_in_its_parts(small_arm, make_twin):
