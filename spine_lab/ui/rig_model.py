@@ -57,7 +57,7 @@ def rig_model(rig: str) -> Json:
     scene = load_rig(rig).scene
     arms = {side: _arm(mount) for side, mount in scene.arms.items()}
     vertical = 2 * math.degrees(math.atan(math.tan(FIELD_OF_VIEW / 2) * HEIGHT / WIDTH))
-    hands = [mount.load().fingertips(mount.rest) for mount in scene.arms.values()] or [(1, 0, 0)]
+    hands = [mount.load().fingertips(mount.rest) for mount in scene.arms.values()] or [np.ones(3)]
     ahead_x, ahead_y, _ = np.sum(hands, axis=0)
     return {
         "arms": arms,
