@@ -1,0 +1,66 @@
+"""Commands that find objects in a depth camera's images: live on ROS 2, or recorded."""
+
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+from typing import Any
+
+import click
+
+from spine_lab.cli import ros
+from spine_lab.engine.errors import choose
+from spine_lab.hardware.ros2.node import Node, Ros
+
+_POSITIVE = click.FloatRange(0, min_open=True)
+
+
+def _detector_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    for option in (
+        click.option("--body-axes", is_flag=True, help="The camera's frame has x ahead, not z."),
+        click.option(
+            "--max-range", type=_POSITIVE, default=20.0, show_default=True, help="In metres."
+        ),
+        click.option(
+            "--threshold",
+            type=click.FloatRange(0, 1, min_open=True, max_open=True),
+            default=0.1,
+            show_default=True,
+            help="The least raw score of a box.",
+        ),
+        click.option("--detector", help="An OWL-ViT or OWLv2: a Hugging Face name, or a folder."),
+        click.option("--label", multiple=True, help="What to look for. Repeat it, or use commas."),
+    ):
+        command = option(command)
+    return command
+
+
+@ros.team_node
+@click.argument("name")
+@click.option("--remap", multiple=True, metavar="FROM:=TO", help="Such as depth:=/zed/depth.")
+@click.option("--frame", help="The tracks' tf frame. By default the robot's nav_target_frame.")
+@click.option(
+    "--rate",
+    type=click.FloatRange(0.1, 30),
+    default=3.0,
+    show_default=True,
+    help="The most frames a second.",
+)
+@_detector_options
+def vision(**given: Any) -> None:
+    """Track the mission's objects for the robot NAME, from image, depth, camera_info and tf."""
+    from spine_lab.adapters.team_file import load_team
+    from spine_lab.hardware.perception.detector import OwlDetector
+    from spine_lab.hardware.ros2.vision import VisionNode
+
+    robots = {robot.name: robot for robot in load_team(given["team_file"]).robots.values()}
+    robot = robots[choose(given["name"], robots, "robot")]
+    where = Ros(given["python"], given["setup"], given["remap"])
+    with closing(Node("detector_node", robot.namespace, where)) as node:
+        VisionNode(
+            node,
+            robot.track_topic,
+            given["frame"] or robot.nav_target_frame,
+            ",".join(given["label"]).split(","),
+            given["rate"],
+            given["body_axes"],
+        ).run(partial(OwlDetector, given["detector"] or None, given["threshold"]), given["max_range"])
