@@ -4,7 +4,7 @@ Links drop, so each message carries everything that the other side has not ackno
 can be lost, repeated or late, and the next one to arrive makes up for it.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Protocol, runtime_checkable
 
 from pydantic import BaseModel, BeforeValidator
@@ -317,6 +317,17 @@ class Avoider(Protocol):
 
     def avoid(self, shape: "BaseGeometry | None") -> None:
         """Keep the paths from now on out of a shape."""
+
+
+@runtime_checkable
+class SlowSensing(Protocol):
+    """A Platform whose vision takes real time. Each method yields until it is done."""
+
+    def watch(self) -> Generator[None, None, float]:
+        """Let the detector look at the present view, and return how wide that is, in radians."""
+
+    def ask(self, label: str, question: str) -> Generator[None, None, str | None]:
+        """Do as `Platform.look`."""
 
 
 @runtime_checkable

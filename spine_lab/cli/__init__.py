@@ -23,6 +23,7 @@ from spine_lab.cli import (
     teams,
     trials,
     twins,
+    vision,
 )
 from spine_lab.cli.outcome import Group, Outcome
 from spine_lab.engine.errors import SpineError
@@ -49,6 +50,7 @@ for _command in (
     ros.ros,
     *studies.COMMANDS,
     recordings.recording,
+    *vision.COMMANDS,
     *exports.COMMANDS,
     *reality.COMMANDS,
     *teaching.COMMANDS,

@@ -13,7 +13,9 @@ from spine_lab.engine.model import Budget, open_model
 from spine_lab.engine.model.recording import Recorder
 
 _OPTIONS = (
-    click.option("--model", help="claude, a claude-... id, openai:NAME or replay:FILE."),
+    click.option(
+        "--model", help="claude, a claude-... id, openai:NAME, local:NAME or replay:FILE."
+    ),
     click.option("--base-url", help="Where the model is served."),
     click.option("--effort", help="How hard Claude thinks: low, medium, high, xhigh or max."),
     click.option("--record", type=PATH, help="Record the model's replies in this file."),

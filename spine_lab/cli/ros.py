@@ -98,6 +98,8 @@ def robot(model: Model | None, budget: Budget, **given: Any) -> None:
 
     if given["refine"] and not model:
         raise InputError("--refine goes with --model")
+    if given["refine"] and model and model.name.startswith("local:"):
+        raise InputError("a local: model answers only inspections; leave out --refine")
     RobotServer(
         Deployment(given["team_file"], given["graph"]),
         given["name"],

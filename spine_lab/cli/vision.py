@@ -34,7 +34,7 @@ def _detector_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return command
 
 
-@ros.team_node
+@ros._node
 @click.argument("name")
 @click.option("--remap", multiple=True, metavar="FROM:=TO", help="Such as depth:=/zed/depth.")
 @click.option("--frame", help="The tracks' tf frame. By default the robot's nav_target_frame.")
@@ -63,4 +63,9 @@ def vision(**given: Any) -> None:
             ",".join(given["label"]).split(","),
             given["rate"],
             given["body_axes"],
-        ).run(partial(OwlDetector, given["detector"] or None, given["threshold"]), given["max_range"])
+        ).run(
+            partial(OwlDetector, given["detector"] or None, given["threshold"]), given["max_range"]
+        )
+
+
+COMMANDS: tuple[click.Command, ...] = ()

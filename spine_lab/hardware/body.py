@@ -1,12 +1,13 @@
 """The Platform of a real robot: a drive, optional sensors, and the frame that they share."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from typing import Protocol
 
 from spine_lab.adapters.graph import OBSTACLE, Point
 from spine_lab.adapters.grid import Grid, Pose, distance_to_segment
 from spine_lab.adapters.robot import BrokenDown, Track
+from spine_lab.engine.model.background import wait_for
 from spine_lab.hardware.ros2.sensors import RosSensors
 from spine_lab.hardware.ros2.telemetry import Telemetry
 
@@ -132,7 +133,13 @@ class RealBody:
         return updates
 
     def look(self, at: Point, label: str, question: str) -> str | None:
-        return self._sensors.look(label, question) if self._sensors else None
+        return wait_for(self.ask(label, question))
+
+    def ask(self, label: str, question: str) -> Generator[None, None, str | None]:
+        return (yield from self._sensors.ask(label, question)) if self._sensors else None
+
+    def watch(self) -> Generator[None, None, float]:
+        return (yield from self._sensors.watch()) if self._sensors else math.tau
 
     def _go(self, goal: Point, toward: Point, leeway: float) -> None:
         x, y = here = self.position()

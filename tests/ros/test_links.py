@@ -36,6 +36,9 @@ class Loop:
         assert self.kinds.setdefault(topic, kind) == kind
         return self.inboxes[topic]
 
+    def resolve(self, name):
+        return name
+
     def create_client(self, name, kind):
         return self.called.append, self.subscribe(name, kind)
 

@@ -34,3 +34,14 @@ def in_background(work: Callable[[], T], model_name: str) -> Generator[None, Non
             raise ModelError(f"{model_name} did not answer within {TIMEOUT_S:.0f} s")
         yield
     return result.result()
+
+
+def wait_for(steps: Generator[None, None, T]) -> T:
+    """Block until such a generator ends, and return its result."""
+    try:
+        while True:
+            next(steps)
+            time.sleep(0.02)
+    except StopIteration as end:
+        result: T = end.value
+        return result

@@ -33,7 +33,7 @@ class _CallableModel:
 def open_model(
     choice: ModelChoice, base_url: str | None = None, effort: str | None = None
 ) -> Model:
-    """Open `claude`, a `claude-...` id, `openai:NAME`, `replay:FILE`, a Model or a callable."""
+    """Open a Model, a callable, or a name: `claude`, its id, or `openai:`, `local:`, `replay:`."""
     if not isinstance(choice, str):
         return choice if isinstance(choice, Model) else _CallableModel(choice)
     kind, _, rest = choice.partition(":")
@@ -45,7 +45,11 @@ def open_model(
         raise InputError("only Claude takes an effort")
     if kind == "replay":
         return Replay(rest)
+    if kind == "local" and rest:
+        from spine_lab.engine.model.local import LocalVisionModel
+
+        return LocalVisionModel(rest)
     if kind == "openai" and base_url:
         return OpenAICompatible(rest, base_url=base_url)
-    choices = "claude, a claude-... id, openai:NAME with a base URL, replay:FILE"
+    choices = "claude, a claude-... id, openai:NAME with a base URL, local:NAME, replay:FILE"
     raise InputError(f"cannot open the model {choice!r}; choose from: {choices}")

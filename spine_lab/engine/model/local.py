@@ -22,7 +22,7 @@ class LocalVisionModel:
     """
 
     def __init__(self, name: str) -> None:
-        self.name, self._lock = name, threading.Lock()
+        self.name, self._lock = f"local:{name}", threading.Lock()
         self._processor, self._model = hub.load_pretrained(name, "AutoModelForImageTextToText")
         if hasattr(images := self._processor.image_processor, "do_image_splitting"):
             images.do_image_splitting = False  # Its tiles take up to 17 times as long.

@@ -77,7 +77,8 @@ class OwlDetector:
             return_tensors="pt",
         ).to(self._model.device)
         # On a CPU that has it, bfloat16 doubles the frame rate.
-        has_bfloat16 = getattr(torch.cpu, "get_capabilities", dict)().get("avx512_bf16", False)
+        cpu: dict[str, bool] = getattr(torch.cpu, "get_capabilities", dict)()
+        has_bfloat16 = cpu.get("avx512_bf16", False)
         with torch.inference_mode(), torch.autocast("cpu", torch.bfloat16, enabled=has_bfloat16):
             outputs = self._model(**inputs)
         return self._processor.post_process_grounded_object_detection(

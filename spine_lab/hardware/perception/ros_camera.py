@@ -46,7 +46,7 @@ class RosCamera:
         """
         if not (info := self.info):
             raise InputError("there is no camera info")
-        k, p = (info.get(key, info.get(key.upper())) for key in "kp")  # Capitals in ROS 1.
+        k, p = (info[key] for key in ("kp" if "k" in info else "KP"))  # Capitals in ROS 1.
         intrinsics = Intrinsics.from_ros(info["width"], info["height"], k, p)
         time_s, camera_frame = stamp_of(colour), colour["header"]["frame_id"]
         depth = min(self.depths.copy(), key=lambda d: abs(stamp_of(d) - time_s), default=None)

@@ -33,6 +33,7 @@ LINGER_S = 1.0
 QOS = {
     "reliable": qos.QoSProfile(depth=50),
     "sensor": qos.qos_profile_sensor_data,
+    "camera": qos.qos_profile_sensor_data,
     "latched": qos.QoSProfile(depth=100, durability=qos.DurabilityPolicy.TRANSIENT_LOCAL),
 }
 
@@ -114,7 +115,14 @@ class Bridge:
                 passed_at[0] = time.monotonic()
                 self._emit(name=key, message=to_json(message), at=passed_at[0])
 
-        self._node.create_subscription(message_type, name, on_message, QOS[profile])
+        def on_image(message: Any) -> None:
+            slot = (message.header.stamp.sec + message.header.stamp.nanosec / 1e9) // every_s
+            if slot != passed_at[0]:
+                passed_at[0] = slot
+                self._emit(name=key, message=to_json(message), at=time.monotonic())
+
+        handle = on_image if profile == "camera" else on_message
+        self._node.create_subscription(message_type, name, handle, QOS[profile])
 
     def serve(self, name: str, kind: str) -> None:
         """Pass on each call of a service, and keep its caller waiting for `respond`."""

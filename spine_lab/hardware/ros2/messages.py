@@ -1,22 +1,18 @@
 """Converts standard ROS 2 messages to and from spine_lab's types."""
 
 import base64
-import io
 import math
 
 import numpy as np
-import PIL.Image
 
 from spine_lab.adapters.graph import Point, SemanticGraph
 from spine_lab.adapters.grid import Grid, Pose
-from spine_lab.adapters.robot import BrokenDown
 from spine_lab.hardware.ros2.node import Message
 
 GRID, MARKER = "nav_msgs/msg/OccupancyGrid", "visualization_msgs/msg/Marker"
 ODOMETRY, POINT = "nav_msgs/msg/Odometry", "geometry_msgs/msg/PointStamped"
 
 _LINE_LIST, _SPHERE_LIST, _CUBE_LIST = 5, 7, 6
-_RAW_MODES = {"rgb8": "RGB", "bgr8": "BGR", "rgba8": "RGBX", "bgra8": "BGRX", "mono8": "L"}
 
 
 def point_of(message: Message) -> Point:
@@ -60,22 +56,6 @@ def as_grid(grid: Grid, frame: str) -> Message:
         "info": info | {"origin": as_pose(grid.corner)},
         "data": base64.b64encode(grid.costs.tobytes()).decode(),
     }
-
-
-def jpeg_of(image: Message) -> bytes:
-    """Read a sensor_msgs/Image, at no more than 1,280 pixels a side."""
-    if (raw := _RAW_MODES.get(image["encoding"])) is None:
-        known = ", ".join(_RAW_MODES)
-        raise BrokenDown("camera", f"its pictures are {image['encoding']}, not one of: {known}")
-    size, data = (image["width"], image["height"]), base64.b64decode(image["data"])
-    if not 0 < size[0] * len(raw) <= image["step"] <= len(data) / (size[1] or math.inf):
-        raise BrokenDown("camera", "its picture is not of the size that it states")
-    picture = PIL.Image.frombytes(
-        "L" if raw == "L" else "RGB", size, data, "raw", raw, image["step"]
-    )
-    picture.thumbnail((1280, 1280))
-    picture.save(file := io.BytesIO(), "JPEG", quality=90)
-    return file.getvalue()
 
 
 def markers(graph: SemanticGraph, frame: str) -> list[Message]:

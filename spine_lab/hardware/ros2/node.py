@@ -19,7 +19,8 @@ from spine_lab.engine.errors import HostError
 
 Message = dict[str, Any]
 
-Profile = Literal["reliable", "sensor", "latched"]
+Profile = Literal["reliable", "sensor", "camera", "latched"]
+"""A `camera` is a `sensor` that is thinned out by its stamps, so colour and depth stay paired."""
 
 STRING = "std_msgs/msg/String"
 

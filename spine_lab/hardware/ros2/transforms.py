@@ -20,6 +20,9 @@ TF = "tf2_msgs/msg/TFMessage"
 HISTORY_S, SLACK_S, STALE_S = 30.0, 0.5, 5.0
 """How long a moving frame's past is kept, how far beyond it a time may lie, and its age limit."""
 
+MAX_GAP_S = 2.0
+"""The longest time between two stamps that is interpolated."""
+
 Matrix = NDArray[np.float64]
 
 
@@ -82,13 +85,16 @@ class Transforms:
                 link.samples.popleft()
             self._links[child] = link
 
-    def lookup(self, target: str, source: str, at_s: float | None = None) -> Matrix:
+    def lookup(
+        self, target: str, source: str, at_s: float | None = None, slack_s: float = SLACK_S
+    ) -> Matrix:
         """Return the matrix that takes points from `source` into `target`.
 
         Args:
             target: A frame's name.
             source: Another.
             at_s: A stamp, such as an image's. By default each link's latest is taken.
+            slack_s: How far beyond a moving link's stamps `at_s` may lie.
 
         Raises:
             NoTransform: They are not joined, or not at that time.
@@ -102,9 +108,9 @@ class Transforms:
                 )
             from_source, from_target = np.eye(4), np.eye(4)
             for frame in up[: up.index(common)]:
-                from_source = self._to_parent(frame, at_s) @ from_source
+                from_source = self._to_parent(frame, at_s, slack_s) @ from_source
             for frame in down[: down.index(common)]:
-                from_target = self._to_parent(frame, at_s) @ from_target
+                from_target = self._to_parent(frame, at_s, slack_s) @ from_target
         return np.asarray(np.linalg.solve(from_target, from_source), np.float64)
 
     def planar(self, target: str, source: str) -> Pose:
@@ -122,7 +128,7 @@ class Transforms:
             chain.append(link.parent)
         return chain
 
-    def _to_parent(self, frame: str, at_s: float | None) -> Matrix:
+    def _to_parent(self, frame: str, at_s: float | None, slack_s: float) -> Matrix:
         from scipy.spatial.transform import Rotation
 
         link = self._links[frame]
@@ -133,12 +139,14 @@ class Transforms:
         elif at_s is None:
             if self._is_live and time.monotonic() > link.received_at + STALE_S:
                 raise NoTransform(f"{name} has stopped")
-        elif not samples[0][0] - SLACK_S <= at_s <= samples[-1][0] + SLACK_S:
+        elif not samples[0][0] - slack_s <= at_s <= samples[-1][0] + slack_s:
             known = f"{samples[0][0]:.1f} to {samples[-1][0]:.1f} s"
             raise NoTransform(f"{name} is known from {known}, and not at {at_s:.1f} s")
         elif at_s < samples[-1][0]:
             index = bisect.bisect(samples, at_s, key=lambda sample: sample[0])
             (earlier, before), (later, after) = samples[max(index - 1, 0)], samples[index]
+            if later - earlier > MAX_GAP_S and min(at_s - earlier, later - at_s) > slack_s:
+                raise NoTransform(f"{name} has a gap from {earlier:.1f} to {later:.1f} s")
             a, b = np.array(before, np.float64), np.array(after, np.float64)
             b[3:] *= math.copysign(1, a[3:] @ b[3:])  # q and -q are one rotation.
             values = a + (b - a) * (at_s - earlier) / (later - earlier or 1)

@@ -19,7 +19,7 @@ from spine_lab.adapters.graph import (
     format_point,
 )
 from spine_lab.adapters.grid import distance_to_segment
-from spine_lab.adapters.robot import Capabilities, Platform, Reached
+from spine_lab.adapters.robot import Capabilities, Platform, Reached, SlowSensing
 from spine_lab.adapters.zone import KEEP_OUT, path_length
 from spine_lab.team.refinement.driving import OFF_ROAD_LEEWAY, ON_ROAD_LEEWAY, Driver
 from spine_lab.team.refinement.logbook import Logbook
@@ -234,8 +234,7 @@ class Behaviours:
     def _map(self) -> Running:
         """Scan the surroundings, and check each road that leaves the region."""
         x, y = self._platform.position()
-        for point in ((x + 9, y), (x, y + 9), (x - 9, y), (x, y - 9)):
-            yield from self._face(point)
+        yield from self._look_around(x, y)
         edges = self.graph.graph[self.region]
         ahead = [
             n for n in edges if self.graph[n]["kind"] == "region" and "off_road" not in edges[n]
@@ -257,6 +256,17 @@ class Behaviours:
         ]
         return Outcome(True, f"seen from {self.region}: {', '.join(seen) or 'nothing'}")
 
+    def _look_around(self, x: float, y: float) -> Generator[None, None, None]:
+        """Face four ways or, with a narrow camera, enough ways for the views to overlap."""
+        heading, step = 0.0, math.tau / 4
+        while heading < math.tau - step / 2:
+            dx, dy = round(9 * math.cos(heading), 6), round(9 * math.sin(heading), 6)
+            yield from self._face((x + dx, y + dy))
+            if isinstance(self._platform, SlowSensing):
+                field_of_view = yield from self._platform.watch()
+                step = math.tau / max(4, math.ceil(math.tau / (0.8 * field_of_view)))
+            heading += step
+
     def _circle(self, radius: float) -> Generator[None, None, None]:
         x, y = self.graph[self.region]["coords"]
         for dx, dy in ((radius, 0), (0, radius), (-radius, 0), (0, -radius), (0, 0)):
@@ -267,7 +277,10 @@ class Behaviours:
             return approach
         at = self.graph[name]["coords"]
         yield from self._face(at)
-        text = self._platform.look(at, self.graph[name]["label"], query)
+        if isinstance(self._platform, SlowSensing):
+            text = yield from self._platform.ask(self.graph[name]["label"], query)
+        else:
+            text = self._platform.look(at, self.graph[name]["label"], query)
         yield from self.pause(INSPECT_S)
         self._log(Noted(name=name, text=text))
         return Outcome(text is not None, text or f"{name} is not there")
