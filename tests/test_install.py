@@ -118,7 +118,7 @@ def test_it_works_outside_the_checkout(python, source, repository, tmp_path):
     inside = {"cwd": home, "env": os.environ | {"PYTHONPATH": "", "PYTHONIOENCODING": "ascii"}}
     assert "the twin is healthy" in run(home / "bin/spine-lab", "demo", **inside)
     copied = json.loads(run(home / "bin/spine-lab", "notebooks", "--no-open", "--json", **inside))
-    assert len(copied["copied"]) == 9 + 6
+    assert len(copied["copied"]) == len(list((ROOT / "notebooks").glob("**/[0-9l]*.ipynb")))
     for lab in (1, 5):
         code = (ROOT / f"solutions/lab{lab}.py").read_text("utf-8")
         code += f"import spine_lab; print(spine_lab.Lab({lab}).check_all(globals()).score)"

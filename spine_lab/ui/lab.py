@@ -37,15 +37,16 @@ class Verdicts(list[Verdict]):
 
 
 class Lab:
-    """One of the six labs. Its cases come from the seed in student.json, or else from seed 0."""
+    """One of the labs. In a class, its cases come from the seed in student.json."""
 
     def __init__(self, number: int) -> None:
         if number not in LABS:
             raise InputError(f"there is no lab {number!r}; choose from 1 to {len(LABS)}")
         self.number, self._folder, self._hinted = number, Path.cwd(), Counter[str]()
         self._exercises = {exercise.name: exercise for exercise in LABS[number]}
-        student_file = self._folder / STUDENT_FILE
-        self.seed = files.load_json(student_file, StudentFile).seed if student_file.exists() else 0
+        path = self._folder / STUDENT_FILE
+        self._own_seed = files.load_json(path, StudentFile).seed if path.exists() else None
+        self.seed = self._own_seed or 0
 
     def __repr__(self) -> str:
         return f"<Lab {self.number}, with the exercises: {', '.join(self._exercises)}>"
@@ -77,4 +78,4 @@ class Lab:
 
     def mystery(self, number: int) -> Mystery:
         """Return a broken rig, in a folder beside the notebook. It is made only once."""
-        return Mystery(number, self.seed, self._folder)
+        return Mystery(number, self._own_seed, self._folder)

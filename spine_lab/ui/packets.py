@@ -46,8 +46,9 @@ class PacketView:
         with closing(bursts(self._bus, self._seed)) as source:
             for packets, joints in source:
                 for packet in packets:
-                    rows.append((packet, last.get(packet[1:3], packet.data)))
-                    last[packet[1:3]] = packet.data
+                    stream = packet.sender, packet.identifier
+                    rows.append((packet, last.get(stream, packet.data)))
+                    last[stream] = packet.data
                 truth = "" if self._bus == "servo" else _format_values(joints)
                 self.table.value = render_macro("labs.packets", rows, truth, self._decoded(packets))
                 if time.monotonic() >= until or self._paused.wait(BURST_S):

@@ -150,7 +150,19 @@ def test_a_mystery_is_judged_by_its_actions_and_not_by_its_saved_world(tmp_path)
         (5, "seconds.shape, boolean=True", "seconds.shape, nonneg=True", "balance"),
         (5, "cp.max(ends)", "cp.sum(ends)", "route"),
         (6, "graph.roads(robot.crosses)", "graph.graph", "able_robots"),
+        (6, "situation.regions[name]", "graph.location", "able_robots"),
         (6, 'labels=["car"]', "labels=[]", "planner"),
+        (7, "0.5, 0.001", "0.5, 0.03", "best_delay"),
+        (7, "late[now] - play, late[now] + play", "late[now], late[now]", "simulate"),
+        (
+            7,
+            "optimize.least_squares(errors, [0.1, 0.1, 0.02], bounds=(0.001, 1)).x",
+            "(best_delay(times, commanded, measured), 0.001, 0)",
+            "identify",
+        ),
+        (7, "        policy.reset()\n", "", "successes"),
+        (7, "outcomes.append(terminated)", "outcomes.append(terminated or truncated)", "successes"),
+        (7, ".proportion_ci().low", ".statistic", "tolerable"),
     ],
 )
 def test_a_likely_mistake_is_caught(lab, right, wrong, name):
@@ -158,6 +170,77 @@ def test_a_likely_mistake_is_caught(lab, right, wrong, name):
     exec(solution(lab).replace(right, wrong), answers := {})
     (verdict,) = sl.Lab(lab).check(name, answers[name])
     assert (verdict.score < 1, "Error" in verdict.text) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("lab", "right", "wrong", "name", "feedback"),
+    [
+        (1, "servo, 7,", "servo, 6,", "read_request", "byte 5, of the length, must be 07, not 06"),
+        (
+            3,
+            "    if not (cameras := host.cameras()):\n        return False",
+            "    if not (cameras := host.cameras()):\n        return",
+            "camera_sees",
+            "('broken', 'camera') it returns None, not True or False",
+        ),
+        (4, ".difference(*map(path, passed))", "", "suspects", "passed=['part_"),
+        (5, "x.value.argmax(axis=1)", "x.value", "assign", "ndarray of shape (3, 3)"),
+        (5, "x.value.argmax(axis=1)", "[-1, 5, 9]", "assign", "from 0 to 2"),
+        (5, "axis=0) <= 1", "axis=0) <= 0", "assign", "constraints cannot all be met"),
+        (5, "<= longest", "< longest", "balance", "in least_longest: Strict"),
+        (
+            5,
+            "cp.Minimize(longest)",
+            "cp.Minimize(longest * longest * longest)",
+            "balance",
+            "not a linear program",
+        ),
+        (
+            5,
+            'rules).solve(solver="HIGHS")\n\n\ndef balance',
+            "rules)\n\n\ndef balance",
+            "lower_bound",
+            "not a number",
+        ),
+        (
+            6,
+            "return subtask.node in situation.graph.names(kind)",
+            "return subtask.node in situation.graph.names(kind) or None",
+            "is_grounded",
+            "it returns None, not True or False",
+        ),
+        (
+            6,
+            "        name\n        for",
+            "        robot\n        for",
+            "able_robots",
+            "not a list or a set of names",
+        ),
+        (6, "drafter(feedback)", "drafter(' '.join(feedback))", "checked_plan", "a list of lines"),
+        (6, 'Plan(subtasks=subtasks, labels=["car"])', "subtasks", "planner", "not a Plan"),
+    ],
+)
+def test_feedback_names_the_mistake(lab, right, wrong, name, feedback):
+    assert right in solution(lab)
+    exec(solution(lab).replace(right, wrong), answers := {})
+    assert feedback in sl.Lab(lab).check(name, answers[name])[0].text
+
+
+def test_the_decoder_of_lab_1_takes_a_capture_as_it_is():
+    exec(solution(1), answers := {})
+    packets = sl.Lab(1).capture("can")
+    pairs = [(packet.identifier, packet.data) for packet in packets]
+    assert answers["can_joints"](packets) == answers["can_joints"](pairs)
+
+
+def test_no_student_meets_a_kind_of_fault_twice(tmp_path, monkeypatch):
+    (tmp_path / "roster.csv").write_text("name\n" + "".join(f"Student {n}\n" for n in range(12)))
+    students = new_class(tmp_path / "roster.csv", tmp_path / "class", seed=0).students
+    monkeypatch.chdir(tmp_path)
+    for seed in (sl.Lab(2).mystery(1).seed, *(student.seed for student in students)):
+        assert len({f.kind for number in (1, 2, 3) for f in scenario_of(number, seed).faults}) == 4
+    Mystery(2, 0, tmp_path)
+    assert sl.Lab(2).mystery(2).seed == 0, "one that was begun earlier stays the same"
 
 
 def test_hints_come_one_at_a_time_and_an_error_names_its_line(capsys):

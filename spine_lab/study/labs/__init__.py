@@ -1,6 +1,14 @@
 """The teaching labs: their exercises, a class's copies, and grading."""
 
-from spine_lab.study.labs import allocation, diagnosis, mysteries, planning, protocols, readiness
+from spine_lab.study.labs import (
+    allocation,
+    diagnosis,
+    mysteries,
+    planning,
+    protocols,
+    readiness,
+    sim_to_real,
+)
 from spine_lab.study.labs.exercise import Exercise
 
 LABS: dict[int, list[Exercise]] = {
@@ -10,4 +18,5 @@ LABS: dict[int, list[Exercise]] = {
     4: diagnosis.EXERCISES,
     5: allocation.EXERCISES,
     6: planning.EXERCISES,
+    7: sim_to_real.EXERCISES,
 }

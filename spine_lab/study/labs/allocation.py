@@ -6,10 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from spine_lab.study.labs.exercise import NotYet, exercise, expect, given
+from spine_lab.study.labs.exercise import NUMBER, NotYet, Returns, ask, exercise, expect, list_of
 from spine_lab.team.allocation import Problem, Robot, Task
 from spine_lab.team.allocation.problem import Matrix
 from spine_lab.team.allocation.schedule import timed
+
+_TASKS = Returns("a list with a task's number for each robot", list_of(int))
+_OWNERS = Returns("a list with a robot's number for each task", list_of(int))
+_ROUTES = Returns("a list with a list of tasks' numbers for each robot", list_of(list_of(int)))
 
 
 def random_problem(seed: int, robots: int = 2, tasks: int = 5) -> Problem:
@@ -43,9 +47,13 @@ def assign(answer: Any, rng: Random) -> None:
 
     for shape in ((3, 3), (4, 7), (6, 6)):
         costs = _table(rng, *shape)
-        tasks = [int(task) for task in given(answer(costs.copy()))]
-        if not len(set(tasks)) == len(tasks) == len(costs):
-            raise NotYet(f"each of {len(costs)} robots needs a task of its own, unlike in {tasks}")
+        case = f"{shape[0]} robots and {shape[1]} tasks"
+        tasks = ask(answer, costs.copy(), case=case, returns=_TASKS)
+        if not len(set(tasks) & set(range(shape[1]))) == len(tasks) == len(costs):
+            raise NotYet(
+                f"each of {len(costs)} robots needs a task of its own, from 0 to {shape[1] - 1}, "
+                f"unlike in {tasks}"
+            )
         least = costs[linear_sum_assignment(costs)].sum()
         expect(costs[range(len(costs)), tasks].sum(), least, "the total cost", within=1e-3)
 
@@ -59,7 +67,8 @@ def makespan(answer: Any, rng: Random) -> None:
         problem, tasks = random_problem(rng.randrange(10**6), 3, 7), rng.sample(range(7), 7)
         routes = [tasks[: (cut := rng.randint(1, 6))], [], tasks[cut:]]
         wanted = timed(problem, routes, 0).makespan
-        expect(given(answer(problem, routes)), wanted, f"the routes {routes}", within=1e-3)
+        case = f"the routes {routes}"
+        expect(ask(answer, problem, routes, case=case, returns=NUMBER), wanted, case, within=1e-3)
 
 
 @exercise(
@@ -70,7 +79,8 @@ def makespan(answer: Any, rng: Random) -> None:
 def balance(answer: Any, rng: Random) -> None:
     for robots, tasks in ((2, 8), (3, 7), (3, 7)):
         seconds = _table(rng, robots, tasks)
-        owners = [int(robot) for robot in given(answer(seconds.copy()))]
+        case = f"{robots} robots and {tasks} tasks"
+        owners = ask(answer, seconds.copy(), case=case, returns=_OWNERS)
         if len(owners) != tasks or not set(owners) <= set(range(robots)):
             raise NotYet(f"each of {tasks} tasks needs a robot's number, unlike in {owners}")
         least = min(
@@ -92,7 +102,8 @@ def lower_bound(answer: Any, rng: Random) -> None:
             *(np.c_[loads, -np.ones(robots)], np.zeros(robots)),
             *(np.c_[done, np.zeros(tasks)], np.ones(tasks)),
         ).fun
-        expect(given(answer(seconds.copy())), wanted, f"{robots} robots and {tasks} tasks", 0.01)
+        case = f"{robots} robots and {tasks} tasks"
+        expect(ask(answer, seconds.copy(), case=case, returns=NUMBER), wanted, case, within=0.01)
 
 
 @exercise(
@@ -102,8 +113,8 @@ def lower_bound(answer: Any, rng: Random) -> None:
 )
 def route(answer: Any, rng: Random) -> None:
     for _ in range(3):
-        problem = random_problem(rng.randrange(10**6))
-        routes = [[int(task) for task in tasks] for tasks in given(answer(problem))]
+        problem = random_problem(seed := rng.randrange(10**6))
+        routes = ask(answer, problem, case=f"random_problem({seed})", returns=_ROUTES)
         if len(routes) != 2 or sorted(itertools.chain(*routes)) != list(range(5)):
             raise NotYet(f"two routes must have each of five tasks once, unlike {routes}")
         splits = itertools.product(map(list, itertools.permutations(range(5))), range(6))

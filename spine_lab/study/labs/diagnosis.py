@@ -13,7 +13,7 @@ from spine_lab.assembly.scenario import Scenario
 from spine_lab.debug.briefing import Briefing
 from spine_lab.debug.events import Diagnosed
 from spine_lab.sim.faults import Fault, catalogue
-from spine_lab.study.labs.exercise import NotYet, exercise, expect, given
+from spine_lab.study.labs.exercise import NAMES, NUMBERS, NotYet, ask, exercise, expect
 from spine_lab.study.trial import trial
 
 
@@ -34,8 +34,11 @@ def suspects(answer: Any, rng: Random) -> None:
         silenced = {part: {part, *nx.descendants(tree, part)} & set(ends) for part in via}
         failed = silenced[rng.choice(list(via))]
         wanted = {part for part in via if silenced[part] == failed}
-        got = given(answer(via, sorted(failed), sorted(set(ends) - failed)))
-        expect(set(got), wanted, f"failed={sorted(failed)} in via={via}")
+        passed = sorted(set(ends) - failed)
+        case = f"failed={sorted(failed)}, passed={passed} and via={via}"
+        expect(
+            set(ask(answer, via, sorted(failed), passed, case=case, returns=NAMES)), wanted, case
+        )
 
 
 @exercise(
@@ -47,7 +50,8 @@ def best_order(answer: Any, rng: Random) -> None:
         weights = {name: rng.random() for name in "abcdef"}
         chances = {name: weight / sum(weights.values()) for name, weight in weights.items()}
         seconds = {name: rng.randint(10, 300) for name in chances}
-        if sorted(order := list(given(answer(dict(chances), dict(seconds))))) != list(chances):
+        order = ask(answer, dict(chances), dict(seconds), case="six repairs", returns=NAMES)
+        if sorted(order) != list(chances):
             raise NotYet(f"an order has each repair once, unlike {order}")
         costs = {
             names: sum(
@@ -100,7 +104,8 @@ def paired_interval(answer: Any, rng: Random) -> None:
             for agent, column in (("mine", mine), ("theirs", theirs))
             for n, actions in enumerate(column)
         ]
-        got = given(answer(pd.DataFrame(rng.sample(rows, len(rows))), "mine", "theirs"))
+        trials = pd.DataFrame(rng.sample(rows, len(rows)))
+        got = ask(answer, trials, "mine", "theirs", case=f"{count} pairs", returns=NUMBERS)
         wanted = tuple(stats.ttest_rel(mine, theirs).confidence_interval())
         expect(got, wanted, f"{count} pairs", within=0.005)
 

@@ -54,7 +54,8 @@ class Grade:
 
 def grade_class(folder: Path, hand_ins: Path, labs: Sequence[int], limit_s: float) -> list[Grade]:
     """Grade some labs, or with none all, each within `limit_s`. Rows have the roster's order."""
-    record, labs = load_class(folder), list(dict.fromkeys(labs or LABS))
+    record = load_class(folder)
+    labs = list(dict.fromkeys(labs or record.labs))
     found = hand_ins_at(hand_ins, record.students)
     rows: dict[tuple[int | None, int], list[Grade]] = defaultdict(list)
     with ThreadPoolExecutor(psutil.cpu_count(logical=False) or 1) as pool:
@@ -97,7 +98,7 @@ def _grade(
                 if not unreadable:
                     notebook, choice = notebook_in(copy, lab)
                     task = {"lab": lab, "notebook": notebook.name, "seed": record.seed}
-                    task |= {"own_seed": student.seed if student else 0, "seconds": limit_s / 2}
+                    task |= {"own_seed": student.seed if student else None, "seconds": limit_s / 2}
                     verdicts, ending = _mark(task, notebook.parent, Path(name, str(lab)), limit_s)
                     problems += [choice, ending]
             except InputError as error:

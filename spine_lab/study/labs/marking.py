@@ -80,7 +80,9 @@ def answers_in(notebook: Path, names: list[str], seconds: float) -> dict[str, An
     return shell.names
 
 
-def mark(lab: int, notebook: str, seed: int, own_seed: int, seconds: float, out: str) -> None:
+def mark(
+    lab: int, notebook: str, seed: int, own_seed: int | None, seconds: float, out: str
+) -> None:
     """Mark on the instructor's `seed`, with `seconds` for each cell and for each exercise."""
     os.environ[GRADING] = "1"
     signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -96,7 +98,7 @@ def mark(lab: int, notebook: str, seed: int, own_seed: int, seconds: float, out:
             print(json.dumps(asdict(verdict)), file=file)
 
 
-def _mysteries(seed: int) -> dict[str, Any]:
+def _mysteries(seed: int | None) -> dict[str, Any]:
     missing = NotYet("its folder is not beside the notebook")
     return {
         f"mystery_{n}": Mystery(n, seed, Path.cwd()) if Path(f"mystery-{n}").is_dir() else missing

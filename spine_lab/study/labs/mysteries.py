@@ -22,6 +22,9 @@ from spine_lab.study.trial import trial
 SPARE_ACTIONS = 2
 """How many more actions than the built-in diagnoser a student may take, for the whole point."""
 
+DEFAULT_SEED = 1
+"""One that repeats no fault."""
+
 _PLAIN = ("unplugged", "broken", "unpowered", "latched", "frozen", "usb2_link", "covered_lens")
 _DOMAINS = {1: ["hardware"], 2: ["software"], 3: ["hardware", "software"]}
 
@@ -50,14 +53,25 @@ def scenario_of(number: int, seed: int) -> Scenario:
     return Scenario(f"mystery {number}", rig, faults)
 
 
+def repeats_a_fault(seed: int) -> bool:
+    """Say whether two of a seed's mysteries have a fault of the same kind."""
+    kinds = [fault.kind for number in _DOMAINS for fault in scenario_of(number, seed).faults]
+    return len(set(kinds)) < len(kinds)
+
+
 class Mystery(Twin):
     """A twin with hidden faults, which notes each action at its bench. Probes cost nothing."""
 
-    def __init__(self, number: int, seed: int, beside: Path) -> None:
-        """Make it in the folder `mystery-NUMBER`, or take it up from there."""
-        self.number, self.seed, self.folder = number, seed, (beside / f"mystery-{number}").resolve()
+    def __init__(self, number: int, seed: int | None, beside: Path) -> None:
+        """Make it in the folder `mystery-NUMBER`, or take it up from there.
+
+        Outside a class there is no `seed`, and it is the folder's or else the default.
+        """
+        self.number, self.folder = number, (beside / f"mystery-{number}").resolve()
         if not self.folder.exists():
+            seed = DEFAULT_SEED if seed is None else seed
             super().__init__(scenario=scenario_of(number, seed), seed=seed, folder=self.folder)
+        self.seed = self.state.seed if seed is None else seed
         self.actions = Journal(self.folder / "actions.jsonl", TypeAdapter(_Action))
 
     def do(self, verb: str, part: str) -> Reply:

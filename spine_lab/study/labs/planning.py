@@ -1,6 +1,8 @@
 """Lab 6: ground a planner."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 from random import Random
 from typing import Any
 
@@ -10,11 +12,21 @@ from spine_lab.adapters.platforms import make_team
 from spine_lab.adapters.robot import Function, Subtask
 from spine_lab.sim.field.faults import FieldFault
 from spine_lab.sim.field.world import load_world
-from spine_lab.study.labs.exercise import NotYet, exercise, expect, given
+from spine_lab.study.labs.exercise import (
+    NAMES,
+    TRUTH,
+    NotYet,
+    Returns,
+    ask,
+    exercise,
+    expect,
+    instance_of,
+    list_of,
+)
 from spine_lab.study.mission_checks import Checks
 from spine_lab.study.missions import MissionFile, mission_trial
 from spine_lab.team.generation import validation
-from spine_lab.team.generation.plan import Situation
+from spine_lab.team.generation.plan import Plan, Situation
 
 MAX_DRAFTS = 3
 
@@ -41,6 +53,8 @@ class Drafter:
 
     def __call__(self, feedback: list[str]) -> list[Subtask]:
         """Return a plan for the campus, given a line on each thing that was wrong with the last."""
+        if isinstance(feedback, str) or not all(isinstance(line, str) for line in feedback):
+            raise TypeError("a drafter takes a list of lines of text, which may be empty")
         named = {name for name in self._wrong if any(name in line for line in feedback)}
         wrong = self._wrong = self._wrong - (named - self._kept)
         self.drafts.append(
@@ -64,20 +78,36 @@ class Drafter:
         return self.drafts[-1]
 
 
-def _every_subtask(rng: Random) -> Iterator[tuple[Subtask, Situation, str]]:
+def _situations(rng: Random) -> Iterator[tuple[Situation, str]]:
+    """Yield each world with the team at its start, and then scattered to where few roads lead."""
     for world in rng.sample(["campus", "storm", "yard"], 3):
-        situation = situation_in(world)
+        start = situation_in(world)
+        yield start, f"in the world {world!r}"
+        regions = {}
+        for name, robot in start.team.items():
+            roads = start.graph.roads(robot.crosses)
+            firm = (region for region in roads if start.graph.terrain(region) <= robot.crosses)
+            pieces = nx.connected_components(roads.subgraph(firm))
+            regions[name] = rng.choice(min(map(sorted, pieces), key=lambda p: (len(p), p)))
+        yield replace(start, regions=regions), f"in the world {world!r}, with regions={regions},"
+
+
+def _every_subtask(rng: Random) -> Iterator[tuple[Subtask, Situation, str]]:
+    for situation, where in _situations(rng):
         for node in (*situation.graph.graph, "the_moon", "car"):
             for function in _FUNCTIONS:
-                subtask = Subtask(id="a", function=function, node=node)
-                yield subtask, situation, f"{subtask} in the world {world!r}"
+                yield (
+                    Subtask(id="a", function=function, node=node),
+                    situation,
+                    f"{function} at {node} {where}",
+                )
 
 
 @exercise("`node in graph` says whether there is one.", "graph[node]['kind'] says which kind.")
 def is_grounded(answer: Any, rng: Random) -> None:
     for subtask, situation, case in _every_subtask(rng):
         wanted = not validation.grounding_error(subtask, situation)
-        expect(bool(given(answer(subtask, situation))), wanted, case)
+        expect(ask(answer, subtask, situation, case=case, returns=TRUTH), wanted, case)
 
 
 @exercise(
@@ -89,7 +119,8 @@ def able_robots(answer: Any, rng: Random) -> None:
     for subtask, situation, case in _every_subtask(rng):
         if not validation.grounding_error(subtask, situation):
             wanted = validation.Feasibility(situation).capable_robots(subtask)
-            expect(sorted(given(answer(subtask, situation))), sorted(wanted), case)
+            got = ask(answer, subtask, situation, case=case, returns=NAMES)
+            expect(sorted(got), sorted(wanted), case)
 
 
 @exercise(
@@ -104,7 +135,8 @@ def never_start(answer: Any, rng: Random) -> None:
         roots = {"z"}.union(*nx.simple_cycles(order))
         wanted = roots.union(*(nx.descendants(order, root) for root in roots)) - {"z"}
         subtasks = [Subtask(id=n, function="uav_map", after=after) for n, after in waits.items()]
-        expect(set(given(answer(subtasks))), wanted, f"after={waits}")
+        case = f"after={waits}"
+        expect(set(ask(answer, subtasks, case=case, returns=NAMES)), wanted, case)
 
 
 @exercise(
@@ -115,12 +147,14 @@ def never_start(answer: Any, rng: Random) -> None:
 def checked_plan(answer: Any, rng: Random) -> None:
     situation = situation_in("campus")
     for mistakes in (0, 1, 3):
-        plan = list(given(answer(drafter := Drafter(mistakes), situation)))
+        drafter, draft = Drafter(mistakes), Returns("a draft", list_of(instance_of(Subtask)))
+        plan = ask(answer, drafter, situation, case=f"Drafter({mistakes})", returns=draft)
         if problem := next(validation.plan_errors(plan, situation), None):
             raise NotYet(f"it lets this through: {problem}")
         if plan not in drafter.drafts[-1:] or len(drafter.drafts) > (MAX_DRAFTS if mistakes else 1):
             raise NotYet("it must return the first draft that has no problem, whole")
-    expect(answer(drafter := Drafter(stubborn=True), situation), None, "a stubborn drafter")
+    drafter, case = Drafter(stubborn=True), "a stubborn drafter"
+    expect(ask(answer, drafter, situation, case=case, returns=None), None, case)
     expect(len(drafter.drafts), MAX_DRAFTS, "the number of drafts before it gives up")
 
 
@@ -150,9 +184,10 @@ def damaged_cars(seed: int) -> MissionFile:
 def planner(answer: Any, rng: Random) -> None:
     for _ in range(3):
         mission = damaged_cars(seed := rng.randrange(10**6))
-        result = mission_trial(mission, planner=lambda situation: given(answer(situation)))
+        case, plan = f"damaged_cars({seed})", Returns("a Plan", instance_of(Plan))
+        result = mission_trial(mission, planner=partial(ask, answer, case=case, returns=plan))
         if not result.success:
-            raise NotYet(f"in damaged_cars({seed}): {'; '.join(result.failures)}")
+            raise NotYet(f"in {case}: {'; '.join(result.failures)}")
 
 
 EXERCISES = [is_grounded, able_robots, never_start, checked_plan, planner]

@@ -7,8 +7,33 @@ from typing import Any
 
 from spine_lab.drivers import dynamixel
 from spine_lab.drivers.servo_bus import READ, Packet
-from spine_lab.study.labs.exercise import exercise, expect, given
-from spine_lab.study.labs.traffic import capture
+from spine_lab.study.labs.exercise import (
+    NUMBER,
+    NUMBERS,
+    NotYet,
+    Returns,
+    ask,
+    exercise,
+    expect,
+    list_of,
+)
+from spine_lab.study.labs.traffic import Frame, capture
+
+_READ_FIELDS = [
+    *["header"] * 4,
+    *[
+        "id",
+        "length",
+        "length",
+        "instruction",
+        "address",
+        "address",
+        "count",
+        "count",
+        "CRC",
+        "CRC",
+    ],
+]
 
 
 @exercise(
@@ -17,10 +42,11 @@ from spine_lab.study.labs.traffic import capture
     "The struct format has `>` for big-endian, and `i` for a signed 32-bit number.",
 )
 def can_joints(answer: Any, rng: Random) -> None:
-    frames: list[tuple[int | None, bytes]] = []
+    frames: list[Frame] = []
     for packets, joints in capture("can", 30, rng.randrange(10**6))[9::10]:
-        frames += [(packet.identifier, packet.data) for packet in rng.sample(packets, len(packets))]
-        expect(given(answer(list(frames))), joints, f"{len(frames)} frames", within=0.01)
+        frames += rng.sample(packets, len(packets))
+        case = f"{len(frames)} frames"
+        expect(ask(answer, list(frames), case=case, returns=NUMBERS), joints, case, within=0.01)
 
 
 @exercise(
@@ -29,7 +55,8 @@ def can_joints(answer: Any, rng: Random) -> None:
 )
 def crc16(answer: Any, rng: Random) -> None:
     for data in (b"123456789", b"", *(rng.randbytes(size) for size in (1, 7, 40))):
-        expect(given(answer(data)), int.from_bytes(dynamixel.crc(data), "little"), repr(data))
+        got = ask(answer, data, case=repr(data), returns=NUMBER)
+        expect(hex(int(got)), hex(int.from_bytes(dynamixel.crc(data), "little")), repr(data))
 
 
 @exercise(
@@ -40,7 +67,14 @@ def read_request(answer: Any, rng: Random) -> None:
     for _ in range(5):
         asked = rng.randint(1, 250), rng.randint(0, 600), rng.choice([1, 2, 4])
         wanted = dynamixel.encode(Packet(asked[0], READ, struct.pack("<HH", *asked[1:])))
-        expect(bytes(given(answer(*asked))).hex(" "), wanted.hex(" "), str(asked))
+        got = ask(answer, *asked, case=str(asked), returns=Returns("bytes", lambda b: bytes([*b])))
+        for at, field in enumerate(_READ_FIELDS[: len(got)]):
+            if got[at] != wanted[at]:
+                raise NotYet(
+                    f"for {asked} it gives {got.hex(' ')}: byte {at}, of the {field}, "
+                    f"must be {wanted[at]:02x}, not {got[at]:02x}"
+                )
+        expect(f"{len(got)} bytes", f"{len(wanted)} bytes", str(asked))
 
 
 @exercise(
@@ -52,11 +86,14 @@ def servo_position(answer: Any, rng: Random) -> None:
     for ticks in (rng.randint(0, 4095), rng.randint(-500, -10), rng.randint(4096, 9000)):
         servo = rng.randint(1, 250)
         status = dynamixel.encode_status(Packet(servo, 0, struct.pack("<i", ticks)))
-        expect(tuple(given(answer(status))), (servo, ticks), status.hex(" "))
+        got = ask(answer, status, case=status.hex(" "), returns=Returns("(id, ticks)", tuple))
+        expect(got, (servo, ticks), status.hex(" "))
         flipped = bytearray(status)
         flipped[rng.randint(9, 12)] ^= 1 << rng.randrange(8)
-        expect(answer(bytes(flipped)), None, "a packet with one bit flipped")
-        expect(answer(status[:6]), None, "a packet that is cut short")
+        damaged = {"has one bit flipped": bytes(flipped), "is cut short": status[:6]}
+        for damage, packet in damaged.items():
+            case = f"a packet that {damage}"
+            expect(ask(answer, packet, case=case, returns=None), None, case)
 
 
 @exercise(
@@ -72,7 +109,9 @@ def tcp_joints(answer: Any, rng: Random) -> None:
         cuts = [0, *sorted(rng.sample(range(len(stream)), 9)), len(stream)]
         chunks = [stream[start:end] for start, end in itertools.pairwise(cuts)]
         case = f"four whole packets, in a stream that begins {missed} bytes into another,"
-        expect(given(answer(chunks)), [joints for _, joints in heard[1:-1]], case, within=0.01)
+        angles = Returns("a list of lists of angles", list_of(list_of(float)))
+        got = ask(answer, chunks, case=case, returns=angles)
+        expect(got, [joints for _, joints in heard[1:-1]], case, within=0.01)
 
 
 EXERCISES = [can_joints, crc16, read_request, servo_position, tcp_joints]

@@ -14,7 +14,7 @@ from spine_lab.devices.knowledge import FailureMode, Playbook
 from spine_lab.engine import files
 from spine_lab.engine.errors import InputError
 from spine_lab.profile import doctor, load_profile
-from spine_lab.study.labs.exercise import NotYet, exercise, expect, given
+from spine_lab.study.labs.exercise import TRUTH, NotYet, ask, exercise, expect
 
 _Fault = tuple[str, str] | tuple[str, str, float]
 
@@ -46,7 +46,8 @@ def _try_on(check: Any, fine: list[_Fault], faulty: list[_Fault], rng: Random) -
         case = f"a robot with the fault {fault}" if fault else "a sound robot"
         with _rover(fault, rng) as twin, twin.stage() as stage:
             for attempt in (case, f"{case}, on a second call,"):
-                expect(bool(given(check(stage.host))), fault not in faulty, attempt)
+                got = ask(check, stage.host, case=attempt, returns=TRUTH)
+                expect(got, fault not in faulty, attempt)
 
 
 @exercise("Print host.links() with and without a fault.", "It needs a carrier and an address.")

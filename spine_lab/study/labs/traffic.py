@@ -7,7 +7,7 @@ import struct
 import tempfile
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from spine_lab.assembly.twin import Twin
 from spine_lab.drivers import dobot, dynamixel, piper, servo_bus
@@ -17,13 +17,26 @@ from spine_lab.sim.session import TwinSession
 BURST_S = 0.1
 
 
-class Packet(NamedTuple):
+class Frame(NamedTuple):
     """A CAN frame, or some bytes of a stream, which have no `identifier`."""
+
+    identifier: int | None
+    data: bytes
+
+
+class Packet(Frame):
+    """A frame as it was heard. It unpacks as (identifier, data)."""
 
     time: float
     sender: str
-    identifier: int | None
-    data: bytes
+
+    def __new__(
+        cls, identifier: int | None, data: bytes, time: float = 0, sender: str = ""
+    ) -> Self:
+        """Keep the time, in seconds, and the sender outside the tuple."""
+        packet = super().__new__(cls, identifier, data)
+        packet.time, packet.sender = time, sender
+        return packet
 
     def __repr__(self) -> str:
         name = "" if self.identifier is None else f"{self.identifier:03X}  "
@@ -60,7 +73,7 @@ def _can(stage: TwinSession) -> Iterator[list[Packet]]:
     socket = stage.host.open_can("can_left", senders)
     return (
         [
-            Packet(stage.host.now(), senders[n], n, data)
+            Packet(n, data, stage.host.now(), senders[n])
             for n, data in dict(socket.receive(0)).items()
         ]
         for _ in itertools.count()
@@ -77,14 +90,14 @@ def _servo(stage: TwinSession) -> Iterator[list[Packet]]:
     for servo in itertools.cycle(leader.servos.values()):
         port.write(request := dynamixel.encode(servo_bus.Packet(servo.id, servo_bus.READ, where)))
         said = ("host", request), ("servo", port.read(servo_bus.REPLY_TIMEOUT))
-        yield [Packet(host.now(), sender, None, data) for sender, data in said]
+        yield [Packet(None, data, host.now(), sender) for sender, data in said]
 
 
 def _tcp(stage: TwinSession) -> Iterator[list[Packet]]:
     host = stage.host
     stream = host.connect(stage.world.rig.parts["left_follower"].address, dobot.FEEDBACK_PORT, 1)
     return (
-        [Packet(host.now(), "controller", None, stream.read(0)[-dobot.PACKET_SIZE :])]
+        [Packet(None, stream.read(0)[-dobot.PACKET_SIZE :], host.now(), "controller")]
         for _ in itertools.count()
     )
 

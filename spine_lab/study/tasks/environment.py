@@ -7,13 +7,14 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, Protocol
 
+import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
 from spine_lab.adapters.host import Image
 from spine_lab.assembly.twin import Twin
 from spine_lab.devices.device import GRIPPER
-from spine_lab.engine.errors import HostError, InputError, choose
+from spine_lab.engine.errors import InputError, choose
 from spine_lab.sim.devices.cameras import CameraTwin
 from spine_lab.sim.faults import Fault
 from spine_lab.sim.physics.bodies import HEIGHT, WIDTH
@@ -24,11 +25,6 @@ from spine_lab.study.tasks.arm import TaskArm
 from spine_lab.study.tasks.connection import Connection, followers
 from spine_lab.study.tasks.faults import FaultRequest, TaskFaults
 from spine_lab.study.tasks.pick_and_place import PickAndPlace, onlooker
-
-try:
-    import gymnasium
-except ModuleNotFoundError:
-    raise HostError("tasks need Gymnasium; run: pip install gymnasium") from None
 
 ID = "PickAndPlace-v0"
 RENDER_SIZE, RENDER_FIELD_OF_VIEW = (320, 240), math.radians(55)

@@ -54,6 +54,19 @@ class FaultCost:
         return pd.DataFrame(list(rows.values()), index=index, columns=columns)
 
 
+def run_episode(
+    env: PickAndPlaceEnv, policy: Policy, seed: int, options: dict[str, Any] | None = None
+) -> dict[str, Any]:
+    """Run a policy until it succeeds or its time is up, and return the last `info`."""
+    observation, info = env.reset(seed=seed, options=options)
+    if hasattr(policy, "reset"):
+        policy.reset()
+    terminated = truncated = False
+    while not (terminated or truncated):
+        observation, _, terminated, truncated, info = env.step(policy(observation))
+    return info
+
+
 @dataclass(frozen=True)
 class _Episodes:
     """A job: some seeds, at one severity on one twin."""
@@ -68,13 +81,11 @@ class _Episodes:
         policy, rows = copy.deepcopy(self.policy), []
         with closing(PickAndPlaceEnv(**self.options)) as env:
             for seed in self.seeds:
-                observation, info = env.reset(seed=seed)
-                if hasattr(policy, "reset"):
-                    policy.reset()
-                success = is_late = False
-                while not (success or is_late):
-                    observation, _, success, is_late, info = env.step(policy(observation))
-                scores = {"success": success, "time_s": info["time_s"], "errors": info["errors"]}
+                info = run_episode(env, policy, seed)
+                scores = {
+                    "success": info["is_success"],
+                    **{k: info[k] for k in ("time_s", "errors")},
+                }
                 rows.append(self.labels | {"seed": seed} | scores)
         return self.number, rows
 
