@@ -55,7 +55,7 @@ figures: .venv/.tools
 .venv/.installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "spine_lab needs Python 3.11 or later; try: make PYTHON=python3.11")'
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(INSTALL) -e .
+	$(INSTALL) -e '.[recordings]'
 	@$(INSTALL) --only-binary :all: pybullet 2>/dev/null || \
 		echo "PyBullet has no wheel for this Python, so twins run on MuJoCo only. 'make test' compiles it."
 	touch $@

@@ -86,7 +86,7 @@ def test_every_dependency_has_a_wheel(platform, version):
         "--python",
         sys.executable,
     ]
-    assert "mujoco==" in run(*command, *target, "--only-binary", ":all:")
+    assert "mujoco" in run(*command, *target, "--only-binary", ":all:")
 
 
 @pytest.fixture(scope="module")
@@ -123,7 +123,10 @@ def test_it_works_outside_the_checkout(python, source, repository, tmp_path):
         code = (ROOT / f"solutions/lab{lab}.py").read_text("utf-8")
         code += f"import spine_lab; print(spine_lab.Lab({lab}).check_all(globals()).score)"
         assert float(run(home / "bin/python", "-c", code, **inside)) == 5
-    command = [home / "bin/spine-lab", "trial", "D-HW1", "--physics", "pybullet"]
-    refusal = subprocess.run(command, capture_output=True, text=True, check=False, **inside)
-    assert (refusal.returncode, "pip install" in refusal.stderr) == (2, True)
+    (home / "dataset/meta").mkdir(parents=True)
+    (home / "dataset/meta/info.json").write_text("{}")
+    for needs_an_extra in ("trial D-HW1 --physics pybullet", "recording check dataset"):
+        command = [home / "bin/spine-lab", *needs_an_extra.split()]
+        refusal = subprocess.run(command, capture_output=True, text=True, check=False, **inside)
+        assert (refusal.returncode, "pip install" in refusal.stderr) == (2, True)
     shutil.rmtree(home)

@@ -56,9 +56,7 @@ def new(roster: Path, folder: Path, seed: int | None) -> Outcome:
 @folder_argument
 @click.argument("hand_ins", type=PATH)
 @click.option("--out", type=PATH, default="grades.csv", show_default=True, help="Add to this file.")
-@click.option(
-    "--lab", "labs", type=click.IntRange(1, 7), multiple=True, help="By default all."
-)
+@click.option("--lab", "labs", type=click.IntRange(1, 7), multiple=True, help="By default all.")
 @click.option("--seconds", type=click.IntRange(1), default=180, help="For one lab of one student.")
 def grade(folder: Path, hand_ins: Path, out: Path, labs: list[int], seconds: int) -> Outcome:
     """Grade each folder, zip file and notebook in HAND_INS. This runs the students' code."""

@@ -180,7 +180,7 @@ def test_a_parent_folder_leads_to_its_one_dataset(tmp_path, motion):
         sl.load_trace(tmp_path)
 
 
-def test_it_needs_none_of_the_extras(tmp_path, motion):
+def test_it_needs_pyarrow_alone(tmp_path, motion):
     run = motion()
     write(tmp_path / "dataset", [episode(run)], list(run.joints))
     (tmp_path / "run.bag").touch()
@@ -193,4 +193,4 @@ sl.load_trace(sys.argv[1] + "/run.bag")
 """
     done = subprocess.run([sys.executable, "-c", program, tmp_path], capture_output=True, text=True)
     assert "1 episode of 5 joints" in done.stdout
-    assert "pip install h5py mcap rosbags" in done.stderr
+    assert "needs mcap; run: pip install" in done.stderr

@@ -5,9 +5,8 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from spine_lab.engine.errors import InputError
-from spine_lab.study.recordings import lerobot
 from spine_lab.study.recordings.names import listing
-from spine_lab.study.recordings.raw import RawRecording, in_order, require
+from spine_lab.study.recordings.raw import LEROBOT_INFO, RawRecording, in_order, require
 from spine_lab.study.recordings.trace import Trace, read_saved
 
 HDF5 = (".hdf5", ".h5", ".hdf")
@@ -25,14 +24,14 @@ def read(path: Path, fps: float | None, topics: Sequence[str] | None) -> RawReco
     if not path.exists():
         raise InputError("there is no such file or folder")
     path = path.resolve() if path.is_dir() else path.absolute()
-    if path.parts[-2:] == lerobot.INFO.parts:
+    if path.parts[-2:] == LEROBOT_INFO.parts:
         path = path.parents[1]
     if (
         path.suffix == ".parquet"
         and path.parents[2:]
-        and (path.parents[2] / lerobot.INFO).is_file()
+        and (path.parents[2] / LEROBOT_INFO).is_file()
     ):
-        return lerobot.read(path.parents[2], only=path)
+        return _read_dataset(path.parents[2], only=path)
     if path.is_file() and _is_json(path):
         return read_saved(path)
     datasets, ros2_bags, files = _contents(path)
@@ -40,7 +39,7 @@ def read(path: Path, fps: float | None, topics: Sequence[str] | None) -> RawReco
         found = listing(dataset.relative_to(path).as_posix() for dataset in datasets)
         raise InputError(f"it holds several datasets; give one of: {found}")
     if datasets:
-        return lerobot.read(datasets[0])
+        return _read_dataset(datasets[0])
     if episodes := _named(path, _ending_in(files, HDF5)):
         require("h5py", "reading HDF5")
         from spine_lab.study.recordings import hdf5
@@ -62,6 +61,13 @@ def read(path: Path, fps: float | None, topics: Sequence[str] | None) -> RawReco
     raise InputError(_KNOWN)
 
 
+def _read_dataset(folder: Path, only: Path | None = None) -> RawRecording:
+    require("pyarrow", "reading a LeRobot dataset")
+    from spine_lab.study.recordings import lerobot
+
+    return lerobot.read(folder, only)
+
+
 def _is_json(path: Path) -> bool:
     with path.open("rb") as file:
         return path.suffix.lower() == ".json" or file.read(1) == b"{"
@@ -77,7 +83,7 @@ def _contents(path: Path) -> tuple[list[Path], list[Path], list[Path]]:
         if count > _MAX_ENTRIES:
             raise InputError(f"it holds over {_MAX_ENTRIES:,} files; give the recording's folder")
         folders[:] = sorted(each for each in folders if not each.startswith("."))
-        if (folder / lerobot.INFO).is_file():
+        if (folder / LEROBOT_INFO).is_file():
             datasets.append(folder)
             folders.clear()
         elif "metadata.yaml" in names and any(set(Path(n).suffixes) & set(BAGS) for n in names):

@@ -17,6 +17,7 @@ from spine_lab.engine import files
 from spine_lab.engine.errors import InputError
 from spine_lab.study.recordings.names import listing, role, why_no_joint, words
 from spine_lab.study.recordings.raw import (
+    LEROBOT_INFO,
     Channels,
     RawEpisode,
     RawRecording,
@@ -25,7 +26,6 @@ from spine_lab.study.recordings.raw import (
 )
 from spine_lab.study.recordings.trace import Array
 
-INFO = Path("meta", "info.json")
 _BATCH_ROWS = 8192
 
 
@@ -44,7 +44,7 @@ class _Info(BaseModel):
 
 def read(folder: Path, only: Path | None = None) -> RawRecording:
     """Index a dataset's episodes, or those in `only` one of its files."""
-    info = files.load_json(folder / INFO, _Info)
+    info = files.load_json(folder / LEROBOT_INFO, _Info)
     if not info.codebase_version.startswith(("v2.", "v3.")):
         raise InputError(f"LeRobot's format {info.codebase_version} is not read; v2.0 to v3.0 are")
     numeric = {
@@ -60,7 +60,8 @@ def read(folder: Path, only: Path | None = None) -> RawRecording:
         if widths[0] != widths[1]:
             raise InputError(
                 f"the action has {widths[0]} columns and the state {widths[1]}, with no names to "
-                f"match them by. Unless the action is an end-effector pose, name them in {INFO}"
+                "match them by. Unless the action is an end-effector pose, name them in "
+                f"{LEROBOT_INFO}"
             )
         # The one that has names lends them to the other.
         lent = [names for name in (*states, *actions) if (names := _names(numeric[name]))]
@@ -165,7 +166,7 @@ class _Reader:
         except (pa.ArrowException, OSError, KeyError, StopIteration, InputError) as error:
             self._path = None
             raise InputError(
-                f"{spans[0][0].name} does not hold what {INFO} says: {error}"
+                f"{spans[0][0].name} does not hold what {LEROBOT_INFO} says: {error}"
             ) from None
         return RawEpisode(commanded, measured)
 

@@ -12,6 +12,9 @@ from spine_lab.engine.errors import HostError, InputError
 from spine_lab.study.recordings.names import words
 from spine_lab.study.recordings.trace import Array
 
+LEROBOT_INFO = Path("meta", "info.json")
+"""The file that makes a folder a LeRobot dataset."""
+
 SECONDS = {
     **dict.fromkeys(("s", "sec", "secs", "seconds"), 1.0),
     **dict.fromkeys(("ms", "msec", "millis", "milliseconds"), 1e-3),
@@ -122,4 +125,4 @@ def why_unreadable(path: Path) -> str:
 def require(module: str, purpose: str) -> None:
     """Raise HostError, with the cure, if a library of the `recordings` extra is missing."""
     if importlib.util.find_spec(module) is None:
-        raise HostError(f"{purpose} needs {module}; run: pip install h5py mcap rosbags")
+        raise HostError(f"{purpose} needs {module}; run: pip install h5py mcap pyarrow rosbags")

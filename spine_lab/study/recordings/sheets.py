@@ -10,11 +10,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from spine_lab.engine.errors import InputError
 from spine_lab.study.recordings.names import UNIT_WORDS, words
-from spine_lab.study.recordings.raw import SECONDS, why_unreadable
+from spine_lab.study.recordings.raw import SECONDS, require, why_unreadable
 from spine_lab.study.recordings.trace import Array
 
 _HEAD_ROWS = 60
@@ -24,16 +23,16 @@ _MISSING = {"", "-", "\u2013", "\u2014", "na", "n/a", "#n/a", "nan", "none", "nu
 
 def load(path: Path, rows: int | None = None) -> pd.DataFrame:
     """Read a table, or its first rows. Its index is the number of each row in the file."""
-    suffix = path.suffix.lower()
+    if (suffix := path.suffix.lower()) == ".parquet":
+        require("pyarrow", "reading Parquet")
     try:
         if suffix == ".parquet":
-            frame = pd.read_parquet(path)
-            frame = frame.reset_index(drop=not frame.index.name)
+            frame = _parquet(path)
         else:
             frame = _excel(path) if suffix == ".xlsx" else _text(path, rows)
     except UnicodeDecodeError:
         raise InputError(f"{path.name} is not UTF-8 text; save it as CSV UTF-8") from None
-    except (pa.ArrowException, zipfile.BadZipFile, KeyError):
+    except (zipfile.BadZipFile, KeyError):
         raise InputError(f"{path.name} is {why_unreadable(path)}") from None
     except (ValueError, OSError, csv.Error) as error:
         raise InputError(f"{path.name} is not a table: {str(error).strip()[:200]}") from None
@@ -103,6 +102,16 @@ def _without_grouping_points(column: "pd.Series[str]") -> "pd.Series[str]":
     pointed = column[column.str.contains(".", regex=False, na=False)]
     is_grouped = pointed.str.fullmatch(r"\s*-?[1-9]\d{0,2}(\.\d{3})+(,\d+)?\s*").all()
     return column.str.replace(".", "", regex=False) if is_grouped else column
+
+
+def _parquet(path: Path) -> pd.DataFrame:
+    import pyarrow
+
+    try:
+        frame = pd.read_parquet(path)
+    except pyarrow.ArrowException:
+        raise InputError(f"{path.name} is {why_unreadable(path)}") from None
+    return frame.reset_index(drop=not frame.index.name)
 
 
 def _excel(path: Path) -> pd.DataFrame:
