@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: setup demo lab test test-system test-install lerobot lint figures
+.PHONY: setup demo lab test test-system test-install lerobot lint docs figures
 
 setup: .venv/.installed
 
@@ -32,6 +32,10 @@ lint: .venv/.tools
 	$(BIN)/mypy
 	MYPYPATH=hardware/damiao $(BIN)/mypy -p spine_lab_damiao
 	$(BIN)/lint-imports
+
+# The manual, as a site in site/. Any warning, such as a broken link, fails it.
+docs: .venv/.tools
+	$(BIN)/sphinx-build -q -W --keep-going -E docs site
 
 # ROUTING, RECORDINGS and SO101 are folders of public data, which docs/results.md names.
 figures: .venv/.tools
@@ -75,5 +79,5 @@ figures: .venv/.tools
 	touch $@
 
 .venv/.tools: .venv/.installed
-	$(INSTALL) -e '.[test,lint]'
+	$(INSTALL) -e '.[test,lint,docs]'
 	touch $@

@@ -59,22 +59,20 @@ class Objects(Schema):
 
 
 class Goal(Schema):
-    """One thing to do.
+    """One thing to do. These are the values of `do`, each with the fields that it takes.
 
-    | `do` | With | Meaning |
-    |---|---|---|
-    | `go` | `at` or `objects` | Reach each place |
-    | `return` | `at` | The same, after all before it, for each robot that has done something |
-    | `map` | `at` | Look round there. With no place, everywhere |
-    | `inspect` | `at` or `objects`; `question`, `quality` | Look closely |
-    | `find`, `count` | `objects` | Search |
-    | `check_roads` | `at` | Two places: the way between them. One: the way to it. None: all roads |
-    | `relay` | `at` | Stay there as a radio relay |
-    | `wait` | `seconds`, `at` | Stay for a time. With no place, where the robot is |
-    | `patrol` | `at`; `laps` or `seconds` | One robot goes round the places in order, and back |
-    | `deliver` | `payload`, `source`; `at` or `objects` | Fetch something, and bring it there |
-    | `meet` | `at`, `robots` | All of them are there at one time |
-    | `recharge` | `robots` | Go to a charger, and fill the battery |
+    - `go` (`at` or `objects`): reach each place.
+    - `return` (`at`): the same at the end, for each robot that has done something.
+    - `map` (`at`): look round there. With no place, everywhere.
+    - `inspect` (`at` or `objects`; `question`, `quality`): look closely.
+    - `find`, `count` (`objects`): search.
+    - `check_roads` (`at`): the way between two places, the way to one, or all roads.
+    - `relay` (`at`): stay there as a radio relay.
+    - `wait` (`seconds`, `at`): stay for a time. With no place, where the robot is.
+    - `patrol` (`at`; `laps` or `seconds`): one robot goes round the places in order, and back.
+    - `deliver` (`payload`, `source`; `at` or `objects`): fetch something, and bring it there.
+    - `meet` (`at`, `robots`): all of them are there at one time.
+    - `recharge` (`robots`): go to a charger, and fill the battery.
 
     Any other name is a skill that the user has added.
     """

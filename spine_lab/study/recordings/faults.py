@@ -32,15 +32,13 @@ def apply_fault(
 ) -> Trace:
     """Return a recording with a fault in its readings. Its commands and its files stay as they are.
 
-    | `kind` | The readings | `size` |
-    |---|---|---|
-    | `stuck` | keep their value | For which last share of each episode: 1 |
-    | `mirrored` | turn the other way from their first value | |
-    | `swapped` | of two joints trade places | |
-    | `offset` | are higher | Radians: 0.25 |
-    | `lag` | come later | Seconds: 0.4 |
-    | `dropout` | are missing, once in each episode | Seconds: 0.5 |
-    | `jitter` | and the commands come at uneven times | Their standard deviation: 0.02 s |
+    - `stuck`: the readings keep their value. `size` is the last share of each episode, by default 1.
+    - `mirrored`: the readings turn the other way from their first value.
+    - `swapped`: the readings of two joints trade places.
+    - `offset`: the readings are higher. `size` is in radians, by default 0.25.
+    - `lag`: the readings come later. `size` is in seconds, by default 0.4.
+    - `dropout`: the readings are missing once an episode. `size` is in seconds, by default 0.5.
+    - `jitter`: samples come at uneven times. `size` is their deviation, by default 0.02 s.
 
     Args:
         trace: The recording.
