@@ -32,7 +32,7 @@ def apply_fault(
 ) -> Trace:
     """Return a recording with a fault in its readings. Its commands and its files stay as they are.
 
-    - `stuck`: the readings keep their value. `size` is the last share of each episode, by default 1.
+    - `stuck`: the readings keep their value. `size` is that share of an episode, by default 1.
     - `mirrored`: the readings turn the other way from their first value.
     - `swapped`: the readings of two joints trade places.
     - `offset`: the readings are higher. `size` is in radians, by default 0.25.
