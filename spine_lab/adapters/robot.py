@@ -133,6 +133,8 @@ class Result(BaseModel, frozen=True):
     """For an inspection: the object that was actually inspected."""
     seen: tuple[str, ...] = ()
     """The objects that its detector reported during the attempt."""
+    unseen_roads: tuple[str, ...] = ()
+    """For a mapping: the regions toward which it could not see whether the road is open."""
     asks: bool = False
     is_cut_short: bool = False
     """Whether a restart interrupted it. The same robot may then try again."""
@@ -263,6 +265,13 @@ class Track(NamedTuple):
 System = Literal["drive", "camera", "radio"]
 
 
+ROAD_SIGHT = 30.0
+"""Metres. How far along a road a robot is trusted to see a block, unless it says NOT_SEEN."""
+
+NOT_SEEN, NO_PATH, NOT_FACING = "not seen", "a failure to find a path", "a failure to turn"
+"""What a Platform may report besides an obstacle. None of them closes a road."""
+
+
 class BrokenDown(Exception):
     """One of a robot's systems has failed."""
 
@@ -296,7 +305,7 @@ class Platform(Protocol):
         """Stop."""
 
     def map(self, toward: Sequence[Point], leeway: float) -> list[str | None]:
-        """Scan the surroundings, and return what blocks the path to each point, or None."""
+        """Scan around, and return what blocks the path to each point, or NOT_SEEN, or None."""
 
     def costmap(self) -> Grid | None:
         """Return the local occupancy grid, if the platform keeps one."""

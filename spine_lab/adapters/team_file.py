@@ -40,6 +40,8 @@ class RobotConfig(_CaseInsensitive):
     start: str = ""
     """The region where it starts, if not with the others."""
     namespace: str = ""
+    subscription_prefix: str = ""
+    """What a bridge puts before `behavior_request` on the robot, such as /basestation/to_io/."""
     nav_target_frame: str = "map"
     behavior_request_pub: str = ""
     behavior_request_ack_sub: str = ""

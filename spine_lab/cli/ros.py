@@ -83,7 +83,12 @@ def coordinator(model: Model | None, budget: Budget, **options: Any) -> None:
 @click.option("--start-y", default=0.0)
 @click.option("--start-yaw", default=0.0, help="Its odometry's x axis, in radians from east.")
 @click.option("--remap", multiple=True, metavar="FROM:=TO", help="Such as odom:=/dlio/odom.")
-@click.option("--spot", metavar="HOST", help="A Spot's address. Other robots drive by Nav2.")
+@click.option(
+    "--namespace", default="", help="Of its own topics and Nav2, such as /, if not TEAM's."
+)
+@click.option("--use-mocha", default=False, type=bool, help="true if MOCHA carries its link.")
+@click.option("--drive-option", multiple=True, metavar="KEY=VALUE", help="For its drive back end.")
+@click.option("--spot", metavar="HOST", help="A Spot's address.")
 @click.option("--spot-certificate", help="A PEM file to trust, in place of the maker's.")
 @click.option("--refine", is_flag=True, help="Let the model choose behaviours too.")
 @click.option(
@@ -107,6 +112,9 @@ def robot(model: Model | None, budget: Budget, **given: Any) -> None:
         Pose(given["start_x"], given["start_y"], given["start_yaw"]),
         given["folder"],
         vision=ModelSession(model, budget) if model else None,
+        drive_options=dict(option.partition("=")[::2] for option in given["drive_option"]),
+        namespace=given["namespace"],
+        use_mocha=given["use_mocha"],
         refines=given["refine"],
         spot=(given["spot"], given["spot_certificate"]) if given["spot"] else None,
         rig=rig_in(given["rig"]) if given["rig"] else None,

@@ -2,42 +2,26 @@
 
 import math
 from collections.abc import Callable, Generator, Sequence
-from typing import Protocol
+from contextlib import suppress
+from typing import TYPE_CHECKING
 
-from spine_lab.adapters.graph import OBSTACLE, Point
-from spine_lab.adapters.grid import Grid, Pose, distance_to_segment
+from spine_lab.adapters.graph import Point
+from spine_lab.adapters.grid import Grid, Pose
 from spine_lab.adapters.robot import BrokenDown, Track
 from spine_lab.engine.model.background import wait_for
+from spine_lab.hardware import sight
+from spine_lab.hardware.drive import Drive, MaskReader
+from spine_lab.hardware.keepout import mask_of
+from spine_lab.hardware.leg import Legs, Steps
 from spine_lab.hardware.ros2.sensors import RosSensors
 from spine_lab.hardware.ros2.telemetry import Telemetry
+from spine_lab.hardware.ros2.transforms import NoTransform, Transforms
 
-MIN_PROGRESS, STUCK_TIMEOUT_S = 0.5, 60.0
-"""A robot is stuck if it moves less than this many metres in this long, as in SPINE-HT."""
+if TYPE_CHECKING:
+    from shapely.geometry.base import BaseGeometry
 
-
-class Drive(Protocol):
-    """A robot's motion controller. Poses are in the robot's own odometry frame."""
-
-    @property
-    def tolerance(self) -> float:
-        """The greatest distance from the goal, in metres, that counts as arrival."""
-
-    @property
-    def pose(self) -> Pose | None:
-        """The latest pose, or None until there is odometry."""
-
-    @property
-    def frame(self) -> str:
-        """The ROS name of the odometry frame."""
-
-    def go(self, goal: Pose | None) -> None:
-        """Start driving to a goal or, with None, stop. This never raises BrokenDown."""
-
-    def tend(self) -> None:
-        """Renew the current command, or the stop. Call this a few times a second."""
-
-    def is_under_way(self) -> bool:
-        """Return whether the goal is neither reached nor aborted, or raise BrokenDown."""
+MIN_UPRIGHT = 0.8
+"""The least cosine of a frame's tilt at which its x and y still say where on the ground."""
 
 
 class RealBody:
@@ -52,18 +36,29 @@ class RealBody:
         full_battery_s: float,
         now: Callable[[], float],
         telemetry: Telemetry | None = None,
+        transforms: Transforms | None = None,
+        has_heading: bool = True,
     ) -> None:
-        """`origin` is the odometry frame's pose in the team's frame, named `team_frame`."""
+        """`origin` is the odometry frame's pose in the team's frame, named `team_frame`.
+
+        If that is zero and `transforms` join the two frames, they say instead, so that a
+        localiser's corrections count. Without `has_heading`, as for a UAV, it never turns to face.
+        """
         self._drive, self._sensors, self._origin, self.now = drive, sensors, origin, now
         self._team_frame, self._full_battery_s = team_frame, full_battery_s
-        self._leg: tuple[Point, Point, float] | None = None
-        self._status, self._last_moved = "arrived", (now(), (0.0, 0.0))
+        self._telemetry, self._transforms = telemetry, transforms or Transforms()
+        self._follows_tf, self._has_heading = origin == Pose(), has_heading
+        self._legs = Legs(drive, self._own_costmap, now)
+        self._leg: Steps | None = None
+        self._status, self._unknown_frame, self._has_mask = "arrived", "", False
         self._tracked: dict[int, float] = {}
-        self._unknown_frame, self._telemetry = "", telemetry
 
     def tend(self) -> bool:
         """Service the drive, and return whether the robot's pose is known."""
         self._drive.tend()
+        if self._follows_tf:
+            with suppress(NoTransform):
+                self._origin = self._transforms.planar(self._team_frame, self._drive.frame)
         return self._drive.pose is not None
 
     def position(self) -> Point:
@@ -73,47 +68,61 @@ class RealBody:
         return self._full_battery_s * (self._telemetry.charge() if self._telemetry else 1)
 
     def navigate(self, goal: Point, leeway: float) -> None:
-        self._go(goal, goal, leeway)
+        self._leg = self._legs.drive(
+            self._origin.to_local(Pose(*goal, self._bearing(goal))), leeway
+        )
 
     def face(self, point: Point) -> None:
-        self._go(self.position(), point, math.inf)
+        if self._has_heading:
+            self._leg = self._legs.turn(self._bearing(point) - self._origin.yaw)
+        else:
+            self.cancel()
 
     def progress(self) -> str:
         if not self._leg:
             return self._status
-        (start, goal, leeway), here = self._leg, self.position()
-        if math.dist(here, self._last_moved[1]) > MIN_PROGRESS:
-            self._last_moved = self.now(), here
-        if self._drive.is_under_way() and distance_to_segment(here, start, goal) <= leeway:
-            if self.now() > self._last_moved[0] + STUCK_TIMEOUT_S:
-                raise BrokenDown("drive", "it is stuck")
-            return "moving"
-        self.cancel()
-        self._status = "arrived" if math.dist(here, goal) <= self._drive.tolerance else OBSTACLE
-        return self._status
+        try:
+            next(self._leg)
+        except StopIteration as end:
+            self.cancel()
+            self._status = str(end.value)
+            return self._status
+        except BrokenDown:
+            self.cancel()
+            raise
+        return "moving"
 
     def cancel(self) -> None:
         self._leg, self._status = None, "arrived"
         self._drive.go(None)
 
+    def avoid(self, shape: "BaseGeometry | None") -> None:
+        if isinstance(self._drive, MaskReader) and (shape or self._has_mask):
+            self._drive.keep_out(mask_of(shape, self._origin, self._drive.pose or Pose()))
+            self._has_mask = bool(shape)
+
     def map(self, toward: Sequence[Point], leeway: float) -> list[str | None]:
         if self._sensors:
             self._sensors.require_camera()
+        frame, self._unknown_frame = self._unknown_frame, ""
+        if frame:
+            raise BrokenDown("camera", f"its tracks are {self._not_placed(frame)}")
         grid, here = self.costmap(), self.position()
-        track_frame, self._unknown_frame = self._unknown_frame, ""
-        _, grid_frame = (self._telemetry and self._telemetry.costmap()) or (None, "")
-        for what, frame in (("tracks are", track_frame), ("costmap is", grid_frame)):
-            if self._origin_of(frame) is None:
-                known = f"{self._drive.frame} or {self._team_frame}"
-                raise BrokenDown("camera", f"its {what} in the frame {frame}, not {known}")
-        return [
-            OBSTACLE if grid and grid.is_blocked(here, point, leeway) else None for point in toward
-        ]
+        return [sight.road_blocker(grid, here, point, leeway) for point in toward]
 
     def costmap(self) -> Grid | None:
         grid, frame = (self._telemetry and self._telemetry.costmap()) or (None, "")
         origin = self._origin_of(frame)
         return grid._replace(corner=origin.to_parent(grid.corner)) if grid and origin else None
+
+    def costmap_problem(self) -> str:
+        """Return why the costmap cannot show whether a road is blocked, or an empty string."""
+        if not self._telemetry:
+            return "it has no costmap"
+        _, frame = self._telemetry.costmap() or (None, "")
+        if self._origin_of(frame) is None:
+            return f"its costmap is {self._not_placed(frame)}"
+        return self._telemetry.costmap_problem()
 
     def set_labels(self, labels: Sequence[str]) -> None:
         if self._sensors:
@@ -141,14 +150,26 @@ class RealBody:
     def watch(self) -> Generator[None, None, float]:
         return (yield from self._sensors.watch()) if self._sensors else math.tau
 
-    def _go(self, goal: Point, toward: Point, leeway: float) -> None:
-        x, y = here = self.position()
-        heading = math.atan2(toward[1] - y, toward[0] - x)
-        self._leg, self._last_moved = (here, goal, leeway), (self.now(), here)
-        self._drive.go(self._origin.to_local(Pose(*goal, heading)))
+    def _bearing(self, point: Point) -> float:
+        x, y = self.position()
+        return math.atan2(point[1] - y, point[0] - x)
+
+    def _own_costmap(self) -> Grid | None:
+        grid = self.costmap()
+        return grid and grid._replace(corner=self._origin.to_local(grid.corner))
 
     def _origin_of(self, frame: str) -> Pose | None:
-        """Return where a frame lies in the team's. There is no tf here to look up a third."""
-        if frame in ("", self._drive.frame):
+        """Return where an upright frame lies in the team's, or None if that is not known."""
+        frame, odometry = frame.lstrip("/"), self._drive.frame.lstrip("/")
+        if frame in ("", odometry):
             return self._origin
-        return Pose() if frame == self._team_frame else None
+        # Through the odometry first: the `map` of a robot's own SLAM is not the team's.
+        for base, origin in ((odometry, self._origin), (self._team_frame, Pose())):
+            with suppress(NoTransform):
+                if self._transforms.lookup(base, frame)[2, 2] >= MIN_UPRIGHT:
+                    return origin.to_parent(self._transforms.planar(base, frame))
+        return None
+
+    def _not_placed(self, frame: str) -> str:
+        known = f"{self._drive.frame} or {self._team_frame}"
+        return f"in the frame {frame}, which is not upright or which tf does not join to {known}"

@@ -138,6 +138,11 @@ class Spot:
             self._goal, self._failure = None, _short_message(error)
 
 
+def open_spot(node: object, robot: object, address: str, certificate: str = "") -> Spot:
+    """Return the drive back end `spot`, which needs no ROS."""
+    return Spot(address, certificate or None)
+
+
 def _no_password() -> tuple[str, str]:
     raise DeviceError("Spot needs a login; set BOSDYN_CLIENT_USERNAME and BOSDYN_CLIENT_PASSWORD")
 

@@ -76,9 +76,11 @@ def client(spawn, ros_python):
 def nav2(spawn, ros_python, tmp_path, eventually):
     """Start a stand-in robot, and return a function that gives its true x, y and yaw."""
 
-    def start(namespace, *origin):
-        truth = tmp_path / f"{namespace.strip('/')}.json"
-        spawn(ros_python, HERE / "nav2_stand_in.py", namespace, *origin, truth)
+    def start(namespace, *origin, **settings):
+        truth = tmp_path / f"truth of {namespace.strip('/')}.json"
+        spawn(
+            ros_python, HERE / "nav2_stand_in.py", namespace, *origin, truth, json.dumps(settings)
+        )
         eventually(truth.exists)
         return lambda: json.loads(truth.read_text())
 

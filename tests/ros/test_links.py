@@ -29,7 +29,7 @@ class Loop:
         self.has_teaming, self.kinds, self.called = has_teaming, {}, []
         self.inboxes = defaultdict(lambda: Inbox(500))
 
-    def advertise(self, topic, kind):
+    def advertise(self, topic, kind, profile=None):
         return self.subscribe(topic, kind).put
 
     def subscribe(self, topic, kind, *arguments, **options):

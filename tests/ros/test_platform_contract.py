@@ -16,7 +16,7 @@ from spine_lab.adapters.graph import OBSTACLE
 from spine_lab.adapters.grid import Pose
 from spine_lab.engine.model import Budget, ModelSession, open_model
 from spine_lab.hardware.body import RealBody
-from spine_lab.hardware.ros2.drives import Nav2
+from spine_lab.hardware.ros2.nav2 import Nav2
 from spine_lab.hardware.ros2.node import Node, Ros
 from spine_lab.hardware.ros2.sensors import RosSensors
 from spine_lab.hardware.ros2.telemetry import Telemetry

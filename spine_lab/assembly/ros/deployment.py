@@ -65,6 +65,12 @@ class Deployment:
         self.digest = hashlib.sha256(json.dumps(as_json(prior)).encode()).hexdigest()[:12]
         """A hash of the map and geofence, which both ends of a link must share."""
 
+    def is_flown_from_base(self, robot: str) -> bool:
+        """Return whether a robot's autonomy runs in the coordinator: a UAV that takes goals."""
+        platform = self.platforms[robot]
+        # nav2 is an entry's default, and cannot fly.
+        return platform.flies and platform.drive in ("uav", "nav2")
+
     def logbook(self, folder: Path, robot: str) -> Path:
         """Return the path of a robot's logbook for this map."""
         return folder / "robots" / quote(robot, safe="") / f"{self.digest}.jsonl"

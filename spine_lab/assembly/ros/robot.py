@@ -2,9 +2,9 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from spine_lab.adapters.connection import Connectable
@@ -15,15 +15,21 @@ from spine_lab.assembly.ros.deployment import Deployment
 from spine_lab.engine.errors import InputError, choose
 from spine_lab.engine.lock import locked
 from spine_lab.engine.model import ModelSession
-from spine_lab.hardware.body import Drive, RealBody
-from spine_lab.hardware.ros2.drives import Nav2
-from spine_lab.hardware.ros2.links import Uplink
+from spine_lab.hardware.body import RealBody
+from spine_lab.hardware.drive import Drive, open_drive
+from spine_lab.hardware.ros2.drives import Odometry
+from spine_lab.hardware.ros2.links import Uplink, behind_bridge
+from spine_lab.hardware.ros2.messages import ODOMETRY
 from spine_lab.hardware.ros2.node import Node, Ros, log
 from spine_lab.hardware.ros2.sensors import RosSensors
 from spine_lab.hardware.ros2.telemetry import Telemetry
+from spine_lab.hardware.ros2.transforms import Transforms
 from spine_lab.team.refinement import Autonomy, refiners
 
 TICK_S, REPORT_EVERY_S, UPLOAD_EVERY_S = 0.1, 0.5, 10.0
+
+CHECK_EVERY_S = 10.0
+"""How often it looks at what it waits for, and at whether its costmap is of use."""
 
 
 class LinkPump:
@@ -59,6 +65,9 @@ class RobotServer:
         refines: Whether that model chooses its behaviours too.
         spot: For a Spot, its address, and a certificate to trust if not the maker's.
         rig: Its profile and cases, if the debugger is to repair it.
+        drive_options: For its platform's drive back end.
+        namespace: Where its own topics lie, if not in its namespace of the team file.
+        use_mocha: Whether MOCHA carries its link, and so renames the link's topics.
     """
 
     team: Deployment
@@ -70,15 +79,19 @@ class RobotServer:
     refines: bool = False
     spot: tuple[str, str | None] | None = None
     rig: Connectable | None = None
+    drive_options: Mapping[str, str] = field(default_factory=dict)
+    namespace: str = ""
+    use_mocha: bool = False
 
     def run(self) -> None:
         """Serve until interrupted. However it ends, the robot stops."""
-        ground = [
-            name for name, capabilities in self.team.capabilities.items() if not capabilities.flies
-        ]
-        name = choose(self.name, ground, "ground robot")
+        on_board = [name for name in self.team.robots if not self.team.is_flown_from_base(name)]
+        name = choose(self.name, on_board, "ground robot")
         robot, capabilities = self.team.robots[name], self.team.capabilities[name]
-        if (self.team.platforms[name].drive == "spot") != bool(self.spot):
+        platform, options = self.team.platforms[name], dict(self.drive_options)
+        if self.spot:
+            options |= {"address": self.spot[0], "certificate": self.spot[1] or ""}
+        if "address" not in options if platform.drive == "spot" else self.spot:
             raise InputError("give a Spot's address for a Spot, and for no other robot")
         if not self.vision:
             log.warning("%s has no vision model, so it will not inspect anything", name)
@@ -88,23 +101,22 @@ class RobotServer:
             capabilities = capabilities.model_copy(update={"functions": functions})
         logbook = self.team.logbook(self.folder, name)
         with locked(logbook.parent, patience_s=0), ExitStack() as stack:
-            node = stack.enter_context(closing(Node("autonomy_server", robot.namespace, self.ros)))
+            namespace = self.namespace or robot.namespace
+            node = stack.enter_context(closing(Node("autonomy_server", namespace, self.ros)))
             sensors = RosSensors(node, robot.track_topic, self.vision)
-            battery_s = self.team.platforms[name].battery_s
-            drive = self._drive(node, stack)
+            drive = open_drive(platform.drive, node, robot, options)
+            stack.callback(getattr(drive, "close", lambda: drive.go(None)))
             body = RealBody(
                 drive,
                 sensors,
                 self.origin,
                 robot.nav_target_frame,
-                battery_s,
+                platform.battery_s,
                 WallClock().now,
                 Telemetry(node),
+                Transforms(node),
             )
-            log.info("%s waits for its odometry", name)
-            while not body.tend():
-                node.check()
-                time.sleep(TICK_S)
+            _await_odometry(name, node, drive, body)
             refiner = (
                 refiners.by_model(self.vision)
                 if self.vision and self.refines
@@ -114,17 +126,43 @@ class RobotServer:
             autonomy = Autonomy(
                 body, capabilities, self.team.prior, refiner, repair_hook, logbook, self.team.skills
             )
-            pump = LinkPump(Uplink(node, robot, self.team.digest), autonomy, lambda: True)
+            link = Uplink(node, behind_bridge(robot, self.use_mocha), self.team.digest)
+            pump = LinkPump(link, autonomy, lambda: True)
             log.info("%s is at (%.1f, %.1f), and takes orders", name, *body.position())
+            warning = _CostmapWarning(name, body)
             while True:
+                warning.check()
                 pump.exchange()
                 body.tend()
                 autonomy.tick()
                 time.sleep(TICK_S)
 
-    def _drive(self, node: Node, stack: ExitStack) -> Drive:
-        if not self.spot:
-            return Nav2(node)
-        from spine_lab.hardware.spot import Spot
 
-        return stack.enter_context(closing(Spot(*self.spot)))
+def _await_odometry(name: str, node: Node, drive: Drive, body: RealBody) -> None:
+    topic = node.resolve(drive.odometry_topic) if isinstance(drive, Odometry) else ""
+    log.info("%s waits for its odometry%s", name, topic and f" on {topic}")
+    look_at = time.monotonic() + CHECK_EVERY_S
+    while not body.tend():
+        node.check()
+        time.sleep(TICK_S)
+        if topic and time.monotonic() > look_at:
+            others = sorted(t for t, kind in node.survey().published.items() if kind == ODOMETRY)
+            look_at = math.inf if others else time.monotonic() + CHECK_EVERY_S
+            if others:
+                advice = "see --remap and --namespace"
+                log.warning("None comes. There is odometry on %s; %s", ", ".join(others), advice)
+
+
+class _CostmapWarning:
+    """Says when a robot's costmap cannot show a blocked road, once for each new cause."""
+
+    def __init__(self, name: str, body: RealBody) -> None:
+        self._name, self._body, self._said = name, body, ""
+        self._check_at = body.now() + CHECK_EVERY_S
+
+    def check(self) -> None:
+        if self._body.now() > self._check_at:
+            self._check_at = self._body.now() + CHECK_EVERY_S
+            if (problem := self._body.costmap_problem()) and problem != self._said:
+                log.warning("%s must drive a road to know that it is open: %s", self._name, problem)
+            self._said = problem

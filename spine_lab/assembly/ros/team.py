@@ -77,7 +77,7 @@ class RosTeam:
         self._clock = SimClock(node) if sim_time else WallClock()
         self._links = {
             name: UavLink(node, team, name, self.now, Path(folder) if folder else None)
-            if team.capabilities[name].flies
+            if team.is_flown_from_base(name)
             else RobotLink(node, robot, team.capabilities[name], team.digest)
             for name, robot in team.robots.items()
         }

@@ -80,7 +80,7 @@ def serve_twin(
         for radio in twin.robots:
             name = radio.capabilities.name
             is_delivered = partial(lambda radio: radio.is_up and rng.random() >= loss, radio)
-            if radio.capabilities.flies:
+            if team.is_flown_from_base(name):
                 endpoints.append(_SimulatedUavNode(node, team, twin, name, is_delivered))
             else:
                 endpoints.append(

@@ -24,7 +24,13 @@ class UavLink:
         self._uav, self.capabilities = team.robots[name], team.capabilities[name]
         self._drive, frame = Uav(node, self._uav), self._uav.nav_target_frame
         self._body = RealBody(
-            self._drive, None, origin_of(self._uav), frame, team.platforms[name].battery_s, now
+            self._drive,
+            None,
+            origin_of(self._uav),
+            frame,
+            team.platforms[name].battery_s,
+            now,
+            has_heading=False,
         )
         path = folder and team.logbook(folder, name)
         self._autonomy = Autonomy(

@@ -9,6 +9,7 @@ from __future__ import annotations
 import array
 import base64
 import contextlib
+import copy
 import importlib
 import importlib.util
 import json
@@ -94,9 +95,12 @@ class Bridge:
         self._last_words: dict[str, dict[str, Any]] = {}
         self._node.create_timer(1.0, self._repeat)
 
-    def advertise(self, name: str, kind: str) -> None:
+    def advertise(self, name: str, kind: str, profile: str) -> None:
         """Make a publisher."""
-        self._endpoints[name] = self._node.create_publisher(load(kind), name, QOS["reliable"])
+        settings = copy.copy(QOS[profile])
+        if profile == "latched":
+            settings.depth = 1  # A late subscriber gets only the last message.
+        self._endpoints[name] = self._node.create_publisher(load(kind), name, settings)
 
     def publish(self, name: str, message: dict[str, Any], repeat: bool) -> None:
         """Publish a message now or, with `repeat`, once a second until the next."""

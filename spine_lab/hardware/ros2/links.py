@@ -9,12 +9,22 @@ from spine_lab.adapters.graph import SemanticGraph
 from spine_lab.adapters.grid import Grid
 from spine_lab.adapters.robot import Capabilities, Orders, Report, Result
 from spine_lab.adapters.team_file import RobotConfig
+from spine_lab.engine.errors import InputError
 from spine_lab.hardware.ros2 import messages, payload
 from spine_lab.hardware.ros2.node import STRING, Inbox, Message, Node, log
 
 FORMAT = 2
 """A robot on format 1 would ignore the constraints in its orders."""
 
+MOCHA_BASE = "basestation"
+"""The coordinator's name in MOCHA, as in SPINE-HT. A robot's name there is its namespace."""
+
+_SENT_BY_ROBOT = (
+    "behavior_result_sub",
+    "behavior_request_ack_sub",
+    "graph_viz_topic",
+    "local_costmap_topic",
+)
 _ACK = "std_msgs/msg/Int16"
 _TEAMING = {
     Orders: ("teaming_msgs/msg/BehaviorRequest", "behaviors"),
@@ -22,6 +32,28 @@ _TEAMING = {
 }
 
 M = TypeVar("M", Orders, Report)
+
+
+def behind_bridge(robot: RobotConfig, use_mocha: bool) -> RobotConfig:
+    """Return a robot's entry, whose topics are the coordinator's names, with the robot's own.
+
+    MOCHA republishes a topic as /SENDER/topic. So under it a robot drops its namespace from what it
+    sends, and hears its orders under /basestation. A `subscription_prefix` says where instead.
+    """
+    names = {}
+    if use_mocha:
+        names["behavior_request_pub"] = f"/{MOCHA_BASE}/{robot.behavior_request_pub.lstrip('/')}"
+        for key in _SENT_BY_ROBOT:
+            sender, _, topic = (name := getattr(robot, key)).strip("/").partition("/")
+            if not topic or sender != robot.namespace.split("/")[1]:
+                raise InputError(
+                    f"{robot.name}: MOCHA puts the sender's name first, and cannot make {name}; "
+                    f"{key} must start with {robot.namespace}/"
+                )
+            names[key] = f"/{topic}"
+    if prefix := robot.subscription_prefix.strip("/"):
+        names["behavior_request_pub"] = f"/{prefix}/behavior_request"
+    return robot.model_copy(update=names)
 
 
 class _Envelope:

@@ -39,12 +39,14 @@ def as_pose(pose: Pose) -> Message:
 
 
 def grid_of(message: Message) -> Grid | None:
-    """Read a nav_msgs/OccupancyGrid, unless it is empty or is not of the size that it states."""
+    """Read a nav_msgs/OccupancyGrid, unless it is empty or its size or place makes no sense."""
     info, costs = message["info"], np.frombuffer(base64.b64decode(message["data"]), np.int8)
     shape = info["height"], info["width"]
-    if not 0 < costs.size == math.prod(shape):
+    corner = pose_of(info["origin"])
+    is_placed = all(map(math.isfinite, corner)) and 1e-3 <= info["resolution"] < math.inf
+    if not (0 < costs.size == math.prod(shape) and is_placed):
         return None
-    return Grid(pose_of(info["origin"]), info["resolution"], costs.reshape(shape))
+    return Grid(corner, info["resolution"], costs.reshape(shape))
 
 
 def as_grid(grid: Grid, frame: str) -> Message:

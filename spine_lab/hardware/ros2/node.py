@@ -84,6 +84,7 @@ class Node:
     def __init__(self, name: str, namespace: str, ros: Ros) -> None:
         code = files(__package__).joinpath("bridge.py").read_text("utf-8")
         remaps = [word for remap in ros.remaps for word in ("-r", remap)]
+        namespace = "/" + namespace.strip("/")
         command = [ros.python, "-c", code, name, namespace, "--ros-args", *remaps]
         self._errors = tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115
         self._process = subprocess.Popen(
@@ -112,9 +113,11 @@ class Node:
         self.has_tf: bool = json.loads(greeting)["tf2_msgs"]
         threading.Thread(target=self._listen, daemon=True).start()
 
-    def advertise(self, topic: str, kind: str) -> Callable[[Message], None]:
+    def advertise(
+        self, topic: str, kind: str, profile: Profile = "reliable"
+    ) -> Callable[[Message], None]:
         """Return a function that publishes on a topic."""
-        self._send_command("advertise", name=topic, kind=kind)
+        self._send_command("advertise", name=topic, kind=kind, profile=profile)
         return lambda message: self._send_command(
             "publish", name=topic, message=message, repeat=False
         )

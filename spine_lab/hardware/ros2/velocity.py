@@ -90,7 +90,8 @@ class Gate:
     ) -> None:
         self.output, self._timeout_s, self._deadman = output, timeout_s, deadman
         self._velocity, self._is_held = (0.0, 0.0), False
-        self._commanded_at = self._joy_at = self._passed_at = -math.inf
+        self._commanded_at = self._joy_at = self._stopped_at = -math.inf
+        self._is_passing = False
 
     def on_twist(self, message: Message, at: float) -> None:
         """Take a Twist or a TwistStamped, which arrived `at` that time."""
@@ -116,10 +117,12 @@ class Gate:
 
     def message(self, now: float) -> Message | None:
         """Return what to publish: the command, a stop, or nothing."""
-        if not self.why_stopped(now):
-            self._passed_at = now
+        was_passing, self._is_passing = self._is_passing, not self.why_stopped(now)
+        if self._is_passing:
             return self.output.write(*self._velocity)
-        return self.output.write(0.0, 0.0) if now <= self._passed_at + STOP_FOR_S else None
+        if was_passing:
+            self._stopped_at = now
+        return self.output.write(0.0, 0.0) if now <= self._stopped_at + STOP_FOR_S else None
 
 
 class Topics(NamedTuple):

@@ -6,14 +6,12 @@ from typing import Any, Literal
 import networkx as nx
 
 from spine_lab.adapters.graph import OBSTACLE
+from spine_lab.adapters.robot import ROAD_SIGHT
 from spine_lab.team.generation.plan import Road
 from spine_lab.team.generation.plan_builder import PlanBuilder, Progress
 from spine_lab.team.generation.survey import Survey
 from spine_lab.team.generation.wording import listed
 from spine_lab.team.goals import Goal
-
-SIGHT = 30.0
-"""Metres. How far along a road a robot is trusted to see a block, from either end."""
 
 _BLOCKED = ("blocked", "closed", "impassable", "obstructed")
 
@@ -121,7 +119,8 @@ class RoadCheck:
         statuses = [survey.states[end].status for end in road if end in survey.states]
         if "pending" in statuses:
             return "pending"
-        if length <= SIGHT * statuses.count("done"):
+        views = survey.has_seen(*road) + survey.has_seen(*road[::-1])
+        if views and length <= ROAD_SIGHT * views:
             return "open"
         return self._drive(road) if statuses.count("done") == 2 else "unknown"
 

@@ -72,6 +72,13 @@ class Survey:
                 if self.states[region].status == "failed":
                     self.is_cut_short |= not self._is_out_of_reach(subtask)
 
+    def has_seen(self, region: str, other: str) -> bool:
+        """Return whether a robot has mapped a region, and seen along its road to another."""
+        if region not in self.states or self.states[region].status != "done":
+            return False
+        result = self._builder.situation.results.get(self._id(region))
+        return not result or other not in result.unseen_roads
+
     def say_coverage(self, subject: str) -> None:
         """Say what was covered and what was not. `subject` is such as `the search covered`."""
         builder, covered = self._builder, self.covered

@@ -19,7 +19,7 @@ from spine_lab.adapters.graph import (
     format_point,
 )
 from spine_lab.adapters.grid import distance_to_segment
-from spine_lab.adapters.robot import Capabilities, Platform, Reached, SlowSensing
+from spine_lab.adapters.robot import NO_PATH, NOT_SEEN, Capabilities, Platform, Reached, SlowSensing
 from spine_lab.adapters.zone import KEEP_OUT, path_length
 from spine_lab.team.refinement.driving import OFF_ROAD_LEEWAY, ON_ROAD_LEEWAY, Driver
 from spine_lab.team.refinement.logbook import Logbook
@@ -60,6 +60,8 @@ class Outcome(NamedTuple):
     """Whether it failed because no open road to the target is known."""
     asks: bool = False
     """Whether `text` is a request to the user."""
+    unseen_roads: tuple[str, ...] = ()
+    """The regions toward which a mapping could not see whether the road is open."""
 
 
 Running = Generator[None, None, Outcome]
@@ -112,7 +114,7 @@ class Behaviours:
         """Follow the shortest known roads. If one is blocked, log that and reroute."""
         if self.driver.zone.bars(self.graph[region]["coords"]):
             return Outcome(False, f"{region} lies in {KEEP_OUT}")
-        barred, retried = list[tuple[str, str]](), set[str]()
+        barred, retried = dict[tuple[str, str], str](), set[str]()
         while route := self._route(region, barred):
             for step in route if len(route) == 1 else route[1:]:
                 edge = self.graph.graph.get_edge_data(self.region, step) or {}
@@ -128,9 +130,9 @@ class Behaviours:
                 if not blocker:
                     self._arrive(step)
                     continue
-                if is_leaving or (blocker == KEEP_OUT and len(route) > 1):
-                    barred.append((self.region, step))
-                elif not is_on_road or blocker in (GEOFENCE, KEEP_OUT):
+                if is_leaving or (blocker in (KEEP_OUT, NO_PATH) and len(route) > 1):
+                    barred[self.region, step] = NO_PATH if blocker == NO_PATH else KEEP_OUT
+                elif not is_on_road or blocker in (GEOFENCE, KEEP_OUT, NO_PATH):
                     return Outcome(False, f"{blocker} bars the way to {step}")
                 elif cuts_across and step not in retried:
                     retried.add(step)  # It set out from another road, so this one may be open.
@@ -140,6 +142,8 @@ class Behaviours:
                 break
             else:
                 return Outcome(True)
+        if NO_PATH in barred.values():
+            return Outcome(False, f"its navigation finds no path to {region}")
         text = f"it knows no open road to {region}"
         return Outcome(False, f"{text} that is clear of {KEEP_OUT}" if barred else text, True)
 
@@ -226,15 +230,18 @@ class Behaviours:
         blocker = yield from self._drive(goal, OFF_ROAD_LEEWAY)
         return Outcome(False, f"{blocker} keeps it from {name}") if blocker else Outcome(True)
 
-    def _face(self, point: Point) -> Generator[None, None, None]:
+    def _face(self, point: Point) -> Generator[None, None, bool]:
+        """Turn toward a point, and return whether the camera then has it in view."""
         self._platform.face(point)
-        while self._platform.progress() == "moving":
+        while (status := self._platform.progress()) == "moving":
             yield
+        return status == "arrived"
 
     def _map(self) -> Running:
         """Scan the surroundings, and check each road that leaves the region."""
         x, y = self._platform.position()
-        yield from self._look_around(x, y)
+        if not (yield from self._look_around(x, y)):
+            return Outcome(False, f"it could not turn to look round at {self.region}")
         edges = self.graph.graph[self.region]
         ahead = [
             n for n in edges if self.graph[n]["kind"] == "region" and "off_road" not in edges[n]
@@ -242,9 +249,8 @@ class Behaviours:
         blockers = self._platform.map(
             [self.graph[name]["coords"] for name in ahead], ON_ROAD_LEEWAY
         )
-        for name in (
-            name for name, blocker in zip(ahead, blockers, strict=True) if blocker == OBSTACLE
-        ):
+        roads = dict(zip(ahead, blockers, strict=True))
+        for name in (name for name in roads if roads[name] == OBSTACLE):
             self._log(Closed(one=self.region, other=name, reason=OBSTACLE))
         yield from self.pause(MAP_S)
         graph, reach = self.graph, self._robot.sensor_range
@@ -254,18 +260,23 @@ class Behaviours:
             if "seen" in graph[name]
             if (math.dist(graph[name]["coords"], (x, y)) <= reach if reach else name in edges)
         ]
-        return Outcome(True, f"seen from {self.region}: {', '.join(seen) or 'nothing'}")
+        text = f"seen from {self.region}: {', '.join(seen) or 'nothing'}"
+        if unseen := tuple(name for name in roads if roads[name] == NOT_SEEN):
+            text += f"; not seen: whether the road is open to {', '.join(unseen)}"
+        return Outcome(True, text, unseen_roads=unseen)
 
-    def _look_around(self, x: float, y: float) -> Generator[None, None, None]:
-        """Face four ways or, with a narrow camera, enough ways for the views to overlap."""
+    def _look_around(self, x: float, y: float) -> Generator[None, None, bool]:
+        """Face four ways or, with a narrow camera, more. Return whether it could turn."""
         heading, step = 0.0, math.tau / 4
         while heading < math.tau - step / 2:
             dx, dy = round(9 * math.cos(heading), 6), round(9 * math.sin(heading), 6)
-            yield from self._face((x + dx, y + dy))
+            if not (yield from self._face((x + dx, y + dy))):
+                return False
             if isinstance(self._platform, SlowSensing):
                 field_of_view = yield from self._platform.watch()
                 step = math.tau / max(4, math.ceil(math.tau / (0.8 * field_of_view)))
             heading += step
+        return True
 
     def _circle(self, radius: float) -> Generator[None, None, None]:
         x, y = self.graph[self.region]["coords"]
@@ -276,7 +287,8 @@ class Behaviours:
         if not (approach := (yield from self._approach(name))).success:
             return approach
         at = self.graph[name]["coords"]
-        yield from self._face(at)
+        if not (yield from self._face(at)):
+            return Outcome(False, f"it could not turn to face {name}")
         if isinstance(self._platform, SlowSensing):
             text = yield from self._platform.ask(self.graph[name]["label"], query)
         else:

@@ -79,9 +79,11 @@ class Performer:
             )
 
         no_route = False  # Of the last behaviour that ran, however the refiner words its answer.
+        unseen_roads: tuple[str, ...] = ()
         for _ in range(MAX_CALLS):
             call = refiner(subtask, graph, self._logbook.region, past)
             result = {"success": False, "text": call.text, "node": call.node}
+            result |= {"unseen_roads": unseen_roads}
             if call.behaviour == "clarify":
                 return result | {"asks": True}
             if call.behaviour == "answer":
@@ -91,6 +93,7 @@ class Performer:
             else:
                 outcome = yield from self._behaviours.run(call, must_wait)
                 no_route = outcome.no_route
+                unseen_roads = tuple(dict.fromkeys(unseen_roads + outcome.unseen_roads))
             past.append((call, outcome))
             yield  # What was seen meanwhile reaches the graph before the next choice.
         return {"success": False, "text": f"it got no further in {MAX_CALLS} behaviours"}
