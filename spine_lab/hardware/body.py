@@ -15,7 +15,7 @@ from spine_lab.hardware.keepout import mask_of
 from spine_lab.hardware.leg import Legs, Steps
 from spine_lab.hardware.ros2.sensors import RosSensors
 from spine_lab.hardware.ros2.telemetry import Telemetry
-from spine_lab.hardware.ros2.transforms import NoTransform, Transforms
+from spine_lab.hardware.ros2.transforms import ContestedFrame, NoTransform, Transforms
 
 if TYPE_CHECKING:
     from shapely.geometry.base import BaseGeometry
@@ -57,8 +57,12 @@ class RealBody:
         """Service the drive, and return whether the robot's pose is known."""
         self._drive.tend()
         if self._follows_tf:
-            with suppress(NoTransform):
+            try:
                 self._origin = self._transforms.planar(self._team_frame, self._drive.frame)
+            except ContestedFrame:
+                self._origin = Pose()  # What it followed may have been another robot's.
+            except NoTransform:
+                pass
         return self._drive.pose is not None
 
     def position(self) -> Point:

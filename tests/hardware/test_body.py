@@ -130,8 +130,8 @@ def test_without_a_usable_costmap_a_road_is_not_seen(grid, frame):
     assert body_of(Scripted(), grid, frame).map([(8, 0)], 7) == [NOT_SEEN]
 
 
-def tree(*links):
-    transforms = Transforms()
+def tree(*links, transforms=None):
+    transforms = transforms or Transforms()
     for parent, child, x, turn in links:
         header = {"frame_id": parent, "stamp": {"sec": 0, "nanosec": 0}}
         pose = {
@@ -152,6 +152,14 @@ def test_tf_places_the_robot_unless_it_was_given_a_start(origin, x):
     body = body_of(Scripted(), tracks=tracks, origin=origin, transforms=transforms)
     assert (body.tend(), body.position()) == (True, (x, 0))
     assert [track.position for track in body.tracks()] == [(x + 4, 2)] * 2
+
+
+def test_another_robots_odometry_frame_on_a_shared_tf_does_not_move_it():
+    transforms = tree(("map", "map_a", 0, LEVEL), ("map", "map_b", 50, LEVEL))
+    body = body_of(Scripted(), transforms=transforms)
+    for parent in ("map_a", "map_b"):
+        tree((parent, "odom", 0, LEVEL), transforms=transforms)
+    assert (body.tend(), body.position()) == (True, (0, 0))
 
 
 @pytest.mark.parametrize("frame", ["elsewhere", "optical"])

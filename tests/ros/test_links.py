@@ -12,6 +12,7 @@ from spine_lab.adapters.grid import Pose
 from spine_lab.adapters.robot import Orders
 from spine_lab.adapters.team_file import RobotConfig
 from spine_lab.assembly.ros.robot import LinkPump
+from spine_lab.engine.errors import InputError
 from spine_lab.hardware.ros2 import messages, payload
 from spine_lab.hardware.ros2.drives import Uav
 from spine_lab.hardware.ros2.links import RobotLink, Uplink
@@ -107,6 +108,29 @@ def test_what_is_not_for_this_team_is_ignored_with_a_reason(caplog, spoil, compl
     inbox = node.inboxes["/to_io/behavior_request"]
     inbox.put({"data": spoil(inbox.latest["data"])})
     assert (uplink.receive(), complaint in caplog.text) == ([orders], True)
+
+
+@pytest.mark.parametrize(
+    ("prefix", "use_mocha", "orders_on", "reports_on"),
+    [
+        ("", True, "/basestation/to_io/behavior_request", "/behavior_result"),
+        ("/hq/to_io/", True, "/hq/to_io/behavior_request", "/behavior_result"),
+        ("/hq/to_io/", False, "/to_io/behavior_request", "/io/behavior_result"),
+    ],
+)
+def test_a_robot_uses_the_names_that_its_bridge_gives(prefix, use_mocha, orders_on, reports_on):
+    robot, base = SPOT.model_copy(update={"subscription_prefix": prefix}), Loop()
+    uplink = Uplink(on_board := Loop(), robot, "map", use_mocha)
+    RobotLink(base, robot, None, "map").send(orders := Orders(mission=1, sent=2))
+    on_board.inboxes[orders_on].put(base.repeated)
+    assert uplink.receive() == [orders]
+    assert [name for name in on_board.kinds if name.endswith("result")] == [reports_on]
+
+
+def test_a_name_that_mocha_cannot_make_is_refused():
+    robot = SPOT.model_copy(update={"behavior_result_sub": "/results/io"})
+    with pytest.raises(InputError, match="behavior_result_sub must start with /io/"):
+        Uplink(Loop(), robot, "map", use_mocha=True)
 
 
 def test_a_uav_that_is_stopped_is_told_to_hover_for_good_but_an_idle_one_is_told_nothing():

@@ -18,7 +18,7 @@ from spine_lab.engine.model import ModelSession
 from spine_lab.hardware.body import RealBody
 from spine_lab.hardware.drive import Drive, open_drive
 from spine_lab.hardware.ros2.drives import Odometry
-from spine_lab.hardware.ros2.links import Uplink, behind_bridge
+from spine_lab.hardware.ros2.links import Uplink
 from spine_lab.hardware.ros2.messages import ODOMETRY
 from spine_lab.hardware.ros2.node import Node, Ros, log
 from spine_lab.hardware.ros2.sensors import RosSensors
@@ -126,7 +126,7 @@ class RobotServer:
             autonomy = Autonomy(
                 body, capabilities, self.team.prior, refiner, repair_hook, logbook, self.team.skills
             )
-            link = Uplink(node, behind_bridge(robot, self.use_mocha), self.team.digest)
+            link = Uplink(node, robot, self.team.digest, self.use_mocha)
             pump = LinkPump(link, autonomy, lambda: True)
             log.info("%s is at (%.1f, %.1f), and takes orders", name, *body.position())
             warning = _CostmapWarning(name, body)

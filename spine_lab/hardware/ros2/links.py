@@ -141,11 +141,17 @@ class RobotLink:
 
 
 class Uplink:
-    """The robot's end of the link."""
+    """The robot's end of the link. It hears orders directly, and under a bridge's name for them."""
 
-    def __init__(self, node: Node, robot: RobotConfig, map_digest: str) -> None:
+    def __init__(
+        self, node: Node, robot: RobotConfig, map_digest: str, use_mocha: bool = False
+    ) -> None:
         self._envelope = envelope = _Envelope(node, robot.name, map_digest)
-        self._orders = node.subscribe(robot.behavior_request_pub, envelope.kind(Orders))
+        direct, robot = robot.behavior_request_pub, behind_bridge(robot, use_mocha)
+        self._inboxes = [
+            node.subscribe(topic, envelope.kind(Orders))
+            for topic in dict.fromkeys([direct, robot.behavior_request_pub])
+        ]
         self._publish = node.advertise(robot.behavior_result_sub, envelope.kind(Report))
         self._draw = node.advertise(robot.graph_viz_topic, messages.MARKER)
         self._share = node.advertise(robot.local_costmap_topic, messages.GRID)
@@ -154,7 +160,7 @@ class Uplink:
 
     def receive(self) -> list[Orders]:
         """Return the orders that have come since the last call."""
-        received = list(self._envelope.unwrap(self._orders, Orders))
+        received = [each for box in self._inboxes for each in self._envelope.unwrap(box, Orders)]
         for orders in received:
             for assignment in orders.queue:
                 self._acks.acknowledge(orders.mission, assignment.number)

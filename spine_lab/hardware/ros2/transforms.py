@@ -30,6 +30,10 @@ class NoTransform(DeviceError):
     """tf does not join two frames. The message says where the chain breaks."""
 
 
+class ContestedFrame(NoTransform):
+    """A frame has two parents, as when robots with the same frame names share one /tf."""
+
+
 class _Link(NamedTuple):
     parent: str
     is_static: bool
@@ -53,6 +57,7 @@ class Transforms:
 
     def __init__(self, node: Node | None = None) -> None:
         self._links: dict[str, _Link] = {}
+        self._rival_parents: dict[str, str] = {}
         self._lock, self._is_live = threading.Lock(), node is not None
         if node and node.has_tf:
             for prefix in ("/", "") if node.resolve("tf") != node.resolve("/tf") else ("",):
@@ -73,6 +78,10 @@ class Transforms:
             old = self._links.get(child)
             if old and old.is_own and not is_own:
                 return
+            if old and old.is_own != is_own:
+                self._rival_parents.pop(child, None)
+            elif old and old.parent != parent:
+                self._rival_parents[child] = old.parent
             link = _Link(parent, is_static, is_own, time.monotonic(), deque())
             if old and old[:3] == link[:3] and not is_static:
                 late_s = old.samples[-1][0] - stamp
@@ -133,6 +142,8 @@ class Transforms:
 
         link = self._links[frame]
         samples, name = link.samples, f"the transform from {link.parent} to {frame}"
+        if rival := self._rival_parents.get(frame):
+            raise ContestedFrame(f"{frame} has two parents in tf: {link.parent} and {rival}")
         values = np.array(samples[-1][1], np.float64)
         if link.is_static:
             pass
