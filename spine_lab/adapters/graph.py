@@ -15,13 +15,10 @@ from pydantic import BaseModel, Field
 
 from spine_lab.adapters.geography import Origin
 from spine_lab.adapters.layout import Layout
-from spine_lab.adapters.vocabulary import stated_words
+from spine_lab.adapters.vocabulary import TERRAINS, stated_words
 from spine_lab.engine.errors import InputError
 
 Point = tuple[float, float]
-
-TERRAINS = ("mud", "stairs", "water")
-"""The terrains that a description can name. A node's or an edge's `terrain` may be any word."""
 
 OBSTACLE = "obstacle"
 """The reason for a road that is closed to every ground robot."""

@@ -45,9 +45,11 @@ class PlatformSpec(files.Schema):
     drive: str = "nav2"
     """The real robot's drive back end: an entry point in the group `spine_lab.drives`."""
     aliases: Names = ()
-    """Other words for it in a mission, such as `drone`."""
+    """Other words for it in a mission, such as `robot dog`."""
+    labels: Names = ()
+    """What its detector looks for when it maps, beside the usual labels: any words."""
 
-    @field_validator("crosses", "needs", "skills", "aliases")
+    @field_validator("crosses", "needs", "skills", "aliases", "labels")
     @classmethod
     def _lower_case(cls, names: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(name.lower() for name in names)
@@ -144,5 +146,6 @@ def make_team(
             sensor_range=spec.camera_range,
             radio_range=spec.radio_factor * radio_range if radio_range < math.inf else None,
             aliases=spec.aliases,
+            labels=spec.labels,
         )
     return list(team.values())

@@ -45,6 +45,8 @@ class Capabilities(BaseModel, frozen=True):
     """In metres, if they are known."""
     aliases: tuple[str, ...] = ()
     """Other words for its platform."""
+    labels: tuple[str, ...] = ()
+    """The user's own labels for its detector."""
 
     def is_among(self, names: Iterable[str]) -> bool:
         """Return whether a list has its name or its platform."""

@@ -1,4 +1,4 @@
-"""The words that a team's detector and its camera model are known to understand."""
+"""Labels and qualities: the shipped words for them, and how a phrase splits into the two."""
 
 import functools
 import itertools
@@ -6,55 +6,27 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-LABELS = (
-    *("barrel", "bench", "bicycle", "boat", "box", "bus", "car", "chair", "cone", "container"),
-    *("crate", "desk", "dog", "door", "forklift", "generator", "ladder", "pallet", "person"),
-    *("pole", "pump", "sign", "table", "tank", "tent", "tractor", "tree", "truck", "valve", "van"),
-)
+from spine_lab.adapters import dictionary
+from spine_lab.engine import files
+from spine_lab.engine.data import shipped
 
-ATTRIBUTES = {
-    "colour": ("black", "blue", "green", "grey", "orange", "red", "white", "yellow"),
-    "condition": ("damaged", "intact", "injured", "unharmed", "leaking"),
-    "state": ("open", "closed", "full", "empty", "running", "stopped", "locked", "unlocked"),
-}
+_WORDS = files.load_data(shipped("hardware", "team", "vocabulary.yaml"))
 
+LABELS: tuple[str, ...] = tuple(_WORDS["labels"])
+VEHICLES: frozenset[str] = frozenset(_WORDS["vehicles"])
+TERRAINS: tuple[str, ...] = tuple(_WORDS["terrains"])
+"""The terrains that a description can name. A node's or an edge's `terrain` may be any word."""
+
+ATTRIBUTES: dict[str, list[str]] = _WORDS["attributes"]
 QUALITIES = {value for values in ATTRIBUTES.values() for value in values}
+OPPOSITES: dict[str, str] = _WORDS["opposites"] | {b: a for a, b in _WORDS["opposites"].items()}
+DEFECTS: tuple[str, ...] = tuple(_WORDS["defects"])
+"""Qualities that are assumed absent unless a description mentions them."""
 
-SYNONYMS = {
-    "aircraft": "uav",
-    "automobile": "car",
-    "bike": "bicycle",
-    "broken": "damaged",
-    "drone": "uav",
-    "drum": "barrel",
-    "flooded": "water",
-    "gray": "grey",
-    "hurt": "injured",
-    "leaky": "leaking",
-    "lorry": "truck",
-    "muddy": "mud",
-    "people": "persons",
-    "quadcopter": "uav",
-    "shut": "closed",
-    "staircase": "stairs",
-    "undamaged": "intact",
-    "unhurt": "unharmed",
-    "uninjured": "unharmed",
-    "wounded": "injured",
-}
-
-_NOUN_SYNONYMS = dict.fromkeys(
-    ("anybody", "anyone", "human", "people", "somebody", "someone", "survivor"), "person"
-) | {"casualty": "injured person", "victim": "injured person", "motorcar": "car"}
+SYNONYMS: dict[str, str] = _WORDS["synonyms"]
+_NOUN_SYNONYMS: dict[str, str] = _WORDS["noun_synonyms"]
 
 _ARTICLES = ("a", "all", "an", "any", "each", "every", "of", "some", "the")
-
-OPPOSITES = {"damaged": "intact", "injured": "unharmed", "open": "closed", "full": "empty"}
-OPPOSITES |= {"running": "stopped", "locked": "unlocked"}
-OPPOSITES |= {value: key for key, value in OPPOSITES.items()}
-
-DEFECTS = ("damaged", "injured", "leaking")
-"""Qualities that are assumed absent unless a description mentions them."""
 
 _ABOUT_SURROUNDINGS = (
     r"\b(?:next to|near|by|beside|behind|opposite|towards?|facing|view of)\b[^,;.]*"
@@ -89,7 +61,12 @@ def has_quality(description: str, quality: str) -> bool | None:
 def noun_of(label: str) -> str:
     """Return a label's canonical noun, without its qualities: `bicycle` for `red bike`."""
     *before, last = [SYNONYMS.get(word, word) for word in label.split()] or [""]
-    return " ".join([*(word for word in before if word not in QUALITIES), last])
+    return " ".join([*(word for word in before if not _is_quality(word)), last])
+
+
+def _is_quality(word: str) -> bool:
+    is_grammar = word in (*_ARTICLES, "not", "non", "and")
+    return word in QUALITIES or (not is_grammar and dictionary.is_adjective(word))
 
 
 class Kind(NamedTuple):
@@ -107,10 +84,11 @@ def split_label(phrase: str) -> Kind:
     synonyms = SYNONYMS | _NOUN_SYNONYMS
     last = next((synonyms[form] for form in _singulars(last) if form in synonyms), last)
     *before, last = [SYNONYMS.get(word, word) for word in before] + last.split(" ")
-    last = next((form for form in _singulars(last) if form in LABELS), last)
+    known = next((form for form in _singulars(last) if form in LABELS), None)
+    last = known or dictionary.singular(last) or last
     noun, qualities, not_qualities = list[str](), list[str](), list[str]()
     for previous, word in itertools.pairwise(["", *before]):
-        if word in QUALITIES:
+        if _is_quality(word):
             (not_qualities if previous in ("not", "non") else qualities).append(word)
         elif word not in (*_ARTICLES, "not", "non", "and"):
             noun.append(word)

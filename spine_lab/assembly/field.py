@@ -27,7 +27,7 @@ from spine_lab.sim.physics.engine import ENGINES
 from spine_lab.team.refinement import Autonomy, refiners
 from spine_lab.team.refinement.skills import Skill, equip
 
-DEFAULT_TEAM = ("spot", "husky", "jackal", "uav")
+DEFAULT_TEAM = tuple(shipped_platforms())
 
 _STEP_LOCK = threading.Lock()
 """A console's thread may still be running a twin when a cell starts another mission on it."""

@@ -34,7 +34,7 @@ def read_request(
         if not isinstance(given, Goals):
             data = dict(given) if isinstance(given, Mapping) else {"goals": given}
             given = files.validate(data, Goals, "the goals")
-        goals = check_goals(given, team.prior, robots)
+        goals = check_goals(given, team.prior, robots, is_typed=True)
         constraints |= goals.constraints
     names = {name for robot in robots.values() for name in (robot.name, robot.platform)}
     if error := next(constraints.errors(team.prior, names), ""):

@@ -83,7 +83,7 @@ BOMB = "a: &a [x, x, x, x, x, x]\n" + "".join(
         ("- {do: go, at: parking lot}", "could be parking_lot_1 or parking_lot_2"),
         ("- {do: inspect, at: bicycles}", "write `objects: bicycles`"),
         ("- {do: serch, at: gym}", "no robot can 'serch'; choose from: go, return"),
-        ("- {do: find, objects: fire}", "cannot detect 'fire'; choose from: barrel"),
+        ("- {do: find, objects: bicyle}", "not in the dictionary; did you mean bicycle?"),
         ("- {do: find, at: gym}", "`find` needs `objects`"),
         ("- {do: deliver, at: gym}", "needs a `payload`"),
         ("- {do: go, at: gym, robots: spto}", "the team has no spto; it has spot_1, husky_1"),

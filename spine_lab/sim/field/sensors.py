@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
@@ -27,6 +27,13 @@ def scan_directions(count: int) -> Array:
     """Return `count` horizontal unit vectors, evenly spaced around the circle."""
     angles = np.arange(count) * math.tau / count
     return np.column_stack([np.cos(angles), np.sin(angles), np.zeros(count)])
+
+
+def _reported_as(obj: WorldObject, labels: Collection[str]) -> str | None:
+    """Return an object's label if it is looked for. Asked for a cone, it finds a traffic cone."""
+    if detectable(obj.label, labels):
+        return obj.label
+    return detectable(obj.label.rpartition(" ")[2], labels)
 
 
 class Sensors:
@@ -64,20 +71,19 @@ class Sensors:
         for number, obj, distance in self._near(at, self._spec.camera_range):
             confidence = 0.95 - 0.3 * distance / self._spec.camera_range
             confidence = PHANTOM_CONFIDENCE if obj.is_phantom else round(confidence, 2)
-            is_update = confidence > self._tracked.get(number, 0) + 0.15 and detectable(
-                obj.label, self.labels
-            )
-            if is_update and self._is_in_view(at, obj) and self._rng.random() > MISS_RATE:
+            is_update = confidence > self._tracked.get(number, 0) + 0.15
+            label = is_update and _reported_as(obj, self.labels)
+            if label and self._is_in_view(at, obj) and self._rng.random() > MISS_RATE:
                 self._tracked[number] = confidence
                 x, y = (round(self._rng.gauss(value, NOISE), 1) for value in obj.at)
-                yield Track(number, obj.label, (x, y), confidence)
+                yield Track(number, label, (x, y), confidence)
 
     def look(self, at: Point, toward: Point, label: str) -> WorldObject | None:
         """Return the real object with a label that is visible near `toward`, if any."""
         seen = [
             obj
             for _, obj, _ in self._near(at, LOOK_RANGE)
-            if obj.label == label and not obj.is_phantom and self._is_in_view(at, obj)
+            if _reported_as(obj, [label]) and not obj.is_phantom and self._is_in_view(at, obj)
         ]
         nearest = min(seen, key=lambda obj: math.dist(obj.at, toward), default=None)
         return nearest if nearest and math.dist(nearest.at, toward) < 3 else None

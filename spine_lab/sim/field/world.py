@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from spine_lab.adapters.geography import Origin
-from spine_lab.adapters.graph import TERRAINS, Point, SemanticGraph, label_of
+from spine_lab.adapters.graph import Point, SemanticGraph, label_of
 from spine_lab.adapters.graph_file import OriginEntry, refuse_degrees
 from spine_lab.adapters.layout import Layout, outlines
 from spine_lab.adapters.platforms import PlatformSpec
-from spine_lab.adapters.vocabulary import ATTRIBUTES
+from spine_lab.adapters.vocabulary import ATTRIBUTES, TERRAINS
 from spine_lab.engine import files
 from spine_lab.engine.data import shipped
 from spine_lab.engine.errors import InputError, choose

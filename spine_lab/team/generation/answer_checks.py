@@ -91,10 +91,11 @@ def _count_error(
     """Check a count of all of a kind or, if `what` narrows the kind, of those that are listed."""
     graph = situation.graph
     head, *narrowing = _NARROWING.split(count.what, maxsplit=1)
-    kind, label = split_label(head), detectable(head, situation.labels)
+    labels = [*situation.labels, *looked_for]
+    kind, label = split_label(head), detectable(head, labels)
     is_narrowed = bool(narrowing) or not label
-    if not (label := label or detectable(head.rpartition(" ")[2], situation.labels)):
-        return "name a label that can be detected, with any qualities, such as `red car`"
+    if not (label := label or detectable(head.rpartition(" ")[2], labels)):
+        return "name a label that was looked for, with any qualities, such as `red car`"
     names = [name for name in _labelled(graph, label) if is_reported(graph, name)]
     has_run = any(result.success for result in situation.results.values())
     if not names and not (has_run and detectable(label, looked_for)):

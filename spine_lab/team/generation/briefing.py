@@ -76,9 +76,9 @@ def briefing(
             if name in functions
         ],
         "Detectors": [
-            f"They can detect only: {', '.join(situation.labels[:200])}.",
+            f"They take any noun as a label. The usual ones: {', '.join(situation.labels[:200])}.",
             f"They are looking for: {', '.join(labels[:200])}." if labels else "",
-            "Qualities: " + "; ".join(f"{k} ({', '.join(v)})" for k, v in ATTRIBUTES.items()),
+            "Usual qualities: " + "; ".join(f"{k} ({', '.join(v)})" for k, v in ATTRIBUTES.items()),
         ],
         "Graph, in metres with x east and y north, each node with its neighbours": [
             excerpt.excerpt(graph, focus),
@@ -122,6 +122,8 @@ def _facts(robot: Capabilities, situation: Situation) -> Iterator[str]:
         yield f"{what} range {metres:g} m" if metres else f"no known {what} range"
     yield f"carries {robot.capacity}"
     yield f"crosses {', '.join(sorted(robot.crosses)) or 'no rough ground'}"
+    if robot.needs:
+        yield f"cannot leave {' or '.join(sorted(robot.needs))}"
     yield f"can: {', '.join(robot.functions) or 'nothing now'}"
     if robot.mending:
         yield f"a repair may restore: {', '.join(robot.mending)}"

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from spine_lab.adapters.constraints import Constraints
 from spine_lab.adapters.robot import Subtask
-from spine_lab.adapters.vocabulary import detectable
+from spine_lab.adapters.vocabulary import detectable, split_label
 from spine_lab.engine.errors import InputError
 from spine_lab.engine.model import ModelSession, Refused
 from spine_lab.team.generation import briefing
@@ -17,7 +17,7 @@ from spine_lab.team.generation.evaluation import evaluate
 from spine_lab.team.generation.goal_checks import check_goals
 from spine_lab.team.generation.plan import Answer, Found, Plan, Situation
 from spine_lab.team.generation.validation import plan_errors
-from spine_lab.team.generation.wording import Wording, listed, sentence
+from spine_lab.team.generation.wording import Wording, sentence
 from spine_lab.team.goals import Goals
 
 MAX_PLANS = 30
@@ -96,9 +96,6 @@ class AgentPlanner(ABC):
         if decision.answer:
             yield from claim_errors(decision.answer, situation, self._labels)
             return
-        known = situation.labels
-        if unknown := [label[:80] for label in decision.labels if not detectable(label, known)]:
-            yield f"the detectors cannot detect {listed(unknown)}; they can: {', '.join(known)}"
         if not decision.goals:
             yield from self._subtask_errors([c.subtask() for c in decision.subtasks], situation)
         elif decision.subtasks or self._assigns:
@@ -127,7 +124,11 @@ class AgentPlanner(ABC):
         if decision.answer:
             return self._plan(Plan(answer=self._answer(decision.answer, situation)))
         known = situation.labels
-        self._labels.update(filter(None, (detectable(label, known) for label in decision.labels)))
+        self._labels.update(
+            filter(
+                None, (detectable(n, known) or split_label(n[:80]).noun for n in decision.labels)
+            )
+        )
         if decision.goals:
             self._goals = self._numbered(decision, situation)
             return self._pursue_goals(situation)
@@ -189,7 +190,9 @@ class AgentPlanner(ABC):
         return Answer(
             outcome=claim.outcome,
             text=text,
-            counts=[in_plain_form(count, situation.labels) for count in claim.counts],
+            counts=[
+                in_plain_form(count, [*situation.labels, *self._labels]) for count in claim.counts
+            ],
             objects=objects,
             blocked_roads=claim.blocked_roads,
         )

@@ -8,14 +8,18 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from spine_lab.adapters import dictionary
 from spine_lab.adapters.constraints import Constraints
 from spine_lab.adapters.graph import SemanticGraph
 from spine_lab.adapters.robot import Capabilities
-from spine_lab.adapters.vocabulary import LABELS, SYNONYMS, detectable, split_label
+from spine_lab.adapters.vocabulary import QUALITIES, SYNONYMS, detectable, split_label
 from spine_lab.engine.errors import InputError
+from spine_lab.team.generation.plan import known_labels
 from spine_lab.team.generation.wording import listed, plural
 from spine_lab.team.goals import VERBS, AtOnce, Goal, Goals, If, InOrder, Objects, Place, Step
 from spine_lab.team.refinement.skills import SKILLS
+
+MAX_LABEL = 80
 
 _NEEDS = {
     "go": "`at` or `objects`",
@@ -30,13 +34,17 @@ _NEEDS = {
 _TAKE_NO_OBJECTS = ("return", "check_roads", "wait", "recharge", "patrol")
 
 
-def check_goals(goals: Goals, graph: SemanticGraph, team: Mapping[str, Capabilities]) -> Goals:
+def check_goals(
+    goals: Goals, graph: SemanticGraph, team: Mapping[str, Capabilities], *, is_typed: bool = False
+) -> Goals:
     """Return goals with each place, label and robot named as the graph and the team name it.
+
+    If a person has typed them, a new label must be English, since it may be a typo.
 
     Raises:
         InputError: A name is unknown, or a goal lacks a field. The message says what would do.
     """
-    checker = _Checker(graph, team)
+    checker = _Checker(graph, team, is_typed)
     steps = tuple(map(checker.step, goals.goals))
     return Goals(goals=steps, constraints=checker.constraints(goals.constraints))
 
@@ -76,9 +84,11 @@ def _hint(name: str, choices: Iterable[str]) -> str:
 
 
 class _Checker:
-    def __init__(self, graph: SemanticGraph, team: Mapping[str, Capabilities]) -> None:
-        self._graph, self._team = graph, team
-        self._labels = sorted({*LABELS, *(graph[name]["label"] for name in graph.names("object"))})
+    def __init__(
+        self, graph: SemanticGraph, team: Mapping[str, Capabilities], is_typed: bool
+    ) -> None:
+        self._graph, self._team, self._is_typed = graph, team, is_typed
+        self._labels = known_labels(graph, team)
         self._named: dict[str, list[str]] = defaultdict(list)
         self._labelled: dict[str, list[str]] = defaultdict(list)
         for name, label in graph.graph.nodes(data="label"):
@@ -148,16 +158,22 @@ class _Checker:
 
     def _objects(self, objects: Objects, at: Iterable[Place], left_out: Iterable[str]) -> Objects:
         """Check a class of objects. The goal's own places are where to look."""
-        if not (label := detectable(objects.label, self._labels)):
-            hint = _hint(objects.label, self._labels)
-            raise InputError(f"the detectors cannot detect {objects.label[:80]!r}; {hint}")
+        written, label = split_label(objects.label), detectable(objects.label, self._labels)
+        if not 0 < len(written.noun) <= MAX_LABEL or written.noun in QUALITIES:
+            raise InputError(f"a label is a noun, such as `car`, not {objects.label[:80]!r}")
+        if self._is_typed and not label and not all(map(dictionary.is_word, written.noun.split())):
+            close = difflib.get_close_matches(written.noun, self._labels, 3, 0.7)
+            hint = f"did you mean {listed(close, 'or')}? " if close else ""
+            raise InputError(
+                f"the label {objects.label[:80]!r} is not in the dictionary; {hint}"
+                "to look for it, add it to a platform's `labels`"
+            )
 
         def tidy(*qualities: str) -> tuple[str, ...]:
             return tuple(dict.fromkeys(SYNONYMS.get(q.lower(), q.lower()) for q in qualities))
 
-        written = split_label(objects.label)
         update = {
-            "label": split_label(label).noun,
+            "label": split_label(label).noun if label else written.noun,
             "qualities": tidy(*objects.qualities, *written.qualities),
             "not_qualities": tidy(*objects.not_qualities, *written.not_qualities),
             "regions": (*map(self._place, objects.regions), *at),

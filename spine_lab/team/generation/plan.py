@@ -107,9 +107,14 @@ class Situation:
 
     @property
     def labels(self) -> list[str]:
-        """What the detectors can look for: the usual labels, and those of the graph's objects."""
-        graph = self.graph
-        return sorted({*LABELS, *(graph[name]["label"] for name in graph.names("object"))})
+        """The labels that are known. A mission may ask for any other."""
+        return known_labels(self.graph, self.team)
+
+
+def known_labels(graph: SemanticGraph, team: Mapping[str, Capabilities]) -> list[str]:
+    """List the usual labels, the team's own, and those of the graph's objects."""
+    own = (label for robot in team.values() for label in robot.labels)
+    return sorted({*LABELS, *own, *(graph[name]["label"] for name in graph.names("object"))})
 
 
 Planner = Callable[[Situation], Plan]

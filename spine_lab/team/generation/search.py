@@ -30,7 +30,13 @@ def judge(builder: PlanBuilder, name: str, quality: str) -> bool | None:
     reply = re.match(r"(yes|no)\s*(?:[,.;:!]|$)", report.lower())
     if reply and question == f"Is it {quality}?":
         return reply[1] == "yes"
-    return has_quality(f"{node['label']}; {report}; {node.get('note') or ''}", quality)
+    verdict = has_quality(f"{node['label']}; {report}; {node.get('note') or ''}", quality)
+    if verdict is None and quality not in QUALITIES:
+        # If another's `material` is `wooden`, one whose `material` is anything else is not.
+        reports = "\n".join(result.text for result in builder.situation.results.values())
+        attributes = re.findall(rf"(\w+: ){re.escape(quality)}\b", reports)
+        return False if any(attribute in report for attribute in attributes) else None
+    return verdict
 
 
 def is_unanswered(question: str, report: str) -> bool:
@@ -199,6 +205,9 @@ class Search:
         question = question_of(goal)
         if self._has_qualities and question != DESCRIBE:
             question = f"{DESCRIBE} {question}"
+        # A description is not likely to mention these unasked.
+        unusual = sorted({*objects.qualities, *objects.not_qualities} - QUALITIES)
+        question += "".join(f" Say whether it is {quality}." for quality in unusual)
         subtask = builder.subtask(
             goal,
             builder.shared(goal, f"inspect {name} {question}".removesuffix(f" {DESCRIBE}")),

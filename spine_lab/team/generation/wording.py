@@ -5,9 +5,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
+from spine_lab.adapters import dictionary
 from spine_lab.adapters.graph import SemanticGraph, format_point
 from spine_lab.adapters.robot import Capabilities, Subtask
-from spine_lab.adapters.vocabulary import QUALITIES, split_label, stated_words
+from spine_lab.adapters.vocabulary import LABELS, QUALITIES, split_label, stated_words
 from spine_lab.team.goals import Objects, Place
 
 MAX_LISTED = 12
@@ -47,6 +48,9 @@ def plural(noun: str) -> str:
     """Return a noun's plural."""
     if noun.endswith("person"):
         return noun.removesuffix("person") + "people"
+    before, space, last = noun.rpartition(" ")
+    if last not in LABELS and (known := dictionary.plural(last)):
+        return before + space + known
     if re.search(r"(?:ss|us|x|z|ch|sh)$", noun):
         return noun + "es"
     return re.sub(r"(?<=[^aeiou])y$", "ie", noun).removesuffix("s") + "s"

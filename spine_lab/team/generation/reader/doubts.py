@@ -1,6 +1,5 @@
 """Asks about whatever a reading would otherwise pass over."""
 
-from spine_lab.adapters.vocabulary import LABELS
 from spine_lab.team.generation.reader.clauses import Clause
 from spine_lab.team.generation.reader.grounding import (
     MAX_OPTIONS,
@@ -8,9 +7,8 @@ from spine_lab.team.generation.reader.grounding import (
     either,
     noun_in,
 )
-from spine_lab.team.generation.reader.names import Names
+from spine_lab.team.generation.reader.names import Names, similar
 from spine_lab.team.generation.reader.phrases import Phrase
-from spine_lab.team.generation.reader.tagging import similar
 from spine_lab.team.generation.reader.unclear import Unclear
 from spine_lab.team.generation.reader.words import lexicon
 
@@ -39,7 +37,12 @@ def left_over(clause: Clause, grounding: Grounding, names: Names) -> Unclear | N
     unknown = [phrase for phrase in left if phrase.kind == "UNKNOWN"]
     has_thing = any(kind in ("thing", "road") for kind in clause.kinds)
     likely = [p for p in unknown if len(p.word.text) > 4 or not (has_thing and clause.verbs)]
+    is_search = any(
+        phrase.kind == "HOWMANY" or phrase.word.meaning in ("find", "count")
+        for phrase in clause.phrases
+    )
     if typo := did_you_mean(likely, names):
+        typo.question += " If it is a new label, put it in quotation marks." * is_search
         return typo
     if clocks := clause.all("CLOCK"):
         return no_clock(clause, clocks[0], grounding)
@@ -57,15 +60,13 @@ def left_over(clause: Clause, grounding: Grounding, names: Names) -> Unclear | N
     )
     is_noun |= not has_operand and kinds[n - 1 : n] in (["TO"], ["VERB"], ["FOR"], ["AT"])
     if unknown and is_noun and (clause.verbs or len(kinds) < 4 or "HOWMANY" in kinds):
-        if {"find", "count"} & {
-            phrase.word.meaning for phrase in clause.phrases if phrase.kind == "VERB"
-        } or "HOWMANY" in kinds:
-            question = f"The detectors do not know {words}. What should they look for? They know"
-            return Unclear(f"{question} such things as {either(LABELS[:5])}.", span, no=None)
+        if is_search:
+            question = f"I do not know {words} as a thing to see. Shall the detectors look for it?"
+            return Unclear(f"{question} Or say what they should look for.", span, yes=words)
         places = either(grounding.situation.graph.names("region"))
         return Unclear(
             f"The map has no {words}. Which place or object do you mean? "
-            f"It has such places as {places}.",
+            f"It has such places as {places}. To search for it, put it in quotation marks.",
             span,
         )
     if not clause.used or (not has_operand and not clause.verbs):

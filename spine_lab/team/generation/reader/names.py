@@ -5,18 +5,28 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from spine_lab.adapters.vocabulary import LABELS, QUALITIES, SYNONYMS, noun_of
-from spine_lab.team.generation.plan import Situation
-from spine_lab.team.generation.reader.words import NUMBERS, lexicon
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
 
-PLATFORMS = ("spot", "husky", "jackal", "uav")
-_VEHICLES = {"bus", "car", "forklift", "tractor", "truck", "van"}
+from spine_lab.adapters.platforms import shipped_platforms
+from spine_lab.adapters.vocabulary import QUALITIES, SYNONYMS, TERRAINS, VEHICLES, noun_of
+from spine_lab.team.generation.plan import Situation
+from spine_lab.team.generation.reader.words import NUMBERS, expand, lexicon
+from spine_lab.team.generation.wording import Wording
 
 
 def key_of(words: Iterable[str]) -> str:
     """Return one key for every spelling of a name: `door2` for Door #2, door_2 and door two."""
     joined = " ".join(NUMBERS.get(word) or SYNONYMS.get(word, word) for word in words)
     return re.sub(r"(?<!\d) | (?!\d)", "", joined)
+
+
+def similar(word: str, choices: list[str]) -> list[str]:
+    """List the choices that are fewest slips from a word: one or, in a long word, two."""
+    cutoff = 0 if len(word) < 3 else 1 if len(word) < 6 else 2
+    near = process.extract(word, choices, scorer=OSA.distance, score_cutoff=cutoff)
+    near = [match for match in near if match[1] and match[0][: match[1]] == word[: match[1]]]
+    return [choice for choice, slips, _ in near if slips == near[0][1]]
 
 
 def _words(name: str) -> list[str]:
@@ -35,6 +45,7 @@ class Names:
     Attributes:
         entries: By `key_of`, a kind, a meaning and a form, as in the lexicon.
         spellings: The single words of those names, for finding typos.
+        on_map: Those of them that are the labels of the map's objects.
         punctuated: The nodes, such as `St. Ann's`, that are found letter for letter.
     """
 
@@ -42,6 +53,9 @@ class Names:
         self.entries: dict[str, tuple[str, Any, str]] = {}
         self.spellings: set[str] = set()
         graph = situation.graph
+        self.objects, self.wording = set(graph.names("object")), Wording(graph, situation.team)
+        nouns = {noun_of(graph[name]["label"]) for name in self.objects}
+        self.on_map = sorted(nouns | {f"{noun}s" for noun in nouns})
         self.punctuated = [name for name in graph.graph if re.search(r"[^\w -]|[^\x00-\x7f]", name)]
         for quality in QUALITIES:
             self._add([quality], "QUALITY", quality)
@@ -52,9 +66,9 @@ class Names:
         for label, names in regions.items():
             if (label,) not in lexicon().entries or names == [label]:
                 self._add_noun(_words(label), "PLACES", tuple(names))
-        for label in {*LABELS, *(noun_of(graph[n]["label"]) for n in graph.names("object"))}:
+        for label in set(map(noun_of, situation.labels)):
             self._add_noun(_words(label), "LABEL", label)
-        if {noun_of(graph[n]["label"]) for n in graph.names("object")} & _VEHICLES == {"car"}:
+        if nouns & VEHICLES == {"car"}:
             self._add_noun(["vehicle"], "LABEL", "car")
         self._add_robots(situation)
         same_key: dict[str, list[str]] = defaultdict(list)
@@ -97,14 +111,24 @@ class Names:
     def _add_robots(self, situation: Situation) -> None:
         """Add each robot and platform. One that the team lacks stands for itself."""
         team = situation.team.values()
-        for platform in {*PLATFORMS, *(robot.platform for robot in team)}:
-            names = tuple(robot.name for robot in team if robot.platform == platform)
-            self._add_noun(_words(platform), "ROBOT", names or (platform,))
+        meant: dict[str, tuple[str, ...]] = {
+            word: (name,)
+            for name, spec in shipped_platforms().items()
+            for word in (name, *spec.aliases)
+        }
+        if flying := tuple(robot.name for robot in team if robot.flies):
+            meant["uav"] = flying
+        for word in {alias for robot in team for alias in robot.aliases}:
+            meant[word] = tuple(robot.name for robot in team if word in robot.aliases)
+        for word in {robot.platform for robot in team}:
+            meant[word] = tuple(robot.name for robot in team if word == robot.platform)
+        for word, names in meant.items():
+            self._add_noun(_words(word), "ROBOT", names)
         on_ground = tuple(robot.name for robot in team if not robot.flies)
         self._add(["ugv"], "ROBOT", on_ground or ("ground robot",))
-        wheeled = tuple(r.name for r in team if not r.flies and "stairs" not in r.crosses)
-        for noun in ("robot", "one", "unit"):
-            self._add_noun(["wheeled", noun], "ROBOT", wheeled or ("wheeled robot",))
+        for terrain in {name for robot in team for name in robot.crosses} - set(TERRAINS):
+            for words in expand(f"(cross|handle) (the|) {' '.join(_words(terrain))}"):
+                self.entries[key_of(words)] = "ABILITY", terrain, ""
         for robot in team:
             self._add(_words(robot.name), "ROBOT", (robot.name,))
         self.spellings.add("people")

@@ -3,11 +3,11 @@
 import re
 from dataclasses import replace
 
-from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from spine_lab.adapters.vocabulary import SYNONYMS
-from spine_lab.team.generation.reader.names import Names, key_of
+from spine_lab.team.generation.reader.names import Names, key_of, similar
+from spine_lab.team.generation.reader.new_labels import new_labels
 from spine_lab.team.generation.reader.senses import in_context
 from spine_lab.team.generation.reader.unclear import Unclear
 from spine_lab.team.generation.reader.words import NUMBERS, Word, clean, lexicon, split
@@ -21,7 +21,7 @@ _EDGE = Word("STOP", "", 0, 0)
 def tag(text: str, names: Names) -> tuple[list[Word], dict[str, str]]:
     """Return a text's words without the fillers, and the typos that were corrected."""
     words, corrected = _with_punctuated(text, names), {}
-    matched = _match(words, names)
+    words, matched = _with_new_labels(text, words, names)
     known = sorted({*names.spellings, *lexicon().known, *SYNONYMS})
     loads = _loads([word for word in matched if word.kind != "FILLER"])
     for typo in dict.fromkeys(word.text for word in matched if word.kind == "UNKNOWN"):
@@ -32,15 +32,27 @@ def tag(text: str, names: Names) -> tuple[list[Word], dict[str, str]]:
         kind = next((word.kind for word in trial if word.end > start), "UNKNOWN")
         if kind not in ("UNKNOWN", "PAYLOAD") and not (typo in loads and kind in ("LABEL", "VERB")):
             words, matched, corrected[typo] = mended, trial, meant
+    if corrected:
+        words, matched = _with_new_labels(text, words, names)
     tagged: list[Word] = []
     words = _numbered([word for word in matched if word.kind != "FILLER"], names)
     for n, word in enumerate(words):
         after = [*words[n + 1 : n + 5], *[_EDGE] * 4]
         if word.text == "dog" and tagged and tagged[-1].text == "the":
-            word = _dog_or_spot(word, [_EDGE, _EDGE, *tagged], after, names)
+            word = _dog_or_robot(word, [_EDGE, _EDGE, *tagged], after, names)
         if (settled := in_context(word, tagged[-1] if tagged else _EDGE, after)).kind != "FILLER":
             tagged.append(settled)
     return tagged, corrected
+
+
+def _with_new_labels(text: str, words: list[Word], names: Names) -> tuple[list[Word], list[Word]]:
+    """Return the words with each new label as one, and the same with their classes."""
+    new = new_labels(text, matched := _match(words, names), names)
+    if not new:
+        return words, matched
+    kept = [word for word in words if not any(n.start <= word.start < n.end for n in new)]
+    words = sorted([*kept, *new], key=lambda word: word.start)
+    return words, _match(words, names)
 
 
 def _loads(words: list[Word]) -> set[str]:
@@ -53,8 +65,9 @@ def _loads(words: list[Word]) -> set[str]:
     }
 
 
-def _dog_or_spot(dog: Word, before: list[Word], after: list[Word], names: Names) -> Word:
-    """Take `the dog` for Spot where it is given an order, and ask where it may be a robot."""
+def _dog_or_robot(dog: Word, before: list[Word], after: list[Word], names: Names) -> Word:
+    """Take `the dog` for the robot dog where it is given an order, and ask where it may be that."""
+    robots = names.entries[key_of(["robot", "dog"])][1]
     lead, verb = before[-2], after[after[0].kind in ("TO", "NEED", "CAN")]
     is_subject = lead.kind in ("STOP", "COMMA", "AND", "THEN", "WHILE", "LIGHT")
     may_act = is_subject and verb.kind == "VERB" and verb.form in ("", "s")
@@ -62,13 +75,14 @@ def _dog_or_spot(dog: Word, before: list[Word], after: list[Word], names: Names)
     if any(word.meaning in ("dog", "find") for word in before) and lead.meaning != "send":
         return dog
     if lead.meaning == "send" or lead.kind == "USE" or is_told:
-        return replace(dog, kind="ROBOT", meaning=names.entries["spot"][1])
+        return replace(dog, kind="ROBOT", meaning=robots)
     is_listed = "ROBOT" in (before[-3].kind, after[1].kind, after[2].kind)
     is_listed &= "AND" in (lead.kind, after[0].kind)
     may_act |= is_subject and (is_listed or after[0].kind in ("TO", "IDLE"))
     if may_act or lead.kind in ("WITH", "WITHOUT"):
         span = before[-1].start, dog.end
-        raise Unclear('By "the dog", do you mean Spot?', span, yes="Spot", no="that dog")
+        name = names.wording.robots(robots, "or")
+        raise Unclear(f'By "the dog", do you mean {name}?', span, yes=name, no="that dog")
     return dog
 
 
@@ -80,14 +94,6 @@ def _with_punctuated(text: str, names: Names) -> list[Word]:
             nodes.append(Word("NODE", name, found.start(), found.end(), (name,)))
             text = text[: found.start()] + "_" * len(found[0]) + text[found.end() :]
     return sorted([*split(text), *nodes], key=lambda word: word.start)
-
-
-def similar(word: str, choices: list[str]) -> list[str]:
-    """List the choices that are fewest slips from a word: one or, in a long word, two."""
-    cutoff = 0 if len(word) < 3 else 1 if len(word) < 6 else 2
-    near = process.extract(word, choices, scorer=OSA.distance, score_cutoff=cutoff)
-    near = [match for match in near if match[1] and match[0][: match[1]] == word[: match[1]]]
-    return [choice for choice, slips, _ in near if slips == near[0][1]]
 
 
 def _correction(word: str, known: list[str], names: Names) -> str | None:

@@ -129,6 +129,8 @@ class Lexicon:
     replies: dict[str, set[str]]
     known: frozenset[str]
     """Every word that is part of a phrase."""
+    vague: frozenset[str]
+    take_a_place: tuple[str, ...]
 
 
 @functools.cache
@@ -153,4 +155,5 @@ def lexicon() -> Lexicon:
     places = {place: list(expand(phrases)) for place, phrases in file["places"].items()}
     known = frozenset(word for key in (*entries, *rewrites, NUMBERS) for word in key)
     replies = {name: set(map(" ".join, expand(said))) for name, said in file["replies"].items()}
-    return Lexicon(entries, rewrites, places, replies, known)
+    vague, take_a_place = (file[name].split(", ") for name in ("vague", "take_a_place"))
+    return Lexicon(entries, rewrites, places, replies, known, frozenset(vague), tuple(take_a_place))

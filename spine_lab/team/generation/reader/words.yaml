@@ -1,5 +1,5 @@
 # The reader's words. Commas part the phrases, and `(a|b|)` is a, b or nothing. The longest match wins.
-# The labels, qualities and their synonyms are in adapters/vocabulary.py.
+# The labels, qualities and their synonyms are in hardware/team/vocabulary.yaml.
 
 # Each also in its -s, -ing and -ed forms.
 verbs:
@@ -67,7 +67,7 @@ rewrites:
   injured person: casualty, victim
   people: >-
     survivors, humans, folks, pedestrians, civilians, residents, intruders, trespassers, bodies,
-    (sign|signs) of life, villagers
+    (sign|signs) of life, villagers, men, women, children, hikers, walkers
   person: survivor, human, intruder, trespasser, man, woman, guy, farmer, hiker, walker, child, boy, girl, resident
   which person is: who (is|'s) (left|still|out)
   pole: (power|utility|telephone|electric|electricity|phone) pole, pylon
@@ -86,7 +86,6 @@ rewrites:
   the person: (the|a) (missing|lost) (person|visitor|student|worker|kid), a (visitor|student|worker) (unaccounted for|missing)
   all people: (missing|stranded|trapped) (people|persons)
   the drone: (the|a) (bird|quadcopter|copter|aerial unit|flyer), air support
-  spot: robot dog, robo dog, robodog, dog robot, quadruped, four legged (robot|one), legged one
   only use the drone: air only, by air only
   no flying: too (windy|dark|wet|gusty|foggy|stormy) (to fly|for flying|for the (drone|uav)), ground only
   but avoiding: >-
@@ -391,6 +390,19 @@ classes:
     on (my|our) map, (that|which) (is|are) (n't|not) on (my|our|the) map, between (them|you|yourselves), with (him|her), no hurry, take your time, for the time being,
     make it (quick|fast|snappy), (i|we) (do n't|dont) (care|mind) (who|which one) (goes|does it), (another|some other|a different) (way|route), out of the way, one more, preferably, ideally,
     (in|) (whatever|whichever) order (is (fastest|quickest|easiest|best)|suits|you like|you want)
+
+# No detector can look for these, so they are asked about. Any other noun or adjective may be sought.
+vague: >-
+  abnormality, activity, alternative, answer, anomaly, area, cause, chance, change, clue, cover, culprit, damage, danger, detour, difference,
+  direction, distance, error, evidence, explanation, failure, fault, hazard, help, info, information, issue, item, kind, lead, loss, means,
+  movement, noise, number, object, obstacle, odor, odour, option, origin, problem, reason, rest, risk, shortcut, site, situation, solution, sort, sound,
+  source, space, target, threat, time, trouble, type, work, position, return, look, check, report, picture, photo, image, view, break, count,
+  building, corner, end, entrance, exit, floor, inch, room, section, sector, side, north, south, east, west, northern, southern, eastern, western,
+  runner, jogger, swimmer, cyclist, toddler, lady, patient, visitor, tourist, occupant, passenger, teenager, adult, stranger, suspect,
+  possible, likely, suspicious, unusual, strange, odd, weird, wrong, obvious, visible, single, same, different, main, usual, whole, various, several, additional
+
+# What follows one of these verbs is where to search, not what for.
+take_a_place: search, comb, try, tries
 
 # Whole replies to a question, without their punctuation.
 replies:
