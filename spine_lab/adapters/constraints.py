@@ -6,8 +6,10 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from spine_lab.adapters.degrees import locate, read_degrees
 from spine_lab.adapters.graph import Point, SemanticGraph, format_point
 from spine_lab.adapters.short_forms import Names, Place, Seconds, as_places, renamed
+from spine_lab.engine.errors import InputError
 from spine_lab.engine.files import Schema
 
 MAX_KEEP_OUTS, MAX_CORNERS, MAX_RADIUS, MAX_METRES = 50, 500, 100_000, 1e9
@@ -18,12 +20,22 @@ def names_robot(names: Iterable[str], name: str, platform: str) -> bool:
     return not {name.casefold(), platform.casefold()}.isdisjoint(map(str.casefold, names))
 
 
+def position_of(place: Place, graph: SemanticGraph) -> Point:
+    """Return a place in metres, however far off the map it is."""
+    if not isinstance(place := locate(place, graph, math.inf), str):
+        return place
+    if place not in graph:
+        raise InputError(f"the map has no {place[:80]!r}")
+    x, y = graph[place]["coords"]
+    return x, y
+
+
 class KeepOut(Schema):
     """Ground that robots must not enter or fly over: round a node or a point, or in a polygon."""
 
     around: Place | None = None
     radius: float = Field(default=8.0, gt=0, le=MAX_RADIUS)
-    polygon: tuple[Point, ...] = Field(default=(), max_length=MAX_CORNERS)
+    polygon: tuple[Place, ...] = Field(default=(), max_length=MAX_CORNERS)
     robots: Names = ()
     """The robots or platforms that it binds. Empty means all."""
 
@@ -31,7 +43,8 @@ class KeepOut(Schema):
     @classmethod
     def _from_short_form(cls, data: Any) -> Any:
         """Take a node or a point for the ground around it."""
-        return {"around": data} if isinstance(data, str | list | tuple) else data
+        is_degrees = isinstance(data, dict) and any(str(k).lower().startswith("lat") for k in data)
+        return {"around": data} if is_degrees or isinstance(data, str | list | tuple) else data
 
     @model_validator(mode="after")
     def _check_shape(self) -> Self:
@@ -39,22 +52,23 @@ class KeepOut(Schema):
             raise ValueError("a keep-out needs either `around` or `polygon`")
         if 0 < len(set(self.polygon)) < 3:
             raise ValueError("a polygon needs three corners or more")
-        points = self.polygon or ([self.around] if isinstance(self.around, tuple) else [])
+        points = [place for place in (self.around, *self.polygon) if isinstance(place, tuple)]
         if any(abs(value) > MAX_METRES for point in points for value in point):
             raise ValueError(f"a keep-out lies within {MAX_METRES:g} m of the origin")
         return self
 
     def __str__(self) -> str:
+        first = self.around or self.polygon[0]
+        place = first if isinstance(first, str) else format_point(first)
         if self.polygon:
-            return f"the keep-out with a corner at {format_point(self.polygon[0])}"
-        place = format_point(self.around) if isinstance(self.around, tuple) else self.around
+            return f"the keep-out with a corner at {place}"
         return f"the keep-out of {self.radius:g} m round {place}"
 
     def located(self, graph: SemanticGraph) -> Self:
-        """Return it with a point in place of a node's name."""
-        if not isinstance(self.around, str):
-            return self
-        return self.model_copy(update={"around": tuple(graph[self.around]["coords"])})
+        """Return it with points in place of nodes' names, and of latitudes and longitudes."""
+        around = self.around and position_of(self.around, graph)
+        polygon = tuple(position_of(corner, graph) for corner in self.polygon)
+        return self.model_copy(update={"around": around, "polygon": polygon})
 
 
 class Constraints(Schema):
@@ -115,8 +129,9 @@ class Constraints(Schema):
     def errors(self, graph: SemanticGraph, robots: Collection[str]) -> Iterator[str]:
         """Yield a message for each name that is no node, or none of the robots and platforms."""
         for area in self.keep_out:
-            if isinstance(area.around, str) and area.around not in graph:
-                yield f"there is no node {area.around[:80]!r} to keep out of"
+            for place in (area.around, *area.polygon):
+                if isinstance(place, str) and place not in graph and not read_degrees(place):
+                    yield f"there is no node {place[:80]!r} to keep out of"
         for name in (*self.idle_robots, *(n for area in self.keep_out for n in area.robots)):
             if name.casefold() not in map(str.casefold, robots):
                 yield f"the team has no {name[:80]!r}; it has: {', '.join(sorted(robots))}"

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
+from spine_lab.adapters.degrees import read_degrees
 from spine_lab.adapters.graph import Point
 from spine_lab.engine.errors import InputError
 
@@ -32,10 +33,10 @@ def as_list(value: Any) -> Any:
 
 def as_places(value: Any) -> Any:
     """Return one place, or text with commas between some, as a list."""
-    if isinstance(value, str) and not _POINT.fullmatch(value.strip()):
+    if isinstance(value, str) and not (_POINT.fullmatch(value.strip()) or read_degrees(value)):
         return re.findall(r"\([^()]*\)|[^,\s][^,]*", value)
     is_pair = isinstance(value, list | tuple) and len(value) == 2
-    is_point = is_pair and all(_is_number(part) for part in value)
+    is_point = is_pair and (all(map(_is_number, value)) or _as_degrees(value))
     return [value] if is_point else as_list(value)
 
 
@@ -43,11 +44,24 @@ def _is_number(value: Any) -> bool:
     return not isinstance(value, list | tuple | dict) and bool(re.fullmatch(_NUMBER, str(value)))
 
 
+def _as_degrees(value: Any) -> str | None:
+    """Return a place that is written as a latitude and a longitude, as one text."""
+    if isinstance(value, dict) and len(value) == 2:
+        value = [f"{key} {angle}" for key, angle in value.items()]
+    if isinstance(value, list | tuple) and all(isinstance(part, str) for part in value):
+        value = ", ".join(value)
+    return value.strip() if isinstance(value, str) and read_degrees(value) else None
+
+
 def _place(value: Any) -> Any:
+    if degrees := _as_degrees(value):
+        return degrees
     if not isinstance(value, str):
         if isinstance(value, list | tuple) and len(value) == 2 and all(map(_is_number, value)):
             return value
-        raise InputError(f"a place is a name, or x and y in metres, not {value!r:.80}")
+        raise InputError(
+            f"a place is a name, or x and y in metres, or degrees, not {value!r:.80}"
+        )
     return point.groups() if (point := _POINT.fullmatch(value.strip())) else value.strip()
 
 
@@ -65,7 +79,7 @@ def _seconds(value: Any) -> Any:
 
 
 Place = Annotated[str | Point, BeforeValidator(_place)]
-"""A node of the graph, or x and y in metres."""
+"""A node of the graph, x and y in metres, or a latitude and a longitude as text."""
 
 Places = Annotated[tuple[Place, ...], BeforeValidator(as_places)]
 Names = Annotated[tuple[str, ...], BeforeValidator(_names)]

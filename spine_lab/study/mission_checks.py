@@ -11,6 +11,7 @@ import shapely
 from pydantic import StringConstraints
 
 from spine_lab.adapters.constraints import KeepOut, names_robot
+from spine_lab.adapters.degrees import read_degrees
 from spine_lab.adapters.graph import Point, label_of
 from spine_lab.engine import files
 from spine_lab.engine.errors import choose
@@ -148,10 +149,10 @@ class Checks(files.Schema):
 
 def _trespassers(field: Field, area: KeepOut) -> Iterator[str]:
     """Yield each robot whose true track enters a keep-out, or never leaves it."""
-    centre = area.around
-    if isinstance(centre, str):
-        nodes = field.world.prior
-        centre = nodes[choose(centre, nodes.graph, "node")]["coords"]
+    nodes = field.world.prior
+    if isinstance(area.around, str) and not read_degrees(area.around):
+        area = area.model_copy(update={"around": choose(area.around, nodes.graph, "node")})
+    area = area.located(nodes)
     known = {*field.platforms, *field.platforms.values()}
     robots = [choose(name, sorted(known), "robot") for name in area.robots]
     for name, platform in field.platforms.items():
@@ -161,7 +162,7 @@ def _trespassers(field: Field, area: KeepOut) -> Iterator[str]:
         if area.polygon:
             is_inside = shapely.contains_xy(shapely.Polygon(area.polygon), track)
         else:
-            is_inside = np.hypot(*(track - centre).T) < area.radius
+            is_inside = np.hypot(*(track - np.array(area.around)).T) < area.radius
         if is_inside[is_inside.argmin() :].any():
             yield name
 

@@ -25,7 +25,7 @@ deadline: 2 hours
 
 def load(tmp_path, text):
     (path := tmp_path / "goals.yaml").write_text(text)
-    return check_goals(sl.load_goals(path), TWIN.prior, TEAM)
+    return check_goals(sl.load_goals(path), TWIN.prior, TEAM, is_typed=True)
 
 
 def test_short_forms_mean_the_same_as_every_field_spelled_out(tmp_path):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
+from spine_lab.adapters.degrees import format_degrees
 from spine_lab.adapters.graph import format_point
 from spine_lab.adapters.robot import Capabilities, Result, Subtask
 from spine_lab.adapters.vocabulary import ATTRIBUTES
@@ -82,6 +83,9 @@ def briefing(
         ],
         "Graph, in metres with x east and y north, each node with its neighbours": [
             excerpt.excerpt(graph, focus),
+            f"(0, 0) is at {format_degrees(*graph.origin)}. A place in a goal may be written so."
+            if graph.origin
+            else "",
             f"Chargers: {', '.join(graph.charger_regions()[:20])}",
         ],
         "Objects that robots have confirmed": [", ".join(objects[-MAX_RESULTS:])],

@@ -175,10 +175,8 @@ class AgentPlanner(ABC):
 
     def _answer(self, claim: Claim, situation: Situation) -> Answer:
         """Fill in the objects from the graph, and say what failed and was never made up for."""
-        graph, objects = situation.graph, []
-        for name in dict.fromkeys(graph.resolve(found.name) for found in claim.objects):
-            (x, y), details = graph[name]["coords"], graph[name].get("note") or ""
-            objects.append(Found(name=name, label=graph[name]["label"], x=x, y=y, details=details))
+        graph = situation.graph
+        names = dict.fromkeys(graph.resolve(found.name) for found in claim.objects)
         ended = [(self._calls[n], r) for n, r in situation.results.items() if n in self._calls]
         met = {call.place for call, result in ended if result.success}
         missed = [call.point or call.node for call, _ in ended if call.place not in met]
@@ -193,7 +191,7 @@ class AgentPlanner(ABC):
             counts=[
                 in_plain_form(count, [*situation.labels, *self._labels]) for count in claim.counts
             ],
-            objects=objects,
+            objects=[Found.on(graph, name) for name in names],
             blocked_roads=claim.blocked_roads,
         )
 

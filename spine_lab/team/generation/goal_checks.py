@@ -9,8 +9,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from spine_lab.adapters import dictionary
-from spine_lab.adapters.constraints import Constraints
-from spine_lab.adapters.graph import SemanticGraph
+from spine_lab.adapters.constraints import Constraints, position_of
+from spine_lab.adapters.degrees import locate
+from spine_lab.adapters.graph import Point, SemanticGraph
 from spine_lab.adapters.robot import Capabilities
 from spine_lab.adapters.vocabulary import QUALITIES, SYNONYMS, detectable, split_label
 from spine_lab.engine.errors import InputError
@@ -111,6 +112,7 @@ class _Checker:
             area.model_copy(
                 update={
                     "around": area.around and self._place(area.around),
+                    "polygon": tuple(map(self._corner, area.polygon)),
                     "robots": self._robots(area.robots),
                 }
             )
@@ -196,7 +198,12 @@ class _Checker:
         return min(objects, key=lambda name: math.dist(graph[name]["coords"], at), default=written)
 
     def _place(self, place: Place) -> Place:
+        place = locate(place, self._graph)
         return self._node(place) if isinstance(place, str) else place
+
+    def _corner(self, place: Place) -> Point:
+        place = locate(place, self._graph, math.inf)
+        return position_of(self._place(place), self._graph)
 
     def _node(self, written: str) -> str:
         graph, key = self._graph, _key(written)

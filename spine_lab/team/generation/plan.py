@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field
 
@@ -31,6 +31,20 @@ class Found(BaseModel, frozen=True):
     x: float
     y: float
     details: str = ""
+    latitude: float | None = None
+    longitude: float | None = None
+    """In degrees, if the map has a geographic origin."""
+
+    @classmethod
+    def on(cls, graph: SemanticGraph, name: str) -> Self:
+        """Return one of a graph's objects."""
+        node = graph[name]
+        (x, y), details = node["coords"], node.get("note") or ""
+        found = cls(name=name, label=node["label"], x=x, y=y, details=details)
+        if not graph.origin:
+            return found
+        latitude, longitude = (round(angle, 7) for angle in graph.to_geographic(x, y))
+        return found.model_copy(update={"latitude": latitude, "longitude": longitude})
 
 
 class Road(BaseModel, frozen=True):

@@ -105,10 +105,7 @@ class PlanBuilder:
 
     def report_objects(self, names: Iterable[str]) -> None:
         """Add objects to the answer's data."""
-        for name in names:
-            node = self.graph[name]
-            (x, y), details = node["coords"], node.get("note") or ""
-            self._found[name] = Found(name=name, label=node["label"], x=x, y=y, details=details)
+        self._found |= {name: Found.on(self.graph, name) for name in names}
 
     def settle(self, key: str, choose: Callable[[], T]) -> T:
         """Make a choice once, so that it does not change as the robots move."""

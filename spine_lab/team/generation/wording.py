@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from spine_lab.adapters import dictionary
+from spine_lab.adapters.degrees import format_degrees
 from spine_lab.adapters.graph import SemanticGraph, format_point
 from spine_lab.adapters.robot import Capabilities, Subtask
 from spine_lab.adapters.vocabulary import LABELS, QUALITIES, split_label, stated_words
@@ -105,7 +106,12 @@ class Wording:
     def place(self, place: Place) -> str:
         """Return `the gym`, `door 1`, or for something new `a red car by parking lot 1`."""
         if not isinstance(place, str):
-            return format_point((round(place[0], 2), round(place[1], 2)))
+            metres, graph = format_point((round(place[0], 2), round(place[1], 2))), self._graph
+            return (
+                f"{format_degrees(*graph.to_geographic(*place))} {metres}"
+                if graph.origin
+                else metres
+            )
         if self.is_new(place):
             node = self._graph[place]
             if node["kind"] == "region":

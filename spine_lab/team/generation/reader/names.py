@@ -52,7 +52,7 @@ class Names:
     def __init__(self, situation: Situation) -> None:
         self.entries: dict[str, tuple[str, Any, str]] = {}
         self.spellings: set[str] = set()
-        graph = situation.graph
+        graph = self.graph = situation.graph
         self.objects, self.wording = set(graph.names("object")), Wording(graph, situation.team)
         nouns = {noun_of(graph[name]["label"]) for name in self.objects}
         self.on_map = sorted(nouns | {f"{noun}s" for noun in nouns})

@@ -117,7 +117,7 @@ def _label(text: str, run: list[Word], before: list[Word], names: Names) -> Word
 
 def _is_sought(before: list[Word], noun: str, names: Names, is_sure: bool = False) -> bool:
     """Say whether some words lead up to a class of objects, and not to a place or a purpose."""
-    words, kinds = list(before), set()
+    words, kinds = list(before), set[str]()
     while words and (words[-1].kind in _MODIFIERS or (words[-1].text in _LOST and not kinds)):
         kinds.add(words.pop().kind)
     start = max((n for n, word in enumerate(words) if word.kind == "STOP"), default=-1)

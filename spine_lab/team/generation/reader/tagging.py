@@ -6,6 +6,7 @@ from dataclasses import replace
 from rapidfuzz.distance import OSA
 
 from spine_lab.adapters.vocabulary import SYNONYMS
+from spine_lab.team.generation.reader.compass import with_directions
 from spine_lab.team.generation.reader.names import Names, key_of, similar
 from spine_lab.team.generation.reader.new_labels import new_labels
 from spine_lab.team.generation.reader.senses import in_context
@@ -35,7 +36,8 @@ def tag(text: str, names: Names) -> tuple[list[Word], dict[str, str]]:
     if corrected:
         words, matched = _with_new_labels(text, words, names)
     tagged: list[Word] = []
-    words = _numbered([word for word in matched if word.kind != "FILLER"], names)
+    words = with_directions([word for word in matched if word.kind != "FILLER"], names.graph)
+    words = _numbered(words, names)
     for n, word in enumerate(words):
         after = [*words[n + 1 : n + 5], *[_EDGE] * 4]
         if word.text == "dog" and tagged and tagged[-1].text == "the":
@@ -93,7 +95,7 @@ def _with_punctuated(text: str, names: Names) -> list[Word]:
         for found in re.finditer(rf"(?<!\w){re.escape(clean(name))}(?!\w)", text, re.IGNORECASE):
             nodes.append(Word("NODE", name, found.start(), found.end(), (name,)))
             text = text[: found.start()] + "_" * len(found[0]) + text[found.end() :]
-    return sorted([*split(text), *nodes], key=lambda word: word.start)
+    return sorted([*split(text, names.graph), *nodes], key=lambda word: word.start)
 
 
 def _correction(word: str, known: list[str], names: Names) -> str | None:

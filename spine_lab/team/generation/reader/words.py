@@ -11,7 +11,11 @@ from typing import Any
 
 import yaml
 
+from spine_lab.adapters.degrees import DEGREES, locate
+from spine_lab.adapters.graph import Point, SemanticGraph
+from spine_lab.engine.errors import InputError
 from spine_lab.team.generation.reader.unclear import Unclear
+from spine_lab.team.generation.wording import sentence
 
 Key = tuple[str, ...]
 
@@ -25,8 +29,8 @@ _IRREGULAR |= {"sweep": "swept", "meet": "met", "come": "came"}
 
 _N = r"[-+]?\d{1,9}(?:\.\d+)?"
 _TOKEN = re.compile(
-    rf"""(?P<DEGREES>(?:\b(?:lat|latitude|gps)\b\D{{0,24}}?{_N}[^\d;]{{1,16}}?{_N}(?:\s?°?\s?[ew]\b)?)
-        |{_N}\s?(?:°[\d\s.'"]*[ns]?|[ns]\b)[\s,]+{_N}\s?(?:°[\d\s.'"]*[ew]?|[ew]\b))
+    rf"""(?P<DEGREES>[(\[]\s*{DEGREES}\s*[)\]]|{DEGREES}
+        |\b(?:lat|latitude|gps)\b\D{{0,24}}?{_N}[^\d;]{{1,16}}?{_N})
     |(?P<POINT>[(\[]\s*{_N}\s*[,\s]\s*{_N}\s*[)\]]|\bx\s?[=:]?\s?{_N},?\s?y\s?[=:]?\s?{_N}
         |\b(?:coordinates?|coords?|point|position|grid|waypoint|location)\s{_N}(?:\s?,\s?|\s){_N}
         |(?:(?<=\bto\s)|(?<=\bat\s)|(?<=\bexplore\s)|(?<=\bexplores\s)|(?<=\baround\s)){_N}\s?,\s?{_N})
@@ -68,13 +72,13 @@ def clean(text: str) -> str:
     )
 
 
-def split(text: str) -> list[Word]:
+def split(text: str, graph: SemanticGraph) -> list[Word]:
     """Return the words, points and punctuation of a clean text. A plain word's kind is WORD."""
     words = []
     for found in _TOKEN.finditer(text):
         word = Word(found.lastgroup or "", found[0].casefold(), found.start(), found.end())
         if word.kind in ("POINT", "DEGREES"):
-            words.append(_point(word, found[0]))
+            words.append(_point(word, found[0], graph))
         elif word.kind == "ITEM":
             words += [replace(word, kind="STOP"), replace(word, kind="THEN")]
         elif word.kind != "SKIP":
@@ -82,19 +86,24 @@ def split(text: str) -> list[Word]:
     return words
 
 
-def _point(word: Word, written: str) -> Word:
+def _point(word: Word, written: str, graph: SemanticGraph) -> Word:
     numbers = re.findall(_N, word.text)
     x, y = float(numbers[0]), float(numbers[-1])
+    place: str | Point = written if word.kind == "DEGREES" else (x, y)
     # Nobody gives a robot a place to the millimetre.
     is_too_fine = all(len(number.partition(".")[2]) >= 3 for number in numbers)
-    if word.kind == "DEGREES" or (is_too_fine and max(abs(x), abs(y)) <= 180):
+    if word.kind == "POINT" and is_too_fine and max(abs(x), abs(y)) <= 180:
+        place = f"lat {x:f}, lon {y:f}"
+    try:
+        if isinstance(place := locate(place, graph), str):
+            raise InputError(f'I cannot read "{written}" as a latitude and a longitude')
+    except InputError as error:
         raise Unclear(
-            f'"{written}" looks like a latitude and a longitude, and this map has no geographic '
-            "origin. Which place do you mean? Give its name, or (x, y) in metres.",
+            f"{sentence(str(error))} Which place do you mean? Give its name, or (x, y) in metres.",
             (word.start, word.end),
             in_metres=f"({x:.2f}, {y:.2f})",
-        )
-    return replace(word, meaning=(x, y))
+        ) from None
+    return replace(word, kind="POINT", meaning=place)
 
 
 def expand(phrases: str) -> Iterator[Key]:
