@@ -59,9 +59,7 @@ def _place(value: Any) -> Any:
     if not isinstance(value, str):
         if isinstance(value, list | tuple) and len(value) == 2 and all(map(_is_number, value)):
             return value
-        raise InputError(
-            f"a place is a name, or x and y in metres, or degrees, not {value!r:.80}"
-        )
+        raise InputError(f"a place is a name, or x and y in metres, or degrees, not {value!r:.80}")
     return point.groups() if (point := _POINT.fullmatch(value.strip())) else value.strip()
 
 
