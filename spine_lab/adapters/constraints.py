@@ -64,6 +64,11 @@ class KeepOut(Schema):
             return f"the keep-out with a corner at {place}"
         return f"the keep-out of {self.radius:g} m round {place}"
 
+    @property
+    def corners(self) -> list[Point]:
+        """Its polygon, once it is `located`."""
+        return [corner for corner in self.polygon if not isinstance(corner, str)]
+
     def located(self, graph: SemanticGraph) -> Self:
         """Return it with points in place of nodes' names, and of latitudes and longitudes."""
         around = self.around and position_of(self.around, graph)

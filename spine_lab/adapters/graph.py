@@ -46,6 +46,8 @@ class Seen(BaseModel, frozen=True):
     confidence: float = 1.0
     observer: str = ""
     """Names the detector that tracks it, if any. One that has restarted has a new name."""
+    terrain: tuple[str, ...] = ()
+    """Of a region that a robot has reached without leaving the terrain that it needs."""
 
 
 class Joined(BaseModel, frozen=True):
@@ -330,7 +332,8 @@ class SemanticGraph:
             if is_known:
                 self._aliases[seen.name] = name
             else:
-                self.add(seen.kind, seen.name, seen.coords, {})
+                extras = {"terrain": list(seen.terrain)} if seen.terrain else {}
+                self.add(seen.kind, seen.name, seen.coords, extras)
                 self[seen.name].update(label=seen.label, confidence=seen.confidence, seen=True)
                 if seen.kind == "object" and self.names("region"):
                     self.connect(seen.name, self.nearest_region(seen.coords))

@@ -113,18 +113,21 @@ def _read_entries(entries: Mapping[str, Any], known: Platforms, where: object) -
 
 
 def make_team(
-    robots: Sequence[str | tuple[str, str]],
+    robots: Sequence[str | tuple[str, ...]],
     radio_range: float = math.inf,
     platforms: Platforms | None = None,
 ) -> list[Capabilities]:
-    """Return a team from platforms, which get numbered names, or from (name, platform) pairs."""
+    """Return a team from platforms, which get numbered names, or from (name, platform, start).
+
+    The start may be left out.
+    """
     platforms = platforms or shipped_platforms()
     if not 1 <= len(robots) <= MAX_ROBOTS:
         raise InputError(f"a team has 1 to {MAX_ROBOTS} robots, of: {', '.join(platforms)}")
     counts: Counter[str] = Counter()
     team: dict[str, Capabilities] = {}
     for robot in robots:
-        given_name, platform_name = ("", robot) if isinstance(robot, str) else robot
+        given_name, platform_name, *start = ("", robot) if isinstance(robot, str) else robot
         try:
             counts[platform := choose(platform_name, platforms, "robot")] += 1
         except InputError as error:
@@ -145,6 +148,7 @@ def make_team(
             charge_s=spec.recharge_s,
             sensor_range=spec.camera_range,
             radio_range=spec.radio_factor * radio_range if radio_range < math.inf else None,
+            start="".join(start),
             aliases=spec.aliases,
             labels=spec.labels,
         )

@@ -43,6 +43,8 @@ class Capabilities(BaseModel, frozen=True):
     sensor_range: float | None = None
     radio_range: float | None = None
     """In metres, if they are known."""
+    start: str = ""
+    """The region where it starts, if the user has named one."""
     aliases: tuple[str, ...] = ()
     """Other words for its platform."""
     labels: tuple[str, ...] = ()

@@ -33,7 +33,7 @@ EXIT_SPACING = 4.0
 def outline(area: KeepOut) -> BaseGeometry:
     """Return a shape that covers a keep-out whose place is a point or a polygon."""
     if area.polygon:
-        return shapely.make_valid(shapely.Polygon(area.polygon))
+        return shapely.make_valid(shapely.Polygon(area.corners))
     assert isinstance(area.around, tuple)
     return shapely.Point(area.around).buffer(area.radius / math.cos(math.pi / 64), quad_segs=16)
 
@@ -108,9 +108,11 @@ class Zone:
                 tried.append(point)
                 yield point
 
-    def roads(self, graph: SemanticGraph, crosses: Iterable[str]) -> nx.Graph:
+    def roads(
+        self, graph: SemanticGraph, crosses: Iterable[str], needs: Iterable[str] = ()
+    ) -> nx.Graph:
         """Return `graph.roads` without those that it cuts. A way over open ground goes round."""
-        known = graph.roads(crosses)
+        known = graph.roads(crosses, needs)
         if not self:
             return known
         if known not in self._roads:
@@ -126,12 +128,14 @@ class Zone:
             self._roads[known] = roads
         return self._roads[known]
 
-    def entries(self, graph: SemanticGraph, crosses: Iterable[str], region: str) -> list[str]:
+    def entries(
+        self, graph: SemanticGraph, crosses: Iterable[str], region: str, needs: Iterable[str] = ()
+    ) -> list[str]:
         """Return where a robot that was last at a region can join the roads.
 
         That is the region itself or, if it is barred, the first ones that are not on each road.
         """
-        known, barred, entries = graph.roads(crosses), [region], list[str]()
+        known, barred, entries = graph.roads(crosses, needs), [region], list[str]()
         if not self.bars(graph[region]["coords"]):
             return [region]
         for name in itertools.chain.from_iterable(known[inside] for inside in barred):
@@ -139,10 +143,12 @@ class Zone:
                 (barred if self.bars(graph[name]["coords"]) else entries).append(name)
         return entries
 
-    def reachable(self, graph: SemanticGraph, crosses: Iterable[str], region: str) -> set[str]:
+    def reachable(
+        self, graph: SemanticGraph, crosses: Iterable[str], region: str, needs: Iterable[str] = ()
+    ) -> set[str]:
         """Return the regions to which a robot that was last at one knows a road."""
-        roads, found = self.roads(graph, crosses), set[str]()
-        for entry in self.entries(graph, crosses, region):
+        roads, found = self.roads(graph, crosses, needs), set[str]()
+        for entry in self.entries(graph, crosses, region, needs):
             found |= nx.node_connected_component(roads, entry)
         return found
 

@@ -96,12 +96,12 @@ class FieldTwin:
         true_world.radio_range = true_world.radio_range if radio_range is None else radio_range
         if isinstance(robots, str) and not Path(robots).suffix:
             robots = robots.replace(",", " ").split()
-        named: Sequence[str | tuple[str, str]]
+        named: Sequence[str | tuple[str, ...]]
         self.specification, platforms = "", shipped_platforms()
         if isinstance(robots, str | Path):
             team_file = load_team(robots)
             self.specification, platforms = team_file.team_specification, team_file.platforms
-            named = [(robot.name, robot.type) for robot in team_file.robots.values()]
+            named = [(robot.name, robot.type, robot.start) for robot in team_file.robots.values()]
             if team_file.init_location in true_world.prior.names("region"):
                 true_world.prior.location = team_file.init_location
             true_world.prior.set_geofence(team_file.geofence or true_world.prior.geofence)

@@ -160,7 +160,7 @@ def _trespassers(field: Field, area: KeepOut) -> Iterator[str]:
             continue
         track = np.array(field.tracks[name])[:, 1:]
         if area.polygon:
-            is_inside = shapely.contains_xy(shapely.Polygon(area.polygon), track)
+            is_inside = shapely.contains_xy(shapely.Polygon(area.corners), track)
         else:
             is_inside = np.hypot(*(track - np.array(area.around)).T) < area.radius
         if is_inside[is_inside.argmin() :].any():

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from spine_lab.adapters.graph import Change, Closed, Joined
 from spine_lab.adapters.robot import Assignment, Entry, Orders, Reached, Result, Team
+from spine_lab.adapters.terrain import home_of
 from spine_lab.team import events
 from spine_lab.team.generation.plan import Plan, Situation
 from spine_lab.team.generation.validation import zone_of
@@ -37,17 +38,18 @@ class Coordinator:
         self, team: Team, began: events.Began, record: Callable[[events.Event], None]
     ) -> None:
         self._team, self._began, self._record, stamp = team, began, record, began.stamp
-        graph, start = team.prior.copy(), team.prior.location or team.prior.names("region")[0]
+        graph = team.prior.copy()
+        homes = {r.capabilities.name: home_of(r.capabilities, graph) for r in team.robots}
         self.members = {
-            robot.capabilities.name: TeamMember(robot, graph[start]["coords"], stamp, team.now())
-            for robot in team.robots
+            name: TeamMember(robot, graph[home]["coords"], stamp, team.now())
+            for (name, home), robot in zip(homes.items(), team.robots, strict=True)
         }
         capabilities = {name: member.capabilities for name, member in self.members.items()}
         self.situation = Situation(
             [began.text],
             graph,
             capabilities,
-            dict.fromkeys(self.members, start),
+            homes,
             goals=began.goals,
             constraints=began.constraints,
             positions={name: member.position for name, member in self.members.items()},

@@ -90,7 +90,7 @@ def field_map(
     metres = 10 ** math.floor(math.log10(120 / zoom))
     height = round(high * zoom + 2 * PAD)
     keep_outs = [
-        [pixel((x, y)) for x, y in area.polygon or shapely.get_coordinates(outline(area)).tolist()]
+        [pixel((x, y)) for x, y in area.corners or shapely.get_coordinates(outline(area)).tolist()]
         for area in snapshot.constraints.located(graph).keep_out
     ]
     return FieldMap(height, boxes, roads, nodes, trails, robots, (metres, metres * zoom), keep_outs)

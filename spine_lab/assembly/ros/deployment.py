@@ -36,7 +36,7 @@ class Deployment:
         self.capabilities = {
             c.name: equip(c, self.skills)
             for c in make_team(
-                [(r.name, r.type) for r in team.robots.values()], platforms=team.platforms
+                [(r.name, r.type, r.start) for r in team.robots.values()], platforms=team.platforms
             )
         }
         self.platforms = {name: team.platforms[c.platform] for name, c in self.capabilities.items()}

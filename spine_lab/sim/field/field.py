@@ -1,11 +1,13 @@
 """The running field simulation: physics, sensing, faults and the radio."""
 
+import itertools
 import math
 import random
 from collections.abc import Collection, Sequence
 
-from spine_lab.adapters.platforms import Platforms
+from spine_lab.adapters.platforms import Platforms, PlatformSpec
 from spine_lab.adapters.robot import Capabilities, System
+from spine_lab.adapters.terrain import home_of
 from spine_lab.engine.errors import choose
 from spine_lab.sim.field.body import LOOSE_TOLERANCE, SimulatedBody
 from spine_lab.sim.field.cargo import Cargo
@@ -19,6 +21,30 @@ TICK_S, TICKS_PER_SCAN = 0.25, 2
 """Robots steer four times a second, and sense twice."""
 
 LOW_BATTERY_S = 120.0
+
+
+def _starting_places(
+    world: FieldWorld, team: Sequence[Capabilities], specs: Sequence[PlatformSpec]
+) -> list[Sphere]:
+    """Put the robots in a ring round their home, each on ground that it can use."""
+    homes, spheres = [home_of(robot, world.prior) for robot in team], list[Sphere]()
+    for number, (home, spec) in enumerate(zip(homes, specs, strict=True)):
+        (x, y), count = world.prior[home]["coords"], homes.count(home)
+        radius = max(LOOSE_TOLERANCE * 0.6, count / 5)
+        angle, ground = homes[:number].count(home) * math.tau / count, world.ground(spec)
+        for ring, turn in itertools.product((1, 0.5, 0, 1.5, 2, 3, 5), range(12)):
+            bearing = angle + turn * math.tau / 12
+            at = x + ring * radius * math.cos(bearing), y + ring * radius * math.sin(bearing)
+            others = (other for other in spheres if (other.z > 1) == spec.flies)
+            is_free = all(math.dist(at, o[:2]) >= o.radius + spec.radius for o in others)
+            if is_free and not (
+                ground and (ground.blocker([at]) or ground.blocker([(x, y), at], 0))
+            ):
+                break
+        else:
+            at = x, y
+        spheres.append(Sphere(*at, spec.altitude, spec.radius))
+    return spheres
 
 
 class Field:
@@ -41,18 +67,9 @@ class Field:
         ]
         for fault in (fault for fault in faults if fault.kind in WORLD_FAULTS):
             apply_fault(world, fault)
-        self.base = x, y = world.prior[world.prior.location or ""]["coords"]
+        self.base = world.prior[world.prior.location or ""]["coords"]
         specs = [platforms[robot.platform] for robot in team]
-        radius, angle_step = max(LOOSE_TOLERANCE * 0.6, len(team) / 5), math.tau / len(team)
-        spheres = [
-            Sphere(
-                x + radius * math.cos(n * angle_step),
-                y + radius * math.sin(n * angle_step),
-                b.altitude,
-                b.radius,
-            )
-            for n, b in enumerate(specs)
-        ]
+        spheres = _starting_places(world, team, specs)
         self._physics = start_physics(physics, spheres, world.obstacles)
         self.cargo: Cargo = Cargo(world, lambda name: self.bodies[name].at)
         chargers = [world.prior[name]["coords"] for name in world.prior.charger_regions()]
@@ -84,7 +101,11 @@ class Field:
         bodies = self.bodies.values()
         velocities = [
             body.steer(
-                [o.at for o in bodies if o is not body and o.spec.altitude == body.spec.altitude],
+                [
+                    o.at
+                    for o in bodies
+                    if o is not body and abs(o.spec.altitude - body.spec.altitude) < 1
+                ],
                 TICK_S,
             )
             for body in bodies

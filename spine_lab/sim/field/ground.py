@@ -9,9 +9,7 @@ from shapely.geometry.base import BaseGeometry
 
 from spine_lab.adapters.graph import OBSTACLE, Point, SemanticGraph
 from spine_lab.adapters.layout import ROAD_CLEARANCE, Layout, corridors
-
-TERRAIN_PATCH = 12.0
-"""The side of the square of difficult terrain around a region that has some, in metres."""
+from spine_lab.adapters.terrain import terrain_area
 
 TERRAIN_MARGIN = 0.7
 """Metres that a robot's centre keeps from terrain that it must not enter, or must not leave."""
@@ -29,7 +27,7 @@ class Ground:
         self.cell, self._obstacles = layout.cell, layout.obstacles
         shapes: dict[str, BaseGeometry] = {}
         if needs:
-            allowed = shapely.union_all([_needed(graph, layout, kind) for kind in needs])
+            allowed = shapely.union_all([terrain_area(graph, kind) for kind in needs])
             shapes[f"the edge of the {' and '.join(needs)}"] = _EVERYWHERE.difference(allowed)
         on_roads = {kind for *_, kinds in graph.graph.edges(data="terrain") for kind in kinds or ()}
         for kind in sorted(on_roads.union(layout.terrain).difference(crosses, needs)):
@@ -73,13 +71,3 @@ def _barred(graph: SemanticGraph, layout: Layout, kind: str) -> BaseGeometry:
     others = _lines(graph, (road for road in roads if road not in own and on_it.isdisjoint(road)))
     bridges = others[shapely.dwithin(area, others, ROAD_CLEARANCE)]
     return area.difference(corridors(bridges, ROAD_CLEARANCE))
-
-
-def _needed(graph: SemanticGraph, layout: Layout, kind: str) -> BaseGeometry:
-    """Return a terrain's areas. With none mapped, it lies round its regions and between them."""
-    if kind in layout.terrain:
-        return layout.terrain[kind]
-    regions = [region for region in graph.names("region") if kind in graph.terrain(region)]
-    points = shapely.multipoints(np.reshape([graph[name]["coords"] for name in regions], (-1, 2)))
-    between = corridors(_lines(graph, graph.graph.subgraph(regions).edges), TERRAIN_PATCH / 2)
-    return between.union(points.buffer(TERRAIN_PATCH / 2, cap_style="square"))

@@ -9,9 +9,9 @@ import numpy as np
 from spine_lab.adapters.graph import Point
 from spine_lab.adapters.platforms import PlatformSpec
 from spine_lab.adapters.robot import Track
+from spine_lab.adapters.terrain import TERRAIN_PATCH
 from spine_lab.adapters.vocabulary import detectable
 from spine_lab.sim.field.costmap import Costmap
-from spine_lab.sim.field.ground import TERRAIN_PATCH
 from spine_lab.sim.field.physics import FieldPhysics
 from spine_lab.sim.field.world import FieldWorld, WorldObject
 from spine_lab.sim.physics.engine import Array
@@ -30,10 +30,20 @@ def scan_directions(count: int) -> Array:
 
 
 def _reported_as(obj: WorldObject, labels: Collection[str]) -> str | None:
-    """Return an object's label if it is looked for. Asked for a cone, it finds a traffic cone."""
+    """Return the label under which an object is found, if any.
+
+    As an open-vocabulary detector would, it finds a traffic cone as a `cone`, and a cone whose
+    material is plastic as a `plastic cone`.
+    """
     if detectable(obj.label, labels):
         return obj.label
-    return detectable(obj.label.rpartition(" ")[2], labels)
+    *others, noun = obj.label.split() or [""]
+    words = {*others, *" ".join(obj.attributes.values()).lower().split()}
+    for label in sorted(labels, key=lambda label: (-len(label), label)):
+        modifiers, _, head = label.rpartition(" ")
+        if words.issuperset(modifiers.split()) and detectable(noun, [head]):
+            return label
+    return None
 
 
 class Sensors:

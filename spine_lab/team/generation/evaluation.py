@@ -3,10 +3,12 @@
 import functools
 import math
 import operator
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from spine_lab.adapters.constraints import Constraints
+from spine_lab.adapters.terrain import barred_from, home_of
 from spine_lab.team.generation.admission import admit, obstacles
 from spine_lab.team.generation.description import describe_goal
 from spine_lab.team.generation.errands import Errands, only
@@ -189,14 +191,29 @@ class _Evaluator:
                 return self._for_each(goal, path, lambda own, at: errands.patrol(own, after, at))
             case "patrol":
                 goal = goal.model_copy(update={"do": "map", "at": goal.at[:1]})
-            case "return" if not goal.at:
-                goal = goal.model_copy(update={"at": (self._home,)})
+            case "return" if goal.at in ((), (self._home,)):
+                return self._return_home(goal, after, path)
             case "recharge" if goal.who == "any":
                 return self._at_places(goal.model_copy(update={"who": "each"}), after, path)
             case _ if not goal.at:
                 state = self._for_each(goal, path, lambda own, at: self._in_place(own, after, at))
                 return replace(state, robot=robot)
         return errands.visit(goal, after, path)
+
+    def _return_home(self, goal: Goal, after: tuple[str, ...], path: str) -> Progress:
+        """Send each robot to its own start, which for a boat is not the team's."""
+        builder, robots = self.builder, defaultdict(list)
+        for name in builder.allowed(goal):
+            home = builder.settle(
+                f"home of {name}", functools.partial(home_of, self._team[name], self._graph)
+            )
+            robots[home].append(name)
+        shares = [
+            (goal if len(robots) == 1 else only(goal, *names)).model_copy(update={"at": (home,)})
+            for home, names in robots.items()
+        ]
+        states = [self._errands.visit(share, after, path) for share in shares]
+        return merge_parallel(states) if states[1:] else states[0]
 
     def _for_each(self, goal: Goal, path: str, run: Callable[[Goal, str], Progress]) -> Progress:
         if goal.who != "each":
@@ -216,6 +233,8 @@ class _Evaluator:
                 return robot, situation.regions[robot]
             here = builder.position(robot)
             chargers = self._graph.charger_regions()
+            usable = [c for c in chargers if not barred_from(self._team[robot], self._graph, c)]
+            chargers = usable or chargers
             return robot, min(chargers, key=lambda name: math.dist(builder.point(name), here))
 
         if after:

@@ -8,9 +8,10 @@ from typing import NamedTuple
 from spine_lab.adapters.constraints import Constraints
 from spine_lab.adapters.graph import GEOFENCE
 from spine_lab.adapters.robot import Capabilities, Function, Subtask
+from spine_lab.adapters.terrain import barred_from
 from spine_lab.adapters.zone import Zone
 from spine_lab.team.generation.plan import Situation
-from spine_lab.team.refinement.behaviours import stand_off
+from spine_lab.team.refinement.behaviours import stand_off, vantage
 from spine_lab.team.refinement.skills import SKILLS
 
 
@@ -93,14 +94,17 @@ class Feasibility:
         others = (other for other in situation.team.values() if other.name != robot.name)
         if robot.name in situation.relays and any(_is_allowed(subtask, other) for other in others):
             return Infeasible("holds its place as a relay")
-        if robot.flies or _is_at_a_point(subtask, situation):
+        if robot.flies:
             return None
-        region = graph.region_of(subtask.node)
-        if impassable := graph.terrain(region) - robot.crosses:
-            return Infeasible(f"cannot cross the {min(impassable)} at {region}")
+        if _is_at_a_point(subtask, situation):
+            barred = barred_from(robot, graph, subtask.point) if subtask.point else ""
+            return Infeasible(barred) if barred else None
+        region = vantage(robot, graph, subtask.node)
+        if barred := barred_from(robot, graph, region):
+            return Infeasible(f"{barred} at {region}" if "cross" in barred else barred)
         zone, here = self._zones[robot.name], situation.regions[robot.name]
         if robot.name not in self._reachable:
-            self._reachable[robot.name] = zone.reachable(graph, robot.crosses, here)
+            self._reachable[robot.name] = zone.reachable(graph, robot.crosses, here, robot.needs)
         if situation.skills[subtask.function].off_road or region in self._reachable[robot.name]:
             return None
         text = f"knows no open road to {region}"

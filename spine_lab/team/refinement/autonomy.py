@@ -15,6 +15,7 @@ from spine_lab.adapters.robot import (
     Result,
     Track,
 )
+from spine_lab.adapters.terrain import home_of
 from spine_lab.adapters.zone import Zone
 from spine_lab.engine.model import ModelError
 from spine_lab.team.refinement.behaviours import Behaviours, Call
@@ -48,7 +49,10 @@ class Autonomy:
     ) -> None:
         self.platform, self._name, self.refiner = platform, robot.name, refiner
         self._robot, self._skills = robot, with_built_in(skills)
-        self._home = prior.location or prior.nearest_region(platform.position())
+        has_home = prior.location or robot.start or robot.needs
+        self._home = (
+            home_of(robot, prior) if has_home else prior.nearest_region(platform.position())
+        )
         self.logbook = Logbook(prior, self._home, logbook)
         need_camera = {name for name, skill in self._skills.items() if skill.needs_camera}
         self.health = HealthMonitor(robot, repair_hook, need_camera)

@@ -16,10 +16,12 @@ from spine_lab.adapters.graph import (
     Noted,
     Point,
     Seen,
+    SemanticGraph,
     format_point,
 )
 from spine_lab.adapters.grid import distance_to_segment
 from spine_lab.adapters.robot import NO_PATH, NOT_SEEN, Capabilities, Platform, Reached, SlowSensing
+from spine_lab.adapters.terrain import barred_from, nearest_usable
 from spine_lab.adapters.zone import KEEP_OUT, path_length
 from spine_lab.team.refinement.driving import OFF_ROAD_LEEWAY, ON_ROAD_LEEWAY, Driver
 from spine_lab.team.refinement.logbook import Logbook
@@ -75,13 +77,23 @@ def stand_off(here: Point, at: Point) -> Point:
     return at[0] + (here[0] - at[0]) * share, at[1] + (here[1] - at[1]) * share
 
 
+def vantage(robot: Capabilities, graph: SemanticGraph, name: str) -> str:
+    """Return the region from which a robot works on a node, such as a boat on the shore."""
+    region, at = graph.region_of(name), graph[name]["coords"]
+    if graph[name]["kind"] == "region" or not barred_from(robot, graph, region):
+        return region
+    own = nearest_usable(robot, graph, at)
+    is_in_reach = own and not barred_from(robot, graph, stand_off(graph[own]["coords"], at))
+    return own if own and is_in_reach else region
+
+
 class Behaviours:
     """Runs one robot's behaviours, and logs each observation and each region reached."""
 
     def __init__(self, platform: Platform, robot: Capabilities, logbook: Logbook) -> None:
         self._platform, self._robot, self._logbook = platform, robot, logbook
         self.graph, self._log = logbook.graph, logbook.log_entry
-        self.driver = Driver(platform, self.graph, robot.flies)
+        self.driver = Driver(platform, self.graph, robot)
         self._drive = self.driver.drive
 
     @property
@@ -162,7 +174,8 @@ class Behaviours:
             return Outcome(False, f"{blocker} bars the way to {place}")
         names = (f"discovered_region_{self._robot.name}_{n}" for n in itertools.count(1))
         name = known if is_known else next(name for name in names if name not in self.graph)
-        self._log(Seen(kind="region", name=name, label="region", coords=goal))
+        terrain = tuple(sorted(self._robot.needs))
+        self._log(Seen(kind="region", name=name, label="region", coords=goal, terrain=terrain))
         if not self._robot.flies:
             self._log(Joined(one=origin, other=name))
         self._arrive(self.graph.resolve(name))
@@ -174,7 +187,7 @@ class Behaviours:
         if self._robot.flies:
             near = {name for name in graph.names("region") if not zone.bars(graph[name]["coords"])}
         else:
-            near = zone.reachable(graph, self._robot.crosses, self.region)
+            near = zone.reachable(graph, self._robot.crosses, self.region, self._robot.needs)
         return min(
             sorted(near), key=lambda n: math.dist(graph[n]["coords"], goal), default=self.region
         )
@@ -190,7 +203,7 @@ class Behaviours:
             return (yield from self.extend_map((call.x, call.y)))
         if call.node not in self.graph:
             return Outcome(False, f"there is no node {call.node!r}")
-        outcome = yield from self.goto(self.graph.region_of(call.node))
+        outcome = yield from self.goto(vantage(self._robot, self.graph, call.node))
         if not outcome.success:
             return outcome
         if call.behaviour == "inspect":
@@ -206,8 +219,10 @@ class Behaviours:
         if self._robot.flies:
             return [region]
         zone, graph, crosses = self.driver.zone, self.graph, self._robot.crosses
-        roads, here = zone.roads(graph, crosses), self._platform.position()
-        if (entries := zone.entries(graph, crosses, self.region)) != [self.region]:
+        roads, here = zone.roads(graph, crosses, self._robot.needs), self._platform.position()
+        if (entries := zone.entries(graph, crosses, self.region, self._robot.needs)) != [
+            self.region
+        ]:
             roads = roads.copy()
             for entry in entries:
                 roads.add_edge(self.region, entry, weight=math.dist(here, graph[entry]["coords"]))

@@ -6,7 +6,7 @@ from typing import Literal
 
 from spine_lab.adapters.graph import SemanticGraph
 from spine_lab.adapters.robot import Capabilities, Platform, Subtask
-from spine_lab.engine.errors import InputError
+from spine_lab.engine.errors import InputError, choose
 from spine_lab.team.refinement import acts
 from spine_lab.team.refinement.behaviours import INSPECT_S, MAP_S, Outcome, Running
 from spine_lab.team.refinement.refiners import Refiner, approach
@@ -99,7 +99,13 @@ def with_built_in(own: Iterable[Skill]) -> dict[str, Skill]:
 
 
 def equip(robot: Capabilities, own: Iterable[Skill]) -> Capabilities:
-    """Return a robot with those of your own skills that are for it."""
-    added = (skill for name, skill in with_built_in(own).items() if name not in SKILLS)
+    """Return a robot with those of your own skills that are for it.
+
+    Raises:
+        InputError: Its platform's entry has a skill that is neither built in nor your own.
+    """
+    skills = with_built_in(own)
+    listed = [choose(name, skills, f"skill of {robot.name}") for name in robot.functions]
+    added = (skill for name, skill in skills.items() if name not in SKILLS)
     names = (s.name for s in added if not s.platforms or robot.is_among(s.platforms))
-    return robot.model_copy(update={"functions": tuple(dict.fromkeys((*robot.functions, *names)))})
+    return robot.model_copy(update={"functions": tuple(dict.fromkeys((*listed, *names)))})
