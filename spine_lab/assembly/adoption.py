@@ -13,6 +13,7 @@ from spine_lab.adapters import Host, Step, Workspace
 from spine_lab.adapters.connection import Connection
 from spine_lab.adapters.operator import display_name
 from spine_lab.assembly import locating, templates
+from spine_lab.assembly.resuming import Place, place_for
 from spine_lab.assembly.rig import Rig, new_rig_folder
 from spine_lab.assembly.twin import Twin
 from spine_lab.debug.checks.context import CheckContext
@@ -77,7 +78,7 @@ def adopt(
 
 
 def adopt_command(
-    folder: str | Path,
+    folder: str | Path | None,
     command: str,
     *,
     interpreter: str | None = None,
@@ -91,7 +92,8 @@ def adopt_command(
     and will run in the present directory, with the present PATH and Hugging Face variables.
 
     Args:
-        folder: Where to make it, which must be new or empty.
+        folder: Where to make it, which must be new or empty. With None it goes under ./rigs, and
+            a notebook cell gets it back after a kernel's restart if it has an open case.
         command: Such as `lerobot-teleoperate --robot.type=so101_follower --robot.port=...`.
         interpreter: What `python` stands for in it.
         conda: The conda environment that it runs in.
@@ -101,11 +103,16 @@ def adopt_command(
     text = textwrap.dedent(command.removeprefix("\ufeff").replace("\r\n", "\n")).strip() + "\n"
     profile = draft_from_command(text, os.environ, Path.cwd())
     twin = twin.folder if isinstance(twin, Twin) else twin
-    with new_rig_folder(Path(folder), None, twin) as draft:
+    recipe = text, interpreter, conda, str(twin)
+    place = place_for("my-rig", recipe) if folder is None else Place(Path(folder))
+    if place.is_resumed:
+        return Rig(place.folder)
+    with new_rig_folder(place.folder, None, twin) as draft:
         files.write_text(draft / "workspace" / COMMAND_FILE, text, mode=0o700)
         profile.write(draft / "profile")
         templates.choose_python(load_profile(draft / "profile"), interpreter, conda)
         _seal_and_find_parts(draft)
+    place.claim(Path(twin or "").name)
     for doubt in profile.doubts:
         tell(doubt)
     line = CommandLine.parse(text, os.environ, Path.cwd())
@@ -117,7 +124,7 @@ def adopt_command(
             f"The command cannot run: `{program}` is not on the PATH. Activate its environment "
             "and make the rig again, or pass --conda."
         )
-    return Rig(folder)
+    return Rig(place.folder)
 
 
 def _seal_and_find_parts(folder: Path) -> None:

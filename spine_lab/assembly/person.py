@@ -36,7 +36,7 @@ class Terminal:
 
     def ask(self, text: str, choices: Sequence[str]) -> str | None:
         """Wait for one of `choices`."""
-        if not (sys.stdin.isatty() or _in_a_notebook()):
+        if not (sys.stdin.isatty() or in_a_notebook()):
             return None
         return str(click.prompt(f"\n{text}\n", type=click.Choice(choices, case_sensitive=False)))
 
@@ -55,7 +55,7 @@ class Terminal:
                 total=round(total_s),
                 bar_format="{bar} {n} of {total} s",
                 leave=False,
-                disable=False if _in_a_notebook() else None,
+                disable=False if in_a_notebook() else None,
             )
         self._bar.update(round(elapsed_s) - self._bar.n)
         if elapsed_s >= total_s:
@@ -124,7 +124,7 @@ class Person:
         return not self._dialogue.has_finished()
 
 
-def _in_a_notebook() -> bool:
+def in_a_notebook() -> bool:
     """Say whether a kernel runs this. To have imported its package is not enough."""
     ipython = sys.modules.get("IPython")
     return hasattr(ipython and ipython.get_ipython(), "kernel")

@@ -10,7 +10,7 @@ from spine_lab.adapters.connection import Connectable
 from spine_lab.adapters.operator import display_name
 from spine_lab.debug import Case
 from spine_lab.debug.case import MAX_REPAIRS
-from spine_lab.debug.events import ClosedOut, Observed
+from spine_lab.debug.events import ClosedOut, Handled, Observed
 from spine_lab.devices.findings import failures
 from spine_lab.engine.errors import SpineError
 from spine_lab.engine.lock import PATIENCE_S, locked
@@ -29,7 +29,7 @@ class DebuggerRepairHook:
     @property
     def awaits_operator(self) -> bool:
         """Whether it has asked for a step, and the case has not moved on since."""
-        return 0 < self._waiting_since_event == len(self.case.history.events)
+        return 0 < self._waiting_since_event == self._event_count()
 
     def __call__(self, is_waiting: bool = False) -> RepairStatus | None:
         """Open a case, or advance it by only one cycle, so that a halt order is seen promptly."""
@@ -39,7 +39,7 @@ class DebuggerRepairHook:
                     return None
                 progress = self._run_cycle()
                 if progress.state == "needs_operator":
-                    self._waiting_since_event = len(self.case.history.events)
+                    self._waiting_since_event = self._event_count()
                 else:
                     self._waiting_since_event = 0
         except (SpineError, OSError) as error:
@@ -47,6 +47,9 @@ class DebuggerRepairHook:
             self._waiting_since_event = 0
         self._is_open = progress.state in ("in_progress", "needs_operator")
         return progress
+
+    def _event_count(self) -> int:
+        return sum(not isinstance(event, Handled) for event in self.case.history.events)
 
     def _run_cycle(self) -> RepairStatus:
         case, history = self.case, self.case.history

@@ -1,6 +1,5 @@
 """A twin: a rig folder whose hardware is simulated."""
 
-import itertools
 import json
 import shutil
 import subprocess
@@ -13,8 +12,12 @@ from typing import Any, Self, cast
 
 from spine_lab.adapters import Host, Reply, Workspace
 from spine_lab.adapters.connection import Connection
+from spine_lab.adapters.operator import VERBS
 from spine_lab.assembly.building import build_profile
+from spine_lab.assembly.resuming import Injections, Place, place_for
 from spine_lab.assembly.scenario import Scenario, load_scenario
+from spine_lab.debug.events import Handled
+from spine_lab.debug.journals import Journals
 from spine_lab.debug.known_good import record_known_good
 from spine_lab.engine.data import shipped
 from spine_lab.engine.errors import InputError, choose
@@ -39,6 +42,8 @@ SETTLE_S = 0.3
 class Twin:
     """A simulated rig, kept in a folder of real files."""
 
+    _injections: Injections | None = None
+
     def __init__(
         self,
         rig: str | Path | None = None,
@@ -59,6 +64,8 @@ class Twin:
             physics: `mujoco` or `pybullet`.
             seed: Deals out serials, ports, the wrong values of faults, and noise.
             folder: Where to make it, which must be new or empty. By default, under ./rigs.
+                After a kernel's restart, a notebook cell that names none gets its twin back if
+                that has an open case.
         """
         refuse_if_ambiguous(rig or "")
         if isinstance(scenario, str | Path):
@@ -70,8 +77,11 @@ class Twin:
         if scenario and rig_folder(scenario.rig).resolve() != source:
             raise InputError(f"scenario {scenario.name} is for the {scenario.rig}, not the {name}")
         engine = choose(physics, ENGINES, "physics")
-        numbered = (Path("rigs", f"{name}-{number}") for number in itertools.count(1))
-        self.folder = Path(folder or next(path for path in numbered if not path.exists())).resolve()
+        recipe = str(source), scenario.faults if scenario else (), engine, seed
+        place = Place(Path(folder).resolve()) if folder else place_for(name, recipe)
+        self.folder, self._injections = place.folder, Injections(place)
+        if place.is_resumed:
+            return
         with new_folder(self.folder) as draft:
             if not is_shipped:
                 load_rig(rig)  # So that a mistake is reported at the user's own file.
@@ -85,6 +95,7 @@ class Twin:
             with TwinSession(draft) as stage:
                 for fault in scenario.faults if scenario else ():
                     fault.inject(stage)
+        place.claim()
 
     @classmethod
     def open(cls, folder: str | Path) -> Self:
@@ -136,6 +147,9 @@ class Twin:
     ) -> None:
         """Inject a fault of `spine_lab.catalogue`, perhaps at another size or recurrence."""
         fault = find_fault(self.state.rig, kind, target).at(severity, every_s)
+        if self._injections and self._injections.is_repeated(fault, every_s):
+            print(f"{fault.kind} {fault.target} was injected before the restart, so not again.")
+            return
         with self._remote() as remote:
             if remote:
                 remote.call("inject", kind, target, severity, every_s)
@@ -144,12 +158,20 @@ class Twin:
             fault.inject(stage)
 
     def do(self, verb: str, part: str) -> Reply:
-        """Do one thing to one part, as an operator would."""
+        """Do one thing to one part, or to the `computer`. An open case has it in its history."""
+        return self.do_for(Journals(self.folder), verb, part)
+
+    def do_for(self, cases: Journals, verb: str, part: str) -> Reply:
+        """Do that for some cases, such as those of a rig that this twin stands in for."""
         with self._remote() as remote:
             if remote:
-                return cast(Reply, remote.call("do", verb, part))
-        with self.stage() as stage:
-            return operator_actions.handle(stage.world, verb, part)
+                reply = cast(Reply, remote.call("do", verb, part))
+            else:
+                with self.stage() as stage:
+                    reply = operator_actions.handle(stage.world, verb, part)
+        verb = choose(verb.replace("-", "_"), VERBS, "verb")
+        cases.note(Handled(verb=verb, part=part.strip().lower(), **vars(reply)))
+        return reply
 
     def move(self, arm: str, pose: str | Mapping[str, float]) -> None:
         """Move a leader, or a follower whose torque is off, by hand, and return once it is there.

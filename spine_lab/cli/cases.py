@@ -38,6 +38,8 @@ def _outcome(status: Status, folder: Path, is_right: bool, lead: str = "") -> Ou
             hint = f"Do it with: spine-lab twin do {bench} {action}\n{hint}"
     else:
         hint = f"After a repair of your own: spine-lab debug after-fix {place}"
+    if status.can_retry and not status.next:
+        hint += f"\nTo be offered the same steps and edits again: spine-lab debug retry {place}"
     return Outcome(status.as_json() | {"hint": hint}, f"{lead}{status}\n\n{hint}", is_right)
 
 
@@ -56,10 +58,11 @@ def debug() -> None:
 
 @debug.command()
 @folder_argument
+@click.option("--afresh", is_flag=True, help="Store the open case, and begin a new one.")
 @model_options
-def start(folder: Path, **agent: Any) -> Outcome:
+def start(folder: Path, afresh: bool, **agent: Any) -> Outcome:
     """Open a case, or take up the open one, and run a cycle."""
-    status = Case(rig_in(folder), **agent).start()
+    status = Case(rig_in(folder), **agent).start(afresh)
     return _outcome(status, folder, status.ready)
 
 
@@ -85,6 +88,24 @@ def proceed(folder: Path, done: bool, cant: bool, answer: str, **agent: Any) -> 
         raise InputError("give one of: --done, --cant, --answer TEXT")
     status = Case(rig_in(folder), **agent).proceed(done=not cant, answer=answer)
     return _outcome(status, folder, status.ready)
+
+
+@debug.command()
+@folder_argument
+@model_options
+def retry(folder: Path, **agent: Any) -> Outcome:
+    """Offer again all that was refused, undone, or done to no effect."""
+    status = Case(rig_in(folder), **agent).retry()
+    return _outcome(status, folder, status.ready)
+
+
+@debug.command("record-step")
+@folder_argument
+@click.argument("verb")
+@click.argument("part")
+def record_step(folder: Path, verb: str, part: str) -> Outcome:
+    """Say that you did something to a part unasked, for the history and the report."""
+    return _outcome(Case(rig_in(folder)).record_step(verb, part), folder, True)
 
 
 @debug.command()

@@ -53,11 +53,12 @@ class Briefing:
         return [step for step in self.steps if step.target in parts and step.kind == "step"]
 
     def tried(self, proposal: Proposal) -> int:
-        """Count how often a proposal has been carried out, or refused, in this case."""
+        """Count how often a proposal has been carried out, or refused, since any retry."""
+        history = self.history.since_the_last_retry()
         if proposal.edit:
-            made = sum(event.edit == proposal.edit for event in self.history.all(Edited))
-            return made or int(proposal.edit in self.history.tried_edits())
-        performed = self.history.all(Performed)
+            made = sum(event.edit == proposal.edit for event in history.all(Edited))
+            return made or int(proposal.edit in history.tried_edits())
+        performed = history.all(Performed)
         return sum(event.proposal.step_key == proposal.step_key for event in performed)
 
     def put_to(self, chooser: Chooser) -> Diagnosed:

@@ -3,17 +3,28 @@
 import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 from spine_lab.adapters import Reply, Workspace
 from spine_lab.adapters.connection import Connectable
+from spine_lab.adapters.operator import COMPUTER, VERBS
 from spine_lab.debug import help_request
 from spine_lab.debug.briefing import Chooser
 from spine_lab.debug.case_runner import CaseRunner
 from spine_lab.debug.closing import close, edits_since
-from spine_lab.debug.events import EVENTS, Closed, ClosedOut, Diagnosed, Event, Observed, Opened
+from spine_lab.debug.events import (
+    Closed,
+    ClosedOut,
+    Diagnosed,
+    Edited,
+    Event,
+    Handled,
+    Observed,
+    Opened,
+    Retried,
+)
 from spine_lab.debug.examination import Examination
 from spine_lab.debug.history import History
+from spine_lab.debug.journals import Journals
 from spine_lab.debug.memory import Memory
 from spine_lab.debug.secrets import Secrets
 from spine_lab.debug.status import Status
@@ -27,7 +38,7 @@ from spine_lab.profile import load_profile
 MAX_REPAIRS = 60
 """How many proposals `auto` carries out before it stops."""
 
-_RESUME = "The case stays open: `debug after-fix` takes it up, with or without a model."
+_RESUME = "The case stays open: another cycle takes it up, with or without a model."
 
 
 def check(rig: Connectable) -> Status:
@@ -66,12 +77,12 @@ class Case:
             raise InputError("give a model or a diagnoser, not both")
         self.rig, self._diagnoser, self._hint = rig, diagnoser, hint
         self._model, self._budget = open_model(model) if model else None, budget or Budget()
-        self._journals: dict[Path, Journal[Event]] = {}
+        self.journals = Journals(rig.folder)
 
     @property
     def journal(self) -> Journal[Event]:
         """The journal of the latest case, or the empty one of the first."""
-        return self._journal(max(self._numbers(), default=1))
+        return self.journals.latest
 
     @property
     def history(self) -> History:
@@ -86,7 +97,7 @@ class Case:
         diagnosed = latest if isinstance(latest, Diagnosed) else None
         proof = history.verified
         if proof and (stale := edits_since(self.rig.folder, proof)):
-            return Status(findings=[stale], note="Run another cycle: `debug after-fix`.")
+            return Status(findings=[stale], note="Run another cycle, on the files as they are.")
         ended = history.last(ClosedOut)
         proposal = None if ended else history.proposal
         note = ""
@@ -105,12 +116,18 @@ class Case:
             covered=closed.covered,
             not_covered=closed.not_covered,
             command=self._corrected_command(history),
+            can_retry=history.can_retry,
             note=note,
             help_request=str(request) if diagnosed and request.exists() else None,
         )
 
-    def start(self) -> Status:
-        """Open a case, or take up the open one, and run a cycle."""
+    def start(self, afresh: bool = False) -> Status:
+        """Open a case, or take up the open one, and run a cycle.
+
+        With `afresh`, the open one is stored as it stands, and a new one knows nothing of it.
+        """
+        if afresh and self.history.events:
+            self.closeout()
         with self._working(may_open=True) as work:
             work.verify()
             return self.status
@@ -138,6 +155,29 @@ class Case:
             work.reply(proposal, Reply(done, work.secrets.redact(answer)))
             return self.status
 
+    def retry(self) -> Status:
+        """Offer again all that was refused, undone, or done to no effect."""
+        with self._working() as work:
+            if not work.history.can_retry:
+                raise InputError("nothing has been refused, undone or done in vain")
+            work.journal.append(Retried())
+            if isinstance(work.history.last(Observed, Edited), Edited):
+                work.cycle()
+            work.settle()
+            return self.status
+
+    def record_step(self, verb: str, part: str) -> Status:
+        """Say that you did something to a part unasked. The next cycle shows whether it helped."""
+        parts = [*load_profile(self.rig.folder / "profile").parts, COMPUTER]
+        step = Handled(
+            verb=choose(verb.replace("-", "_"), VERBS, "verb"), part=choose(part, parts, "part")
+        )
+        with locked(self.rig.folder):
+            if not self.history.is_open:
+                raise InputError(f"{self.rig.folder}: no case is open; start one first")
+            self.journal.append(step)
+        return self.status
+
     def carry_out(self) -> Status:
         """Put the proposal to the operator, and act on the reply. A twin's always agrees."""
         with self._working() as work:
@@ -162,14 +202,14 @@ class Case:
             return self.status
 
     def undo(self) -> Status:
-        """Undo the latest edit that still stands. It will not be proposed again."""
+        """Undo the latest edit that still stands. It is not proposed again until a `retry`."""
         with self._working() as work:
             if not (standing := work.history.standing_edits()):
                 raise InputError("this case has made no edit that could be undone")
             last = standing[-1]
             edit = work.history.inverse_of(last)
             work.edit(edit, last.cause, is_trial=False, undoes=last.number)
-        return Status(note=f"Undid edit {last.number}:\n{edit.diff()}")
+        return Status(note=f"Undid edit {last.number}:\n{edit.diff()}", can_retry=True)
 
     def finish(self) -> Status:
         """Close the case, if its last cycle passed and a hands-free watch finds nothing."""
@@ -211,7 +251,7 @@ class Case:
             if not work.history.events or work.history.last(ClosedOut):
                 if not may_open:
                     raise InputError(f"{folder}: no case is open; begin with `debug start`")
-                journal = self._journal(max(self._numbers(), default=0) + 1)
+                journal = self.journals.next
                 journal.append(Opened(rig=work.profile.identity.name))
                 work = CaseRunner(folder, connection, journal, *agent)
             yield work
@@ -253,11 +293,3 @@ class Case:
             return "run a cycle with `debug after-fix`, or close with `debug finish`"
         how = "debug after-fix --apply" if proposal.edit else "debug continue --done"
         return f"next is: {proposal.text} Then `{how}`"
-
-    def _numbers(self) -> list[int]:
-        found = (self.rig.folder / "cases").glob("*/journal.jsonl")
-        return [int(path.parent.name) for path in found if path.parent.name.isdecimal()]
-
-    def _journal(self, number: int) -> Journal[Event]:
-        path = self.rig.folder / "cases" / f"{number:03}" / "journal.jsonl"
-        return self._journals.setdefault(path, Journal(path, EVENTS))

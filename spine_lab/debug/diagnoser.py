@@ -170,7 +170,7 @@ class Diagnoser:
             return None
         causes = self._editable(on_suspicion=True)
         edits = [cause.edit for cause in causes if cause.edit]
-        lately = self._history.since_the_last_repair().all(Tried)
+        lately = self._history.since_the_last_repair().since_the_last_retry().all(Tried)
         with_all = [event for event in lately if set(edits) <= set(event.edits)]
         # One that helped may have been killed before it was narrowed down, so it gets another go.
         if not edits or len(with_all) > 1 or any(event.not_passed for event in with_all):
@@ -192,10 +192,11 @@ class Diagnoser:
         edit = cause.edit if cause.part == WORKSPACE else None
         if edit and (edit.file, edit.old, edit.new) in reversed_corrections:
             return True
-        made = [e for e in self._history.all(Edited) if e.cause == cause.id and not e.is_trial]
-        refused = any(cause.edit in e.proposal.edits for e in self._history.all(Performed))
+        lately = self._history.since_the_last_retry()
+        made = [e for e in lately.all(Edited) if e.cause == cause.id and not e.is_trial]
+        refused = any(cause.edit in e.proposal.edits for e in lately.all(Performed))
         undone = any(event.undoes for event in made)
-        if cause.is_a_guess and cause.edit in self._history.tried_edits():
+        if cause.is_a_guess and cause.edit in lately.tried_edits():
             return True
         return refused or undone or len(made) >= MAX_ATTEMPTS
 
@@ -248,7 +249,12 @@ class Diagnoser:
             if event.proposal.target == COMPUTER:
                 step = event.proposal.text.rstrip(".")
             outcome = f"Done: {step}" if event.done else f"Could not be done: {step}"
+            if event.proposal.edit:
+                outcome = f"Rejected: {step}"
             yield f"{outcome} ({event.answer})." if event.answer else f"{outcome}."
+        for edited in self._history.all(Edited):
+            if edited.undoes and not edited.is_trial:
+                yield f"Undone: edit {edited.edit.file}."
         for cause in self._causes.values():
             if cause.part == WORKSPACE and not cause.edit:
                 yield f"Could not be tried: {cause.text}."

@@ -150,6 +150,34 @@ class Performed(BaseModel, frozen=True):
     answer: str = ""
 
 
+class Handled(BaseModel, frozen=True):
+    """The operator did something to a part, or looked at it, whether or not that was proposed."""
+
+    event: Literal["handled"] = "handled"
+    verb: Verb
+    part: str
+    done: bool = True
+    answer: str = ""
+
+
+class Mended(BaseModel, frozen=True):
+    """Some failures are gone in the observation that follows, and no proposal did that."""
+
+    event: Literal["mended"] = "mended"
+    cause: Id
+    text: str
+    """The likeliest cause in words or, if none is known, the failure."""
+    repair: str
+    """Such as `reseat control_cable` or `edit launch.py`. It is empty if none is on record."""
+    findings: list[Id]
+
+
+class Retried(BaseModel, frozen=True):
+    """The operator asked for all that was refused, undone or done in vain to be offered again."""
+
+    event: Literal["retried"] = "retried"
+
+
 class Tried(BaseModel, frozen=True):
     """A cycle ran with some edits, after which the files were put back."""
 
@@ -203,6 +231,9 @@ Event = (
     | Consulted
     | Diagnosed
     | Performed
+    | Handled
+    | Mended
+    | Retried
     | Tried
     | Edited
     | Written

@@ -6,13 +6,17 @@ from typing import TypeVar
 from spine_lab.debug.edits import Edit
 from spine_lab.debug.events import (
     Closed,
+    ClosedOut,
     Consulted,
     Diagnosed,
     Edited,
     Event,
+    Handled,
+    Mended,
     Observed,
     Performed,
     Proposal,
+    Retried,
     Tried,
 )
 from spine_lab.devices.findings import Id, failures
@@ -37,6 +41,14 @@ class History:
     def last(self, *kinds: type[E]) -> E | None:
         """Return the latest event that is of any of `kinds`."""
         return next((event for event in reversed(self.events) if isinstance(event, kinds)), None)
+
+    def after(self, event: Event) -> "History":
+        """Return the events that follow one."""
+        return History(self.events[self._index(event) + 1 :])
+
+    def since_the_last_retry(self) -> "History":
+        """Return the events whose refusals and vain repairs still count against a proposal."""
+        return self.after(retried) if (retried := self.last(Retried)) else self
 
     @property
     def cycles(self) -> list[Observed]:
@@ -65,6 +77,25 @@ class History:
     def closed(self) -> bool:
         """Whether the case was closed, and nothing has happened to the rig since."""
         return isinstance(self.last(Closed, Observed, Edited), Closed)
+
+    @property
+    def is_open(self) -> bool:
+        """Whether the case has begun, and is neither closed nor stored."""
+        return bool(self.events) and not (self.closed or self.last(ClosedOut))
+
+    @property
+    def can_retry(self) -> bool:
+        """Whether something was refused, undone or done in vain, which could be offered again."""
+        lately = self.since_the_last_retry()
+        steps = [e for e in lately.all(Performed) if e.proposal.kind != "question" or not e.done]
+        return (
+            self.is_open
+            and not self.verified
+            and (
+                any(not (event.done and lately.helped(event)) for event in steps)
+                or any(event.undoes and not event.is_trial for event in lately.all(Edited))
+            )
+        )
 
     @property
     def has_seen_a_fault_come_and_go(self) -> bool:
@@ -107,11 +138,32 @@ class History:
         """Return each edit that has been on trial, in the order in which they first were."""
         return list(dict.fromkeys(edit for event in self.all(Tried) for edit in event.edits))
 
+    def steps_done(self) -> list[Proposal]:
+        """Return the proposed repairs that the operator has reported done."""
+        return [e.proposal for e in self.all(Performed) if e.done and e.proposal.kind == "step"]
+
+    def own_steps(self) -> list[Handled]:
+        """Return the repairs that the operator has made, other than those."""
+        asked = {(step.verb, step.target) for step in self.steps_done()}
+        repairs = (event for event in self.all(Handled) if event.done and event.verb != "inspect")
+        return [event for event in repairs if (event.verb, event.part) not in asked]
+
+    def changed_by_hand(self, observed: Observed) -> list[str]:
+        """List the files that the next observation finds changed, though the case left them."""
+        earlier = next((o for o in reversed(self.all(Observed)) if o.digests), None)
+        if not (earlier and observed.digests):
+            return []
+        found = earlier.digests | observed.digests
+        for event in reversed(self.after(earlier).all(Edited)):
+            found[event.edit.file] = event.before
+        return sorted(path for path, digest in earlier.digests.items() if found[path] != digest)
+
     def since_the_last_repair(self) -> "History":
         """Return the events after the latest step that was done, or edit that was not a trial."""
         for index, event in reversed(list(enumerate(self.events))):
             is_step = isinstance(event, Performed) and event.done and event.proposal.kind == "step"
-            if is_step or (isinstance(event, Edited) and not event.is_trial):
+            is_own = isinstance(event, Mended) and event.repair
+            if is_step or is_own or (isinstance(event, Edited) and not event.is_trial):
                 return History(self.events[index + 1 :])
         return self
 
@@ -138,13 +190,16 @@ class History:
         return not passed.isdisjoint(self.failing_before(change))
 
     def fixes(self) -> Iterator[tuple[Id, str]]:
-        """Yield the cause and the repair of each edit that stands, and each step that helped."""
+        """Yield the cause and the repair of each edit that stands, and each repair that helped."""
         for edited in self.standing_edits():
             yield edited.cause, edited.edit.diff()
         for event in self.all(Performed):
             is_step = event.done and event.proposal.kind == "step"
             if is_step and self.helped(event) and not self._came_back(event):
                 yield event.proposal.cause, f"{event.proposal.verb} {event.proposal.target}"
+        for mended in self.all(Mended):
+            if mended.repair and not self._came_back(mended):
+                yield mended.cause, mended.repair
 
     def _came_back(self, change: Event) -> bool:
         """Say whether a part that failed before a change failed again in a later watch."""

@@ -113,7 +113,7 @@ def offered(evidence: Evidence) -> list[Action]:
 def spent(profile: Profile, history: History) -> set[tuple[str, str]]:
     """Return the verb and the part of each step that is not worth asking for again."""
     impossible, tried = set(), list[Proposal]()
-    for event in history.events:
+    for event in history.since_the_last_retry().events:
         if isinstance(event, Observed) and tried:
             innocent = cleared(profile, event.findings)
             tried = [proposal for proposal in tried if proposal.cause not in innocent]
@@ -133,7 +133,7 @@ def revise(profile: Profile, history: History, priors: Mapping[Id, float]) -> di
     """
     by_step = {action.key: action for action in actions(profile)}
     revised: dict[Id, float] = {}
-    for event in history.events:
+    for event in history.since_the_last_retry().events:
         if isinstance(event, Observed) and revised:
             for cause in cleared(profile, event.findings):
                 revised.pop(cause, None)

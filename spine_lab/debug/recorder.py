@@ -16,6 +16,7 @@ from spine_lab.debug.examination import Examination
 from spine_lab.debug.history import History
 from spine_lab.debug.known_good import mode_for_a_copy
 from spine_lab.debug.memory import Memory
+from spine_lab.debug.own_repairs import own_repairs
 from spine_lab.devices.findings import Id, failures
 from spine_lab.engine.errors import InputError
 from spine_lab.engine.journal import Journal
@@ -56,7 +57,9 @@ class Recorder(Examination):
         return observed, context
 
     def record(self, observed: Observed, context: CheckContext) -> None:
-        """Journal an observation, and the bindings that it changed."""
+        """Journal an observation, the bindings that it changed, and the operator's own repairs."""
+        for mended in own_repairs(self.profile, self.history, observed):
+            self.journal.append(mended)
         for rebound in context.rebound:
             self.journal.append(rebound)
         if context.rebound:

@@ -32,6 +32,8 @@ class Status(BaseModel, frozen=True):
     """On a rig that was made from a command: that command, if the case has corrected it."""
     help_request: str | None = None
     """If a cause is unknown, or nothing is left to try: a file to paste into a forum."""
+    can_retry: bool = False
+    """Whether something was refused, undone or done in vain, which `retry` would offer again."""
     note: str = ""
 
     @classmethod
@@ -125,6 +127,7 @@ class Status(BaseModel, frozen=True):
             "not_covered": self.not_covered,
             "command": self.command,
             "help_request": self.help_request,
+            "can_retry": self.can_retry,
             "note": self.note,
         }
 

@@ -16,6 +16,7 @@ from spine_lab.debug.recorder import Recorder
 from spine_lab.debug.verify.pipeline import Pipeline
 from spine_lab.devices.findings import Id, failures
 from spine_lab.engine.errors import InputError
+from spine_lab.profile.software import Software
 
 
 class _InconclusiveError(Exception):
@@ -42,7 +43,9 @@ class Trials:
             if others := self._that_fit(earlier, beside=proposal.edit):
                 self._keep_what_is_needed(proposal, [proposal.edit, *others])
         except _InconclusiveError as stopped:
-            self._case.record(*stopped.args)
+            observed, context = stopped.args
+            digests = Software(self._case.workspace, self._case.profile).digests()  # As put back.
+            self._case.record(observed.model_copy(update={"digests": digests}), context)
 
     def review(self) -> None:
         """Once the rig works, try it without each revert that was made before the last repair."""

@@ -19,7 +19,9 @@ _RENEWS: dict[Verb, tuple[str, ...]] = {
 
 
 def verbs_for(rig: RigModel, part: str) -> list[Verb]:
-    """List what can be done to a part."""
+    """List what can be done to a part, or to the computer."""
+    if part == COMPUTER:
+        return ["inspect", "configure"]
     kind, twin = rig.parts[part].kind, rig.twin_of(part)
     verbs: list[Verb] = ["inspect"]
     if kind in PLUGGABLE:
@@ -62,12 +64,11 @@ def handle(world: World, verb: str, part: str) -> Reply:
         InputError: There is no such part, or that cannot be done to it.
     """
     rig, verb = world.rig, choose(verb.replace("-", "_"), VERBS, "verb")
-    if (verb, part) == ("configure", COMPUTER):
-        had_taken, world.state.taken_ports = world.state.taken_ports, []
-        return Reply(True) if had_taken else Reply(False, "a twin's operator changes no software")
-    part = choose(part, rig.parts, "part")
+    part = choose(part, [*rig.parts, COMPUTER], "part")
     if verb not in (fitting := verbs_for(rig, part)):
         raise InputError(f"cannot {verb} {part}; choose from: {', '.join(fitting)}")
+    if part == COMPUTER:
+        return _at_the_computer(world, verb)
     if verb == "inspect":
         return Reply(True, look(rig, part, world.state.parts[part]))
     reply = _take_a_spare(world, part) if verb == "replace" else Reply(True)
@@ -88,6 +89,15 @@ def handle(world: World, verb: str, part: str) -> Reply:
     world.update(part, **{field: getattr(new, field) for field in _renewed(rig, verb, part)})
     _switch_off_and_on(world, verb, part)
     return reply
+
+
+def _at_the_computer(world: World, verb: Verb) -> Reply:
+    """List the programs that an earlier run has left behind, or end them."""
+    ports = ", ".join(map(str, world.state.taken_ports))
+    if verb == "inspect":
+        return Reply(True, f"a stray program listens on port {ports}" if ports else "idle")
+    world.state.taken_ports = []
+    return Reply(True) if ports else Reply(False, "a twin's operator changes no software")
 
 
 def _renewed(rig: RigModel, verb: Verb, part: str) -> list[str]:

@@ -31,6 +31,39 @@ def passages(history: History, since: int = 0) -> Iterator[Passage]:
             yield passage
 
 
+@dataclass(frozen=True)
+class Repair:
+    """A cause in words, with the step or else the diff that cured it."""
+
+    cause: str
+    step: str = ""
+    diff: str = ""
+
+
+def repairs(history: History) -> list[Repair]:
+    """Return each repair of a case, whoever made it, and what went away with none on record."""
+    suspects = (s for diagnosed in history.all(events.Diagnosed) for s in diagnosed.suspects)
+    mended = history.all(events.Mended)
+    texts = {s.id: s.text for s in suspects} | {event.cause: event.text for event in mended}
+    found = []
+    for cause, repair in history.fixes():
+        text = texts.get(cause, cause)
+        is_diff = repair.startswith("--- ")
+        found.append(Repair(text, diff=repair) if is_diff else Repair(text, _in_words(repair)))
+    found += [Repair(e.text, "went away, with no repair on record") for e in mended if not e.repair]
+    return list(dict.fromkeys(found))
+
+
+def step_in_words(verb: str, part: str) -> str:
+    """Return such as `power on the left follower`."""
+    return f"{display_name(verb)} the {display_name(part)}"
+
+
+def _in_words(repair: str) -> str:
+    verb, _, target = repair.partition(" ")
+    return f"an edit by hand to {target}" if verb == "edit" else step_in_words(verb, target)
+
+
 def as_text(history: History, since: int = 0) -> str:
     """Return those descriptions as plain text."""
     lines = []
@@ -66,7 +99,9 @@ def describe(event: events.Event, before: History, whole: History) -> Passage | 
             )
             if event.watched_s:
                 name += f", then {event.watched_s:g} s hands-free"
-            return Passage(f"{name}. {status.headline}", status)
+            files = ", ".join(before.changed_by_hand(event))
+            changed = f", with {files} changed outside the debugger" if files else ""
+            return Passage(f"{name}{changed}. {status.headline}", status)
         case events.Consulted():
             used = f"{event.usage.requests} requests, {event.usage.tokens:,} tokens"
             refused = "".join(f" Sent back: {refusal}." for refusal in event.refusals)
@@ -76,6 +111,16 @@ def describe(event: events.Event, before: History, whole: History) -> Passage | 
             if not event.done:
                 outcome = f"Not done: {event.answer}." if event.answer else "Not done."
             return Passage(f"Operator: {event.proposal.text} {outcome}", why=event.proposal.why)
+        case events.Handled():
+            outcome = event.answer or "done"
+            outcome = outcome if event.done else f"not done, as {outcome}"
+            return Passage(f"By hand: {step_in_words(event.verb, event.part)}: {outcome}.")
+        case events.Mended():
+            if not event.repair:
+                return Passage(f"Went away, with no repair on record: {event.text}.")
+            return Passage(f"Mended by hand: {event.text}. Repair: {_in_words(event.repair)}.")
+        case events.Retried():
+            return Passage("Asked for the same steps and edits to be offered again.")
         case events.Tried():
             failed = ", ".join(str(finding.id) for finding in failures(event.not_passed))
             outcome = f"Failed: {failed}" if failed else "No check failed"

@@ -13,6 +13,7 @@ from spine_lab.engine.errors import choose
 from spine_lab.study import results, study, tables
 from spine_lab.study.store import REAL
 from spine_lab.ui.figures import MARKERS, new_figure
+from spine_lab.ui.interrupts import interruptible
 
 _TITLES = {
     "oss": "OSS",
@@ -75,7 +76,8 @@ class Study(study.Study):
         self, out: str | Path | None = None, *, workers: int | None = None, executor: Any = None
     ) -> Results:
         """Run the trials that `out` lacks, on `workers` processes or on a Dask client."""
-        return cast(Results, super().run(out, workers=workers, executor=executor))
+        with interruptible("The trials that had ended are stored. Run it again, and it resumes."):
+            return cast(Results, super().run(out, workers=workers, executor=executor))
 
 
 def _bars(summary: pd.DataFrame, score: str) -> tuple[Any, Any]:

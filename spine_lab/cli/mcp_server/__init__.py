@@ -32,7 +32,7 @@ def make_server(folder: Path, hint: bool = True) -> MCPServer[Any]:
     is_set = Assignment.is_set_in(folder)
     if (folder / RIG_FILE).is_file() or (folder / WORLD_FILE).is_file():
         tools += [rig.scan, rig.run_cycle, rig.case_status, rig.read_evidence, rig.search_evidence]
-        tools += [rig.propose_step, rig.propose_edit, rig.carry_out, rig.close_case]
+        tools += [rig.propose_step, rig.propose_edit, rig.carry_out, rig.retry, rig.close_case]
         instructions += " To debug this folder's robot rig, begin with run_cycle."
     elif not is_set:
         tools.append(rig.scan)

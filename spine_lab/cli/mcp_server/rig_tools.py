@@ -110,6 +110,13 @@ class RigTools:
             said = "The edit was tried, and not kept: it was not shown to make a check pass."
         return self._shown(status, f"{said}\n")
 
+    def retry(self) -> str:
+        """Allow again each step and edit that was refused, undone, or done to no effect.
+
+        Call it only if the user says that one was refused by mistake, or not really done.
+        """
+        return self._shown(self._on_a_twin("retry").retry())
+
     def close_case(self) -> str:
         """Close the case. That works only if the last cycle passed, and a long watch finds nothing.
 

@@ -79,10 +79,9 @@ def _edit(
         raise Refused(f"`old` must stand once in {path}, not {text.count(old)} times, and change")
     edit = Edit.between(path, text, text.replace(old, new), evidence.secrets)
     demand_modest(edit, f"{text}\n{shown(evidence.known_good, evidence).get(path, '')}")
-    tried = [e.edit for e in history.all(Edited)] + [
-        e.proposal.edit for e in history.all(Performed)
-    ]
-    if edit in tried or edit in history.since_the_last_repair().tried_edits():
+    lately = history.since_the_last_retry()
+    tried = [e.edit for e in lately.all(Edited)] + [e.proposal.edit for e in lately.all(Performed)]
+    if edit in tried or edit in lately.since_the_last_repair().tried_edits():
         raise Refused("that edit has been made or refused before")
     same = diagnosed.proposal if diagnosed.proposal and diagnosed.proposal.edit == edit else None
     return Proposal(

@@ -9,7 +9,7 @@ from spine_lab.adapters.operator import display_name
 from spine_lab.debug import playbook
 from spine_lab.debug.analysts.report import Evidence
 from spine_lab.debug.edits import as_diff
-from spine_lab.debug.events import Diagnosed, Edited, Performed, Tried
+from spine_lab.debug.events import Diagnosed, Edited, Handled, Performed, Retried, Tried
 from spine_lab.debug.history import History
 from spine_lab.debug.status import Status
 from spine_lab.profile.profile import CATEGORIES
@@ -71,6 +71,11 @@ def _brief(
         if isinstance(event, Performed):
             outcome = event.answer or ("done" if event.done else "could not be done")
             yield f"- {event.proposal.verb} {event.proposal.target}: {outcome}"
+        elif isinstance(event, Handled):
+            outcome = event.answer or "done"
+            yield f"- The operator reports: {event.verb} {event.part}: {outcome}"
+        elif isinstance(event, Retried):
+            yield "- The operator asks for all of the above to be offered again, where it may help."
         elif isinstance(event, Edited):
             yield event.edit.diff()
         elif isinstance(event, Tried):
