@@ -8,6 +8,7 @@
 Each name is loaded when it is first used, so that the import itself costs nothing.
 """
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -188,3 +189,16 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return __all__
+
+
+def _register_displays() -> None:
+    """In a notebook, show a graph as its map. Its own class is in a layer below the views."""
+    if shell := "IPython" in sys.modules and sys.modules["IPython"].get_ipython():
+        shell.display_formatter.mimebundle_formatter.for_type_by_name(
+            "spine_lab.adapters.graph",
+            "SemanticGraph",
+            lambda graph: import_module("spine_lab.ui.missions.view").show_site(graph),
+        )
+
+
+_register_displays()

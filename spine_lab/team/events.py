@@ -25,6 +25,9 @@ class Began(_Event, frozen=True):
     text: str
     graph: dict[str, Any]
     robots: dict[str, str]
+    flying: list[str] = []
+    full_batteries_s: dict[str, float] = {}
+    """The robots that fly, and how long each one's full battery lasts."""
     settings: dict[str, str] = {}
     """Its `allocation`, and the name of its `model`."""
     goals: Goals | None = None

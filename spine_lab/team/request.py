@@ -46,6 +46,8 @@ def read_request(
         else describe(goals or given, team.prior, robots),
         graph={},
         robots={name: robot.platform for name, robot in robots.items()},
+        flying=[name for name, robot in robots.items() if robot.flies],
+        full_batteries_s={n: r.full_battery_s for n, r in robots.items() if r.full_battery_s},
         goals=goals,
         constraints=constraints,
     )

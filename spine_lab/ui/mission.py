@@ -1,61 +1,105 @@
 """Mission and FieldTwin, with their notebook displays and HTML report."""
 
+import itertools
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import Any
-
-import ipywidgets
+from typing import TYPE_CHECKING, Any, Self
 
 from spine_lab.assembly import field
 from spine_lab.engine.errors import InputError
 from spine_lab.engine.journal import Journal
 from spine_lab.study.recordings.trace import Trace
 from spine_lab.team import events, mission
+from spine_lab.team.request import Given
+from spine_lab.ui import browser
 from spine_lab.ui.arms import ArmReplay
-from spine_lab.ui.field_map import field_map
-from spine_lab.ui.mission_console import MissionConsole, ReplayPlayer
-from spine_lab.ui.mission_views import preview_events, render_snapshot, walls_of
-from spine_lab.ui.rendering import render_macro, save_page, styled
-from spine_lab.ui.snapshot import MissionSnapshot
+from spine_lab.ui.missions.site import walls_of
+from spine_lab.ui.missions.timeline import Timeline
+from spine_lab.ui.rendering import save_page
+
+# Widgets are imported late, so that a script or a command starts without IPython.
+if TYPE_CHECKING:
+    from spine_lab.ui.missions.console import MissionConsole
+    from spine_lab.ui.missions.view import MissionView
 
 
 class FieldTwin(field.FieldTwin):
     """A simulated world and team. As the last line of a notebook cell, it is their map."""
 
-    def _repr_html_(self) -> str:
-        snapshot = MissionSnapshot.of(preview_events(self))
-        return styled(render_macro("team.map", field_map(snapshot, snapshot, walls_of(self))))
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        from spine_lab.ui.missions.view import MissionView, preview
+
+        return MissionView(preview(self), walls_of(self), is_map_only=True).bundle_for(self)
 
 
 class Mission(mission.Mission):
     """A mission in words or goals. As the last line of a notebook cell, it is its console."""
 
+    is_running = False
+    """Whether a call of `run` is under way."""
+
     @cached_property
-    def console(self) -> MissionConsole:
-        """The mission box, the live map and charts, and the replay slider."""
+    def console(self) -> "MissionConsole":
+        """The mission box, the live map and charts, and the time cursor."""
+        from spine_lab.ui.missions.console import MissionConsole
+
         return MissionConsole(self)
 
+    def run(self, after_each_step: Callable[[], object] = lambda: None) -> Self:
+        """Run the mission to its end. A console that is on show follows it."""
+
+        def follow() -> None:
+            if "console" in vars(self):
+                self.console.follow()
+            after_each_step()
+
+        self.is_running = True
+        try:
+            return super().run(follow)
+        finally:
+            self.is_running = False
+            if "console" in vars(self):
+                self.console.refresh()
+
+    def start_over(self, text: Given) -> None:
+        """Become the team's next mission. If m.jsonl has been used, its journal is m-2.jsonl."""
+        if journal := self._journal and self._journal.path:
+            first = vars(self).setdefault("_first_journal", journal)
+            later = (first.with_stem(f"{first.stem}-{number}") for number in itertools.count(2))
+            journal = next(path for path in itertools.chain([first], later) if not path.exists())
+        settings = self._settings | {"journal": journal, "ask": self.ask, "tell": self.tell}
+        mission.Mission.__init__(self, self._goals_or(text), self.team, **settings)
+
     def report(self, path: str | Path) -> Path:
-        """Write the mission as one HTML file, and return its path."""
+        """Write the mission as one HTML file that opens offline, and return its path."""
         if not self.events:
             raise InputError("there is nothing to report; run the mission first")
-        last = MissionSnapshot.of(self.events)
-        body = render_macro("team.headline", last) + render_snapshot(
-            last, last, walls_of(self.team)
+        timeline = Timeline(self.events, walls_of(self.team))
+        state = {"value": {"mission": 0, "first": 0, "rows": timeline.rows}, "increment": {}}
+        return save_page(
+            path,
+            "mission.html",
+            title="Mission report",
+            tables=timeline.latest,
+            is_real=self.team.is_real,
+            view=browser.embed("mission.js", state | {"is_in_report": True}),
+            scripts=browser.scripts(),
         )
-        return save_page(path, "page.html", title="Mission report", text=self.text, body=body)
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         self.console.refresh()
-        return {**self.console.widget._repr_mimebundle_(**options), "text/plain": repr(self)}
+        return self.console.widget.bundle_for(self)
 
 
-def replay(journal: str | Path | Trace) -> ipywidgets.Widget | ArmReplay:
-    """Return a stored mission's map and charts, or a trace's arms, with a slider for the time."""
+def replay(journal: str | Path | Trace) -> "MissionView | ArmReplay":
+    """Return a stored mission's map and charts, or a trace's arms, with a time cursor."""
+    from spine_lab.ui.missions.view import MissionView
+
     if isinstance(journal, Trace):
         return ArmReplay.of_trace(journal)
     if not (history := Journal(Path(journal), events.EVENTS).events()):
         raise InputError(f"{journal}: there is no such journal")
-    player = ReplayPlayer([])
-    player.show(history)
-    return player.widget
+    if not isinstance(history[0], events.Began):
+        raise InputError(f"{journal}: it lacks the start of its mission")
+    return MissionView(history)

@@ -4,7 +4,7 @@ import pytest
 
 import spine_lab as sl
 from spine_lab.team import events
-from spine_lab.ui.snapshot import MissionSnapshot
+from spine_lab.ui.missions.timeline import Timeline
 
 WHILE_BLIND = ("ugv_navigate", "explore_to_node", "pick_up", "put_down", "recharge")
 TEXT = "Inspect door 1 and car 2."
@@ -71,7 +71,9 @@ def test_with_no_crew_it_shows_the_step_and_a_false_done_restores_nothing():
             mission.step()
 
     step(90)
-    assert "Release the emergency stop" in MissionSnapshot.of(mission.events).messages[-1].text
+    assert (
+        "Release the emergency stop" in Timeline(mission.events).latest["robot"]["spot_1"]["text"]
+    )
     case = sl.Case(team.rig("spot_1"))
     case.proceed(done=True)
     step(90)

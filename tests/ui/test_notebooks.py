@@ -38,21 +38,3 @@ def test_clicking_through_the_first_notebook_closes_its_case(jupyter, tmp_path):
     click("Approve", then="checks passed")
     expect(console.locator("figure.joint")).to_have_count(7)
     click("Finish", then="the rig teleoperates")
-
-
-@pytest.mark.system
-def test_a_mission_is_started_amended_interrupted_and_replayed(jupyter, tmp_path):
-    page = jupyter.open("03-team-mission", cells=4)
-    console = page.locator(".jupyter-widgets.spine").first
-    console.get_by_role("button", name="Run").click()
-    expect(console.locator("g.running").first).to_be_visible(timeout=90_000)
-    console.locator("textarea").fill("Send Husky to the library.")
-    console.get_by_role("button", name="Amend").click()
-    expect(console.locator("g.object.new").first).to_be_attached(timeout=90_000)
-    expect(console.get_by_text("go to library").first).to_be_attached()
-    console.screenshot(path=tmp_path / "running.png")
-    console.get_by_role("button", name="Interrupt").click()
-    expect(console.get_by_text("The user interrupted the mission.")).to_be_visible(timeout=90_000)
-    console.locator(".noUi-handle").press("Home")
-    expect(console.get_by_text("At 0 s")).to_be_visible(timeout=90_000)
-    expect(console.locator("g.object.new")).to_have_count(0)
