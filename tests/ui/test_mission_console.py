@@ -122,7 +122,12 @@ def test_a_finished_mission_keeps_its_arrows():
         task["place"]: [tasks[name]["place"] for name in task["after"] + task["upon"]]
         for task in tasks.values()
     }
-    assert before == {"road 1": [], "gate": ["road 1"], "library": ["gate"], "bicycle": ["library"]}
+    assert before == {
+        "road 1": [],
+        "gate": ["road 1"],
+        "library": ["gate"],
+        "a bicycle": ["library"],
+    }
 
 
 @pytest.mark.parametrize("seed", range(3))

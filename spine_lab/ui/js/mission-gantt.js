@@ -3,6 +3,9 @@ import { h } from "./dom.js";
 import { MARKS, badge, roundStep, taskName, textWidth } from "./mission-marks.js";
 import { whenChanged } from "./mission-tables.js";
 
+/** In less room than this, the chart scrolls, so that its labels can still be read. */
+const MIN_AXIS_PX = 620;
+
 export class Gantt {
   magnification = 1;
 
@@ -43,16 +46,17 @@ export class Gantt {
     // While a mission runs, its axis grows in steps, so that the bars do not crawl.
     const hasEnded = tables.at("mission").has("answer");
     const horizon = hasEnded ? Math.max(tables.end, 10) : 60 * 1.5 ** Math.max(0, Math.ceil(Math.log(tables.end / 60) / Math.log(1.5)));
-    this.scale = (this.room * this.magnification) / horizon;
+    this.scale = (Math.max(this.room, MIN_AXIS_PX) * this.magnification) / horizon;
     this.drawAxis(horizon, this.scale);
     this.drawBars(tables.at("attempt"), tables.at("task"), this.scale, horizon);
     for (const { el, start } of this.open) el.style.width = `${Math.max(0, end - start) * this.scale}px`;
+    for (const bar of this.bars) this.showStatus(bar, bar.start <= time && time < bar.end ? "running" : bar.status);
     this.drawStatus(tables.at("robot", time));
     this.highlight(selection, this.bars);
     for (const [name, { battery }] of this.rows) this.drawBattery(battery, tables.pose(name, time)?.battery);
     const x = time * this.scale;
     this.cursor.style.left = `${this.head + x}px`;
-    if (this.magnification > 1 && (this.isCursorSought || time !== this.time)) {
+    if (horizon * this.scale > this.room + 1 && (this.isCursorSought || time !== this.time)) {
       const offset = x - this.el.scrollLeft;
       if (this.isCursorSought || offset < 0 || offset > this.room) this.el.scrollLeft = x - this.room / 2;
     }
@@ -88,6 +92,12 @@ export class Gantt {
     }
   });
 
+  showStatus({ el }, status) {
+    if (el.dataset.status === status) return;
+    el.dataset.status = status;
+    el.querySelector("i")?.replaceChildren(MARKS[status]);
+  }
+
   drawBattery(el, percent) {
     const text = typeof percent === "number" ? `${percent}%` : "";
     if (el.textContent === text) return;
@@ -101,8 +111,8 @@ export class Gantt {
     const byRobot = Map.groupBy(attempts.values(), (attempt) => attempt.robot);
     for (const [name, { lane }] of this.rows) {
       const own = (byRobot.get(name) ?? []).sort((one, other) => one.start - other.start);
-      const label = (attempt) => `${MARKS[attempt.status]} ${taskName(tasks.get(attempt.task))}`;
-      const isShort = own.map((attempt) => ((attempt.end ?? horizon) - attempt.start) * scale < textWidth(label(attempt)) + 12);
+      const label = (attempt) => taskName(tasks.get(attempt.task));
+      const isShort = own.map((attempt) => ((attempt.end ?? horizon) - attempt.start) * scale < textWidth(label(attempt)) + 24);
       let half = "";
       const bar = (attempt, index) => {
         const { start, end, status, text = "" } = attempt;
@@ -110,11 +120,13 @@ export class Gantt {
         half = isShort[index] ? (half === "upper" ? "lower" : "upper") : "";
         const next = own[index + (isShort[index + 1] ? 2 : 1)];
         const room = half ? ((next?.start ?? horizon) - start) * scale - 4 : Infinity;
-        const words = [label(attempt), task.place, `${task.number}`].find((words) => textWidth(words) <= room);
-        const title = `${task.number}. ${taskName(task)}: ${status}, ${start} to ${end ?? "…"} s. ${text}`;
+        const endings = task.place.split(" ").map((_, first, words) => words.slice(first).join(" "));
+        const names = [label(attempt), ...endings.filter((ending, index) => !index || /^\p{L}{3}/u.test(ending))];
+        const words = [...names, `#${task.number}`].find((words) => textWidth(words) <= room);
+        const title = `#${task.number} ${taskName(task)}: ${status}, ${start} to ${end ?? "…"} s. ${text}`;
         const style = `left: ${start * scale}px; width: ${((end ?? start) - start) * scale}px`;
         const onclick = () => this.select({ task: attempt.task, robot: name });
-        const el = h("button.gantt-bar", { style, title, onclick, "data-status": status, "data-half": half }, words);
+        const el = h("button.gantt-bar", { style, title, onclick, "data-status": status, "data-half": half }, !half && h("i", {}, MARKS[status]), words);
         this.bars.push({ el, ...attempt });
         if (end === undefined) this.open.push({ el, start });
         return el;

@@ -27,9 +27,10 @@ export class TaskGraph {
   constructor({ select }) {
     this.select = select;
     this.lines = svg("svg");
+    this.key = h("p");
     this.grid = h("div.task-grid");
     this.loose = h("div.task-loose");
-    this.el = h("div.task-graph", { role: "group", "aria-label": "Task graph" }, this.grid, this.loose);
+    this.el = h("div.task-graph", { role: "group", "aria-label": "Task graph" }, this.key, this.grid, this.loose);
     this.resizing = new ResizeObserver(() => this.drawArrows());
     this.resizing.observe(this.grid);
   }
@@ -57,7 +58,8 @@ export class TaskGraph {
     const some = (isLinked) => [...this.boxes].filter(([name]) => cells.has(name) === isLinked).map(([, el]) => el);
     this.grid.replaceChildren(this.lines, ...some(true));
     this.grid.hidden = !cells.size;
-    const heading = tasks.size ? some(false).length && "In any order" : "The subtasks will appear here.";
+    this.key.textContent = [...new Set(arrows.map(({ isOrder }) => (isOrder ? "→ comes before" : "⇢ its result led to")))].join(",  ");
+    const heading = tasks.size ? some(false).length && "Not linked to another" : "The subtasks will appear here.";
     this.loose.replaceChildren(...(heading ? [h("p", {}, heading)] : []), ...some(false));
     this.drawArrows();
   });

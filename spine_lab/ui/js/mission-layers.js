@@ -73,14 +73,15 @@ export class MapLayers {
   /** Mark the nodes in sight, and name as many as there is room for: named places first. */
   drawNames = whenChanged((nodes, { width, height }, tables) => {
     const rank = ({ isStart, isFound, kind, label = "" }) =>
-      isStart ? 0 : kind === "region" ? (/\d{2}$/.test(label) ? 4 : 1) : isFound ? 2 : 3;
+      isStart ? 0 : kind === "region" ? (/\d$/.test(label) ? 4 : 1) : isFound ? 2 : 3;
     const inSight = [...nodes]
       .map(([name, node]) => ({ name, node, at: this.pixel(node.at), rank: rank(node) }))
       .filter(({ at: [x, y] }) => x > 0 && x < width && y > 0 && y < height)
       .sort((one, other) => one.rank - other.rank);
     const isCrowded = inSight.length > MAX_MARKERS;
-    const taken = isCrowded ? [] : inSight.map(({ at: [x, y] }) => [x - 4, y - 4, x + 4, y + 4]);
-    const gap = isCrowded ? 24 : 0;
+    const underTools = [[0, 0, 176, 34], [width - 36, 0, width, 84], [0, height - 26, 90, height]];
+    const taken = [...underTools, ...(isCrowded ? [] : inSight.map(({ at: [x, y] }) => [x - 2, y - 2, x + 2, y + 2]))];
+    const gap = isCrowded ? 24 : 3;
     const claim = (box) =>
       box[0] >= 0 && box[1] >= 0 && box[2] <= width && box[3] <= height &&
       !taken.some(([left, top, right, bottom]) => box[0] < right + gap && left < box[2] + gap && box[1] < bottom + gap && top < box[3] + gap) &&
@@ -119,7 +120,7 @@ export class MapLayers {
     this.team = [...tables.at("robot")].map(([name, robot]) => ({
       name,
       marker: h("button.map-robot", { "aria-label": `${name} on the map`, onclick: () => this.select({ robot: name }) }, badge(robot), h("b", {}, name)),
-      trail: svg("path", { class: "trail", stroke: robotColour(robot) }),
+      trail: svg("path", { class: robot.flies ? "trail flight" : "trail", stroke: robotColour(robot) }),
       pieces: [],
     }));
     this.robots.replaceChildren(...this.team.map((robot) => robot.marker));

@@ -57,7 +57,7 @@ export class MissionMap {
     const [west, south, east, north] = this.moment.tables.bounds();
     const room = (pixels, metres) => Math.max(pixels - 2 * PADDING, 40) / Math.max(metres, 20);
     const scale = Math.min(room(this.view.width - 40, east - west), room(this.view.height + 24, north - south));
-    this.move({ x: (west + east) / 2, y: (south + north) / 2, scale });
+    this.move({ x: (west + east) / 2, y: (south + north) / 2 + 4 / scale, scale });
     this.isFitted = true;
   }
 

@@ -41,7 +41,7 @@ export class MapPanel {
     const zooms = [
       tool("Zoom in", "+", () => this.active.zoom(1.6)),
       tool("Zoom out", "−", () => this.active.zoom(1 / 1.6)),
-      tool("Fit the site", "⛶", () => this.active.fit()),
+      tool("Fit the site", "⌂", () => this.active.fit()),
     ];
     const tools = h("div.map-tools", {}, this.views.el, this.keepOut);
     this.el = h("div.map-panel", {}, this.map.el, tools, h("div.switcher.zooms", {}, zooms));

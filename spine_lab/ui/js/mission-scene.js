@@ -7,7 +7,7 @@ import { Scene } from "./scene.js";
 import { paint, place, solid } from "./shapes.js";
 
 const [BUILDING_M, FLIGHT_M, MAX_NAMES] = [7, 16, 24];
-const ROADS = { open: "#aab1bc", "off-road": "#c7b48c", closed: "#e5484d" };
+const ROADS = { open: "#737c8a", "off-road": "#c7b48c", closed: "#e5484d" };
 
 export class MissionScene {
   scene = new Scene("The mission in 3D");
@@ -16,6 +16,8 @@ export class MissionScene {
 
   constructor({ select }) {
     this.select = select;
+    this.scene.floor.visible = false;
+    this.scene.onDraw = () => this.thinNames(JSON.stringify(this.scene.orbit), this.groups.nodes, this.scene.canvas.width);
     Object.assign(this.scene.orbit, { azimuth: -1.25, elevation: 0.66 });
   }
 
@@ -33,7 +35,7 @@ export class MissionScene {
 
   fit() {
     this.scene.frame();
-    this.scene.orbit.distance *= 0.72;
+    this.scene.orbit.distance *= 0.8;
   }
 
   zoom(factor) {
@@ -59,11 +61,11 @@ export class MissionScene {
     this.unit = Math.max(east - west, north - south, 30) / 130; // Markers grow with the site.
     const margin = 28 * this.unit;
     const size = [east - west + margin, north - south + margin, this.unit];
-    const ground = new THREE.Mesh(new THREE.BoxGeometry(...size), paint("#dfe5dc", { roughness: 1 }));
+    const ground = new THREE.Mesh(new THREE.BoxGeometry(...size), paint("#8fae8f", { roughness: 1, transparent: true, opacity: 0.4 }));
     place(ground, [0, 0, -this.unit / 2]).receiveShadow = true;
     const areas = [...tables.at("area").values()].filter((area) => area.kind !== "geofence");
     const area = ({ kind, name, polygons }) =>
-      kind === "building" ? this.prism(polygons, BUILDING_M, paint("#f4f1ea")) : this.prism(polygons, 0.06 * this.unit, paint(terrainColour(name)));
+      kind === "building" ? this.prism(polygons, BUILDING_M, paint("#e4e0d7")) : this.prism(polygons, 0.06 * this.unit, paint(terrainColour(name)));
     this.target = new THREE.Mesh(new THREE.TorusGeometry(5 * this.unit, 0.5 * this.unit, 8, 32), paint("#e8a317"));
     this.replace("site", [ground, this.target, ...areas.map(area)]);
     this.team = [...tables.at("robot")].map(([name, robot]) => this.robot(name, robot));
@@ -123,6 +125,17 @@ export class MissionScene {
     anchors.forEach((anchor, index) => this.scene.label(anchor, h("span.scene-place", {}, named[index].label)));
   });
 
+  /** Hide each place's name that would lie over an earlier one. */
+  thinNames = whenChanged(() => {
+    const names = [...this.el.querySelectorAll(".scene-place")];
+    const shown = [];
+    for (const [index, box] of names.map((name) => name.getBoundingClientRect()).entries()) {
+      const isClear = shown.every((other) => box.left > other.right || other.left > box.right || box.top > other.bottom || other.top > box.bottom);
+      names[index].style.visibility = isClear ? "" : "hidden";
+      if (isClear) shown.push(box);
+    }
+  });
+
   drawKeepOuts = whenChanged((keepOuts, liftable) => {
     const shapes = new Map([...keepOuts, ...liftable].map(({ polygons }) => [JSON.stringify(polygons), polygons]));
     const red = () => paint("#e5484d", { transparent: true, opacity: 0.35, depthWrite: false });
@@ -154,12 +167,12 @@ export class MissionScene {
     tag.style.visibility = pose ? "" : "hidden";
     if (!pose) return;
     place(body, [...this.local(pose.at, height), 0, 0, pose.heading ?? body.rotation.z]);
-    tag.classList.toggle("dimmed", Boolean(selection.robot) && name !== selection.robot);
+    tag.ariaPressed = name === selection.robot;
     const fixes = tables.fixes.get(name);
     if ((robot.count ?? 0) < pose.count) {
       const line = ([until, x, y], index) => [...(until - fixes[index][0] > MAX_FIX_GAP_S ? [x, y] : fixes[index].slice(1, 3)), x, y];
       trail.geometry.dispose();
-      trail.geometry = this.strips(fixes.slice(1).map(line), (height ? 0.4 : 0.8) * this.unit, height + robot.lift);
+      trail.geometry = this.strips(fixes.slice(1).map(line), (height ? 0.6 : 1) * this.unit, height + robot.lift);
       robot.count = fixes.length;
     }
     trail.geometry.setDrawRange(0, 6 * (pose.count - 1));

@@ -15,7 +15,7 @@ from spine_lab.team.conversation import OpenQuestion
 from spine_lab.team.mission_loop import STEP_S
 from spine_lab.ui.mcap import export_mcap
 from spine_lab.ui.missions.examples import example_missions
-from spine_lab.ui.missions.site import keep_outs
+from spine_lab.ui.missions.site import keep_outs, walls_of
 from spine_lab.ui.missions.view import MissionView, preview
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ class MissionConsole:
         self._clicked = threading.Event()
         self._examples = example_missions(mission.team)
         self._preview = preview(mission.team)
-        history, walls = mission.events or self._preview(mission.team)
+        history, walls = mission.events or self._preview, walls_of(mission.team)
         self.widget = MissionView(list(history), walls, controls=self._controls())
         self.widget.on_msg(lambda _, message, buffers: self.do(**message))
 

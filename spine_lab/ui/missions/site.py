@@ -1,5 +1,6 @@
 """What a map draws: the tables `node`, `road` and `area`, and keep-outs. Lengths are in metres."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,7 +13,7 @@ from spine_lab.adapters.graph import Change, Closed, Joined, SemanticGraph
 from spine_lab.adapters.robot import Team
 from spine_lab.adapters.zone import outline
 from spine_lab.assembly.field import FieldTwin
-from spine_lab.team.generation.wording import Wording
+from spine_lab.team.generation.wording import Wording, one
 from spine_lab.ui.missions.tables import Tables
 
 
@@ -31,8 +32,8 @@ class SiteTables:
                 tables.append("area", {"kind": kind, "name": name, "polygons": polygons(shape)})
         for name in graph.graph:
             self._put_node(name)
-        for one, other in graph.graph.edges:
-            self._put_road(one, other)
+        for ends in graph.graph.edges:
+            self._put_road(*ends)
 
     def apply(self, change: Change) -> None:
         """Apply a change to the graph, and to the tables."""
@@ -49,6 +50,15 @@ class SiteTables:
             return name.replace("_", " ")
         return self._words.appearance(name) if self.graph[name]["kind"] == "object" else ""
 
+    def plain(self, text: str) -> str:
+        """Return a robot's message with what each node is in place of a name that it made up."""
+
+        def described(found: re.Match[str]) -> str:
+            label = self.label(found[0]) if found[0] in self.graph else ""
+            return one(label) if label else found[0]
+
+        return re.sub(r"\bdiscovered_\w+", described, text)
+
     def _put_node(self, name: str) -> None:
         graph, node = self.graph, self.graph[name]
         facts = {
@@ -64,13 +74,13 @@ class SiteTables:
         }
         self._tables.put("node", name, {key: value for key, value in facts.items() if value})
 
-    def _put_road(self, one: str, other: str) -> None:
-        graph, (one, other) = self.graph, sorted((one, other))
-        if graph[one]["kind"] == graph[other]["kind"]:
-            edge = graph.graph[one][other]
+    def _put_road(self, *names: str) -> None:
+        graph, (start, end) = self.graph, sorted(names)
+        if graph[start]["kind"] == graph[end]["kind"]:
+            edge = graph.graph[start][end]
             style = "closed" if "closed" in edge else "off-road" if "off_road" in edge else "open"
-            ends = [round(value, 2) for name in (one, other) for value in graph[name]["coords"]]
-            self._tables.put("road", f"{one}\n{other}", [style, *ends])
+            ends = [round(value, 2) for name in (start, end) for value in graph[name]["coords"]]
+            self._tables.put("road", f"{start}\n{end}", [style, *ends])
 
 
 def walls_of(team: Team) -> BaseGeometry | None:

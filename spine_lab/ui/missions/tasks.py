@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from spine_lab.adapters.robot import Assignment, Result, Subtask
 from spine_lab.team import events
-from spine_lab.team.generation.wording import verb
+from spine_lab.team.generation.wording import one, verb
 from spine_lab.ui.missions.site import SiteTables
 from spine_lab.ui.missions.tables import Tables
 
@@ -82,6 +82,8 @@ class TaskTables:
         is_node = subtask.node in graph
         at = subtask.point or (graph[subtask.node]["coords"] if is_node else None)
         place = self._site.label(subtask.node) if is_node else ""
+        if place and subtask.node not in self._site.prior:
+            place = one(place)
         new = {
             "verb": action,
             "place": place or ("({:.0f}, {:.0f})".format(*at) if at else subtask.node),
@@ -134,11 +136,12 @@ class TaskTables:
     def _finish(self, result: Result) -> None:
         now, name, robot = self._tables.time, result.subtask, result.robot
         self._results.append((now, name))
+        text = self._site.plain(result.text)
         status = "done" if result.success else "failed"
         is_put_off = not result.success and (result.asks or result.is_cut_short)
         if self._tasks[name]["status"] != "done":
             outcome = "waiting" if is_put_off else status
-            self._tables.update("task", name, status=outcome, robot=robot, text=result.text)
+            self._tables.update("task", name, status=outcome, robot=robot, text=text)
         if not robot:
             return
         end = result.ended - self._clock
@@ -146,7 +149,7 @@ class TaskTables:
             end = now
         start = max(0, end - (result.ended - result.started))
         attempt = {"robot": robot, "task": name, "start": round(start, 1), "end": round(end, 1)}
-        attempt |= {"status": "cut short" if is_put_off else status, "text": result.text}
+        attempt |= {"status": "cut short" if is_put_off else status, "text": text}
         self._tables.put("attempt", self._key(result.number), attempt)
         if robot in self._running and self._running[robot].number == result.number:
             del self._running[robot]

@@ -27,7 +27,7 @@ class MissionView(View):
     value = traitlets.Dict().tag(sync=True)
     increment = traitlets.Dict().tag(sync=True)
     is_map_only = traitlets.Bool().tag(sync=True)
-    controls = traitlets.Dict(None, allow_none=True).tag(sync=True)
+    controls = traitlets.Dict(default_value=None, allow_none=True).tag(sync=True)
 
     def __init__(
         self, history: Sequence[events.Event], walls: BaseGeometry | None = None, **traits: Any
