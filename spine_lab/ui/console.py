@@ -13,6 +13,7 @@ from spine_lab.ui.bench import Bench
 from spine_lab.ui.controls import ButtonRow, Choice, panel
 from spine_lab.ui.rendering import render_macro
 from spine_lab.ui.views import panels
+from spine_lab.ui.watching import JournalWatch
 from spine_lab.ui.worker import Worker
 
 
@@ -26,7 +27,10 @@ class Console:
         self.replay = ArmReplay.of_rig(case.rig, self._profile)
         self.worker = worker = Worker(case.rig, after=self.refresh)
         self._headline, self._proposal, self._ledger = (widgets.HTML() for _ in range(3))
-        self.commands, self.replies = ButtonRow(worker.run), ButtonRow(worker.run)
+        self._watch = watch = JournalWatch(case.rig.folder, self.refresh)
+        self.commands, self.replies = (
+            ButtonRow(lambda work: worker.run(watch.if_current(work))) for _ in range(2)
+        )
         twin = twin_of(case.rig)
         self.bench = Bench(twin, worker.run) if twin else None
         worker.rows += [self.commands, self.replies, *([self.bench.verbs] if self.bench else [])]
@@ -47,6 +51,7 @@ class Console:
 
     def refresh(self) -> None:
         """Redraw the case's current state."""
+        self._watch.mark_drawn()
         status = self._case.status
         began = bool(self._case.history.events)
         headline = status.headline if began else "No case yet."

@@ -192,3 +192,16 @@ def test_in_a_report_names_and_mission_text_stay_text(tmp_path):
     assert ("<img src=x" in page, "&lt;img src=x&gt;" in page) == (False, True)
     state = json.loads(re.search(r'"application/json">(.*?)</script>', page)[1])
     assert name in [key for _, _, key, _ in state["value"]["rows"]]
+
+
+def test_a_button_of_a_case_that_the_mission_has_closed_redraws_it():
+    pressed = {"kind": "latched", "target": "spot_1 estop", "at_s": 3}
+    team = sl.FieldTwin("campus", ["spot"], faults=[pressed], crew=False)
+    steps(mission := sl.Mission("Go to road 1.", team), 60)
+    team.rig("spot_1").do("release", "estop")
+    (case := sl.Case(team.rig("spot_1"))).proceed()
+    finish = case.console.commands.buttons["Finish"]
+    assert mission.run().answer.outcome == "done"
+    finish.click()
+    case.console.worker.wait()
+    assert "Finish" not in case.console.commands.buttons

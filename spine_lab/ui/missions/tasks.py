@@ -158,12 +158,12 @@ class TaskTables:
     def _end(self, outcome: str) -> None:
         for robot in list(self._running):
             self._cut_short(robot)
-        begun = {attempt["task"] for attempt in self._tables.latest["attempt"].values()}
+        begun = {a["task"]: a["robot"] for a in self._tables.latest["attempt"].values()}
         for name, task in list(self._tasks.items()):
             if task["status"] == "waiting":
                 unfinished = "cut short" if name in begun else "not started"
                 status = "not needed" if outcome == "done" else unfinished
-                self._tables.update("task", name, status=status)
+                self._tables.update("task", name, status=status, robot=begun.get(name, ""))
 
     def _key(self, number: int) -> str:
         return f"{number}.{self._starts[number]}"
