@@ -68,7 +68,8 @@ class Mission(mission.Mission):
             first = vars(self).setdefault("_first_journal", journal)
             later = (first.with_stem(f"{first.stem}-{number}") for number in itertools.count(2))
             journal = next(path for path in itertools.chain([first], later) if not path.exists())
-        settings = self._settings | {"journal": journal, "ask": self.ask, "tell": self.tell}
+        settings = dict(self._settings)
+        settings.update(journal=journal, ask=self.ask, tell=self.tell)
         mission.Mission.__init__(self, self._goals_or(text), self.team, **settings)
 
     def report(self, path: str | Path) -> Path:

@@ -2,6 +2,7 @@
 
 import math
 import random
+import re
 from types import SimpleNamespace
 
 import pytest
@@ -257,7 +258,8 @@ def test_a_real_teams_user_sees_the_reading_and_the_warnings_before_confirming(t
     assert "quad" in mission.understood
     assert failures(mission, twin, idle=["spot_1"]) == []
     page = mission.report(tmp_path / "report.html").read_text()
-    assert (mission.understood in page, '"keepOuts", [{"polygons"' in page) == (True, True)
+    assert mission.understood in page
+    assert re.search(r'"keepOuts", ?\[\{"polygons"', page)
 
 
 def test_the_command_takes_goals_and_constraints_from_files(tmp_path, monkeypatch, capsys):
