@@ -20,7 +20,8 @@ import yaml
 from spine_lab.engine.data import shipped
 
 TWIST = "nav2_util/include/nav2_util/twist_publisher.hpp"
-COSTMAP = ["nav2_costmap_2d/src/costmap_2d_ros.cpp"], {"plugins": "nav2_costmap_2d::Layer"}
+LAYERS = dict.fromkeys(("plugins", "filters"), "nav2_costmap_2d::Layer")
+COSTMAP = ["nav2_costmap_2d/src/costmap_2d_ros.cpp"], LAYERS
 NODES = {
     "bt_navigator": (
         [
@@ -51,6 +52,11 @@ NODES = {
         {"behavior_plugins": "nav2_core::Behavior"},
     ),
     "velocity_smoother": (["nav2_velocity_smoother/src/velocity_smoother.cpp", TWIST], {}),
+    "costmap_filter_info_server": (
+        ["nav2_map_server/src/costmap_filter_info/costmap_filter_info_server.cpp"],
+        {},
+    ),
+    "lifecycle_manager": (["nav2_lifecycle_manager/src/lifecycle_manager.cpp"], {}),
     "local_costmap.local_costmap": COSTMAP,
     "global_costmap.global_costmap": COSTMAP,
 }
@@ -64,7 +70,7 @@ TYPES = (
     (r"(true|false)\b", "bool"),
     (r"-?\d+(\.|e)", "float"),
     (r"-?\d", "int"),
-    (r'"|std::string|default_topic|source\b|default_\w+_id_', "str"),
+    (r'"|std::string|default_topic|source\b|default_\w+_id_|rclcpp::\w+STRING\b', "str"),
     (r"std::vector<double>", "list of float"),
     (r"std::vector<std::string>|default_\w*(ids|plugins)_|rclcpp::\w+STRING_ARRAY", "list of str"),
 )
@@ -121,11 +127,16 @@ def plugins(nav2: Path) -> dict[str, tuple[str, list[Path]]]:
     for manifest in nav2.glob("*/*.xml"):
         if b"base_class_type" not in manifest.read_bytes():
             continue
-        sources = [*manifest.parent.glob("plugins/*.cpp"), *manifest.parent.glob("src/*.cpp")]
+        sources = [*manifest.parent.glob("plugins/**/*.cpp"), *manifest.parent.glob("src/*.cpp")]
         for entry in ElementTree.parse(manifest).iter("class"):
             export = rf"PLUGINLIB_EXPORT_CLASS\(\s*{re.escape(entry.attrib['type'])},"
             own = [path for path in sources if re.search(export, path.read_text("utf-8"))]
-            own += manifest.parent.glob("src/parameter_handler.cpp")
+            # A filter's base class declares some of its keys, and a controller's helper all.
+            own += [
+                path.with_name(name)
+                for path in own
+                for name in ("costmap_filter.cpp", "parameter_handler.cpp")
+            ]
             found[entry.get("name", entry.attrib["type"])] = entry.attrib["base_class_type"], own
     return found
 

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from spine_lab.assembly.building import build_profile
     from spine_lab.assembly.rig import Rig
     from spine_lab.assembly.rig_folders import copy_rig, describe_model
+    from spine_lab.assembly.ros.mocha import write_mocha_files
     from spine_lab.assembly.ros.team import RosTeam
     from spine_lab.assembly.scenario import Scenario, load_scenario, scenario_names
     from spine_lab.assembly.twin import Twin
@@ -50,6 +51,7 @@ if TYPE_CHECKING:
     from spine_lab.ui.lab import Lab
     from spine_lab.ui.mcap import export_mcap
     from spine_lab.ui.mission import FieldTwin, Mission, replay
+    from spine_lab.ui.preflight import preflight
     from spine_lab.ui.recording_check import check_recording
     from spine_lab.ui.scan import scan
     from spine_lab.ui.study import Results, Study
@@ -109,12 +111,14 @@ __all__ = [
     "load_trace",
     "mission_names",
     "mission_trial",
+    "preflight",
     "published",
     "record_trace",
     "replay",
     "scan",
     "scenario_names",
     "trial",
+    "write_mocha_files",
 ]
 
 _HOMES = {
@@ -175,7 +179,9 @@ _HOMES = {
     "published": "study.results",
     "record_trace": "study.recordings.recording",
     "replay": "ui.mission",
+    "preflight": "ui.preflight",
     "scan": "ui.scan",
+    "write_mocha_files": "assembly.ros.mocha",
     "scenario_names": "assembly.scenario",
     "trial": "study.trial",
 }

@@ -8,3 +8,8 @@ spine_ht_node:
       robot1: {name: spot_1, type: spot, namespace: /apollo}
       robot2: {name: jackal_1, type: jackal, namespace: /callisto}
       robot3: {name: husky_1, type: husky, namespace: /triton}
+    mocha:  # Only for `spine-lab ros mocha`. These addresses are examples.
+      basestation: {address: 192.0.2.100}
+      spot_1: {address: 192.0.2.101}
+      jackal_1: {address: 192.0.2.102}
+      husky_1: {address: 192.0.2.103}

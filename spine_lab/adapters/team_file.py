@@ -1,5 +1,6 @@
 """Reads a team file: SPINE-HT's team YAML, or its parameters alone. Unused keys are ignored."""
 
+from ipaddress import IPv4Address
 from pathlib import Path
 from typing import Any, Self
 
@@ -65,6 +66,13 @@ class RobotConfig(_CaseInsensitive):
         return self
 
 
+class MochaHost(files.Schema):
+    """A computer's address on the mesh and, if it has a Rajant radio, that radio's own."""
+
+    address: IPv4Address
+    radio: IPv4Address | None = None
+
+
 class TeamFile(_CaseInsensitive):
     """The coordinator's parameters. A path is relative to the team file's folder."""
 
@@ -73,6 +81,8 @@ class TeamFile(_CaseInsensitive):
     team_specification: str = Field(default="", max_length=10_000)
     geofence: list[Point] = Field(default=[], max_length=1000)
     robots: dict[str, RobotConfig]
+    mocha: dict[str, MochaHost] = {}
+    """By robot, and for `basestation`."""
     own_platforms: dict[str, Any] | Path = Field(default={}, validation_alias="platforms")
     """The user's entries, or the file that has them."""
     _platforms: Platforms = PrivateAttr(default_factory=shipped_platforms)

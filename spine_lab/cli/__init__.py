@@ -10,6 +10,7 @@ import click
 from spine_lab.cli import (
     agents,
     cases,
+    deployment,
     exports,
     missions,
     profiles,
@@ -56,6 +57,8 @@ for _command in (
     *teaching.COMMANDS,
 ):
     root.add_command(_command)
+for _command in deployment.ROS_COMMANDS:
+    ros.ros.add_command(_command)
 
 
 def run(arguments: list[str]) -> int:

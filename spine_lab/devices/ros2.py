@@ -217,6 +217,7 @@ class Ros2Camera(Ros2Topic, Camera):
 
     def open_preview(self, context: DeviceContext, stack: ExitStack) -> Callable[[], bytes]:
         tap = self.tap(context, stack)
+        self.await_messages(context, tap, context.host.now() + DISCOVERY_S)
         return lambda: tap.latest().topics[self.topic].picture
 
 

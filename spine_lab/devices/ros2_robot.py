@@ -2,14 +2,21 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
-from typing import Literal
 
 from pydantic import Field, PositiveFloat
 
 from spine_lab.devices.context import DeviceContext, ProfileView
 from spine_lab.devices.device import TRAVEL, Problem, Reader
 from spine_lab.devices.findings import Finding, finding
-from spine_lab.devices.knowledge import IS_IT_LIT, POWER_ON, UNPOWERED, Knowledge, mode, step
+from spine_lab.devices.knowledge import (
+    FOLLOWER,
+    IS_IT_LIT,
+    POWER_ON,
+    UNPOWERED,
+    Knowledge,
+    mode,
+    step,
+)
 from spine_lab.devices.ros2 import (
     DISCOVERY_S,
     TOPIC_NAME,
@@ -30,6 +37,11 @@ _RESTART = step(
     "driver_ended driver_hung",
     "Restart the ROS 2 driver of the {part}, and read what it prints.",
 )
+
+
+def _one_of(*types: str) -> str:
+    """Return a field that holds one of some message types, by default the first. Case matters."""
+    return Field(default=types[0], pattern=f"^({'|'.join(types)})$")
 
 
 class Ros2Sensor(Ros2Topic):
@@ -95,15 +107,13 @@ class Ros2Sensor(Ros2Topic):
 class Ros2Base(Ros2Sensor):
     """A mobile base. Its `topic` is the odometry of its own wheels or legs."""
 
-    type: Literal["nav_msgs/msg/Odometry"] = "nav_msgs/msg/Odometry"
+    type: str = _one_of("nav_msgs/msg/Odometry")
     command_topic: str | None = Field(default=None, pattern=TOPIC_NAME)
     """Where it takes a Twist or a TwistStamped. Without one it cannot be test-driven."""
     estop_topic: str | None = Field(default=None, pattern=TOPIC_NAME)
-    estop_type: Literal["std_msgs/msg/Bool", "spot_msgs/msg/EStopStateArray"] = "std_msgs/msg/Bool"
+    estop_type: str = _one_of("std_msgs/msg/Bool", "spot_msgs/msg/EStopStateArray")
     battery_topic: str | None = Field(default=None, pattern=TOPIC_NAME)
-    battery_type: Literal["sensor_msgs/msg/BatteryState", "spot_msgs/msg/BatteryStateArray"] = (
-        "sensor_msgs/msg/BatteryState"
-    )
+    battery_type: str = _one_of("sensor_msgs/msg/BatteryState", "spot_msgs/msg/BatteryStateArray")
     least_charge: float = Field(default=0.1, ge=0, lt=1)
 
     KNOWLEDGE = Knowledge(
@@ -111,8 +121,10 @@ class Ros2Base(Ros2Sensor):
         | {
             "unpowered": UNPOWERED,
             "flat_battery": mode("supply", 0.03, "has a flat battery"),
-            "motors_off": mode("follows", 0.02, "has motors that are off, or have tripped"),
-            "obstructed": mode("follows", 0.01, "has something caught in its drive"),
+            "motors_off": mode(
+                "follows", 0.02, "has motors that are off, or have tripped", FOLLOWER
+            ),
+            "obstructed": mode("follows", 0.01, "has something caught in its drive", FOLLOWER),
         },
         [
             _RESTART,

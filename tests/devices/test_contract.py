@@ -27,8 +27,8 @@ RIGS = {
 }
 
 
-WITHOUT_A_TWIN = {"ros2_camera", "ros2_joints"}
-"""tests/ros/test_devices.py runs these on real rclpy."""
+WITHOUT_A_TWIN = {"ros2_base", "ros2_camera", "ros2_joints", "ros2_sensor"}
+"""The tests in tests/ros run these on real rclpy."""
 
 
 @pytest.mark.parametrize("driver", sorted(set(device_kinds()) - WITHOUT_A_TWIN))

@@ -53,6 +53,19 @@ velocity_smoother:
     feedback: OPEN_LOOP
     velocity_timeout: 0.25
 
+# The autonomy server draws a mission's keep-outs as this mask, so that Nav2 plans round them.
+costmap_filter_info_server:
+  ros__parameters:
+    type: 0
+    filter_info_topic: /costmap_filter_info
+    mask_topic: /keepout_filter_mask
+
+lifecycle_manager:
+  ros__parameters:
+    autostart: true
+    node_names: [costmap_filter_info_server, controller_server, planner_server, behavior_server,
+                 velocity_smoother, bt_navigator]
+
 # The autonomy server judges roads on this one, so it reaches well beyond the robot.
 local_costmap:
   local_costmap:
@@ -115,6 +128,10 @@ global_costmap:
       publish_frequency: 0.1
       transform_tolerance: 0.5
       plugins: [obstacle_layer, inflation_layer]
+      filters: [keepout_filter]
+      keepout_filter:
+        plugin: nav2_costmap_2d::KeepoutFilter
+        filter_info_topic: /costmap_filter_info
       obstacle_layer:
         plugin: nav2_costmap_2d::ObstacleLayer
         min_obstacle_height: -1000.0

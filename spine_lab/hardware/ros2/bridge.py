@@ -168,6 +168,12 @@ class Bridge:
         """Reply with the types of what other nodes publish, subscribe to and serve."""
         node = self._node
         found: dict[str, dict[str, str]] = {"published": {}, "subscribed": {}, "services": {}}
+        nodes: dict[str, dict[str, dict[str, str]]] = {}
+
+        def of_node(name: str, namespace: str) -> dict[str, dict[str, str]]:
+            empty: dict[str, dict[str, str]] = {"published": {}, "subscribed": {}, "clients": {}}
+            return nodes.setdefault(f"{namespace.rstrip('/')}/{name}", empty)
+
         for topic, _ in node.get_topic_names_and_types():
             for role, ends in (
                 ("published", node.get_publishers_info_by_topic(topic)),
@@ -176,11 +182,14 @@ class Bridge:
                 for end in ends:
                     if (end.node_name, end.node_namespace) != self._identity:
                         found[role][topic] = end.topic_type
+                        of_node(end.node_name, end.node_namespace)[role][topic] = end.topic_type
         for other in set(node.get_node_names_and_namespaces()) - {self._identity}:
             with contextlib.suppress(RuntimeError):  # That node has just left.
                 served = node.get_service_names_and_types_by_node(*other)
                 found["services"].update({name: kinds[0] for name, kinds in served})
-        self._emit(name="", reply=found)
+                called = node.get_client_names_and_types_by_node(*other)
+                of_node(*other)["clients"].update({name: kinds[0] for name, kinds in called})
+        self._emit(name="", reply={**found, "nodes": nodes})
 
     def _run(self) -> None:
         threading.Thread(target=self._read, daemon=True).start()

@@ -13,7 +13,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib.resources import files
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from spine_lab.engine.errors import HostError
 
@@ -37,6 +37,14 @@ class Ros:
     """Each as `from:=to`."""
 
 
+class Endpoints(NamedTuple):
+    """One node's topics and service clients: the type of each, by its full name."""
+
+    published: dict[str, str]
+    subscribed: dict[str, str]
+    clients: dict[str, str]
+
+
 @dataclass(frozen=True)
 class Survey:
     """What the other nodes offer: the type of each topic and service, by its full name."""
@@ -44,6 +52,7 @@ class Survey:
     published: dict[str, str]
     subscribed: dict[str, str]
     services: dict[str, str]
+    nodes: dict[str, Endpoints]
 
     @property
     def actions(self) -> set[str]:
@@ -184,7 +193,9 @@ class Node:
 
     def survey(self) -> Survey:
         """Return what the other nodes offer now. A new node takes a few seconds to find them."""
-        return Survey(**self._ask("survey"))
+        found = self._ask("survey")
+        nodes = {name: Endpoints(**ends) for name, ends in found.pop("nodes").items()}
+        return Survey(**found, nodes=nodes)
 
     def resolve(self, name: str) -> str:
         """Return the full name of a topic or a service, after the namespace and the remaps."""
