@@ -50,7 +50,8 @@ class RealBody:
         self._follows_tf, self._has_heading = origin == Pose(), has_heading
         self._legs = Legs(drive, self._own_costmap, now)
         self._leg: Steps | None = None
-        self._status, self._unknown_frame, self._has_mask = "arrived", "", False
+        self._status, self._unknown_frame = "arrived", ""
+        self._has_mask = True  # The drive may still have an earlier server's.
         self._tracked: dict[int, float] = {}
 
     def tend(self) -> bool:

@@ -66,7 +66,7 @@ class StandIn:
         node.create_subscription(String, "detector/labels", self.on_labels, 10)
         node.create_service(CancelGoal, "navigate_to_pose/_action/cancel_goal", self.on_cancel)
         latched = qos_profile_action_status_default
-        node.create_subscription(OccupancyGrid, "keepout_filter_mask", self.on_mask, latched)
+        node.create_subscription(OccupancyGrid, "mission_keepout_mask", self.on_mask, latched)
         self.controller = rclpy.create_node("controller_server", namespace=namespace)
         self.controller.declare_parameter("goal_checker_plugins", [settings["goal_checker"]])
         for key in ("xy_goal_tolerance", "yaw_goal_tolerance"):

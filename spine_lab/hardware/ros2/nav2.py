@@ -17,7 +17,10 @@ RETRY_AFTER_S, SETTLE_S, ANSWER_TIMEOUT_S = 2.0, 3.0, 15.0
 NEAR, TIGHT_XY, TIGHT_YAW = 2.0, 1.0, 0.25
 """An abort this many metres from the goal is an arrival. The tightened tolerances, in m and rad."""
 
-GOAL, ACTION, MASK = "goal_pose", "navigate_to_pose", "keepout_filter_mask"
+GOAL, ACTION = "goal_pose", "navigate_to_pose"
+MASK = "mission_keepout_mask"
+"""Not Nav2's usual name, as it would replace the site's own mask there."""
+
 _CANCEL = f"{ACTION}/_action/cancel_goal"
 _ACTIVE, _SUCCEEDED, _CANCELED = (1, 2, 3), 4, 5
 """Status codes of action_msgs/GoalStatus."""
