@@ -33,6 +33,12 @@ def test_a_road_that_was_not_seen_is_driven(jackal, is_blocked):
     assert len(answer.blocked_roads) == is_blocked
 
 
+def test_a_twin_with_a_short_lidar_does_not_see_a_whole_road(jackal):
+    _, body = jackal()
+    body.spec = body.spec.model_copy(update={"lidar_range": 10})
+    assert body.map([(8, 0), (40, 0)], 7) == [None, NOT_SEEN]
+
+
 def test_a_planner_that_finds_no_path_closes_no_road(jackal):
     twin, body = jackal()
     goals, navigate, progress = [], body.navigate, body.progress

@@ -8,7 +8,7 @@ from shapely.geometry.base import BaseGeometry
 from spine_lab.adapters.graph import Point
 from spine_lab.adapters.grid import Grid
 from spine_lab.adapters.platforms import PlatformSpec
-from spine_lab.adapters.robot import BrokenDown, Track
+from spine_lab.adapters.robot import NOT_SEEN, ROAD_SIGHT, BrokenDown, Track
 from spine_lab.sim.field.cargo import Cargo
 from spine_lab.sim.field.sensors import Sensors, scan_directions
 
@@ -98,7 +98,9 @@ class SimulatedBody:
         self._sensors.scan(self.at, _MAPPING_SCAN)
         costmap = self._sensors.costmap
         plans = (costmap.plan_through(self.at, point, self.at, leeway) for point in toward)
-        return [plan if isinstance(plan, str) else None for plan in plans]
+        lengths = (min(math.dist(self.at, point), ROAD_SIGHT) for point in toward)
+        free = (None if length <= self.spec.lidar_range else NOT_SEEN for length in lengths)
+        return [p if isinstance(p, str) else other for p, other in zip(plans, free, strict=True)]
 
     def costmap(self) -> Grid | None:
         return (
