@@ -3,11 +3,13 @@
 import math
 import time
 from contextlib import closing
+from unittest.mock import Mock
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from spine_lab.hardware.ros2 import velocity
 from spine_lab.hardware.ros2.node import Node, Ros
 from spine_lab.hardware.ros2.velocity import JOY, Deadman, Gate, Joystick, Twist
 
@@ -83,6 +85,15 @@ def test_a_joystick_is_clamped_and_is_not_its_own_dead_man():
 def test_a_button_can_be_the_dead_man():
     held = [Deadman(button=1).is_held(joy(1.0, buttons)) for buttons in ([0, 1], [1, 0], [1])]
     assert held == [True, False, False]
+
+
+def test_a_publisher_of_the_other_type_is_pointed_out(monkeypatch, caplog):
+    monkeypatch.setattr(velocity, "CHECK_TYPES_EVERY_S", 0)
+    node = Mock(resolve=lambda name: f"/{name}", **{"check.side_effect": [None, KeyboardInterrupt]})
+    node.survey.return_value = Mock(published={"/in": "geometry_msgs/msg/Twist"})
+    with pytest.raises(KeyboardInterrupt):
+        velocity.relay(node, velocity.Topics("in", True, "out"), Gate(Twist()))
+    assert "/in has geometry_msgs/msg/Twist, not" in caplog.text
 
 
 @pytest.fixture
