@@ -17,8 +17,9 @@ import traitlets
 from spine_lab.debug.events import Observed
 from spine_lab.engine.errors import InputError
 from spine_lab.profile import Profile
+from spine_lab.sim.rig import load_rig
 from spine_lab.study.recordings.trace import Trace
-from spine_lab.ui.rig_model import model_of, rig_model
+from spine_lab.ui.rig_model import rig_model, scene_of
 from spine_lab.ui.runs import Json, of_cycle, of_trace
 from spine_lab.ui.widget import View
 
@@ -46,14 +47,15 @@ class ArmReplay(View):
     @classmethod
     def of_rig(cls, rig: object, profile: Profile, like: str | None = None) -> Self:
         """Return one with no cycles yet. A real rig with no known model gets no 3D view."""
-        return cls(rig=model_of(rig, profile, like))
+        scene = scene_of(rig, profile, like)
+        return cls(rig=scene and rig_model(scene))
 
     @classmethod
     def of_trace(cls, trace: Trace) -> Self:
         """Return the replay of a recorded run, or of a dataset's first episode."""
         if not trace.twin:
             raise InputError("a replay needs a twin of the arm, and this trace names none")
-        model = rig_model(trace.twin)
+        model = rig_model(load_rig(trace.twin).scene)
         return cls(rig=model, runs=[of_trace(trace, model)], cycle=1)
 
     def show(self, cycles: Sequence[Observed], profile: Profile) -> None:

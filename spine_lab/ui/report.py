@@ -7,7 +7,7 @@ from spine_lab.profile import load_profile
 from spine_lab.ui import browser
 from spine_lab.ui.account import passages
 from spine_lab.ui.rendering import save_page
-from spine_lab.ui.rig_model import model_of
+from spine_lab.ui.rig_model import rig_model, scene_of
 from spine_lab.ui.runs import of_cycle
 from spine_lab.ui.views import panels
 from spine_lab.ui.wiring import diagram
@@ -18,7 +18,8 @@ def save_report(case: Case, path: Path) -> Path:
     history, profile = case.history, load_profile(case.rig.folder / "profile")
     statuses = (passage.status for passage in passages(history))
     first = next((status for status in statuses if status and not status.ready), case.status)
-    model = model_of(case.rig, profile)
+    scene = scene_of(case.rig, profile)
+    model = rig_model(scene) if scene else None
     runs = [of_cycle(n, cycle, profile, model) for n, cycle in enumerate(history.cycles, 1)]
     state = {"rig": model, "runs": runs, "cycle": len(runs), "compare": 0, "time": 0}
     return save_page(

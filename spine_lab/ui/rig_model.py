@@ -1,8 +1,9 @@
 """Describes a rig's arms, furniture and cameras for `js/rig.js` to draw. Metres and radians."""
 
+import base64
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -12,7 +13,8 @@ from spine_lab.assembly.rig import twin_of
 from spine_lab.devices.device import GRIPPER
 from spine_lab.profile import Profile
 from spine_lab.sim.physics.bodies import FIELD_OF_VIEW, HEIGHT, WIDTH
-from spine_lab.sim.physics.model import ArmModel, Mount
+from spine_lab.sim.physics.meshes import Mesh, load_meshes
+from spine_lab.sim.physics.model import ArmModel, Mount, Scene
 from spine_lab.sim.physics.transforms import Transform, Vector, shift, to_pose
 from spine_lab.sim.physics.tree import TreeModel
 from spine_lab.sim.rig import load_rig, rig_names
@@ -22,16 +24,17 @@ Json = dict[str, Any]
 SHELL, MOTOR, CAP, FINGER = "#e9ebef", "#30353f", "#3d8be0", "#454b57"
 
 
-def model_of(rig: object, profile: Profile, like: str | None = None) -> Json | None:
-    """Return the description of a rig's twin or, for a real rig, of arms like its own.
+def scene_of(rig: object, profile: Profile, like: str | None = None) -> Scene | None:
+    """Return the scene of a rig's twin or, for a real rig, of arms like its own.
 
     Those are the arms of the rig that `like` names, or else of the shipped one that the profile's
     name does. A real rig's table and cameras are left out, as nothing says where they are.
     """
     if not like and (twin := twin_of(rig)):
-        return rig_model(twin.state.rig)
+        scene = load_rig(twin.state.rig).scene
+        return scene if scene.arms else None
     if like := like or _shipped_like(profile):
-        return rig_model(like) | {"props": [], "cameras": {}}
+        return load_rig(like).scene.model_copy(update={"props": {}, "cameras": {}})
     return None
 
 
@@ -52,12 +55,11 @@ def _shipped_like(profile: Profile) -> str | None:
     return next(fits, None)
 
 
-def rig_model(rig: str) -> Json:
-    """Return the description of a shipped rig, or of one in a folder."""
-    scene = load_rig(rig).scene
+def rig_model(scene: Scene) -> Json:
+    """Return the description of a scene that has arms."""
     arms = {side: _arm(mount) for side, mount in scene.arms.items()}
     vertical = 2 * math.degrees(math.atan(math.tan(FIELD_OF_VIEW / 2) * HEIGHT / WIDTH))
-    hands = [mount.load().fingertips(mount.rest) for mount in scene.arms.values()] or [np.ones(3)]
+    hands = [mount.load().fingertips(mount.rest) for mount in scene.arms.values()]
     ahead_x, ahead_y, _ = np.sum(hands, axis=0)
     return {
         "arms": arms,
@@ -77,16 +79,21 @@ def rig_model(rig: str) -> Json:
 
 def _arm(mount: Mount) -> Json:
     model = mount.load()
-    links = _tree_links(model) if isinstance(model, TreeModel) else _table_links(model)
+    links = (
+        _tree_links(model, load_meshes(mount.path))
+        if isinstance(model, TreeModel)
+        else _table_links(model)
+    )
     return {
         "at": mount.at,
         "rest": [*mount.rest, 1.0],
         "radius": model.radius,
+        "tip": model.gripper.tip if isinstance(model, TreeModel) else (0, 0, model.gripper.length),
         "links": list(links),
     }
 
 
-def _tree_links(model: TreeModel) -> Iterator[Json]:
+def _tree_links(model: TreeModel, meshes: dict[str, list[Mesh]]) -> Iterator[Json]:
     for name, link in model.links.items():
         shapes = [shape.model_dump() | {"colour": _hex(link.colour)} for shape in link.shapes]
         motion = link.motion.model_dump() if link.motion else None
@@ -95,8 +102,17 @@ def _tree_links(model: TreeModel) -> Iterator[Json]:
             "parent": link.parent,
             "pose": link.pose,
             "motion": motion,
-            "shapes": shapes,
+            "shapes": [_mesh(mesh) for mesh in meshes.get(name, ())] or shapes,
         }
+
+
+def _mesh(mesh: Mesh) -> Json:
+    return {
+        "kind": "mesh",
+        "vertices": base64.b64encode(mesh.vertices.tobytes()).decode(),
+        "faces": base64.b64encode(mesh.faces.tobytes()).decode(),
+        "colour": _hex(np.round(255 * mesh.colour).astype(int).tolist()),
+    }
 
 
 def _table_links(model: ArmModel) -> Iterator[Json]:
@@ -157,5 +173,5 @@ def _link(
     return {"name": name, "parent": parent, "pose": pose, "motion": motion, "shapes": shapes}
 
 
-def _hex(colour: tuple[int, int, int]) -> str:
+def _hex(colour: Sequence[int]) -> str:
     return f"#{bytes(colour).hex()}"

@@ -31,7 +31,7 @@ from spine_lab.devices.findings import Finding, Id, failures, finding, merged, u
 from spine_lab.engine.errors import HostError
 from spine_lab.profile.software import Software
 
-THUMBNAIL = (160, 120)
+THUMBNAIL = (320, 240)
 
 
 def observe(

@@ -17,6 +17,7 @@ from spine_lab.sim.importing.guessing import LEAST_SLIDE, LEAST_TURN, can_be_led
 from spine_lab.sim.importing.robot import Joint, Robot
 from spine_lab.sim.importing.skeleton import Skeleton
 from spine_lab.sim.physics.actuator import Servo, ServoNumber
+from spine_lab.sim.physics.meshes import Mesh
 from spine_lab.sim.physics.model import ArmModel
 from spine_lab.sim.physics.transforms import Vector
 from spine_lab.sim.physics.tree import Drive, TreeModel
@@ -34,6 +35,7 @@ class Arm:
     at: Vector
     rest: list[float]
     error: float
+    meshes: Mapping[str, Sequence[Mesh]]
 
 
 def cut_arm(
@@ -90,7 +92,8 @@ def cut_arm(
     fields["max_speed"] = math.degrees(min(servos.USUAL_SPEED, *(s.max_speed for s in chosen)))
     error = max(map(servos.error_at_rest, chosen, loads))
     angles = [start / gear for start, gear in zip(rest, gears, strict=True)]
-    return Arm(TreeModel(**fields, notes=notes), wanted.at or skeleton.at, angles, error)
+    model = TreeModel(**fields, notes=notes)
+    return Arm(model, wanted.at or skeleton.at, angles, error, skeleton.meshes())
 
 
 def _check(robot: Robot, joints: list[Joint], others: Collection[str]) -> None:

@@ -21,6 +21,7 @@ from spine_lab.sim.importing.names import field, imported_arms, package_of
 from spine_lab.sim.importing.robot import Robot
 from spine_lab.sim.importing.sources import model_files, read_model
 from spine_lab.sim.importing.wiring import HALF_TURN, Wiring, defaults, write_yaml
+from spine_lab.sim.physics.meshes import save_meshes
 
 _Stamps = dict[Path, tuple[int, int] | None]
 
@@ -169,7 +170,8 @@ def _write_arms(
             arms[side] = cut = cut_arm(robots[arm.model], arm, others, *half_turn)
             comment = f"Made from {PurePath(arm.model).name!r}. See docs/own-models.md."
             data = {"format": 1} | cut.model.model_dump(exclude_defaults=True)
-            write_yaml(target / f"{room.mount(side, cut)['model']}.yaml", data, comment)
+            write_yaml(path := target / f"{room.mount(side, cut)['model']}.yaml", data, comment)
+            save_meshes(path, cut.meshes)
     except InputError as error:
         raise InputError(f"{shown}: arm {side}: {error}") from None
     return arms

@@ -7,19 +7,19 @@ from typing import Any
 import numpy as np
 
 from spine_lab.sim.importing.robot import Array, Body, Solid
+from spine_lab.sim.importing.visuals import PLAIN
 from spine_lab.sim.physics.transforms import Transform, shift, to_pose
 
 DENSITY, LEAST_KG = 500.0, 0.001
 """For a link with no mass: kg/m^3 of the boxes around it, as of a hollow part."""
 THINNEST, MOST_SHAPES = 0.001, 12
-PLAIN = (0.8, 0.8, 0.82)
 
 
 class RigidLink:
     """Bodies that move as one, in the frame of the first."""
 
     def __init__(self, members: Sequence[tuple[Body, Transform]]) -> None:
-        self._members = members
+        self.members = members
         solids = [solid.moved(at) for body, at in members for solid in body.solids]
         solids = [solid for solid in solids if solid.size.max() > THINNEST]
         self.solids = sorted(solids, key=lambda solid: -solid.size.prod())[:MOST_SHAPES]
@@ -27,7 +27,7 @@ class RigidLink:
     @property
     def has_mass(self) -> bool:
         """Whether the file gives it any."""
-        return any(body.kg for body, _ in self._members)
+        return any(body.kg for body, _ in self.members)
 
     @property
     def corners(self) -> Array:
@@ -52,7 +52,7 @@ class RigidLink:
         moments[:2] += max(0.0, 1.001 * moments[2] - moments[0] - moments[1]) / 2
         frame = shift(centre)
         frame[:3, :3] = axes * np.linalg.det(axes)
-        coloured = [body for body, _ in self._members if body.colour is not None and body.solids]
+        coloured = [body for body, _ in self.members if body.colour is not None and body.solids]
         colour = np.asarray(coloured[0].colour if coloured else PLAIN)
         return {
             "kg": kg,
@@ -68,9 +68,7 @@ class RigidLink:
     def _mass(self) -> tuple[float, Array, Array]:
         """Return the mass, its centre, and the inertia about that."""
         pieces = [
-            (body.kg, at @ shift(body.centre), body.inertia)
-            for body, at in self._members
-            if body.kg
+            (body.kg, at @ shift(body.centre), body.inertia) for body, at in self.members if body.kg
         ]
         for _, size, pose in () if pieces else self.solids:
             kg = max(DENSITY * float(size.prod()), LEAST_KG)

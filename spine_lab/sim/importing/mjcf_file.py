@@ -9,13 +9,15 @@ import numpy as np
 
 from spine_lab.engine import files
 from spine_lab.engine.errors import InputError
-from spine_lab.sim.importing.robot import Array, Body, Coupling, Joint, Robot, Solid
+from spine_lab.sim.importing.robot import Array, Body, Coupling, Joint, Robot, Solid, Visual
 from spine_lab.sim.importing.xml_file import read_xml
 from spine_lab.sim.physics.transforms import Transform, motion, shift
 from spine_lab.sim.physics.tree import ShapeKind
 
 SETTLE_S = 2.0
 """How long a linkage gets to follow its actuator."""
+SHOWN_GROUPS = 3
+"""How many groups of geoms MuJoCo's viewer shows. Collision shapes are usually in the next."""
 
 _GEOM, _JOINT, _EQUALITY = mujoco.mjtGeom, mujoco.mjtJoint, mujoco.mjtEq
 _KINDS: dict[int, ShapeKind] = {
@@ -107,10 +109,7 @@ def _body(model: Any, index: int, parent: Body | None, origin: Transform) -> Bod
     ]
     colliding = [g for g in geoms if model.geom_contype[g] or model.geom_conaffinity[g]]
     axes = _transform(np.zeros(3), model.body_iquat[index])[:3, :3]
-    colour = None
-    if geoms:
-        material = model.geom_matid[largest := max(geoms, key=model.geom_rbound.__getitem__)]
-        colour = (model.mat_rgba[material] if material >= 0 else model.geom_rgba[largest])[:3]
+    shown = [g for g in geoms if model.geom_group[g] < SHOWN_GROUPS and _rgba(model, g)[3]]
     return Body(
         model.body(index).name,
         parent,
@@ -119,7 +118,25 @@ def _body(model: Any, index: int, parent: Body | None, origin: Transform) -> Bod
         centre=model.body_ipos[index],
         inertia=axes @ np.diag(model.body_inertia[index]) @ axes.T,
         solids=[_solid(model, geom) for geom in colliding or geoms],
-        colour=colour,
+        colour=_rgba(model, max(geoms, key=model.geom_rbound.__getitem__))[:3] if geoms else None,
+        visuals=[_visual(model, geom) for geom in shown],
+    )
+
+
+def _rgba(model: Any, geom: int) -> Array:
+    material = model.geom_matid[geom]
+    return np.array(model.mat_rgba[material] if material >= 0 else model.geom_rgba[geom])
+
+
+def _visual(model: Any, geom: int) -> Visual:
+    colour = _rgba(model, geom)[:3]
+    if model.geom_type[geom] != _GEOM.mjGEOM_MESH.value:
+        return Visual(_solid(model, geom), np.eye(4), colour)
+    mesh = model.geom_dataid[geom]
+    vertices = model.mesh_vert[model.mesh_vertadr[mesh] :][: model.mesh_vertnum[mesh]]
+    faces = model.mesh_face[model.mesh_faceadr[mesh] :][: model.mesh_facenum[mesh]]
+    return Visual(
+        (vertices, faces), _transform(model.geom_pos[geom], model.geom_quat[geom]), colour
     )
 
 

@@ -37,6 +37,15 @@ class Solid(NamedTuple):
         return corners @ self.pose[:3, :3].T + self.pose[:3, 3]
 
 
+class Visual(NamedTuple):
+    """Something that a body shows: a mesh's file, a solid, or vertices and faces."""
+
+    geometry: Path | Solid | tuple[Array, NDArray[np.integer]]
+    transform: Transform
+    """To the body's frame. It may scale."""
+    colour: Array | None
+
+
 @dataclass
 class Joint:
     """A hinge or a slide, at the origin of the body that it moves."""
@@ -73,6 +82,7 @@ class Body:
     solids: list[Solid] = field(default_factory=list)
     colour: Array | None = None
     """Red, green and blue, from 0 to 1."""
+    visuals: list[Visual] = field(default_factory=list)
 
     def lineage(self) -> Iterator["Body"]:
         """Yield it, its parent, and so on to the root."""

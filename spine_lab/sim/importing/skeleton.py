@@ -8,6 +8,8 @@ import numpy as np
 
 from spine_lab.sim.importing.links import LEAST_KG, RigidLink, pointing
 from spine_lab.sim.importing.robot import Array, Body, Robot
+from spine_lab.sim.importing.visuals import meshes_of
+from spine_lab.sim.physics.meshes import Mesh
 from spine_lab.sim.physics.transforms import Transform, Vector, motion, shift, to_pose
 from spine_lab.sim.physics.tree import Drive
 
@@ -64,8 +66,11 @@ class Skeleton:
         """The names of the moving links to which the file gives no mass."""
         return [head.name for head in self._parents if not self._links[head].has_mass]
 
-    def fields(self) -> dict[str, Any]:
-        """Return the links, the gripper and the radius, as a TreeModel has them."""
+    def meshes(self) -> dict[str, list[Mesh]]:
+        """Return what the model shows of each link."""
+        return {name: meshes_of(self._links[head].members) for head, name in self._names().items()}
+
+    def _names(self) -> dict[Body | None, str]:
         names: dict[Body | None, str] = {None: "base"}
         for head in self._parents:
             drive = self._drives[head]
@@ -75,6 +80,11 @@ class Skeleton:
                 names[head] = (
                     f"coupled{len(names)}" if drive.is_coupled else f"j{drive.channel + 1}"
                 )
+        return names
+
+    def fields(self) -> dict[str, Any]:
+        """Return the links, the gripper and the radius, as a TreeModel has them."""
+        names = self._names()
         last = next(head for head in self._parents if names[head] == f"j{len(self._ranges) - 1}")
         links = {"base": self._links[None].fields()}
         flange, tool = self._tool(last)

@@ -10,7 +10,7 @@ import numpy as np
 
 from spine_lab.engine.errors import InputError, choose
 from spine_lab.sim.importing.mjcf_file import box_of_mesh
-from spine_lab.sim.importing.robot import Array, Body, Coupling, Joint, Robot, Solid
+from spine_lab.sim.importing.robot import Array, Body, Coupling, Joint, Robot, Solid, Visual
 from spine_lab.sim.physics.transforms import Transform, from_pose
 
 _MOVING = ("revolute", "continuous", "prismatic")
@@ -29,7 +29,7 @@ def read_urdf(path: Path, root: Element, packages: Sequence[Path] = ()) -> Robot
     if unread := reader.unread:
         robot.notes.append(
             f"{len(unread)} of its meshes, such as {unread[0]}, are not binary STL or OBJ files of "
-            "up to 200,000 faces, so rods take their place in pictures."
+            "up to 200,000 faces, so rods take their place in cameras' pictures."
         )
     return robot
 
@@ -105,10 +105,21 @@ class _Reader:
             body.solids = body.solids or list(filter(None, map(self._solid, link.findall(tag))))
         if not body.solids:
             self.unread += [Path(m.get("filename", "")).name for m in link.iter("mesh")][:1]
-        if (material := link.find("visual/material")) is not None:
-            own = material if len(material) else self._materials.get(material.get("name"), material)
-            if (colour := own.find("color")) is not None:
-                body.colour = _numbers(colour, "rgba", (0.5, 0.5, 0.5, 1))[:3]
+        body.colour = self._colour(link.find("visual/material"))
+        for element in link.findall("visual") or link.findall("collision"):
+            colour = self._colour(element.find("material"))
+            if (mesh := element.find("geometry/mesh")) is not None:
+                scaled = _origin(element) @ np.diag([*_numbers(mesh, "scale", (1, 1, 1)), 1])
+                body.visuals.append(Visual(self.meshes[mesh.get("filename", "")], scaled, colour))
+            elif solid := self._solid(element):
+                body.visuals.append(Visual(solid, np.eye(4), colour))
+
+    def _colour(self, material: Element | None) -> Array | None:
+        if material is None:
+            return None
+        own = material if len(material) else self._materials.get(material.get("name"), material)
+        colour = own.find("color")
+        return None if colour is None else _numbers(colour, "rgba", (0.5, 0.5, 0.5, 1))[:3]
 
     def _solid(self, element: Element) -> Solid | None:
         shape, pose = element.find("geometry/*"), _origin(element)
