@@ -37,19 +37,27 @@ def complaints(stage: TwinSession) -> list[str]:
     world = stage.world
     if any(program.serves for program in world.rig.run_book.programs):
         return list(lost_systems(stage).values())
-    for side, leader in world.leaders.items():
-        leader.glide([*world.rig.scene.arms[side].rest, 1.0], SETTLE_S - SAMPLE_S)
-    stage.host.sleep(SETTLE_S)
     running: dict[str, Process] = {}
-    if problem := _start(stage, world.rig.run_book.programs, running):
+    if problem := start_teleoperation(stage, running):
         return [problem]
-    stage.host.sleep(SETTLE_S)
     _bring_bouts_forward(stage)
     found = teleoperate(stage, lambda: all(p.poll() is None for p in running.values()))
     if world.devices_of(MobileBase) or world.bodies.arms.keys() - world.leaders.keys():
         found += _moving(stage)
     found += _pictures(stage)
     return [f"`{run}` ended" for run, p in running.items() if p.poll() is not None] + found
+
+
+def start_teleoperation(stage: TwinSession, running: dict[str, Process]) -> str | None:
+    """Rest the leaders and start the run book's programs in `running`, or say which one failed."""
+    world = stage.world
+    for side, leader in world.leaders.items():
+        leader.glide([*world.rig.scene.arms[side].rest, 1.0], SETTLE_S - SAMPLE_S)
+    stage.host.sleep(SETTLE_S)
+    if problem := _start(stage, world.rig.run_book.programs, running):
+        return problem
+    stage.host.sleep(SETTLE_S)
+    return None
 
 
 def lost_systems(stage: TwinSession) -> dict[System, str]:

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 from spine_lab import debug
 from spine_lab.engine.errors import InputError
 from spine_lab.profile import load_profile
-from spine_lab.ui.report import save_report
 
 if TYPE_CHECKING:
     from spine_lab.ui.arms import ArmReplay
@@ -35,12 +34,14 @@ class Case(debug.Case):
         if not (cycles := self.history.cycles):
             raise InputError("there is no cycle to replay; start the case first")
         profile = load_profile(self.rig.folder / "profile")
-        replay = ArmReplay.of_rig(self.rig, profile, like=rig)
+        replay = ArmReplay.of_rig(self.rig, profile, like=rig, can_drag=True)
         replay.show(cycles, profile)
         return replay
 
     def report(self, path: str | Path | None = None) -> Path:
         """Write the case as one HTML file, by default beside its journal, and return its path."""
+        from spine_lab.ui.report import save_report
+
         if not self.history.events:
             raise InputError(f"{self.rig.folder}: there is no case to report; start one first")
         file = Path(path) if path else self.journal.path.with_name("report.html")

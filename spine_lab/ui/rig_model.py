@@ -12,6 +12,7 @@ import numpy as np
 from spine_lab.assembly.rig import twin_of
 from spine_lab.devices.device import GRIPPER
 from spine_lab.profile import Profile
+from spine_lab.profile.schema import Follows
 from spine_lab.sim.physics.bodies import FIELD_OF_VIEW, HEIGHT, WIDTH
 from spine_lab.sim.physics.meshes import Mesh, load_meshes
 from spine_lab.sim.physics.model import ArmModel, Mount, Scene
@@ -38,16 +39,15 @@ def scene_of(rig: object, profile: Profile, like: str | None = None) -> Scene | 
     return None
 
 
+def joint_names(profile: Profile, goal: Follows) -> list[str]:
+    """List the joints of a goal's follower, from the base on."""
+    channels = (name for part in goal.follower for name in profile.devices[part].channels)
+    return [name for name in channels if name != GRIPPER]
+
+
 def _shipped_like(profile: Profile) -> str | None:
     name = re.sub(r"\W", "", profile.identity.name.lower())
-    joints = [
-        sum(
-            channel != GRIPPER
-            for part in goal.follower
-            for channel in profile.devices[part].channels
-        )
-        for goal in profile.goals.follows.values()
-    ]
+    joints = [len(joint_names(profile, goal)) for goal in profile.goals.follows.values()]
     named = (rig for rig in rig_names() if rig.partition("_")[0] in name)
     fits = (
         r for r in named if [len(arm.rest) for arm in load_rig(r).scene.arms.values()] == joints
@@ -72,8 +72,8 @@ def rig_model(scene: Scene) -> Json:
             for name, point in scene.cameras.items()
         },
         # The first view is from in front of the arms and to one side, with room for them to move.
-        "azimuth": math.atan2(ahead_y, ahead_x) - (0.9 if len(arms) == 1 else 0.5),
-        "margin": max(float(np.linalg.norm(hand)) for hand in hands) / 8,
+        "azimuth": math.atan2(ahead_y, ahead_x) - (0.9 if len(arms) == 1 else 0.4),
+        "margin": max(float(np.linalg.norm(hand)) for hand in hands) / 12,
     }
 
 

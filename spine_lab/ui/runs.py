@@ -30,28 +30,27 @@ LIVE_HZ = 2.0
 def of_cycle(number: int, cycle: events.Observed, profile: Profile, rig: Json | None) -> Json:
     """Describe a cycle. `rig` is the description of its model, if it has one."""
     channels = list(_channels(cycle.traces, rig))
+    frames = [_frame(part, png) for part, png in cycle.pictures.items()]
     problems = []
     for failed in failures(cycle.findings):
-        named = [channel for channel in channels if _is_about(failed, channel, profile)]
-        for channel in named:
-            channel["problem"] = True
+        joints = [channel for channel in channels if _is_about(failed, channel, profile)]
+        named = joints or [frame for frame in frames if frame["part"] == failed.part]
+        for item in named:
+            item["problem"] = failed.evidence
             if failed.aspect == "setting":
-                channel["error"] = "wrong setting"
+                item["error"] = "wrong setting"
         if named:
-            joints = ", ".join(channel["title"] for channel in named)
-            problems.append({"joints": joints, "text": failed.evidence})
-    seconds = _duration(cycle.traces)
-    worst = max((c for c in channels if c["problem"]), key=lambda c: c["worst"], default=None)
+            parts = ", ".join(item["title"] for item in named)
+            problems.append({"parts": parts, "text": failed.evidence})
     return {
         "title": f"Cycle {number}" if cycle.is_cycle else "At rest",
         "summary": Status.of(cycle, None, ready=cycle.passed).headline,
         "outcome": "passed" if cycle.passed else "failed",
         "leader": "leader",
-        "seconds": seconds,
-        "start": worst["worst_at"] if worst else 0,
+        "seconds": _duration(cycle.traces),
         "channels": channels,
         "problems": problems,
-        "frames": [_frame(part, png) for part, png in cycle.pictures.items()],
+        "frames": frames,
         "note": _note(channels),
     }
 
@@ -82,7 +81,6 @@ def of_trace(trace: Trace, rig: Json) -> Json:
         "outcome": "recorded",
         "leader": "command",
         "seconds": _duration(traces),
-        "start": 0,
         "channels": list(_channels(traces, rig)),
         "problems": [],
         "frames": [],
@@ -99,33 +97,27 @@ def _channels(traces: list[events.Trace], rig: Json | None) -> Iterator[Json]:
     arms: Mapping[str, Json] = rig["arms"] if rig else {}
     # A profile may have its own names for the arms, as it may for the joints.
     arm_of = dict(zip(sides, sides if set(sides) <= set(arms) else arms, strict=False))
-    seconds = _duration(traces)
     for trace in traces:
-        is_gripper = trace.channel == GRIPPER
         index = None
         if trace.side in arm_of:
             count = len(arms[arm_of[trace.side]]["rest"]) - 1
             # Whatever a profile calls the joints, it lists them from the base on.
             joints = [t.channel for t in traces if t.side == trace.side and t.channel != GRIPPER]
             index = dict(zip(joints, range(count), strict=False), gripper=count).get(trace.channel)
-        per_unit, unit = (100.0, "%") if is_gripper else (math.degrees(1), "°")
         worst, worst_at = _largest_error(trace)
+        amount = f"{worst:.0%}" if trace.channel == GRIPPER else f"{math.degrees(worst):.1f}°"
         yield {
             "side": trace.side,
             "name": trace.channel,
             "title": f"{trace.side} {trace.channel}" if len(sides) > 1 else trace.channel,
             "arm": arm_of.get(trace.side),
             "index": index,
-            "per_unit": per_unit,
-            "unit": unit,
-            "leader": _packed(trace.leader, seconds),
-            "follower": _packed(trace.follower, seconds),
-            "problem": False,
+            "leader": _packed(trace.leader),
+            "follower": _packed(trace.follower),
+            "problem": "",
             "worst": worst,
             "worst_at": worst_at,
-            "error": f"up to {worst * per_unit:.1f}{unit} off"
-            if trace.leader and trace.follower
-            else "not read",
+            "error": f"up to {amount} off" if trace.leader and trace.follower else "not read",
         }
 
 
@@ -134,14 +126,14 @@ def _largest_error(trace: events.Trace) -> tuple[float, float]:
     sparse, dense = sorted((trace.leader, trace.follower), key=len)
     if not sparse:
         return 0.0, 0.0
-    times, values = np.transpose(sparse)
+    times, values = np.transpose(sparse[1:] or sparse)  # The first may be from before it started.
     errors = np.abs(values - np.interp(times, *np.transpose(dense)))
     return round(float(errors.max()), 4), float(times[errors.argmax()])
 
 
-def _packed(series: Series, seconds: float) -> tuple[list[float], list[float], bool]:
+def _packed(series: Series) -> tuple[list[float], list[float], bool]:
     """Return a series' times, its values, and whether it was read all along."""
-    is_live = len(series) > max(3, LIVE_HZ * (series[-1][0] - series[0][0] if series else seconds))
+    is_live = len(series) > 3 and len(series) > LIVE_HZ * (series[-1][0] - series[0][0])
     if len(series) > MOST_SAMPLES:
         stretches = np.array_split(np.array(series), MOST_SAMPLES // 2)
         extremes = (s[sorted({s[:, 1].argmin(), s[:, 1].argmax()})] for s in stretches)
@@ -168,13 +160,19 @@ def _is_about(failed: Finding, channel: Json, profile: Profile) -> bool:
 
 def _frame(part: str, png: str) -> Json:
     picture = PIL.Image.open(io.BytesIO(base64.b64decode(png)))
-    picture.convert("RGB").save(file := io.BytesIO(), "JPEG", quality=90, subsampling=0)
     return {
         "part": part,
         "title": display_name(part),
+        "problem": "",
         "size": "{} by {} pixels".format(*picture.size),
-        "source": f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}",
+        "source": as_data_url(picture),
     }
+
+
+def as_data_url(picture: PIL.Image.Image) -> str:
+    """Return a picture as a JPEG that a page can hold."""
+    picture.convert("RGB").save(file := io.BytesIO(), "JPEG", quality=90, subsampling=0)
+    return f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}"
 
 
 def _note(channels: list[Json]) -> str:
@@ -185,6 +183,6 @@ def _note(channels: list[Json]) -> str:
     if not held:
         return ""
     return (
-        f"The {' and the '.join(held)} could be read only at the dots, as the pipeline keeps the "
-        "port. Between them the 3D view glides; that motion was not measured."
+        f"The {' and the '.join(held)} could be read only at the dots. "
+        "The motion that is drawn between them was not measured."
     )

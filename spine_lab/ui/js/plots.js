@@ -1,10 +1,23 @@
-// One plot for each channel, over one time axis. Values are shown in degrees, or percent open.
+// One plot for each channel, over one time axis.
+// A channel's `leader` and `follower` are each [times, values, whether it was read all along].
 import uPlot from "./uplot.js";
 import { cssValue, h } from "./dom.js";
 
 const HEIGHT = 50;
 const TIME_AXIS = 24;
-const LEAST_SPAN = 12; // So that noise on a joint which stood still is not drawn as motion.
+const LEAST_SPAN = 0.2; // So that noise on a joint which stood still is not drawn as motion.
+
+const DEGREES = { factor: 180 / Math.PI, symbol: "°", digits: 1 };
+const PERCENT = { factor: 100, symbol: "%", digits: 0 };
+const RADIANS = { factor: 1, symbol: "", digits: 2 };
+const unitOf = (channel, isRaw) => (isRaw ? RADIANS : channel.name === "gripper" ? PERCENT : DEGREES);
+const signed = (text) => text.replace(/^-(?=[0.]*$)/, "").replace("-", "−");
+
+/** Return a channel's value as text: in degrees or percent open, or else as the checks have it. */
+export function shown(channel, value, isRaw = false) {
+  const { factor, symbol, digits } = unitOf(channel, isRaw);
+  return signed((value * factor).toFixed(digits)) + symbol;
+}
 
 /** Return a series' value at a time, on the straight line between its readings. */
 export function valueAt([times, values], time) {
@@ -14,99 +27,122 @@ export function valueAt([times, values], time) {
   return values[next - 1] + share * (values[next] - values[next - 1]);
 }
 
-export const shown = (channel, value) =>
-  `${(value * channel.per_unit).toFixed(1).replace(/^-0\.0$/, "0.0").replace("-", "−")}${channel.unit}`;
+/** Say whether a series was read at a time, to within a fiftieth of some seconds. */
+export const wasRead = ([times, , isLive], time, seconds) =>
+  (isLive && time >= times[0] && time <= times.at(-1)) ||
+  times.some((stamp) => Math.abs(stamp - time) <= seconds / 50);
 
-function paddedRange(_, low, high) {
-  const margin = Math.max((LEAST_SPAN - (high - low)) / 2, (high - low) / 10);
-  return [low - margin, high + margin];
+/** A leader is a wide, pale band under its follower's line. Far-apart readings are dots. */
+function lineStyle([, , isLive], colour, isLeader) {
+  const points = { show: !isLive, size: isLeader ? 12 : 6, width: 0, fill: colour };
+  const line = isLive ? { width: isLeader ? 5 : 1.6 } : { width: 1, dash: [1, 3] };
+  return { stroke: colour, spanGaps: true, points, ...line };
 }
 
 class Plot {
-  constructor({ channel, compared, seconds, hasTimeAxis, onSeek, onHover, group }, themed) {
-    this.channel = channel;
-    const colour = (name) => cssValue(themed, name);
-    const followerColour = colour(channel.problem ? "--bad" : "--follower");
+  constructor(plots, channel, compared, hasTimeAxis) {
+    Object.assign(this, { plots, channel, unit: unitOf(channel, plots.isRaw) });
+    const colour = (name, alpha = "") => cssValue(plots.el, name) + alpha;
+    const isBad = channel.problem && !channel.control;
     const lines = [
-      compared && [compared.follower, { stroke: colour("--compared"), width: 1.5 }],
-      [channel.follower, { stroke: followerColour, width: 2 }],
-      [channel.leader, { stroke: colour("--leader"), width: 1.5, dash: [5, 4] }],
-    ].filter((line) => line && line[0][0].length);
-    const tables = lines.map(([[times, values]]) => [times, values.map((v) => v * channel.per_unit)]);
-    // No line joins readings that are far apart: what happened between them was not measured.
-    const styles = lines.map(([[, , isLive], style]) => ({
-      ...style,
-      spanGaps: true,
-      points: { show: !isLive, size: style.dash ? 10 : 6, width: 1.5, fill: style.dash ? "#0000" : style.stroke },
-      ...(isLive ? {} : { paths: () => null }),
-    }));
-    const axis = {
-      stroke: colour("--line"),
-      font: "10px system-ui, sans-serif",
-      grid: { stroke: "#8883", width: 1 },
-      ticks: { show: false },
-      gap: 4,
-    };
-    const withUnit = (unit) => (_, ticks) => ticks.map((tick) => `${tick}${unit}`.replace("-", "−"));
+      [compared?.leader, colour("--compared", "40"), true],
+      [channel.leader, colour("--leader", "80"), true],
+      [compared?.follower, colour("--compared"), false],
+      [channel.follower, colour(isBad ? "--bad" : "--follower"), false],
+    ].filter(([series]) => series);
+    this.series = lines.map(([series]) => series);
+    const font = "10px system-ui, sans-serif";
+    const axis = { stroke: colour("--line"), font, grid: { stroke: "#8883", width: 1 }, ticks: { show: false } };
+    const labels = (symbol) => (_, ticks) => ticks.map((tick) => signed(`${tick}`) + symbol);
     this.height = HEIGHT + (hasTimeAxis ? TIME_AXIS : 0);
     const options = {
       width: 300,
       height: this.height,
       padding: [5, 14, hasTimeAxis ? 0 : 5, 0],
       legend: { show: false },
-      cursor: { y: false, points: { show: false }, drag: { x: false }, sync: { key: group } },
-      scales: { x: { time: false, range: [0, seconds || 1] }, y: { range: paddedRange } },
+      cursor: { y: false, points: { show: false }, drag: { x: false }, sync: { key: plots.key } },
+      scales: {
+        x: { time: false, range: () => [plots.start, plots.start + plots.seconds] },
+        y: { range: (_, low, high) => this.range(low, high) },
+      },
       axes: [
-        { ...axis, size: hasTimeAxis ? TIME_AXIS : 0, values: hasTimeAxis ? withUnit(" s") : () => [] },
-        { ...axis, size: 44, space: 16, values: withUnit(channel.unit) },
+        { ...axis, size: hasTimeAxis ? TIME_AXIS : 0, values: hasTimeAxis ? labels(" s") : () => [] },
+        { ...axis, size: 44, space: 16, values: labels(this.unit.symbol) },
       ],
-      series: [{}, ...styles],
+      series: [{}, ...lines.map((line) => lineStyle(...line))],
     };
+    this.culprit = compared?.problem && !channel.problem ? compared : channel;
+    this.error = h("span.tag.bad");
     this.values = h("span.values");
-    const name = h("b", {}, channel.name);
-    const error = channel.problem && h("span.tag.bad", {}, channel.error);
-    this.el = h(`figure.joint${channel.problem ? ".failing" : ""}`, {}, h("figcaption", {}, name, error, this.values));
-    this.chart = new uPlot(options, tables.length ? uPlot.join(tables) : [[]], this.el);
+    const caption = h("figcaption", {}, h("b", {}, channel.name), channel.control, this.error, this.values);
+    this.el = h("figure.joint", {}, caption);
+    this.chart = new uPlot(options, this.table(), this.el);
     const { over } = this.chart;
     this.cursor = over.appendChild(h("div.now"));
-    this.seconds = seconds || 1;
-    const timeOf = (event) => this.chart.posToVal(event.clientX - over.getBoundingClientRect().left, "x");
-    over.onpointerdown = over.onpointermove = (event) => (event.buttons ? onSeek : onHover)(timeOf(event));
-    over.onpointerleave = () => onHover(null);
+    over.onpointerleave = () => plots.hover(null);
+    over.onpointerdown = over.onpointermove = ({ clientX, buttons }) => {
+      const time = this.chart.posToVal(clientX - over.getBoundingClientRect().left, "x");
+      plots.hover(time);
+      if (buttons) plots.onSeek(time);
+    };
   }
 
-  /** Show the readings at a time. Between far-apart ones there is none to show. */
-  read(time, prefix) {
+  table() {
+    const { factor } = this.unit;
+    return uPlot.join(this.series.map(([times, values]) => [times, values.map((value) => value * factor)]));
+  }
+
+  range(least, most) {
+    const { factor } = this.unit;
+    const [from, to] = this.channel.range?.map((limit) => limit * factor) ?? [least, most];
+    const [low, high] = [Math.min(least, from), Math.max(most, to)];
+    const margin = Math.max((LEAST_SPAN * factor - (high - low)) / 2, (high - low) / 10);
+    return [low - margin, high + margin];
+  }
+
+  refresh() {
+    const { time, hovered, start, seconds, isRaw } = this.plots;
     const reading = (role) => {
-      const series = this.channel[role];
-      const isKnown = series[2] || series[0].some((stamp) => Math.abs(stamp - time) < this.seconds / 50);
-      return h(`span.${role}`, { title: role }, isKnown ? shown(this.channel, valueAt(series, time)) : "–");
+      const [series, at] = [this.channel[role], hovered ?? time];
+      const text = wasRead(series, at, seconds) ? shown(this.channel, valueAt(series, at), isRaw) : "–";
+      return h(`span.${role}`, { title: role }, text);
     };
-    this.values.replaceChildren(prefix, reading("leader"), reading("follower"));
+    const when = hovered === null ? "" : `at ${hovered.toFixed(1)} s`;
+    this.values.replaceChildren(when, reading("leader"), reading("follower"));
+    this.cursor.style.left = `${(100 * (time - start)) / seconds}%`;
+    this.el.classList.toggle("failing", Boolean(this.channel.problem));
+    this.error.hidden = !this.culprit.problem;
+    this.error.textContent = this.culprit.error;
   }
 }
 
 export class Plots {
   plots = [];
   time = 0;
+  start = 0;
+  hovered = null;
+  /** Whether values are in radians, and grippers from 0 to 1. */
+  isRaw = false;
+  key = Math.random();
   el = h("div.plots");
 
-  constructor(onSeek) {
+  constructor(onSeek = () => {}) {
     this.onSeek = onSeek;
     this.resizing = new ResizeObserver(() => this.fit());
     this.resizing.observe(this.el);
   }
 
-  /** Plot some channels, each with the follower of the same channel in `others`. */
+  /** Plot some channels over some seconds, each with its namesake among `others`. */
   show(channels, others, seconds) {
     this.plots.forEach((plot) => plot.chart.destroy());
-    const shared = { seconds, onSeek: this.onSeek, onHover: (time) => this.read(time), group: Math.random() };
+    this.seconds = seconds || 1;
     this.plots = channels.map((channel) => {
       const compared = others.find(({ side, name }) => side === channel.side && name === channel.name);
-      return new Plot({ channel, compared, hasTimeAxis: channel === channels.at(-1), ...shared }, this.el);
+      return new Plot(this, channel, compared, channel === channels.at(-1));
     });
     this.el.replaceChildren(...this.plots.map((plot) => plot.el));
     this.fit();
+    this.setTime(this.time);
   }
 
   fit() {
@@ -116,13 +152,19 @@ export class Plots {
 
   setTime(time) {
     this.time = time;
-    for (const plot of this.plots) plot.cursor.style.left = `${(100 * time) / plot.seconds}%`;
-    this.read(null);
+    this.plots.forEach((plot) => plot.refresh());
   }
 
-  read(hovered) {
-    const prefix = hovered === null ? "" : `at ${hovered.toFixed(1)} s`;
-    this.plots.forEach((plot) => plot.read(hovered ?? this.time, prefix));
+  hover(time) {
+    this.hovered = time;
+    this.setTime(this.time);
+  }
+
+  /** Redraw series that have grown, with their newest time in view. */
+  scrollTo(time) {
+    this.start = Math.max(0, time - this.seconds);
+    this.plots.forEach((plot) => plot.chart.setData(plot.table()));
+    this.setTime(time);
   }
 
   dispose() {

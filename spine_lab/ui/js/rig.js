@@ -5,7 +5,17 @@ import { cssValue, h } from "./dom.js";
 import { Scene } from "./scene.js";
 import { ghostly, linear, place, solid } from "./shapes.js";
 
+const MOST_LABELS = 3;
 const LEADERS = 1; // A layer that the rig's own cameras do not see.
+
+/** Put a ghost's mesh on its layer, and return a copy that hides the ghost's far side and insides. */
+function veil(mesh) {
+  mesh.layers.set(LEADERS);
+  const copy = mesh.clone();
+  copy.material = Object.assign(mesh.material.clone(), { colorWrite: false, depthWrite: true });
+  [copy.renderOrder, mesh.renderOrder] = [1, 2];
+  return copy;
+}
 
 export class Arm {
   links = {};
@@ -19,9 +29,14 @@ export class Arm {
       (this.links[parent] ?? this.root).add(place(new THREE.Group(), pose).add(link));
       const solids = shapes.map((shape) => solid(shape, material));
       if (solids.length) link.add(...solids);
-      if (material) solids.forEach((mesh) => mesh.layers.set(LEADERS));
+      if (material) solids.forEach((mesh) => link.add(veil(mesh)));
       if (motion) this.joints.push({ ...motion, axis: new THREE.Vector3(...motion.axis), link, solids });
     }
+    // A gripper's fingers are small, so the hand that carries them is marked with them.
+    const finger = this.joints.find((joint) => joint.channel === description.rest.length - 1);
+    finger?.solids.push(...this.links.flange.children.filter((child) => child.isMesh));
+    this.tip = place(new THREE.Object3D(), description.tip);
+    this.links.flange.add(this.tip);
     this.setPose(description.rest);
   }
 
@@ -57,18 +72,20 @@ export class RigView {
     scene.frame(reach.isEmpty() ? null : reach.expandByScalar(model.margin));
   }
 
-  /** Colour and name some joints, given as {arm, index, text}, and no others. */
-  mark(marks) {
+  /** Colour the joints of the channels that have a `problem`, and name them if they are few. */
+  mark(channels) {
+    const failing = channels.filter((channel) => channel.problem);
     for (const [side, arm] of Object.entries(this.followers)) {
       for (const joint of arm.joints) {
-        const mark = marks.find((mark) => mark.arm === side && mark.index === joint.channel);
+        const channel = failing.find(({ arm, index }) => arm === side && index === joint.channel);
         for (const { material, userData } of joint.solids) {
           userData.colour ??= material.color.clone();
-          material.color.copy(mark ? this.alarm : userData.colour);
-          material.emissive.copy(this.alarm).multiplyScalar(mark ? 0.25 : 0);
+          material.color.copy(channel ? this.alarm : userData.colour);
+          material.emissive.copy(this.alarm).multiplyScalar(channel ? 0.25 : 0);
         }
         const isFirst = arm.joints.find((other) => other.channel === joint.channel) === joint;
-        this.scene.label(joint.link, mark?.text && isFirst && h("span.tag.bad", {}, mark.text));
+        const isNamed = channel && isFirst && failing.length <= MOST_LABELS;
+        this.scene.label(joint.link, isNamed && h("span.tag.bad", {}, `${channel.title} · ${channel.error}`));
       }
     }
     this.scene.redraw();

@@ -177,6 +177,7 @@ export class Scene {
       const { x, y, z } = object.getWorldPosition(new THREE.Vector3()).project(camera);
       element.hidden = Math.max(Math.abs(x), Math.abs(y), z) > 1;
       Object.assign(element.style, { left: `${50 + 50 * x}%`, top: `${50 - 50 * y}%` });
+      element.style.setProperty("--along", `${50 + 50 * x}%`); // So that it stays in view.
     }
     this.onDraw?.();
   }

@@ -33,7 +33,7 @@ export const ghostly = (colour, margin) =>
     fragmentShader: `uniform vec3 colour; uniform float strength; varying vec3 outward, seen;
       void main() {
         float edge = 1.0 - abs(dot(normalize(outward), normalize(seen)));
-        gl_FragColor = vec4(colour, strength * (0.3 + 0.6 * edge * edge));
+        gl_FragColor = vec4(colour, strength * (0.38 + 0.55 * edge * edge));
       }`,
   });
 
