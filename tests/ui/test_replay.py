@@ -1,5 +1,6 @@
 import base64
 import re
+from dataclasses import replace
 from queue import SimpleQueue
 
 import numpy as np
@@ -113,7 +114,7 @@ def test_a_long_series_is_thinned_and_keeps_a_spike(where):
 )
 def test_a_real_rig_gets_the_arms_that_it_is_named_for_if_they_fit_and_no_made_up_room(name, model):
     identity = XTRAINER.identity.model_copy(update={"name": name})
-    profile = XTRAINER.model_copy(update={"identity": identity})
+    profile = replace(XTRAINER, identity=identity)
     scene = scene_of(None, profile)
     assert (scene and (scene.arms["left"].model, scene.props, scene.cameras)) == (
         model and (model, {}, {})
