@@ -39,7 +39,8 @@ def _replay(case: Case, profile: Profile) -> str:
     scene = scene_of(case.rig, profile)
     model = rig_model(scene) if scene else None
     runs = [of_cycle(n, cycle, profile, model) for n, cycle in enumerate(case.history.cycles, 1)]
-    failed = (n for n, run in enumerate(runs, 1) if any(c["problem"] for c in run["channels"]))
+    played = ((n, run) for n, run in enumerate(runs, 1) if run["seconds"])
+    failed = (n for n, run in played if any(c["problem"] for c in run["channels"]))
     state = {"rig": model, "runs": runs, "cycle": len(runs), "compare": next(failed, 0)}
     picture = still(scene, runs[-1], model["azimuth"]) if scene and model else ""
     return browser.embed("replay.js", state, render_macro("still.replay", picture, runs))

@@ -29,7 +29,7 @@ LIVE_HZ = 2.0
 
 def of_cycle(number: int, cycle: events.Observed, profile: Profile, rig: Json | None) -> Json:
     """Describe a cycle. `rig` is the description of its model, if it has one."""
-    channels = list(_channels(cycle.traces, rig))
+    channels = list(_channels(cycle.traces or list(_unread(profile)), rig))
     frames = [_frame(part, png) for part, png in cycle.pictures.items()]
     problems = []
     for failed in failures(cycle.findings):
@@ -51,7 +51,7 @@ def of_cycle(number: int, cycle: events.Observed, profile: Profile, rig: Json | 
         "channels": channels,
         "problems": problems,
         "frames": frames,
-        "note": _note(channels),
+        "note": _note(channels) if cycle.traces else "No motion was measured.",
     }
 
 
@@ -88,6 +88,13 @@ def of_trace(trace: Trace, rig: Json) -> Json:
     }
 
 
+def _unread(profile: Profile) -> Iterator[events.Trace]:
+    """Yield each channel with no readings, so that a failed check can still be shown on it."""
+    for side, goal in profile.goals.follows.items():
+        for name in (name for part in goal.follower for name in profile.devices[part].channels):
+            yield events.Trace(side=side, channel=name, leader=[], follower=[])
+
+
 def _duration(traces: list[events.Trace]) -> float:
     return max((s[-1][0] for t in traces for s in (t.leader, t.follower) if s), default=0)
 
@@ -117,7 +124,7 @@ def _channels(traces: list[events.Trace], rig: Json | None) -> Iterator[Json]:
             "problem": "",
             "worst": worst,
             "worst_at": worst_at,
-            "error": f"up to {amount} off" if trace.leader and trace.follower else "not read",
+            "error": f"up to {amount} off" if trace.leader and trace.follower else "failed a check",
         }
 
 
@@ -176,8 +183,6 @@ def as_data_url(picture: PIL.Image.Image) -> str:
 
 
 def _note(channels: list[Json]) -> str:
-    if not channels:
-        return "No motion was measured: teleoperation did not start."
     joints = [channel for channel in channels if channel["name"] != GRIPPER]
     held = [role for role in ("leader", "follower") if not all(c[role][2] for c in joints)]
     if not held:

@@ -1,4 +1,5 @@
 import base64
+import json
 import re
 from dataclasses import replace
 from queue import SimpleQueue
@@ -19,6 +20,7 @@ from spine_lab.sim.physics.bodies import Bodies
 from spine_lab.sim.physics.meshes import MOST_FACES
 from spine_lab.sim.rig import load_rig
 from spine_lab.ui.arms import ArmReplay
+from spine_lab.ui.browser import embed
 from spine_lab.ui.dragging import Dragging
 from spine_lab.ui.rig_model import rig_model, scene_of
 from spine_lab.ui.runs import MOST_SAMPLES, of_cycle
@@ -185,3 +187,9 @@ def test_a_dragged_leader_is_followed_as_the_twins_faults_allow_and_the_twin_sta
     assert (pair["is_off"], stuck.sum()) == (stuck.tolist(), 1)
     twin.inject("unplugged", "follower_cable")
     assert "ended" in drag(twin, goal)[1]
+
+
+def test_a_users_text_cannot_end_the_script_that_holds_it():
+    text = "</script><!-- <script>"
+    [held] = re.findall(r"<script[^>]*>([^<]*)</script>", embed("replay.js", {"text": text}))
+    assert json.loads(held) == {"text": text}

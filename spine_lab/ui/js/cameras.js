@@ -19,7 +19,7 @@ export class Cameras {
     const labelled = (kind, label, explanation, picture) =>
       h(`div.${kind}`, { title: explanation }, picture, h("span", {}, label));
     const image = h("img", { src: source, alt: `The ${title}'s last frame` });
-    const pictures = [labelled("frame", "camera", `The camera's own last frame, kept at ${size}`, image)];
+    const pictures = [labelled("frame", "last frame", `The camera's own last frame, kept at ${size}`, image)];
     // A clear drawing would only distract from the frame of a camera that has failed a check.
     const camera = !problem && this.view?.cameraAt(part);
     if (camera) {

@@ -49,10 +49,10 @@ class Replay {
     /** The one or two runs that are shown, the earlier first. */
     this.shown = runs.filter((each) => each === run || each === this.other);
     this.drag(false);
-    this.root.classList.toggle("unplayed", !this.shown.some((each) => each.channels.length));
+    this.root.classList.toggle("unplayed", !this.shown.some((each) => each.seconds));
     this.showToolbar(runs);
     this.showStages();
-    this.cameras.show(run?.frames ?? [], run?.channels.length ? this.views[this.shown.indexOf(run)] : null);
+    this.cameras.show(run?.frames ?? [], run?.seconds ? this.views[this.shown.indexOf(run)] : null);
     const line = (each) => (problem) => {
       const name = this.other ? `${each.title}, ${problem.parts}` : problem.parts;
       return h("p", {}, h("b", {}, `${name}: `), problem.text);
@@ -100,16 +100,16 @@ class Replay {
       }
       const view = this.views[index];
       view.mark(run?.channels ?? []);
-      const title = run?.channels.length ? this.other && run.title : "The start pose. Nothing was measured.";
-      const outcome = run?.channels.length ? run.outcome : "plain";
+      const title = run?.seconds ? this.other && run.title : "Start pose, not measured";
+      const outcome = run?.seconds ? run.outcome : "plain";
       return h("div.stage", {}, view.scene.el, title && h(`span.tag.${outcome}`, {}, title));
     });
     this.stages.replaceChildren(...stages);
   }
 
   showPlots(wanted) {
-    const [run, other] = this.run?.channels.length || !this.other ? [this.run, this.other] : [this.other];
-    const channels = run?.channels ?? [];
+    const [run, other] = this.run?.seconds || !this.other ? [this.run, this.other] : [this.other];
+    const channels = run?.seconds ? run.channels : [];
     const sides = [...new Set(channels.map((channel) => channel.side))];
     const side = wanted ?? sides[0];
     const tab = (each) => {
@@ -125,7 +125,7 @@ class Replay {
       other && h("span.compared", {}, other.title),
     ];
     this.sides.replaceChildren(h("div.chips", {}, sides.length > 1 && sides.map(tab)), h("div.key", {}, key, unit));
-    const compared = (other?.channels ?? []).map((channel) => ({ ...channel, error: `${other.title}: ${channel.error}` }));
+    const compared = (other?.seconds ? other.channels : []).map((channel) => ({ ...channel, error: `${other.title}: ${channel.error}` }));
     this.plots.show(channels.filter((channel) => channel.side === side), compared, this.seconds);
   }
 
