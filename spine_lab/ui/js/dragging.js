@@ -77,11 +77,15 @@ export class Dragging {
       channel.problem = arms[side].is_off[index];
       channel.error = `${shown(channel, error)} off`;
     }
-    for (const [side, arm] of Object.entries(arms)) {
-      this.view.leaders[side].setPose(arm.leader);
-      this.view.followers[side].setPose(arm.follower);
+    const look = JSON.stringify(arms, (_, value) => value.toFixed?.(3) ?? value);
+    if (look !== this.look) {
+      this.look = look; // Arms that stand still are not drawn again.
+      for (const [side, arm] of Object.entries(arms)) {
+        this.view.leaders[side].setPose(arm.leader);
+        this.view.followers[side].setPose(arm.follower);
+      }
+      this.view.mark(this.channels);
     }
-    this.view.mark(this.channels);
     this.plots.scrollTo(time);
     if (this.problems.textContent !== problem) this.problems.replaceChildren(h("p", {}, problem));
     // The next message waits for a frame, so a tab that is out of sight asks for nothing.
