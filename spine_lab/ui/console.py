@@ -24,7 +24,7 @@ class Console:
         self._case = case
         self._profile = load_profile(case.rig.folder / "profile")
         self._name = self._profile.identity.name
-        self.replay = ArmReplay.of_rig(case.rig, self._profile, can_drag=True)
+        self.replay = ArmReplay.of_rig(case.rig, self._profile)
         self.worker = worker = Worker(case.rig, after=self.refresh)
         self._headline, self._proposal, self._ledger = (widgets.HTML() for _ in range(3))
         self._watch = watch = JournalWatch(case.rig.folder, self.refresh)
