@@ -71,7 +71,7 @@ class HandTeleoperation:
         return {side: self._pair(side) for side in self._leaders}
 
     def _asked(self, side: str) -> list[float]:
-        return list((self._leaders[side].pose() * self._scales[side]).tolist())
+        return list(np.multiply(self._leaders[side].pose(), self._scales[side]).tolist())
 
     def _pair(self, side: str) -> Pair:
         arm, lately = self._world.bodies.arms[side], self._lately[side]

@@ -108,9 +108,9 @@ class _Reader:
         body.colour = self._colour(link.find("visual/material"))
         for element in link.findall("visual") or link.findall("collision"):
             colour = self._colour(element.find("material"))
-            if (mesh := element.find("geometry/mesh")) is not None:
-                scaled = _origin(element) @ np.diag([*_numbers(mesh, "scale", (1, 1, 1)), 1])
-                body.visuals.append(Visual(self.meshes[mesh.get("filename", "")], scaled, colour))
+            if (shown := element.find("geometry/mesh")) is not None:
+                scaled = _origin(element) @ np.diag([*_numbers(shown, "scale", (1, 1, 1)), 1])
+                body.visuals.append(Visual(self.meshes[shown.get("filename", "")], scaled, colour))
             elif solid := self._solid(element):
                 body.visuals.append(Visual(solid, np.eye(4), colour))
 

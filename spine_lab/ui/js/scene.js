@@ -56,8 +56,8 @@ export class Scene {
   /** Where the user looks from. Scenes that are given the same object turn together. */
   orbit = { target: new THREE.Vector3(), distance: 1, azimuth: -0.9, elevation: 0.42 };
   onOrbit = () => {};
-  /** Called as a drag begins. It may return a function, to have the drag's events for itself. */
-  onGrab = () => null;
+  /** Called after each drawing, while the shadows are ready for `photograph`. */
+  onDraw = null;
   labels = new Map();
   redraw = oncePerFrame(() => this.draw());
 
@@ -145,7 +145,7 @@ export class Scene {
       this.moved();
     };
     canvas.setPointerCapture(first.pointerId);
-    canvas.onpointermove = this.onGrab(first) ?? turn;
+    canvas.onpointermove = turn;
     canvas.onlostpointercapture = () => (canvas.onpointermove = null);
   }
 
