@@ -1,9 +1,11 @@
-"""Reads and writes a semantic graph as SPINE-HT's JSON."""
+"""Reads a semantic graph from any site file, and writes it as SPINE-HT's JSON."""
 
 import difflib
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +13,10 @@ import numpy as np
 import shapely
 from pydantic import BaseModel, Field, model_validator
 
-from spine_lab.adapters.geography import Origin
+from spine_lab.adapters.geography import Origin, demand_degrees
 from spine_lab.adapters.graph import SemanticGraph, format_point
 from spine_lab.adapters.layout import Layout
+from spine_lab.adapters.sites.features import Feature
 from spine_lab.engine import files
 from spine_lab.engine.errors import InputError, choose
 
@@ -22,6 +25,23 @@ MAX_BYTES = 50_000_000
 MAX_DEGREES_ACROSS = 0.5
 """No robot's map is this small in metres. In degrees, it is some 50 km."""
 
+_YAML_SUFFIXES = (".yaml", ".yml")
+_NEAR_MISSES = {
+    (".pgm", ".png", ".bmp"): "an image has no scale; give the ROS map's YAML file",
+    (
+        ".pbf",
+        ".bz2",
+        ".gz",
+        ".o5m",
+    ): "it is packed; unpack it, as with: osmium cat FILE -o site.osm",
+    (
+        ".shp",
+        ".gpkg",
+        ".kml",
+        ".kmz",
+        ".gpx",
+    ): "convert it first, as with: ogr2ogr site.geojson FILE",
+}
 _LISTS = {"region": "regions", "object": "objects"}
 _NODE_KEYS = ("name", "coords")
 
@@ -39,6 +59,7 @@ class _LayoutEntry(files.Schema):
     obstacles: str = "MULTIPOLYGON EMPTY"
     terrain: dict[str, str] = {}
     cell: float = Field(0.5, ge=0.05, le=1)
+    notes: tuple[str, ...] = ()
 
 
 class _GraphFile(BaseModel):
@@ -79,18 +100,83 @@ class _GraphFile(BaseModel):
         return lowered
 
 
-def load_graph(path: str | Path) -> SemanticGraph:
-    """Read a graph in any of SPINE-HT's spellings.
+def load_graph(
+    path: str | Path | Sequence[str | Path],
+    *,
+    origin: tuple[float, float] | None = None,
+    private: bool = False,
+) -> SemanticGraph:
+    """Read a site: SPINE-HT's JSON, GeoJSON, OpenStreetMap XML, or a ROS map's YAML.
+
+    Args:
+        path: The file. Several GeoJSON or OpenStreetMap files are the layers of one site.
+        origin: The latitude and longitude of (0, 0). By default, it is amid a map's roads.
+        private: Whether robots may use the ways that a map marks as private.
 
     Raises:
-        InputError: The message names the file, and the node or the edge that is wrong.
+        InputError: The message names the file, and what is wrong in it.
     """
-    files.demand_file(path := Path(path), MAX_BYTES)
-    content = files.load_json(path, _GraphFile)
-    try:
+    paths = [Path(path)] if isinstance(path, str | PathLike) else list(map(Path, path))
+    if origin is not None:
+        demand_degrees(np.array([origin[::-1]], float))
+    stated = None if origin is None else Origin(*map(float, origin))
+    features, notes = list[Feature](), list[str]()
+    for file in paths:
+        if isinstance(content := _read(file), SemanticGraph):
+            if len(paths) > 1:
+                raise InputError(f"{file}: only GeoJSON and OpenStreetMap files can be layers")
+            content.origin = stated or content.origin
+            return content
+        features += content[0]
+        notes += content[1]
+    from spine_lab.adapters.sites.builder import build_site
+
+    with _naming(", ".join(map(str, paths))):
+        return build_site(features, stated, private, notes)
+
+
+def is_site_file(path: Path) -> bool:
+    """Return whether a path is for `load_graph`, and not a world's name or a world file."""
+    if path.suffix.lower() not in _YAML_SUFFIXES:
+        return bool(path.suffix)
+    data = files.load_data(path)
+    return isinstance(data, dict) and "image" in map(str.lower, map(str, data))
+
+
+def _read(path: Path) -> SemanticGraph | tuple[list[Feature], list[str]]:
+    """Return a file's graph or, for a geographic map, its features and notes."""
+    from spine_lab.adapters.sites import geojson, osm
+
+    suffix = path.suffix.lower()
+    if advice := next((text for ends, text in _NEAR_MISSES.items() if suffix in ends), None):
+        raise InputError(f"{path}: {advice}")
+    files.demand_file(path, MAX_BYTES)
+    if suffix in _YAML_SUFFIXES:
+        from spine_lab.adapters.sites.ros_map import read_ros_map
+
+        return read_ros_map(path)
+    if suffix in (".osm", ".xml"):
+        with _naming(path):
+            return osm.read_osm(path)
+    data = files.load_json_data(path)
+    if geojson.is_geojson(data):
+        with _naming(path):
+            return geojson.read_geojson(data, path.stem), []
+    if isinstance(data, dict) and ("elements" in data or data.get("type") == "Topology"):
+        raise InputError(f"{path}: Overpass JSON or TopoJSON; export it as GeoJSON")
+    content = files.validate(data, _GraphFile, path)
+    with _naming(path):
         return refuse_degrees(_build(content))
+
+
+@contextmanager
+def _naming(source: object) -> Iterator[None]:
+    try:
+        yield
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError(f"{source}: {error}") from None
+    except OSError as error:
+        raise InputError(f"{source}: {error.strerror}") from None
 
 
 def from_json(data: dict[str, Any], is_fragment: bool = False) -> SemanticGraph:
@@ -137,6 +223,7 @@ def as_json(graph: SemanticGraph) -> dict[str, Any]:
             "obstacles": shapely.to_wkt(layout.obstacles, -1),
             "terrain": {kind: shapely.to_wkt(area, -1) for kind, area in layout.terrain.items()},
             "cell": layout.cell,
+            "notes": list(layout.notes),
         }
     if graph.geofence:
         data["geofence"] = list(map(list, graph.geofence))
@@ -164,7 +251,9 @@ def _build(content: _GraphFile, is_fragment: bool = False) -> SemanticGraph:
         graph.origin = Origin(origin.latitude, origin.longitude)
     if layout := content.site_layout:
         areas = {kind.lower(): _area(kind, text) for kind, text in layout.terrain.items()}
-        graph.layout = Layout(_area("obstacles", layout.obstacles), areas, layout.cell)
+        graph.layout = Layout(
+            _area("obstacles", layout.obstacles), areas, layout.cell, layout.notes
+        )
     graph.location = content.current_location or content.robot_location or content.init_location
     if graph.location and graph.location not in graph.names("region"):
         raise InputError(f"the location {graph.location!r} is no region")

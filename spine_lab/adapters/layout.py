@@ -20,11 +20,13 @@ class Layout:
         obstacles: Buildings and walls, as one shape. The graph's roads are clear of it.
         terrain: The ground that each terrain covers. A road without that terrain bridges it.
         cell: The side of a cell of a costmap that is fine enough for the site.
+        notes: What was left out when the map was read.
     """
 
     obstacles: BaseGeometry = field(default_factory=shapely.MultiPolygon)
     terrain: Mapping[str, BaseGeometry] = field(default_factory=dict)
     cell: float = 0.5
+    notes: tuple[str, ...] = ()
 
 
 def corridors(lines: Any, half_width: float) -> BaseGeometry:

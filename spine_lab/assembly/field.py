@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from spine_lab.adapters.graph import SemanticGraph
-from spine_lab.adapters.graph_file import from_json, load_graph
+from spine_lab.adapters.graph_file import from_json, is_site_file, load_graph
 from spine_lab.adapters.platforms import make_team, shipped_platforms
 from spine_lab.adapters.robot import Capabilities, Orders, Report
 from spine_lab.adapters.team_file import load_team
@@ -73,7 +73,7 @@ class FieldTwin:
         """Make a world with a team in it.
 
         Args:
-            world: A shipped world's name, `random`, a world file, or a graph or its JSON file.
+            world: A shipped world's name, `random`, a world file, a graph, or a site's file.
             robots: Platforms, such as `spot`, or the path of a SPINE-HT team file.
             faults: Each with a `kind` and a `target`.
             physics: `mujoco` or `pybullet`.
@@ -88,7 +88,7 @@ class FieldTwin:
         """
         if isinstance(world, dict):
             world = from_json(world)
-        if not isinstance(world, SemanticGraph) and Path(world).suffix.lower() == ".json":
+        if not isinstance(world, SemanticGraph) and is_site_file(Path(world)):
             world = load_graph(world)
         true_world = (
             world_from_graph(world) if isinstance(world, SemanticGraph) else load_world(world, seed)
