@@ -4,6 +4,7 @@ import itertools
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 import networkx as nx
 import numpy as np
@@ -19,7 +20,7 @@ MAX_EDGE = 40.0
 SNAP = 3.0
 """A hand-drawn line that ends this near to another is meant to meet it."""
 
-MAX_REGIONS, MAX_CROSSINGS = 200_000, 2_000_000
+MAX_REGIONS, MAX_PAIRS = 200_000, 2_000_000
 
 _Segment = tuple[Point, Point, Feature]
 
@@ -52,35 +53,50 @@ def road_network(roads: Sequence[Feature]) -> nx.Graph:
 
 
 def _joined(segments: list[_Segment]) -> list[_Segment]:
-    """Split hand-drawn lines where they cross, and link their loose ends to the lines nearby."""
+    """Join hand-drawn lines where they cross, and across the small gaps between them."""
     lines = shapely.linestrings(np.reshape([segment[:2] for segment in segments], (-1, 2, 2)))
-    index, cuts, links = shapely.STRtree(lines), defaultdict[int, set[Point]](set), []
-    is_level = np.array([not road.is_grade_separated for *_, road in segments], bool)
-    is_drawn = np.array([not road.is_osm for *_, road in segments], bool)
-    count = 0
-    for batch in np.array_split(np.arange(len(lines)), len(lines) // 200 + 1):
-        found, other = index.query(lines[batch], "intersects")
-        if (count := count + len(found)) > MAX_CROSSINGS:
-            raise InputError("its lines cross too often to be roads")
-        one = batch[found]
-        meets = (one < other) & is_level[one] & is_level[other] & (is_drawn[one] | is_drawn[other])
-        one, other = one[meets], other[meets]
-        crossings = shapely.intersection(lines[one], lines[other])
-        for point, pair in zip(*shapely.get_coordinates(crossings, return_index=True), strict=True):
-            cuts[one[pair]].add(point_of(point))
-            cuts[other[pair]].add(point_of(point))
+    one, other = _near_pairs(lines, [road for *_, road in segments])
+    gaps = shapely.shortest_line(lines[one], lines[other])
+    groups, cuts, links = nx.utils.UnionFind(), defaultdict[int, set[Point]](set), []
+    for start, end, _ in segments:
+        groups.union(start, end)
     degree = Counter(end for segment in segments for end in segment[:2])
-    for number, (*ends, road) in enumerate(segments):
-        for end in (end for end in ends if degree[end] == 1 and not road.is_osm):
-            at = shapely.Point(end)
-            near = [n for n in index.query(at, "dwithin", SNAP) if segments[n][2] is not road]
-            if near and end not in cuts[number]:
-                nearest = near[shapely.distance(at, lines[near]).argmin()]
-                point = point_of(shapely.shortest_line(at, lines[nearest]).coords[1])
-                cuts[nearest].add(point)
-                links += [(end, point, road)] if point != end else []
+    ends = shapely.get_coordinates(gaps).reshape(-1, 2, 2)
+    for pair in shapely.length(gaps).argsort(kind="stable"):
+        here, there = map(point_of, ends[pair])
+        (start, _, road), (other_start, *_) = segments[one[pair]], segments[other[pair]]
+        if not (_can_meet(road, here) and _can_meet(segments[other[pair]][2], there)):
+            continue
+        is_loose = 1 in (degree[here], degree[there])
+        if here == there or is_loose or groups[start] != groups[other_start]:
+            cuts[one[pair]].add(here)
+            cuts[other[pair]].add(there)
+            groups.union(start, other_start)
+            degree.update([here, there])
+            links += [(here, there, road)] if here != there else []
     pieces: list[_Segment] = []
     for number, (start, end, road) in enumerate(segments):
         way = sorted({start, end, *cuts[number]}, key=lambda point: math.dist(start, point))
         pieces += ((a, b, road) for a, b in itertools.pairwise(way))
-    return pieces + links
+    return links + pieces
+
+
+def _can_meet(road: Feature, at: Point) -> bool:
+    """Return whether a road can have a junction at a point: a bridge has them only at its ends."""
+    return not road.is_grade_separated or road.shape.boundary.dwithin(shapely.Point(at), 0.01)
+
+
+def _near_pairs(lines: Any, roads: Sequence[Feature]) -> Any:
+    """Return the two indices of each pair of segments that may be meant to meet."""
+    index, pairs, count = shapely.STRtree(lines), [], 0
+    is_drawn = np.array([not road.is_osm for road in roads], bool)
+    line_id = np.array([id(road) for road in roads])
+    for batch in np.array_split(np.arange(len(lines)), len(lines) // 100 + 1):
+        found, other = index.query(lines[batch], "dwithin", SNAP)
+        if (count := count + len(found)) > MAX_PAIRS:
+            raise InputError("its lines lie too thickly to be roads; simplify or crop it")
+        one = batch[found]
+        meets = (one < other) & (is_drawn[one] | is_drawn[other])
+        meets &= (line_id[one] != line_id[other]) | shapely.crosses(lines[one], lines[other])
+        pairs.append([one[meets], other[meets]])
+    return np.hstack(pairs)
