@@ -48,6 +48,7 @@ if TYPE_CHECKING:
     from spine_lab.ui.case import Case
     from spine_lab.ui.fault_cost import fault_cost
     from spine_lab.ui.fit import fit
+    from spine_lab.ui.geojson import to_geojson
     from spine_lab.ui.lab import Lab
     from spine_lab.ui.mcap import export_mcap
     from spine_lab.ui.mission import FieldTwin, Mission, replay
@@ -117,6 +118,7 @@ __all__ = [
     "replay",
     "scan",
     "scenario_names",
+    "to_geojson",
     "trial",
     "write_mocha_files",
 ]
@@ -183,6 +185,7 @@ _HOMES = {
     "scan": "ui.scan",
     "write_mocha_files": "assembly.ros.mocha",
     "scenario_names": "assembly.scenario",
+    "to_geojson": "ui.geojson",
     "trial": "study.trial",
 }
 

@@ -25,6 +25,9 @@ OBSTACLE = "obstacle"
 
 GEOFENCE = "the geofence"
 
+MAP_NAME = "map_name"
+"""The extra that holds a name as a site's map writes it. A street's regions share one."""
+
 MERGE_RADIUS = 2.5
 """Two nodes with the same label are merged if they are within this many metres."""
 

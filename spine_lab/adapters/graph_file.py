@@ -18,6 +18,7 @@ from spine_lab.adapters.graph import SemanticGraph, format_point
 from spine_lab.adapters.layout import Layout
 from spine_lab.adapters.sites.features import Feature
 from spine_lab.engine import files
+from spine_lab.engine.data import shipped
 from spine_lab.engine.errors import InputError, choose
 
 MAX_BYTES = 50_000_000
@@ -109,7 +110,7 @@ def load_graph(
     """Read a site: SPINE-HT's JSON, GeoJSON, OpenStreetMap XML, or a ROS map's YAML.
 
     Args:
-        path: The file. Several GeoJSON or OpenStreetMap files are the layers of one site.
+        path: The file, or an example's name. Several geographic files are layers of one site.
         origin: The latitude and longitude of (0, 0). By default, it is amid a map's roads.
         private: Whether robots may use the ways that a map marks as private.
 
@@ -120,6 +121,7 @@ def load_graph(
     if origin is not None:
         demand_degrees(np.array([origin[::-1]], float))
     stated = None if origin is None else Origin(*map(float, origin))
+    paths = [path if path.suffix or path.exists() else _example(str(path)) for path in paths]
     features, notes = list[Feature](), list[str]()
     for file in paths:
         if isinstance(content := _read(file), SemanticGraph):
@@ -141,6 +143,14 @@ def is_site_file(path: Path) -> bool:
         return bool(path.suffix)
     data = files.load_data(path)
     return isinstance(data, dict) and "image" in map(str.lower, map(str, data))
+
+
+def _example(name: str) -> Path:
+    paths = {path.stem: path for path in shipped("sim", "sites").iterdir() if path.suffix != ".png"}
+    if name not in paths:
+        examples = ", ".join(sorted(paths))
+        raise InputError(f"{name}: there is no such file; the example sites are: {examples}")
+    return paths[name]
 
 
 def _read(path: Path) -> SemanticGraph | tuple[list[Feature], list[str]]:

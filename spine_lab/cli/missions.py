@@ -18,7 +18,7 @@ from spine_lab.engine.errors import InputError
 
 @click.command(cls=Command)
 @click.argument("mission")
-@click.option("--graph", type=PATH, help="Make the world from this semantic graph.")
+@click.option("--graph", type=PATH, help="Make the world from this semantic graph or site.")
 @click.option("--world", help="Or use this world: campus, storm, yard, random, or a file.")
 @click.option("--robots", help="Such as spot,husky, or a team file. By default one of each kind.")
 @click.option("--constraints", type=PATH, help="Keep those in this YAML file too.")
@@ -27,6 +27,7 @@ from spine_lab.engine.errors import InputError
 @click.option("--allocation", default="makespan", help="Or rounds, rounds_by_distance, model.")
 @click.option("--journal", type=PATH, help="Write the events to this file, or resume from it.")
 @click.option("--report", type=PATH, help="Write an HTML report to this file.")
+@click.option("--geojson", type=PATH, help="Write the map, finds and trails to this GeoJSON file.")
 @model_options
 def mission(
     mission: str,
@@ -37,6 +38,7 @@ def mission(
     physics: str,
     seed: int,
     report: Path | None,
+    geojson: Path | None,
     **options: Any,
 ) -> Outcome:
     """Run MISSION on a twin: an id or a file; with --graph or --world, a text or a goals file."""
@@ -62,6 +64,10 @@ def mission(
         content = load_mission(mission)
         twin, task, checks = content.twin(physics, seed), content.task, content.checks
         kept |= content.constraints
+    if geojson:
+        twin.prior.demand_origin()
+        if graph and geojson.resolve() == graph.resolve():
+            raise InputError(f"{geojson}: that is the map itself; write to another file")
     started = time.perf_counter()
     options |= {"constraints": kept, "ask": _ask, "tell": partial(click.echo, err=True)}
     running = spine_lab.Mission.start_or_resume(task, twin, **options)
@@ -71,6 +77,8 @@ def mission(
     trial = replace(run_and_judge(running, twin, checks), compute_s=compute_s)
     if report:
         running.report(report)
+    if geojson:
+        spine_lab.to_geojson(running, geojson)
     lines = [f"{robot}: {' > '.join(regions)}" for robot, regions in trial.visited.items()]
     lines.append(repr(running))
     if not place:  # A mission in words has no checks of its own.

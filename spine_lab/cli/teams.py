@@ -6,25 +6,37 @@ from pathlib import Path
 
 import click
 
+import spine_lab
 from spine_lab.cli.outcome import PATH, Command, Outcome
+from spine_lab.engine.errors import InputError
 from spine_lab.team import allocation
 from spine_lab.team.allocation.schedule import Step, followed
 
-file_argument = click.argument("file", type=PATH)
-
 
 @click.command(cls=Command)
-@file_argument
-def graph(file: Path) -> Outcome:
-    """Read a semantic graph in any of SPINE-HT's spellings, and print it clean."""
+@click.argument("files", type=PATH, nargs=-1, required=True)
+@click.option("--origin", type=(float, float), metavar="LAT LON", help="The place of (0, 0).")
+@click.option("--private", is_flag=True, help="Let robots use the ways that are marked private.")
+@click.option("--geojson", type=PATH, help="Also write the graph to this GeoJSON file.")
+def graph(
+    files: tuple[Path, ...], origin: tuple[float, float] | None, private: bool, geojson: Path | None
+) -> Outcome:
+    """Print a site as a semantic graph: SPINE-HT's JSON, GeoJSON, OSM XML or a ROS map's YAML."""
     from spine_lab.adapters.graph_file import as_json, load_graph
 
-    data = as_json(load_graph(file))
+    site = load_graph(files, origin=origin, private=private)
+    for note in site.layout.notes if site.layout else ():
+        click.echo(note, err=True)
+    if geojson:
+        if geojson.resolve() in map(Path.resolve, files):
+            raise InputError(f"{geojson}: that is the map itself; write to another file")
+        spine_lab.to_geojson(site, geojson)
+    data = as_json(site)
     return Outcome(data, json.dumps(data, indent=1))
 
 
 @click.command(cls=Command)
-@file_argument
+@click.argument("file", type=PATH)
 @click.option(
     "--seconds", type=click.FloatRange(0, 86_400), default=10.0, help="The search's time limit."
 )

@@ -14,7 +14,7 @@ from spine_lab.adapters.geography import Origin, demand_degrees
 from spine_lab.adapters.graph import Point, SemanticGraph
 from spine_lab.adapters.layout import ROAD_CLEARANCE, Layout, corridors, polygons
 from spine_lab.adapters.sites.features import WATERWAY_WIDTHS, Feature
-from spine_lab.adapters.sites.naming import Namer, slug
+from spine_lab.adapters.sites.naming import Namer, map_name, slug
 from spine_lab.adapters.sites.places import add_places_and_objects
 from spine_lab.adapters.sites.roads import point_of, road_network
 from spine_lab.adapters.sites.water import add_water
@@ -37,14 +37,9 @@ def build_site(
     lines = shapely.linestrings(np.reshape(list(network.edges), (-1, 2, 2)))
     obstacles = _obstacles(roles["obstacle"], lines)
     areas = _areas(roles["terrain"], [road for road in roles["road"] if road.is_pier])
-    # The outline of a lake, a beach or a building is no road, but it may be a place.
     named = [f for role in ("place", "object", "obstacle", "gate") for f in roles[role]]
     named += [f for f in roles["terrain"] if "water" not in f.terrain]
-    named = [
-        f
-        for f in named
-        if f.name or (f.shape.geom_type == "Point" and f.label) or f.kind == "object"
-    ]
+    named = [f for f in named if f.name or f.role(private) == "object"]
     namer = Namer(slug(feature.name) for feature in named)
     named = _add_roads(graph, network, lines, areas, named, namer)
     add_water(graph, areas.get("water"), obstacles, roles["terrain"], network, namer)
@@ -157,14 +152,15 @@ def _add_roads(
             and at not in names
             and not (feature.label or feature.kind == "object")
         ):
-            names[at] = namer.own(feature.name)
+            names[at] = feature.name
         else:
             others.append(feature)
     for at in network:
         roads = [edge["feature"] for edge in network[at].values()]
         road = next((road for road in roads if slug(road.name)), roads[0])
-        name = network.nodes[at]["name"] = names.get(at) or namer.numbered(_stem(road))
-        graph.add("region", name, at, {})
+        name = namer.own(names[at]) if at in names else namer.numbered(_stem(road))
+        network.nodes[at]["name"] = name
+        graph.add("region", name, at, map_name(names.get(at, road.name)))
     shapely.prepare(list(areas.values()))
     over = {
         kind: shapely.intersects(area, lines) for kind, area in areas.items() if kind != "water"

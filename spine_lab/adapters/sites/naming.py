@@ -5,7 +5,9 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
-MAX_LENGTH = 80
+from spine_lab.adapters.graph import MAP_NAME
+
+MAX_LENGTH = 120
 
 
 def slug(name: str) -> str:
@@ -13,6 +15,11 @@ def slug(name: str) -> str:
     text = re.sub("['\u2019]", "", unicodedata.normalize("NFC", name[:MAX_LENGTH]).lower())
     kept = (c if c.isalnum() or unicodedata.category(c).startswith("M") else " " for c in text)
     return "_".join("".join(kept).split())
+
+
+def map_name(name: str) -> dict[str, str]:
+    """Return the extras that keep a name as the map writes it."""
+    return {MAP_NAME: unicodedata.normalize("NFC", name[:MAX_LENGTH])} if slug(name) else {}
 
 
 class Namer:

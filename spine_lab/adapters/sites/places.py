@@ -12,7 +12,7 @@ from shapely.geometry.base import BaseGeometry
 from spine_lab.adapters.graph import SemanticGraph
 from spine_lab.adapters.layout import outlines
 from spine_lab.adapters.sites.features import Feature
-from spine_lab.adapters.sites.naming import Namer, slug
+from spine_lab.adapters.sites.naming import Namer, map_name, slug
 from spine_lab.adapters.sites.roads import point_of
 
 MAX_LINK, STAND_OFF = 200.0, 2.0
@@ -22,7 +22,19 @@ CANDIDATES = 12
 """How many of the nearest regions are tried."""
 
 _OSM_ATTRIBUTES = ("colour", "material", "description")
-_NO_ATTRIBUTES = ("name", "coords", "kind", "label", "fid", "id", "icon", "styleurl")
+_NO_ATTRIBUTES = (
+    "name",
+    "coords",
+    "kind",
+    "label",
+    "fid",
+    "id",
+    "found",
+    "seen",
+    "confidence",
+    "icon",
+    "styleurl",
+)
 
 
 class _Approaches:
@@ -83,17 +95,23 @@ def add_places_and_objects(
             if feature.name
             else namer.numbered(slug(feature.label) or "object")
         )
+        extras = map_name(feature.name)
         if is_object:
-            graph.add("object", name, point_of(shape.coords[0]), _attributes(feature))
+            graph.add("object", name, point_of(shape.coords[0]), _attributes(feature) | extras)
         else:
-            graph.add("region", name, point_of(stop), dict(graph[region]["extras"]))
+            graph.add(
+                "region",
+                name,
+                point_of(stop),
+                extras | ({"terrain": "water"} if graph.terrain(region) else {}),
+            )
         graph.connect(name, region)
     return too_far
 
 
 def _main_regions(graph: SemanticGraph) -> list[str]:
     """List the regions on land, but for the scraps of road that an extract's edge has cut off."""
-    roads = graph.roads(())
+    roads = graph.graph.subgraph(name for name in graph.graph if not graph.terrain(name))
     parts = [part for part in nx.connected_components(roads) if len(part) > 1]
     least = max(map(len, parts), default=0) / 4
     return sorted(name for part in parts if len(part) >= least for name in part)

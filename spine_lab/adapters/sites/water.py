@@ -12,7 +12,7 @@ from shapely.geometry.base import BaseGeometry
 from spine_lab.adapters.graph import Point, SemanticGraph
 from spine_lab.adapters.layout import polygons
 from spine_lab.adapters.sites.features import Feature
-from spine_lab.adapters.sites.naming import Namer, slug
+from spine_lab.adapters.sites.naming import Namer, map_name, slug
 from spine_lab.adapters.sites.roadmap import roadmap
 from spine_lab.adapters.sites.roads import point_of
 
@@ -47,8 +47,9 @@ def add_water(
     index, names = shapely.STRtree([body.shape for body in bodies]), {}
     for point in points:
         near = index.query(shapely.Point(point), "dwithin", 2 * CLEARANCE)
-        names[point] = namer.numbered(slug(bodies[near.min()].name) if len(near) else "water")
-        graph.add("region", names[point], point, {"terrain": "water"})
+        body = bodies[near.min()].name if len(near) else ""
+        names[point] = namer.numbered(slug(body) or "water")
+        graph.add("region", names[point], point, {"terrain": "water"} | map_name(body))
     for one, other in ways.edges:
         graph.connect(names[one], names[other])
     if not (roads and ways):

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from spine_lab.adapters.geography import Origin
-from spine_lab.adapters.graph import Point, SemanticGraph, label_of
+from spine_lab.adapters.graph import MAP_NAME, Point, SemanticGraph, label_of
 from spine_lab.adapters.graph_file import OriginEntry, refuse_degrees
 from spine_lab.adapters.layout import Layout, outlines
 from spine_lab.adapters.platforms import PlatformSpec
@@ -116,7 +116,9 @@ def world_from_graph(graph: SemanticGraph) -> FieldWorld:
     prior.location = graph.location or regions[0]
     objects = [
         WorldObject(
-            name, graph[name]["coords"], {k: str(v) for k, v in graph[name]["extras"].items()}
+            name,
+            graph[name]["coords"],
+            {k: str(v) for k, v in graph[name]["extras"].items() if k != MAP_NAME},
         )
         for name in graph.names("object")
     ]

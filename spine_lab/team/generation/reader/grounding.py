@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypeVar
 
-from spine_lab.adapters.graph import Point
+from spine_lab.adapters.graph import MAP_NAME, Point
 from spine_lab.adapters.vocabulary import noun_of
 from spine_lab.team.generation.plan import Situation
 from spine_lab.team.generation.reader.phrases import Phrase
@@ -306,7 +306,11 @@ class Grounding:
             return tuple(names)
         if noun.has("A", "ONE") and (thing.kind == "location" or role_of(thing) == "AT"):
             return tuple(names)
-        if noun.has("A") and is_counted:
+        on_map = {self.situation.graph[name]["extras"].get(MAP_NAME) for name in names}
+        is_one_place = len(on_map) == 1 and all(on_map)  # The regions of a street, or of a lake.
+        if is_one_place and role_of(thing) not in ("TO", "VIA", "FROM"):
+            return tuple(names)
+        if (noun.has("A") or is_one_place) and is_counted:
             origin = self.position(next(iter(self.situation.regions.values())))
             return (min(names, key=lambda name: math.dist(self.position(name), origin)),)
         where = thing.part("location")

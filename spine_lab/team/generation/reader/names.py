@@ -8,11 +8,15 @@ from typing import Any
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from spine_lab.adapters.graph import MAP_NAME, SemanticGraph
 from spine_lab.adapters.platforms import shipped_platforms
 from spine_lab.adapters.vocabulary import QUALITIES, SYNONYMS, TERRAINS, VEHICLES, noun_of
 from spine_lab.team.generation.plan import Situation
 from spine_lab.team.generation.reader.words import NUMBERS, expand, lexicon
 from spine_lab.team.generation.wording import Wording
+
+_PUNCTUATION = r"[^\w -]|[^\x00-\x7f]"
+_NOUNS = ("HOME", "ROAD", "PAYLOAD", "TOPIC", "LABEL", "PLACES")
 
 
 def key_of(words: Iterable[str]) -> str:
@@ -46,7 +50,8 @@ class Names:
         entries: By `key_of`, a kind, a meaning and a form, as in the lexicon.
         spellings: The single words of those names, for finding typos.
         on_map: Those of them that are the labels of the map's objects.
-        punctuated: The nodes, such as `St. Ann's`, that are found letter for letter.
+        punctuated: By their spelling, such as `St. Ann's`, nodes that are found letter for letter.
+        capitalised: Those of the spellings, such as a shop's `Orange`, that need their capital.
     """
 
     def __init__(self, situation: Situation) -> None:
@@ -56,7 +61,8 @@ class Names:
         self.objects, self.wording = set(graph.names("object")), Wording(graph, situation.team)
         nouns = {noun_of(graph[name]["label"]) for name in self.objects}
         self.on_map = sorted(nouns | {f"{noun}s" for noun in nouns})
-        self.punctuated = [name for name in graph.graph if re.search(r"[^\w -]|[^\x00-\x7f]", name)]
+        self.punctuated = {n: (n,) for n in graph.graph if re.search(_PUNCTUATION, n)}
+        self.capitalised: set[str] = set()
         for quality in QUALITIES:
             self._add([quality], "QUALITY", quality)
         regions: dict[str, list[str]] = defaultdict(list)
@@ -72,10 +78,30 @@ class Names:
             self._add_noun(["vehicle"], "LABEL", "car")
         self._add_robots(situation)
         same_key: dict[str, list[str]] = defaultdict(list)
-        for name in graph.graph:
+        ordinary = self._add_map_names(graph)
+        for name in (name for name in graph.graph if name not in ordinary):
             same_key[key_of(_words(name))].append(name)
         for names in same_key.values():
             self._add(_words(names[0]), "NODE", tuple(names))
+
+    def _add_map_names(self, graph: SemanticGraph) -> set[str]:
+        """Add names as a site's map writes them. Return the nodes named by an ordinary word."""
+        nodes: dict[str, list[str]] = defaultdict(list)
+        for name, extras in graph.graph.nodes(data="extras"):
+            if written := extras.get(MAP_NAME):
+                nodes[str(written)].append(name)
+        ordinary: set[str] = set()
+        for written, names in nodes.items():
+            word = written.lower()
+            kind, *_ = self.entries.get(word) or lexicon().entries.get((word,)) or ("PLACES",)
+            if kind not in _NOUNS:
+                ordinary.update(names)
+                if kind != "ROBOT" and written != word:
+                    self.capitalised.add(written)
+                    self.punctuated[written] = tuple(names)
+            elif re.search(_PUNCTUATION, written) or len(_words(written)) > 5:
+                self.punctuated[written] = tuple(names)
+        return ordinary
 
     def _add(self, words: list[str], kind: str, meaning: Any, form: str = "") -> None:
         self.entries[key_of(words)] = kind, meaning, form

@@ -92,8 +92,11 @@ def _with_punctuated(text: str, names: Names) -> list[Word]:
     """Split a text, but keep whole the names that have punctuation in them."""
     nodes = []
     for name in sorted(names.punctuated, key=len, reverse=True):
-        for found in re.finditer(rf"(?<!\w){re.escape(clean(name))}(?!\w)", text, re.IGNORECASE):
-            nodes.append(Word("NODE", name, found.start(), found.end(), (name,)))
+        if clean(name).casefold() not in text.casefold():
+            continue
+        start = r"(?<=\w )" if name in names.capitalised else r"(?i)(?<!\w)"
+        for found in re.finditer(rf"{start}{re.escape(clean(name))}(?!\w)", text):
+            nodes.append(Word("NODE", name, found.start(), found.end(), names.punctuated[name]))
             text = text[: found.start()] + "_" * len(found[0]) + text[found.end() :]
     return sorted([*split(text, names.graph), *nodes], key=lambda word: word.start)
 
