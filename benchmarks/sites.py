@@ -15,7 +15,9 @@ import resource
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 from xml.etree import ElementTree
 
 import networkx as nx
@@ -26,17 +28,18 @@ from scipy.spatial import KDTree
 from shapely.geometry import shape
 
 import spine_lab as sl
+from spine_lab.adapters.graph import SemanticGraph
 
 GEOD = pyproj.Geod(ellps="WGS84")
 TEAM, MISSIONS, MISSION_M = ["jackal", "spot", "husky", "uav"], 3, 300
 
 
-def make_town(path, nodes):
+def make_town(path: Path, nodes: int) -> None:
     """Write a grid of streets with about this many nodes, and a building in each block."""
     side = round(math.sqrt(nodes / 5)) + 1  # A block has three nodes, a house two of its own.
     numbers, ways = {}, []
 
-    def way(points, tag):
+    def way(points: list[tuple[int, int]], tag: tuple[str, str]) -> None:
         ids = (numbers.setdefault(point, len(numbers) + 1) for point in points)
         ways.append("".join(f'<nd ref="{n}"/>' for n in ids) + '<tag k="{}" v="{}"/>'.format(*tag))
 
@@ -54,7 +57,7 @@ def make_town(path, nodes):
     path.write_text("\n".join(["<osm>", *lines, "</osm>"]))
 
 
-def source_lines(path):
+def source_lines(path: Path) -> Iterator[Any]:
     """Yield a file's lines as (longitude, latitude), without the product's readers."""
     if path.suffix == ".osm":
         root = ElementTree.parse(path).getroot()
@@ -72,13 +75,13 @@ def source_lines(path):
             yield np.column_stack(to_degrees(*shapely.get_coordinates(line).T))
 
 
-def worst_distance_error(graph, paths):
+def worst_distance_error(graph: SemanticGraph, paths: list[Path]) -> float | None:
     """Return the worst share by which the distance between two road nodes is off the geodesic."""
     if not (lines := [line for path in paths for line in source_lines(path)]):
         return None
     degrees = np.vstack(lines)
     points = np.array([graph[name]["coords"] for name in graph.names("region")])
-    gaps, nearest = KDTree(points).query(graph.origin.project(degrees))
+    gaps, nearest = KDTree(points).query(graph.demand_origin().project(degrees))
     on_road = np.flatnonzero(gaps < 0.01)
     pairs = np.random.default_rng(0).choice(on_road, (2, 5000))
     one, other = np.hstack([pairs, [on_road[:-1], on_road[1:]]])
@@ -87,13 +90,16 @@ def worst_distance_error(graph, paths):
     return float(np.abs(ours[geodesic > 1] / geodesic[geodesic > 1] - 1).max())
 
 
-def measure(site):
+def measure(site: Path) -> dict[str, Any]:
+    """Load a site, and send a robot to three of its regions. The first gives the times."""
     paths = sorted(site.iterdir()) if site.is_dir() else [site]
     sl.Mission("Go to the boathouse.", sl.FieldTwin(sl.load_graph("marina"))).run()  # Imports.
     before, started = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, time.process_time()
     graph = sl.load_graph(paths)
     row = {"regions": len(graph.names("region")), "load_s": time.process_time() - started}
-    away = nx.single_source_dijkstra_path_length(graph.roads(()), graph.location, MISSION_M)
+    away = nx.single_source_dijkstra_path_length(
+        graph.roads((), radius=0.3), graph.location, MISSION_M
+    )
     goals = random.Random(0).sample(sorted(away, key=away.get)[-len(away) // 4 :], 1)
     goals += random.Random(1).sample(sorted(away), min(MISSIONS - 1, len(away)))
     twin_s, mission_s, done, in_walls = [], [], 0, 0
@@ -114,7 +120,8 @@ def measure(site):
     return row | {"in_walls": in_walls, "distance_error": "-" if error is None else f"{error:.3%}"}
 
 
-def main():
+def main() -> None:
+    """Print a row for each site."""
     with tempfile.TemporaryDirectory() as folder:
         if not (sites := list(map(Path, sys.argv[1:]))):
             for nodes in (5_000, 10_000, 20_000, 40_000):

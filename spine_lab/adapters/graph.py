@@ -106,8 +106,8 @@ class SemanticGraph:
     Attributes:
         graph: A networkx graph. A node has its `kind`, `label`, `coords`, `confidence` and
             `extras`, such as a description, and perhaps that it was `seen`, and an inspection's
-            `note`. An edge has its `length`, and perhaps a `description`, a `terrain`, what it is
-            `closed` by, and whether it runs `off_road`.
+            `note`. An edge has its `length`, and perhaps a `description`, a `terrain`, a `width`,
+            what it is `closed` by, and whether it runs `off_road`.
         location: The region where the team starts, if that is known.
         geofence: The corners of a polygon that no robot may leave. With none, there is no limit.
         chargers: The regions that have one. With none, the start has.
@@ -126,7 +126,7 @@ class SemanticGraph:
         self._tracked_at: dict[tuple[str, str], Point] = {}
         """By node and observer, where that observer's first sure track of it lay."""
         self._regions: tuple[list[str], Any] | None = None
-        self._roads: dict[tuple[frozenset[str], frozenset[str]], nx.Graph] = {}
+        self._roads: dict[object, nx.Graph] = {}
 
     def __repr__(self) -> str:
         counts = (f"{len(self.names(kind))} {kind}s" for kind in ("region", "object"))
@@ -178,7 +178,12 @@ class SemanticGraph:
             self._regions, self._roads = None, {}
 
     def connect(
-        self, one: str, other: str, description: str = "", terrain: Iterable[str] | str = ()
+        self,
+        one: str,
+        other: str,
+        description: str = "",
+        terrain: Iterable[str] | str = (),
+        width: float | None = None,
     ) -> None:
         """Add an edge between two regions, or an object and a region from which it is visible."""
         if missing := [name for name in (one, other) if name not in self]:
@@ -198,6 +203,8 @@ class SemanticGraph:
                 self.graph.edges[ends]["description"] = description
             if terrain:
                 self.graph.edges[ends]["terrain"] = terrain_names(terrain)
+            if width:
+                self.graph.edges[ends]["width"] = width
 
     def nearest_region(self, point: Point) -> str:
         """Return the region nearest to a point."""
@@ -247,15 +254,18 @@ class SemanticGraph:
         """Return the terrains that a road is known to have, beside those of its ends."""
         return _terrains_of(self.graph.edges[self.resolve(one), self.resolve(other)])
 
-    def roads(self, crosses: Iterable[str], needs: Iterable[str] = ()) -> nx.Graph:
+    def roads(
+        self, crosses: Iterable[str], needs: Iterable[str] = (), radius: float = 0
+    ) -> nx.Graph:
         """Return the road network for a robot that `crosses` some terrains, weighted in metres.
 
         One that `needs` some, as a boat needs water, keeps to the regions that have one of them.
+        One with a `radius` keeps off roads whose `width` is less than its own.
         """
         needs = frozenset(needs)
         crosses = needs.union(crosses)
-        if (crosses, needs) not in self._roads:
-            roads = self._roads[crosses, needs] = nx.Graph()
+        if (key := (crosses, needs, radius)) not in self._roads:
+            roads = self._roads[key] = nx.Graph()
             roads.add_nodes_from(self.names("region"))
             passable = {name for name in roads if self.terrain(name) <= crosses}
             if needs:
@@ -264,9 +274,10 @@ class SemanticGraph:
                 (one, other, edge["length"])
                 for one, other, edge in self.graph.edges(data=True)
                 if one in passable and other in passable and _is_open(edge, crosses)
+                if edge.get("width", math.inf) >= 2 * radius
                 if self.within_geofence(self[one]["coords"], self[other]["coords"])
             )
-        return self._roads[crosses, needs]
+        return self._roads[key]
 
     def blocked_roads(self) -> list[tuple[str, str]]:
         """List the roads that were found to have an obstacle across them."""

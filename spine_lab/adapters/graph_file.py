@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import shapely
@@ -72,6 +72,7 @@ class _GraphFile(BaseModel):
     object_connections: list[Any] = []
     connection_descriptions: list[tuple[str, str, str]] = []
     connection_terrains: list[tuple[str, str, list[str] | str]] = []
+    connection_widths: list[tuple[str, str, Annotated[float, Field(gt=0, le=1e6)]]] = []
     geographic_origin: OriginEntry | None = None
     site_layout: _LayoutEntry | None = None
     geofence: list[Any] = []
@@ -222,10 +223,9 @@ def as_json(graph: SemanticGraph) -> dict[str, Any]:
     for edge in graph.graph.edges:
         pair = sorted(edge, key=lambda name: graph[name]["kind"])
         data[f"{graph[pair[0]]['kind']}_connections"].append(pair)
-    if described := [list(edge) for edge in graph.graph.edges(data="description") if edge[2]]:
-        data["connection_descriptions"] = described
-    if terrains := [list(edge) for edge in graph.graph.edges(data="terrain") if edge[2]]:
-        data["connection_terrains"] = terrains
+    for key in ("description", "terrain", "width"):
+        if stated := [list(edge) for edge in graph.graph.edges(data=key) if edge[2]]:
+            data[f"connection_{key}s"] = stated
     if graph.origin:
         data["geographic_origin"] = graph.demand_origin()._asdict()
     if layout := graph.layout:
@@ -257,6 +257,8 @@ def _build(content: _GraphFile, is_fragment: bool = False) -> SemanticGraph:
             graph.connect(*edge)
     for one, other, terrain in content.connection_terrains:
         graph.connect(one, other, terrain=terrain)
+    for one, other, width in content.connection_widths:
+        graph.connect(one, other, width=width)
     if origin := content.geographic_origin:
         graph.origin = Origin(origin.latitude, origin.longitude)
     if layout := content.site_layout:

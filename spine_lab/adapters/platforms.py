@@ -142,6 +142,7 @@ def make_team(
             functions=spec.skills,
             crosses=frozenset(spec.crosses + spec.needs),
             needs=frozenset(spec.needs),
+            radius=spec.radius,
             flies=spec.flies,
             capacity=spec.capacity,
             full_battery_s=spec.battery_s,

@@ -34,6 +34,8 @@ class Capabilities(BaseModel, frozen=True):
     """The difficult terrains that it can cross."""
     needs: frozenset[str] = frozenset()
     """The terrains that it cannot leave, such as a boat's water. It `crosses` them too."""
+    radius: float = 0.0
+    """Metres. It keeps off roads that a map shows to be too narrow for it."""
     flies: bool = False
     capacity: int = 0
     """How many payloads it can carry."""

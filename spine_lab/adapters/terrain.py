@@ -66,7 +66,7 @@ def barred_from(robot: Capabilities, graph: SemanticGraph, place: str | Point) -
         region = graph.nearest_region(place)
         near = graph.terrain(region).union(graph.layout.terrain if graph.layout else ())
         kinds = {k for k in near - robot.crosses if shapely.intersects_xy(_area(graph, k), *place)}
-        roads = graph.roads(robot.crosses, robot.needs)[region] if kinds else ()
+        roads = graph.roads(robot.crosses, robot.needs, robot.radius)[region] if kinds else ()
         ends = ((graph[region]["coords"], graph[other]["coords"]) for other in roads)
         if any(distance_to_segment(place, *road) <= BRIDGE_REACH for road in ends):
             kinds = set()

@@ -17,6 +17,7 @@ from shapely.geometry.base import BaseGeometry
 
 from spine_lab.adapters.constraints import KeepOut
 from spine_lab.adapters.graph import Point, SemanticGraph
+from spine_lab.adapters.robot import Capabilities
 
 KEEP_OUT = "a keep-out"
 
@@ -108,11 +109,9 @@ class Zone:
                 tried.append(point)
                 yield point
 
-    def roads(
-        self, graph: SemanticGraph, crosses: Iterable[str], needs: Iterable[str] = ()
-    ) -> nx.Graph:
+    def roads(self, graph: SemanticGraph, robot: Capabilities) -> nx.Graph:
         """Return `graph.roads` without those that it cuts. A way over open ground goes round."""
-        known = graph.roads(crosses, needs)
+        known = graph.roads(robot.crosses, robot.needs, robot.radius)
         if not self:
             return known
         if known not in self._roads:
@@ -128,14 +127,16 @@ class Zone:
             self._roads[known] = roads
         return self._roads[known]
 
-    def entries(
-        self, graph: SemanticGraph, crosses: Iterable[str], region: str, needs: Iterable[str] = ()
-    ) -> list[str]:
+    def entries(self, graph: SemanticGraph, robot: Capabilities, region: str) -> list[str]:
         """Return where a robot that was last at a region can join the roads.
 
         That is the region itself or, if it is barred, the first ones that are not on each road.
         """
-        known, barred, entries = graph.roads(crosses, needs), [region], list[str]()
+        known, barred, entries = (
+            graph.roads(robot.crosses, robot.needs, robot.radius),
+            [region],
+            list[str](),
+        )
         if not self.bars(graph[region]["coords"]):
             return [region]
         for name in itertools.chain.from_iterable(known[inside] for inside in barred):
@@ -143,12 +144,10 @@ class Zone:
                 (barred if self.bars(graph[name]["coords"]) else entries).append(name)
         return entries
 
-    def reachable(
-        self, graph: SemanticGraph, crosses: Iterable[str], region: str, needs: Iterable[str] = ()
-    ) -> set[str]:
+    def reachable(self, graph: SemanticGraph, robot: Capabilities, region: str) -> set[str]:
         """Return the regions to which a robot that was last at one knows a road."""
-        roads, found = self.roads(graph, crosses, needs), set[str]()
-        for entry in self.entries(graph, crosses, region, needs):
+        roads, found = self.roads(graph, robot), set[str]()
+        for entry in self.entries(graph, robot, region):
             found |= nx.node_connected_component(roads, entry)
         return found
 

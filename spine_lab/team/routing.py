@@ -39,7 +39,7 @@ def path_lengths(places: Sequence[Point], robot: Capabilities, situation: Situat
     direct: Matrix = zone.lengths(places) if zone else cdist(places, places)
     if robot.flies:
         return direct
-    roads = zone.roads(graph, robot.crosses, robot.needs)
+    roads = zone.roads(graph, robot)
     numbers = {name: number for number, name in enumerate(roads)}
     edges = np.array(
         [(numbers[a], numbers[b], w + 1e-9) for a, b, w in roads.edges(data="weight")]
@@ -48,7 +48,7 @@ def path_lengths(places: Sequence[Point], robot: Capabilities, situation: Situat
     regions = []
     for place in places:
         nearest = graph.nearest_region(place)
-        entries = zone.entries(graph, robot.crosses, nearest, robot.needs) or [nearest]
+        entries = zone.entries(graph, robot, nearest) or [nearest]
         regions.append(min(entries, key=lambda name: math.dist(graph[name]["coords"], place)))
     at = [numbers[region] for region in regions]
     to_region = np.hypot(*np.subtract(places, [graph[region]["coords"] for region in regions]).T)
@@ -106,7 +106,7 @@ class ProblemBuilder:
         shared: dict[object, Matrix] = {}
         self._lengths = []
         for robot in (member.capabilities for member in members):
-            kind = robot.flies, robot.crosses, robot.needs, zone_of(robot, situation)
+            kind = robot.flies, robot.crosses, robot.needs, robot.radius, zone_of(robot, situation)
             if kind not in shared:
                 shared[kind] = path_lengths(places, robot, situation)
             self._lengths.append(shared[kind])

@@ -55,7 +55,7 @@ def test_a_door_lets_through_only_a_robot_that_fits():
     graph.layout = Layout(shapely.box(-30, 0, 30, 0.1) - shapely.box(1, -1, 1.8, 1), cell=0.1)
     assert plan(graph, (0, -1), (0, 1), radius=0.3).distance(graph.layout.obstacles) > 0.28
     costmap = Costmap(Ground(graph, (), (), 0.45))
-    assert costmap.plan((0, -1), (0, 1), (0, -1), 2.5) == "obstacle"
+    assert costmap.plan((0, -1), (0, 1), (0, -1), 2.5) == "a wall"
     grid = costmap.local_grid((0, 0), 3)
     assert (grid.costs > 0).sum() * grid.resolution**2 == pytest.approx((7 - 0.8) * 0.1)
 

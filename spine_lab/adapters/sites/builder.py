@@ -57,7 +57,6 @@ def build_site(
         if len(parts := shapely.get_parts(fence)) > 1 or parts[0].interiors:
             raise InputError("a geofence is one polygon with no holes")
         graph.set_geofence(list(map(point_of, parts[0].exterior.coords[:-1])))
-    parts = list(nx.connected_components(network))
     counts = {
         "left out {} ways that are private, forbidden, indoors or motorways": len(
             roles["closed road"]
@@ -66,7 +65,9 @@ def build_site(
         "left out {} polygons that have no name, and no tag such as building": sum(
             bool(f.shape.area) and not f.is_osm for f in roles["unused"]
         ),
-        "{} groups of roads do not join the largest one": max(0, len(parts) - 1),
+        "{} groups of roads do not join the largest one": max(
+            0, nx.number_connected_components(network) - 1
+        ),
     }
     notes = (*notes, *(text.format(count) for text, count in counts.items() if count))
     graph.origin, graph.layout = origin, Layout(obstacles, areas, notes=notes)

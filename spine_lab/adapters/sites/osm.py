@@ -58,8 +58,10 @@ class _Document:
                 if name == "node" and (place := _place(attributes)):
                     self.places[attributes["id"]] = place
         elif name == "bounds" and not any(self.elements.values()):
-            keys = ("minlon", "minlat", "maxlon", "maxlat")
-            box = shapely.box(*(float(attributes[key]) for key in keys))
+            corners = [
+                (float(attributes[f"{n}lon"]), float(attributes[f"{n}lat"])) for n in ("min", "max")
+            ]
+            box = shapely.MultiPoint(corners).envelope
             self.bounds = box.union(self.bounds).envelope if self.bounds else box
 
     def runs(self, way: _Element) -> list[list[Point]]:
@@ -145,7 +147,7 @@ def _shapes(way: _Element, document: _Document) -> Iterator[BaseGeometry]:
 def _land(features: list[Feature]) -> BaseGeometry:
     """Return points that are on land: those of roads, but for bridges and tunnels."""
     roads = [f.shape for f in features if f.tag("highway") and not f.is_grade_separated]
-    return shapely.multipoints(shapely.get_coordinates(np.array(roads, object)))
+    return shapely.MultiPoint(shapely.get_coordinates(np.array(roads, object)))
 
 
 def _cut_water(

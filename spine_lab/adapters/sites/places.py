@@ -43,7 +43,7 @@ class _Approaches:
     def __init__(self, graph: SemanticGraph, names: list[str], barred: list[BaseGeometry]) -> None:
         self._names, self._points = names, np.array([graph[name]["coords"] for name in names])
         self._regions = KDTree(self._points)
-        self._walls = shapely.linestrings(np.vstack([outlines(shape) for shape in barred]))
+        self._walls: Any = shapely.linestrings(np.vstack([outlines(shape) for shape in barred]))
         self._index = shapely.STRtree(self._walls)
 
     def best(self, shape: BaseGeometry) -> tuple[str, Any, float]:
@@ -51,7 +51,7 @@ class _Approaches:
         middle = shapely.get_coordinates(shape.point_on_surface())[0]
         near = np.atleast_1d(self._regions.query(middle, min(CANDIDATES, len(self._names)))[1])
         starts = shapely.points(self._points[near])
-        lines = shapely.shortest_line(starts, shape)
+        lines: Any = shapely.shortest_line(starts, shape)
         lengths = shapely.length(lines)
         reach = lengths.copy()
         # A line that only grazes a wall is no way for a robot either.

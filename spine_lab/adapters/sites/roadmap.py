@@ -13,18 +13,20 @@ from scipy.spatial import KDTree
 from shapely.geometry.base import BaseGeometry
 
 from spine_lab.adapters.graph import Point
+from spine_lab.adapters.zone import path_length
 
 COMFORT = 3.0
 """Beyond this many times the least clearance, one spot is as good as another."""
 
 DETOUR = 1.4
-"""A bent connection is left out if the others are at most this many times as long."""
+"""A bent connection is left out if others, as wide, are at most this many times as long."""
 
 
 def roadmap(space: BaseGeometry, cell: float, clearance: float, spacing: float) -> nx.Graph:
     """Return a graph whose nodes are points, and whose edges stay inside `space`.
 
     Points are joined wherever a disc of radius `clearance` could get from one to the other.
+    An edge has the `width` of its narrowest gap, which is infinite if it is comfortable.
 
     Args:
         space: Polygons, in metres.
@@ -43,17 +45,30 @@ def roadmap(space: BaseGeometry, cell: float, clearance: float, spacing: float) 
     points, (one, other) = (cells * cell).round(3), _neighbours(cells)
     seeds = _seeds(points, room, one, other, spacing, edge)
     graph.add_nodes_from(map(tuple, points[seeds].tolist()))
-    bent = []
+    widths = np.where(room < COMFORT * clearance, np.floor(200 * room - 0.2) / 100, np.inf)
+    ways = []
     for path in _paths(points, room, one, other, seeds):
-        needed = 0.9 * min(room[path].min(), 2 * clearance)
-        if len(way := _straighten(points[path], edge, needed)) == 2:
-            _add_way(graph, way)
-        else:
-            bent.append((sum(itertools.starmap(math.dist, itertools.pairwise(way))), way))
-    for length, way in sorted(bent):
-        if way[-1] not in nx.single_source_dijkstra_path_length(graph, way[0], DETOUR * length):
-            _add_way(graph, way)
+        turns = _turns(points[path], edge, 0.9 * min(room[path].min(), 2 * clearance))
+        corners = list(map(tuple, points[path][turns].tolist()))
+        gaps = [
+            max(2 * clearance, float(widths[path[a : b + 1]].min()))
+            for a, b in itertools.pairwise(turns)
+        ]
+        ways.append((len(turns) > 2, path_length(corners), corners, gaps))
+    for is_bent, length, corners, gaps in sorted(ways):
+        if not (is_bent and _has_way(graph, corners, DETOUR * length, min(gaps))):
+            for ends, gap in zip(itertools.pairwise(corners), gaps, strict=True):
+                graph.add_edge(*ends, length=math.dist(*ends), width=gap)
     return graph
+
+
+def _has_way(graph: nx.Graph, corners: list[Point], length: float, width: float) -> bool:
+    """Return whether a way's ends are already joined by one that is as short and as wide."""
+
+    def weight(one: Point, other: Point, edge: dict[str, float]) -> float | None:
+        return edge["length"] if edge["width"] >= width else None
+
+    return corners[-1] in nx.single_source_dijkstra_path_length(graph, corners[0], length, weight)
 
 
 def _cells(space: BaseGeometry, cell: float) -> Any:
@@ -125,15 +140,11 @@ def _paths(points: Any, room: Any, one: Any, other: Any, seeds: list[int]) -> li
     return [[*to_seed(one[link])[::-1], *to_seed(other[link])] for link in best]
 
 
-def _straighten(path: Any, edge: BaseGeometry, clearance: float) -> list[Point]:
-    """Return as few of a path's points as keep its lines clear, as Douglas and Peucker do."""
+def _turns(path: Any, edge: BaseGeometry, clearance: float) -> list[int]:
+    """Return as few indices of a path as keep its lines clear, as Douglas and Peucker do."""
     chord = shapely.linestrings(path[[0, -1]])
     if len(path) == 2 or not shapely.dwithin(edge, chord, clearance):
-        return list(map(tuple, path[[0, -1]].tolist()))
-    turn = 1 + shapely.distance(chord, shapely.points(path[1:-1])).argmax()
-    before, after = (_straighten(part, edge, clearance) for part in (path[: turn + 1], path[turn:]))
-    return before + after[1:]
-
-
-def _add_way(graph: nx.Graph, way: list[Point]) -> None:
-    graph.add_weighted_edges_from((a, b, math.dist(a, b)) for a, b in itertools.pairwise(way))
+        return [0, len(path) - 1]
+    turn = 1 + int(shapely.distance(chord, shapely.points(path[1:-1])).argmax())
+    before, after = (_turns(part, edge, clearance) for part in (path[: turn + 1], path[turn:]))
+    return before + [turn + index for index in after[1:]]

@@ -46,7 +46,9 @@ def road_network(roads: Sequence[Feature]) -> nx.Graph:
     network = nx.Graph()
     for one, other, road in segments:
         count = math.ceil(math.dist(one, other) / MAX_EDGE)
-        between = np.linspace(*sorted([one, other]), count + 1)[1:-1] if count > 1 else []
+        between = (
+            np.linspace(min(one, other), max(one, other), count + 1)[1:-1] if count > 1 else []
+        )
         way = [one, *sorted(map(point_of, between), reverse=one > other), other]
         nx.add_path(network, way, feature=road)
     return network
@@ -54,7 +56,7 @@ def road_network(roads: Sequence[Feature]) -> nx.Graph:
 
 def _joined(segments: list[_Segment]) -> list[_Segment]:
     """Join hand-drawn lines where they cross, and across the small gaps between them."""
-    lines = shapely.linestrings(np.reshape([segment[:2] for segment in segments], (-1, 2, 2)))
+    lines: Any = shapely.linestrings(np.reshape([segment[:2] for segment in segments], (-1, 2, 2)))
     one, other = _near_pairs(lines, [road for *_, road in segments])
     gaps = shapely.shortest_line(lines[one], lines[other])
     groups, cuts, links = nx.utils.UnionFind(), defaultdict[int, set[Point]](set), []

@@ -66,8 +66,8 @@ def read_ros_map(path: Path) -> SemanticGraph:
     names = {point: f"region_{number}" for number, point in enumerate(points, 1)}
     for point, name in names.items():
         graph.add("region", name, point, {})
-    for one, other in ways.edges(points):
-        graph.connect(names[one], names[other])
+    for one, other, width in ways.edges(points, data="width"):
+        graph.connect(names[one], names[other], width=width if width < math.inf else None)
     shapely.prepare(edge)
     # A team needs room to stand round its start.
     roomy = (

@@ -131,7 +131,10 @@ class SimulatedBody:
         if not self.is_blind:
             self._tracks += self._sensors.detect(self.at)
         has_new_obstacle = not self._flies and self._sensors.scan(self.at, _DRIVING_SCAN)
-        if has_new_obstacle and not self._sensors.costmap.is_clear([self.at, *self._path]):
+        is_held_up = self.now() > self._last_moved[0] + 3  # It may have been pushed off its path.
+        if (has_new_obstacle or is_held_up) and not self._sensors.costmap.is_clear(
+            [self.at, *self._path]
+        ):
             self._plan()
 
     def steer(self, others: Sequence[Point], seconds: float) -> Point:
@@ -152,13 +155,18 @@ class SimulatedBody:
         heading = math.atan2(self._path[0][1] - y, self._path[0][0] - x)
         for other in (other for other in others if math.dist(other, self.at) < 1.5):
             if math.cos(math.atan2(other[1] - y, other[0] - x) - heading) > 0.8:
-                heading -= 0.9
+                heading = next(filter(self._has_room, (heading - 0.9, heading + 0.9)), heading)
         speed = (
             0.0
             if self.is_stuck
             else min(self.spec.speed, math.dist(self.at, self._path[0]) / seconds)
         )
         return speed * math.cos(heading), speed * math.sin(heading)
+
+    def _has_room(self, heading: float) -> bool:
+        """Return whether the site's map leaves room for a step aside."""
+        step = self.at[0] + 0.4 * math.cos(heading), self.at[1] + 0.4 * math.sin(heading)
+        return self._sensors.costmap.is_clear([step])
 
     def _plan(self) -> None:
         if self._flies:

@@ -15,7 +15,7 @@ from shapely.geometry.base import BaseGeometry
 from spine_lab.adapters.graph import OBSTACLE, Point
 from spine_lab.adapters.grid import Grid, Pose, distance_to_segment
 from spine_lab.adapters.zone import KEEP_OUT
-from spine_lab.sim.field.ground import Ground
+from spine_lab.sim.field.ground import WALL, Ground
 
 INFLATION_COST = 9
 """The extra cost of a cell beside an obstacle. Only a path that starts in one may cross any."""
@@ -136,7 +136,8 @@ class Costmap:
                     cost += INFLATION_COST
                 costs[near], came_from[near] = cost, cell
                 heapq.heappush(frontier, (costs[near] + 1.2 * math.dist(near, last), near))
-        return max(blockers, key=blockers.__getitem__, default=OBSTACLE)
+        reason = max(blockers, key=blockers.__getitem__, default=OBSTACLE)
+        return OBSTACLE if reason == WALL and blockers[OBSTACLE] else reason
 
     def _cost(self, point: Point) -> tuple[int, str]:
         """Return whether a point is free, near something or on it; and what that is."""

@@ -7,9 +7,12 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from spine_lab.adapters.graph import OBSTACLE, Point, SemanticGraph
+from spine_lab.adapters.graph import Point, SemanticGraph
 from spine_lab.adapters.layout import ROAD_CLEARANCE, Layout, corridors
 from spine_lab.adapters.terrain import terrain_area
+
+WALL = "a wall"
+"""What a mapped obstacle is reported as. Unlike a new one, it says nothing of a road's state."""
 
 TERRAIN_MARGIN = 0.7
 """Metres that a robot's centre keeps from terrain that it must not enter, or must not leave."""
@@ -32,7 +35,7 @@ class Ground:
         on_roads = {kind for *_, kinds in graph.graph.edges(data="terrain") for kind in kinds or ()}
         for kind in sorted(on_roads.union(layout.terrain).difference(crosses, needs)):
             shapes[kind] = _barred(graph, layout, kind)
-        layers = [(OBSTACLE, layout.obstacles, radius)]
+        layers = [(WALL, layout.obstacles, radius)]
         layers += [(reason, shape, TERRAIN_MARGIN) for reason, shape in shapes.items()]
         self._layers = [layer for layer in layers if layer[1]]
         shapely.prepare([shape for _, shape, _ in self._layers])

@@ -104,7 +104,7 @@ class Feasibility:
             return Infeasible(f"{barred} at {region}" if "cross" in barred else barred)
         zone, here = self._zones[robot.name], situation.regions[robot.name]
         if robot.name not in self._reachable:
-            self._reachable[robot.name] = zone.reachable(graph, robot.crosses, here, robot.needs)
+            self._reachable[robot.name] = zone.reachable(graph, robot, here)
         if situation.skills[subtask.function].off_road or region in self._reachable[robot.name]:
             return None
         text = f"knows no open road to {region}"

@@ -187,7 +187,7 @@ class Behaviours:
         if self._robot.flies:
             near = {name for name in graph.names("region") if not zone.bars(graph[name]["coords"])}
         else:
-            near = zone.reachable(graph, self._robot.crosses, self.region, self._robot.needs)
+            near = zone.reachable(graph, self._robot, self.region)
         return min(
             sorted(near), key=lambda n: math.dist(graph[n]["coords"], goal), default=self.region
         )
@@ -218,11 +218,9 @@ class Behaviours:
         """Return the shortest path to a region by no `barred` road, or [] if none is known."""
         if self._robot.flies:
             return [region]
-        zone, graph, crosses = self.driver.zone, self.graph, self._robot.crosses
-        roads, here = zone.roads(graph, crosses, self._robot.needs), self._platform.position()
-        if (entries := zone.entries(graph, crosses, self.region, self._robot.needs)) != [
-            self.region
-        ]:
+        zone, graph = self.driver.zone, self.graph
+        roads, here = zone.roads(graph, self._robot), self._platform.position()
+        if (entries := zone.entries(graph, self._robot, self.region)) != [self.region]:
             roads = roads.copy()
             for entry in entries:
                 roads.add_edge(self.region, entry, weight=math.dist(here, graph[entry]["coords"]))

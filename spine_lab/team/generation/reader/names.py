@@ -8,7 +8,7 @@ from typing import Any
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from spine_lab.adapters.graph import MAP_NAME, SemanticGraph
+from spine_lab.adapters.graph import MAP_NAME
 from spine_lab.adapters.platforms import shipped_platforms
 from spine_lab.adapters.vocabulary import QUALITIES, SYNONYMS, TERRAINS, VEHICLES, noun_of
 from spine_lab.team.generation.plan import Situation
@@ -61,12 +61,15 @@ class Names:
         self.objects, self.wording = set(graph.names("object")), Wording(graph, situation.team)
         nouns = {noun_of(graph[name]["label"]) for name in self.objects}
         self.on_map = sorted(nouns | {f"{noun}s" for noun in nouns})
-        self.punctuated = {n: (n,) for n in graph.graph if re.search(_PUNCTUATION, n)}
+        self.punctuated: dict[str, tuple[str, ...]] = {
+            n: (n,) for n in graph.graph if re.search(_PUNCTUATION, n)
+        }
         self.capitalised: set[str] = set()
         for quality in QUALITIES:
             self._add([quality], "QUALITY", quality)
+        ordinary = self._add_map_names(situation)
         regions: dict[str, list[str]] = defaultdict(list)
-        for name in graph.names("region"):
+        for name in (name for name in graph.names("region") if name not in ordinary):
             regions[graph[name]["label"]].append(name)
         self._add_other_names(regions)
         for label, names in regions.items():
@@ -78,23 +81,24 @@ class Names:
             self._add_noun(["vehicle"], "LABEL", "car")
         self._add_robots(situation)
         same_key: dict[str, list[str]] = defaultdict(list)
-        ordinary = self._add_map_names(graph)
         for name in (name for name in graph.graph if name not in ordinary):
             same_key[key_of(_words(name))].append(name)
         for names in same_key.values():
             self._add(_words(names[0]), "NODE", tuple(names))
 
-    def _add_map_names(self, graph: SemanticGraph) -> set[str]:
+    def _add_map_names(self, situation: Situation) -> set[str]:
         """Add names as a site's map writes them. Return the nodes named by an ordinary word."""
         nodes: dict[str, list[str]] = defaultdict(list)
-        for name, extras in graph.graph.nodes(data="extras"):
+        for name, extras in self.graph.graph.nodes(data="extras"):
             if written := extras.get(MAP_NAME):
                 nodes[str(written)].append(name)
         ordinary: set[str] = set()
+        self._add_robots(situation)
+        labels = set(situation.labels)
         for written, names in nodes.items():
             word = written.lower()
             kind, *_ = self.entries.get(word) or lexicon().entries.get((word,)) or ("PLACES",)
-            if kind not in _NOUNS:
+            if kind not in _NOUNS or (word in labels and names[0] not in self.objects):
                 ordinary.update(names)
                 if kind != "ROBOT" and written != word:
                     self.capitalised.add(written)
@@ -123,7 +127,7 @@ class Names:
         meant: dict[tuple[str, ...], list[str]] = defaultdict(list)
         for label, names in regions.items():
             last = tuple(label.split()[1:][-1:])
-            is_free = last and last not in lexicon().entries
+            is_free = last and last not in lexicon().entries and last[0] not in QUALITIES
             for other in {*lexicon().places.get(label, ()), *([last] if is_free else [])}:
                 meant[other] += names
         for other, names in meant.items():
