@@ -1,6 +1,7 @@
 """Writes a graph, or a mission's results, as GeoJSON for QGIS or geojson.io."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -13,8 +14,8 @@ from shapely.geometry.base import BaseGeometry
 from spine_lab.adapters.graph import SemanticGraph
 from spine_lab.engine import files
 from spine_lab.engine.errors import InputError
+from spine_lab.team.events import Located
 from spine_lab.team.mission import Mission
-from spine_lab.ui.snapshot import MissionSnapshot
 
 _Features = Iterator[tuple[BaseGeometry, dict[str, Any]]]
 
@@ -30,10 +31,8 @@ def to_geojson(source: SemanticGraph | Mission, path: str | Path | None = None) 
     if isinstance(source, SemanticGraph):
         graph, features = source, [*_layout(source), *_graph(source, set(source.graph))]
     else:
-        snapshot = MissionSnapshot.of(source.events)
-        graph = snapshot.graph if snapshot.prior else source.graph
-        features = [*_layout(graph), *_graph(graph, snapshot.prior or set(graph.graph))]
-        features += _trails(snapshot)
+        graph, prior = source.graph, set(source.team.prior.graph)
+        features = [*_layout(graph), *_graph(graph, prior), *_trails(source)]
     origin = graph.demand_origin()
     shapes = np.array([shape for shape, _ in features], object)
     shapes = shapely.orient_polygons(
@@ -87,9 +86,13 @@ def _graph(graph: SemanticGraph, prior: set[str]) -> _Features:
         yield shapely.Point(node["coords"]), facts
 
 
-def _trails(snapshot: MissionSnapshot) -> _Features:
+def _trails(mission: Mission) -> _Features:
     """Yield where each robot that moved has reported itself."""
-    for robot, points in snapshot.trails.items():
+    trails = defaultdict(list)
+    for event in (event for event in mission.events if isinstance(event, Located)):
+        for robot, position in event.positions.items():
+            trails[robot].append(position)
+    for robot, points in trails.items():
         if len(set(points)) > 1:
             line = shapely.remove_repeated_points(shapely.LineString(points))
             yield line, {"kind": "trail", "robot": robot, "length": round(line.length, 1)}
