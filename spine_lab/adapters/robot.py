@@ -126,6 +126,8 @@ class Assignment(BaseModel, frozen=True):
     limit_s: float
     meet_at_s: float | None = None
     """For a meeting: the time of the mission until which all stay, unless they are `released`."""
+    expected_s: float | None = None
+    """How long it should take if nothing goes wrong."""
 
 
 class Result(BaseModel, frozen=True):

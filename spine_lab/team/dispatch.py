@@ -276,6 +276,7 @@ class Dispatcher:
             subtask=subtask.model_copy(update=update),
             limit_s=math.ceil(TIME_LIMIT_FACTOR * travel_s + TIME_LIMIT_MARGIN_S + wait_s),
             meet_at_s=meet_at_s,
+            expected_s=math.ceil(travel_s + max(wait_s, routing.work_s(subtask, situation))),
         )
 
     def _meeting_time(self, subtask: Subtask, start_s: float) -> float:

@@ -51,10 +51,14 @@ class TeamMember:
         """Return whether it has been silent for longer than its queue and return could take."""
         if self.is_in_contact(now):
             return False
-        given = [assignment.subtask for assignment in (*self.queue, *self.withdrawn)]
+        assignments = (*self.queue, *self.withdrawn)
+        given = [assignment.subtask for assignment in assignments]
         since = max(self.last_report_at, self._since)
         opens = max([since, *(began + subtask.not_before_s for subtask in given)])
-        work_s = sum(assignment.limit_s for assignment in (*self.queue, *self.withdrawn))
+        # One of them may use up its limit. To allow that for each would take hours.
+        expected = [a.limit_s if a.expected_s is None else a.expected_s for a in assignments]
+        overruns = (a.limit_s - s for a, s in zip(assignments, expected, strict=True))
+        work_s = sum(expected) + max(overruns, default=0)
         ends, places = opens + 1.5 * work_s, [self.position]
         due = max(
             (began + (s.due_s(situation.constraints) or math.inf) for s in given), default=ends

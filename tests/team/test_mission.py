@@ -175,3 +175,11 @@ def test_objects_that_stand_close_together_are_each_counted_once():
     team = sl.FieldTwin(world, ["spot", "jackal"], prior=from_json(roads))
     mission = sl.Mission("Count the people. Send all robots to the yard.", team).run()
     assert mission.answer.counts[0].number == 3
+
+
+def test_the_long_queue_of_a_dead_robot_is_taken_over_in_time():
+    dead = {"kind": "dead", "target": "jackal_1", "at_s": 5}
+    twin = sl.FieldTwin("campus", ["husky", "jackal"], faults=[dead])
+    answer = sl.Mission("Map everything.", twin, limit_s=2400).run().answer
+    assert answer.outcome == "done"
+    assert "12 of the 14" in answer.text
