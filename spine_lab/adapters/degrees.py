@@ -12,7 +12,8 @@ MAX_OFF_MAP = 5000.0
 
 NO_ORIGIN = (
     "this map has no geographic origin; add the latitude and longitude of its (0, 0) to its file, "
-    "as `geographic_origin: {latitude: 39.9522, longitude: -75.1932}`"
+    "as `geographic_origin: {latitude: 39.9522, longitude: -75.1932}`; or give metres, "
+    "with two decimals at most"
 )
 
 _NUMBER, _PART = r"[-+]?\d{1,3}(?:\.\d+)?", r"\d\d?(?:\.\d+)?"
@@ -25,7 +26,7 @@ _NS, _EW = r"(?:north|south|[ns])(?![a-z])", r"(?:east|west|[ew])(?![a-z])"
 _LAT, _LON = r"lat(?:itude)?\.?\s?[:=]?\s?", r"(?:longitude|long?|lng)\.?\s?[:=]?\s?"
 _AND = r"(?:\s?[,;/]\s{0,3}|\s{1,3}(?:and\s)?)"
 _NORTHING, _EASTING = rf"{_ANGLE}(?:\s?{_NS})?", rf"{_ANGLE}(?:\s?{_EW})?"
-_FINE = r"[-+]?\d{1,3}\.\d{4,}"
+_FINE = r"[-+]?(?:1[0-7]\d|\d\d?)\.\d{4,}"
 
 _FORMS = (
     rf"{_LAT}(?P<lat>{_NORTHING}){_AND}{_LON}(?P<lon>{_EASTING})",
@@ -92,7 +93,7 @@ def locate(place: str | Point, graph: SemanticGraph, reach: float = MAX_OFF_MAP)
         return place
     written = place if isinstance(place, str) else "{}, {}".format(*place)
     if not graph.origin:
-        raise InputError(f'"{written}" is a latitude and a longitude, and {NO_ORIGIN}')
+        raise InputError(f'"{written}" looks like a latitude and a longitude, and {NO_ORIGIN}')
     if _is_near(degrees[::-1], graph) and not _is_near(degrees, graph):
         raise InputError(f'"{written}" has the longitude first; give the latitude first')
     x, y = graph.to_site(*degrees)

@@ -6,7 +6,8 @@ from typing import Any, Self
 
 from pydantic import BaseModel, Field, PrivateAttr, model_validator
 
-from spine_lab.adapters.graph import Point
+from spine_lab.adapters.constraints import position_of
+from spine_lab.adapters.graph import Point, SemanticGraph
 from spine_lab.adapters.platforms import Platforms, load_platforms, shipped_platforms
 from spine_lab.engine import files
 
@@ -91,6 +92,10 @@ class TeamFile(_CaseInsensitive):
     def platforms(self) -> Platforms:
         """The shipped platforms and the user's, by name."""
         return self._platforms
+
+    def geofence_on(self, graph: SemanticGraph) -> list[Point]:
+        """Return the geofence in metres, or the map's own. Its corners may be in degrees."""
+        return [position_of(corner, graph) for corner in self.geofence] or graph.geofence
 
 
 class _Node(_CaseInsensitive):

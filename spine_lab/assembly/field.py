@@ -11,7 +11,7 @@ from typing import Any
 
 from spine_lab.adapters.graph import SemanticGraph
 from spine_lab.adapters.graph_file import from_json, is_site_file, load_graph
-from spine_lab.adapters.platforms import make_team, shipped_platforms
+from spine_lab.adapters.platforms import load_platforms, make_team, shipped_platforms
 from spine_lab.adapters.robot import Capabilities, Orders, Report
 from spine_lab.adapters.team_file import load_team
 from spine_lab.assembly.on_board import OnboardRig
@@ -69,6 +69,7 @@ class FieldTwin:
         crew: bool = True,
         folder: str | Path | None = None,
         skills: Iterable[Skill] = (),
+        platforms: str | Path | Mapping[str, Any] | None = None,
     ) -> None:
         """Make a world with a team in it.
 
@@ -85,6 +86,7 @@ class FieldTwin:
             crew: Whether a simulated crew does the steps of such a case. If not, you do.
             folder: Where each robot's rig folder goes. By default they are thrown away.
             skills: Your own, beside the built-in ones.
+            platforms: Your own entries, or their file, if no team file gives them.
         """
         if isinstance(world, dict):
             world = from_json(world)
@@ -97,20 +99,20 @@ class FieldTwin:
         if isinstance(robots, str) and not Path(robots).suffix:
             robots = robots.replace(",", " ").split()
         named: Sequence[str | tuple[str, ...]]
-        self.specification, platforms = "", shipped_platforms()
+        self.specification, specs = "", load_platforms(platforms or {})
         if isinstance(robots, str | Path):
             team_file = load_team(robots)
-            self.specification, platforms = team_file.team_specification, team_file.platforms
+            self.specification = team_file.team_specification
+            specs = team_file.platforms if team_file.own_platforms else specs
             named = [(robot.name, robot.type, robot.start) for robot in team_file.robots.values()]
             if team_file.init_location in true_world.prior.names("region"):
                 true_world.prior.location = team_file.init_location
-            true_world.prior.set_geofence(team_file.geofence or true_world.prior.geofence)
+            true_world.prior.set_geofence(team_file.geofence_on(true_world.prior))
         else:
             named = robots
         self.skills = tuple(skills)
         team = [
-            equip(robot, self.skills)
-            for robot in make_team(named, true_world.radio_range, platforms)
+            equip(robot, self.skills) for robot in make_team(named, true_world.radio_range, specs)
         ]
         field_faults = [
             f if isinstance(f, FieldFault) else files.validate(f, FieldFault, "a fault")
@@ -118,7 +120,7 @@ class FieldTwin:
         ]
         self.prior = prior or true_world.prior
         self.field = Field(
-            true_world, team, field_faults, choose(physics, ENGINES, "physics"), seed, platforms
+            true_world, team, field_faults, choose(physics, ENGINES, "physics"), seed, specs
         )
         model_session = ModelSession(open_model(refine_with), Budget()) if refine_with else None
         refiner = refiners.by_model(model_session) if model_session else refiners.built_in

@@ -34,6 +34,8 @@ class MissionFile(files.Versioned):
     constraints: Constraints = Constraints()
     world: str
     robots: list[str]
+    platforms: dict[str, Any] = {}
+    """Entries of your own, for `robots` to name."""
     world_seed: int | None = None
     """Fixes a random world, which otherwise depends on the trial's seed."""
     radio_range: PositiveFloat | None = None
@@ -57,6 +59,7 @@ class MissionFile(files.Versioned):
         """Return its world and team. `options` are those of FieldTwin."""
         seed = seed if self.world_seed is None else self.world_seed
         options |= {"faults": self.faults, "radio_range": self.radio_range}
+        options |= {"platforms": self.platforms}
         return FieldTwin(self.world, self.robots, physics=physics, seed=seed, **options)
 
 

@@ -182,6 +182,13 @@ def test_a_label_in_no_dictionary_is_taken_once_a_platform_has_it(team, harbour)
         assert sl.Mission(task, sl.FieldTwin(harbour, team)).run().answer.counts[0].number == 2
 
 
+def test_a_mission_file_holds_its_own_platforms(harbour):
+    mission = {"text": "Count the buoys.", "world": harbour.name, "robots": ["boat"]}
+    mission |= {"platforms": yaml.safe_load(TEAM)["platforms"], "checks": {"counted": ["buoy"]}}
+    (path := harbour.with_name("mission.yaml")).write_text(yaml.safe_dump(mission))
+    assert run(["mission", str(path)]) == 0
+
+
 def test_an_entry_changes_only_what_it_states():
     platforms = load_platforms({"husky": {"like": "husky", "speed": 0.5}})
     assert (platforms["husky"].speed, platforms["husky"].crosses) == (0.5, ("mud",))

@@ -59,7 +59,7 @@ class Deployment:
         west, south = (places.min(0) - MARGIN).tolist()
         east, north = (places.max(0) + MARGIN).tolist()
         box = [(west, south), (east, south), (east, north), (west, north)]
-        prior.set_geofence(team.geofence or prior.geofence or box)
+        prior.set_geofence(team.geofence_on(prior) or box)
         if not prior.within_geofence(prior[prior.location]["coords"]):
             raise InputError(f"{path}: the start, {prior.location}, lies outside the geofence")
         self.digest = hashlib.sha256(json.dumps(as_json(prior)).encode()).hexdigest()[:12]

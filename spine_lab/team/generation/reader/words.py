@@ -99,7 +99,7 @@ def _point(word: Word, written: str, graph: SemanticGraph) -> Word:
             raise InputError(f'I cannot read "{written}" as a latitude and a longitude')
     except InputError as error:
         raise Unclear(
-            f"{sentence(str(error))} Which place do you mean? Give its name, or (x, y) in metres.",
+            f"{sentence(str(error))} Which place do you mean?",
             (word.start, word.end),
             in_metres=f"({x:.2f}, {y:.2f})",
         ) from None
