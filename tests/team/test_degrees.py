@@ -2,6 +2,7 @@
 
 import math
 import random
+import re
 
 import pytest
 import shapely
@@ -122,7 +123,8 @@ def test_goals_and_keep_outs_take_degrees_and_the_answer_gives_them():
     assert after.distance(shapely.Point(kept.prior["gym"]["coords"])) < 1
     (door,) = answer.objects
     assert (door.latitude, door.longitude) == pytest.approx(degrees(door.x, door.y), abs=1e-6)
-    assert f"{door.latitude:.6f} N, {-door.longitude:.6f} W" in answer.text
+    said = re.search(r"Door 1 .* at (.* W)", answer.text)[1]
+    assert read_degrees(said) == pytest.approx(degrees(door.x, door.y), abs=2e-6)
 
 
 @pytest.mark.parametrize(
