@@ -4,6 +4,8 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable
 
+from scipy.spatial.distance import cdist
+
 from spine_lab.adapters.graph import format_point
 from spine_lab.adapters.robot import Subtask
 from spine_lab.team.generation.plan_builder import PlanBuilder, Progress
@@ -12,6 +14,9 @@ from spine_lab.team.goals import Goal, Place
 
 MAX_REASONS = 4
 
+MAX_PLANNED = 200
+"""The most regions of one survey that are in the plan at a time."""
+
 
 class Survey:
     """The regions and points that one goal is to cover. With no `regions`, all that are on the map.
@@ -19,7 +24,6 @@ class Survey:
     Attributes:
         regions: Those that robots may enter.
         states: By region, how far its mapping has got, once `cover` has asked for it.
-        is_cut_short: Whether a region was missed for lack of time or robots, not of a way there.
     """
 
     def __init__(
@@ -32,17 +36,28 @@ class Survey:
         except_for: Iterable[str] = (),
     ) -> None:
         """Prepare a survey. `name` is its subtasks' id, with `{}` for the region."""
-        self._builder, self._goal, self._after, self._name = builder, goal, after, name
+        self._builder, self._goal, self._after = builder, goal, after
         graph, named = builder.graph, list(dict.fromkeys(regions))
         self._is_everywhere = not named
-        self._all = named or [r for r in graph.names("region") if graph[r]["confidence"] == 1]
+        self._all = named or [
+            name
+            for name, node in graph.graph.nodes(data=True)
+            if node["kind"] == "region" and node["confidence"] == 1
+        ]
         left_out = set(except_for)
         self._excepted = [region for region in self._all if region in left_out]
-        wanted = [region for region in self._all if region not in self._excepted]
-        self._kept_out = [region for region in wanted if builder.is_kept_out(region, goal)]
+        wanted = [region for region in self._all if region not in left_out]
+        self._kept_out = dict.fromkeys(r for r in wanted if builder.is_kept_out(r, goal))
         self.regions = [region for region in wanted if region not in self._kept_out]
         self.states: dict[Place, Progress] = {}
-        self.is_cut_short = False
+        self._cut_short = self._under_way = 0
+        self._planned = {subtask.id for subtask in builder.situation.plan.subtasks}
+        self._id_parts = builder.shared(goal, name).split("{}", 1)
+
+    @property
+    def is_cut_short(self) -> bool:
+        """Whether a region was missed for lack of time or robots, not of a way there."""
+        return bool(self._cut_short)
 
     @property
     def covered(self) -> list[Place]:
@@ -61,16 +76,46 @@ class Survey:
         return any(state.status == "pending" for state in self.states.values())
 
     def cover(self, regions: Iterable[Place]) -> None:
-        """Have some of the regions mapped."""
-        builder = self._builder
-        for region in regions:
-            if region not in self.states and region not in self._kept_out:
-                details = {"after": self._after, "by_air_too": True}
-                function = "ugv_map_region" if isinstance(region, str) else "ugv_explore_to_coord"
-                subtask = builder.subtask(self._goal, self._id(region), function, region, **details)
-                self.states[region] = builder.require(subtask)
-                if self.states[region].status == "failed":
-                    self.is_cut_short |= not self._is_out_of_reach(subtask)
+        """Have some of the regions mapped. On a large site, those near the robots come first."""
+        builder, results = self._builder, self._builder.situation.results
+        new = [r for r in regions if r not in self.states and r not in self._kept_out]
+        if len(self.regions) <= MAX_PLANNED:
+            for region in dict.fromkeys(new):
+                self._require(region)
+            return
+        for region in new:
+            if (name := self._id(region)) in results or name in self._planned:
+                self._require(region)
+        # Nothing is gained by planning more once so many have failed for lack of time or robots.
+        is_given_up = self._cut_short >= MAX_PLANNED
+        rest = (
+            Progress("failed", None, reason="the team could do no more")
+            if is_given_up
+            else Progress("pending", None)
+        )
+        new = [region for region in new if region not in self.states]
+        if not is_given_up and self._under_way < MAX_PLANNED and new:
+            robots = [builder.position(name) for name in builder.allowed(self._goal)]
+            for number in cdist([*map(builder.point, new)], robots).min(axis=1).argsort():
+                self._require(new[number])
+                if self._under_way >= MAX_PLANNED:
+                    break
+        self.states |= {region: rest for region in new if region not in self.states}
+
+    def _require(self, region: Place) -> None:
+        builder, feasibility = self._builder, self._builder.feasibility
+        details = {"after": self._after, "by_air_too": True}
+        function = "ugv_map_region" if isinstance(region, str) else "ugv_explore_to_coord"
+        subtask = builder.subtask(self._goal, self._id(region), function, region, **details)
+        state = self.states[region] = builder.require(subtask)
+        if state.status == "failed":
+            self._cut_short += not self._is_out_of_reach(subtask)
+        elif state.status == "pending" and len(self.regions) > MAX_PLANNED:
+            # One that no robot can do fails at once, and takes up no room.
+            is_possible = feasibility.capable_robots(subtask) or feasibility.robots_without_route(
+                subtask
+            )
+            self._under_way += bool(is_possible)
 
     def has_seen(self, region: str, other: str) -> bool:
         """Return whether a robot has mapped a region, and seen along its road to another."""
@@ -116,5 +161,4 @@ class Survey:
         return can_map and not is_late and not has_a_way
 
     def _id(self, place: Place) -> str:
-        text = place if isinstance(place, str) else format_point(place)
-        return self._builder.shared(self._goal, self._name.replace("{}", text, 1))
+        return (place if isinstance(place, str) else format_point(place)).join(self._id_parts)
