@@ -183,3 +183,15 @@ def test_the_long_queue_of_a_dead_robot_is_taken_over_in_time():
     answer = sl.Mission("Map everything.", twin, limit_s=2400).run().answer
     assert answer.outcome == "done"
     assert "12 of the 14" in answer.text
+
+
+def test_a_survey_that_is_planned_piecemeal_covers_as_much(monkeypatch):
+    whole = sl.Mission("Count the cars.", sl.FieldTwin("campus", ["jackal"])).run().answer
+    monkeypatch.setattr("spine_lab.team.generation.survey.MAX_PLANNED", 3)
+    mission = sl.Mission("Count the cars.", sl.FieldTwin("campus", ["jackal"])).run()
+    assert (mission.answer.outcome, mission.answer.counts) == ("done", whole.counts)
+    assert "12 of the 14" in mission.answer.text
+    first = next(event for event in mission.events if hasattr(event, "dropped"))
+    assert len(first.subtasks) == 3
+    late = sl.Mission("Map everything within 40 s.", sl.FieldTwin("campus", ["jackal"])).run()
+    assert late.answer.outcome == "impossible"
