@@ -111,7 +111,7 @@ def _needs(profile: Profile) -> str:
 def _scripts(profile: Profile) -> dict[str, Script]:
     """A module, or a stack's program, belongs to an environment and not to the workspace."""
     commands = profile.pipeline.commands
-    found = {n: script_of(shlex.split(p.run)) for n, p in commands.items() if not p.stack}
+    found = {n: script_of(shlex.split(p.run)) for n, p in commands.items() if p.run and not p.stack}
     return {name: script for name, script in found.items() if script and script.kind != "module"}
 
 

@@ -28,6 +28,7 @@ from sensor_msgs.msg import Image
 from std_msgs.msg import String
 
 def tick():
+    camera.publish(picture)
     bridged.publish(String(data='{"map": "another"}'))
     with contextlib.suppress(RuntimeError), open(sys.argv[1], "a") as file:
         outputs = node.get_publisher_names_and_types_by_node("preflight", "/")
@@ -36,7 +37,11 @@ def tick():
 
 rclpy.init()
 node = rclpy.create_node("others")
-node.create_publisher(Image, "/triton/image", 1)
+camera, picture = node.create_publisher(Image, "/triton/image", 1), Image()
+picture.header.frame_id = "camera_link"
+node.create_publisher(Image, "/triton/depth", 1)
+detector = rclpy.create_node("detector_node", namespace="/triton")
+detector.create_subscription(Image, "depth", print, 1)
 node.create_publisher(Twist, "/triton/autonomous/cmd_vel", 1)
 bridged = node.create_publisher(String, "/europa/behavior_result", 1)
 node.create_timer(0.5, tick)
@@ -81,7 +86,9 @@ def test_each_robot_is_told_what_it_lacks_and_no_command_is_sent(
             ("missing", "/a200/controller_server/set_parameters"),
         ),
         ("world > odom", ("missing", "")),
-        ("/triton/image", ("silent", "")),
+        ("/triton/image", ("ok", "")),
+        ("/triton/depth", ("silent", "")),
+        ("world > camera_link", ("missing", "")),
         ("/triton/autonomous/cmd_vel", ("wrong", "")),
         ("/triton/joy_teleop/joy", ("missing", "")),
         ("/triton/auto_mode/cmd_vel", ("missing", "")),

@@ -13,12 +13,15 @@ from xml.etree import ElementTree
 import pytest
 import yaml
 
+from spine_lab.adapters import Workspace
 from spine_lab.adapters.platforms import shipped_platforms
+from spine_lab.assembly import locating
 from spine_lab.assembly.ros.mocha import write_mocha_files
 from spine_lab.cli import root, run
 from spine_lab.drivers.ros2_tap import Topic
 from spine_lab.engine.data import shipped
 from spine_lab.engine.errors import InputError
+from spine_lab.hardware.ros2.nav2 import MASK
 from spine_lab.profile import load_profile
 
 FOLDER = shipped("hardware", "team")
@@ -177,3 +180,14 @@ def test_spots_stop_and_battery_are_read():
     battery = SimpleNamespace(charge_percentage=8.0)
     assert state("BatteryStateArray", battery_states=[battery]) == {"charge": 0.08}
     assert state("BatteryState", percentage=float("nan")) == {}
+
+
+@pytest.mark.parametrize("platform", ["jackal", "husky", "spot"])
+def test_a_profile_fits_a_workspace_with_nothing_in_it(platform, tmp_path):
+    profile = load_profile(shipped("hardware", platform, "profile"))
+    assert locating.missing_scripts(profile, Workspace(tmp_path)) == []
+
+
+def test_nav2_reads_the_mask_that_the_autonomy_server_publishes():
+    nodes = yaml.safe_load((FOLDER / "nav2/common.yaml").read_bytes())
+    assert nodes["costmap_filter_info_server"]["ros__parameters"]["mask_topic"] == f"/{MASK}"

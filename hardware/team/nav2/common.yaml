@@ -58,7 +58,7 @@ costmap_filter_info_server:
   ros__parameters:
     type: 0
     filter_info_topic: /costmap_filter_info
-    mask_topic: /keepout_filter_mask
+    mask_topic: /mission_keepout_mask
 
 lifecycle_manager:
   ros__parameters:
