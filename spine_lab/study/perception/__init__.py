@@ -1,0 +1,1 @@
+"""Reads what a depth camera recorded, and tracks the objects in it."""
