@@ -53,6 +53,7 @@ if TYPE_CHECKING:
     from spine_lab.ui.mcap import export_mcap
     from spine_lab.ui.mission import FieldTwin, Mission, replay
     from spine_lab.ui.preflight import preflight
+    from spine_lab.ui.perception import track_objects
     from spine_lab.ui.recording_check import check_recording
     from spine_lab.ui.scan import scan
     from spine_lab.ui.study import Results, Study
@@ -119,6 +120,7 @@ __all__ = [
     "scan",
     "scenario_names",
     "to_geojson",
+    "track_objects",
     "trial",
     "write_mocha_files",
 ]
@@ -186,6 +188,7 @@ _HOMES = {
     "write_mocha_files": "assembly.ros.mocha",
     "scenario_names": "assembly.scenario",
     "to_geojson": "ui.geojson",
+    "track_objects": "ui.perception",
     "trial": "study.trial",
 }
 

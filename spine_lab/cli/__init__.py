@@ -51,7 +51,6 @@ for _command in (
     ros.ros,
     *studies.COMMANDS,
     recordings.recording,
-    *vision.COMMANDS,
     *exports.COMMANDS,
     *reality.COMMANDS,
     *teaching.COMMANDS,
@@ -59,6 +58,7 @@ for _command in (
     root.add_command(_command)
 for _command in deployment.ROS_COMMANDS:
     ros.ros.add_command(_command)
+recordings.recording.add_command(vision.objects)
 
 
 def run(arguments: list[str]) -> int:

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from contextlib import closing
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import click
 
-from spine_lab.cli import ros
+import spine_lab
+from spine_lab.cli import recordings, ros
+from spine_lab.cli.outcome import PATH, Command, Outcome
 from spine_lab.engine.errors import choose
 from spine_lab.hardware.ros2.node import Node, Ros
 
@@ -68,4 +70,32 @@ def vision(**given: Any) -> None:
         )
 
 
-COMMANDS: tuple[click.Command, ...] = ()
+@click.command(cls=Command)
+@recordings.path_argument
+@_detector_options
+@click.option(
+    "--every", type=click.FloatRange(0), default=0.5, show_default=True, help="Seconds a frame."
+)
+@click.option("--frame", default="map", show_default=True, help="A bag's fixed tf frame.")
+@click.option("--image", metavar="TOPIC", help="A bag's colour images, if it has several.")
+@click.option("--depth", metavar="TOPIC")
+@click.option("--camera-info", metavar="TOPIC")
+@click.option("--picture", type=PATH, metavar="FILE", help="Also draw boxes and tracks, as a PNG.")
+def objects(**given: Any) -> Outcome:
+    """Find objects in an image, a folder or a bag. Exit with 1 if no frame has depth and a pose."""
+    from spine_lab.hardware.perception.detector import OwlDetector
+
+    load = cache(partial(OwlDetector, given["detector"], given["threshold"]))
+    found = spine_lab.track_objects(
+        given["path"],
+        ",".join(given["label"]),
+        lambda image, labels: load()(image, labels),  # Bad input is refused before it loads.
+        every_s=given["every"],
+        max_range=given["max_range"],
+        frame=given["frame"],
+        topics={role: given[role] for role in ("image", "depth", "camera_info") if given[role]},
+        body_axes=given["body_axes"],
+    )
+    if given["picture"]:
+        found.plot().savefig(given["picture"], format="png")
+    return Outcome(found.as_json(), repr(found), bool(found.usable))

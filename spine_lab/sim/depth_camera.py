@@ -50,17 +50,21 @@ class DepthCamera:
         rays = np.column_stack([right, down, np.full(len(row), self.focal)]) @ self.axes(yaw).T
         lengths = np.linalg.norm(rays, axis=1)
         rays /= lengths[:, None]
-        geoms, ranges, origin = np.zeros(len(rays), np.int32), np.zeros(len(rays)), np.array(position, float)
-        for index, ray in enumerate(rays):
-            ranges[index] = mujoco.mj_ray(
-                self.model, self._data, origin, ray, None, 1, -1, geoms[index : index + 1]
-            )
+        geoms, ranges = np.empty(len(rays), np.int32), np.empty(len(rays))
+        from_camera = np.array(position, float), rays.ravel(), None, True, -1
+        mujoco.mj_multiRay(
+            self.model, self._data, *from_camera, geoms, ranges, None, len(rays), 1e3
+        )
         is_hit = (geoms >= 0)[:, None]
         shade = np.exp(-ranges / 40)[:, None]
         colour = np.where(is_hit, 255 * self.model.geom_rgba[geoms, :3] * shade, _SKY)
         depth = np.where(geoms >= 0, ranges * self.focal / lengths, np.nan)
         shape = self.height, self.width
-        return colour.astype(np.uint8).reshape(*shape, 3), depth.reshape(shape), geoms.reshape(shape)
+        return (
+            colour.astype(np.uint8).reshape(*shape, 3),
+            depth.reshape(shape),
+            geoms.reshape(shape),
+        )
 
 
 def record_yard(folder: str | Path) -> Path:
@@ -78,7 +82,9 @@ def record_yard(folder: str | Path) -> Path:
         PIL.Image.fromarray(colour).save(folder / "rgb" / f"{number:03}.png")
         PIL.Image.fromarray(millimetres).save(folder / "depth" / f"{number:03}.png")
         mujoco.mju_mat2Quat(turn := np.zeros(4), camera.axes(yaw).ravel())
-        lines.append(" ".join([str(number), *(f"{v:.5f}" for v in (*position, *np.roll(turn, -1)))]))
+        lines.append(
+            " ".join([str(number), *(f"{v:.5f}" for v in (*position, *np.roll(turn, -1)))])
+        )
     (folder / "poses.txt").write_text("\n".join(lines) + "\n")
     focal, cx, cy = camera.focal, (camera.width - 1) / 2, (camera.height - 1) / 2
     calibration = {

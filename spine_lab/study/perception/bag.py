@@ -2,7 +2,6 @@
 
 import dataclasses
 import math
-import os
 from collections import deque
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -83,7 +82,9 @@ def _choose_topics(
     firsts: dict[str, Message], given: Mapping[str, str], bag_name: str
 ) -> tuple[str, str, str]:
     """Return the topics of colour, depth and camera info. The last two may be empty."""
-    given = {choose(role, ("image", "depth", "camera_info"), "topic"): given[role] for role in given}
+    given = {
+        choose(role, ("image", "depth", "camera_info"), "topic"): given[role] for role in given
+    }
     infos = [topic for topic, first in firsts.items() if "data" not in first]
     depths = [topic for topic, first in firsts.items() if images.is_depth(first)]
     colours = [topic for topic in firsts if topic not in infos + depths]
@@ -103,7 +104,9 @@ def _choose_topics(
         frame = firsts[colour]["header"]["frame_id"]
         return [topic for topic in topics if firsts[topic]["header"]["frame_id"] == frame]
 
-    own_infos = sorted(in_its_frame(infos), key=lambda t: -len(os.path.commonprefix([t, colour])))
+    own_infos = sorted(
+        in_its_frame(infos), key=lambda t: -len(set(t.split("/")) & set(colour.split("/")))
+    )
     depth = pick("depth", depths, in_its_frame(depths))
     return colour, depth, pick("camera_info", infos, own_infos[:1])
 

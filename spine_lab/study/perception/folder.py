@@ -74,7 +74,11 @@ class _Geometry:
         camera_file = folder / "camera.yaml"
         pose_file = next((folder / name for name in POSE_FILES if (folder / name).is_file()), None)
         depths = _files_in(folder / "depth", (".png", ".tif", ".tiff", ".npy"))
-        parts = {"depth folder": depths, "camera.yaml": camera_file.is_file(), "poses.txt": pose_file}
+        parts = {
+            "depth folder": depths,
+            "camera.yaml": camera_file.is_file(),
+            "poses.txt": pose_file,
+        }
         self._missing = " and no ".join(name for name, found in parts.items() if not found)
         if self._missing or not pose_file:
             return
@@ -145,7 +149,9 @@ def _read_poses(path: Path) -> Array:
                 values = []
             if len(values) != 7 or not math.isfinite(sum(values) + _time_of(first)):
                 expected = " ".join(POSE_COLUMNS)
-                raise InputError(f"{path}: line {number} is not: time {expected}, with decimal points")
+                raise InputError(
+                    f"{path}: line {number} is not: time {expected}, with decimal points"
+                )
             values = [values[index] for index in order]
             if abs(math.hypot(*values[3:]) - 1) > 0.02:
                 raise InputError(f"{path}: line {number}: the quaternion's length is not 1")
