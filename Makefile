@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: setup demo lab test test-system test-install lerobot lint docs figures
+.PHONY: setup demo lab test test-system test-install lerobot perception lint docs figures
 
 setup: .venv/.installed
 
@@ -21,6 +21,9 @@ test-system: .venv/.tools .venv/ros/.installed
 
 # LeRobot, for the system tests: 2 GB, in environments of its own. It needs micromamba.
 lerobot: .venv/lerobot/.installed
+
+# PyTorch for the CPU and two models, for the system tests: 2 GB, in an environment of its own.
+perception: .venv/perception/.installed
 
 # Installs the package afresh, outside the checkout.
 test-install: .venv/.tools
@@ -76,6 +79,15 @@ figures: .venv/.tools
 	.venv/lerobot/0.6.1/bin/pip install -q 'lerobot[feetech,dynamixel,damiao,dataset]==0.6.1'
 	.venv/lerobot/0.6.1/bin/python -m venv --system-site-packages .venv/lerobot/0.7.1
 	.venv/lerobot/0.7.1/bin/pip install -q 'lerobot[feetech,dynamixel]==0.7.1'
+	touch $@
+
+# It sees the main environment's packages. `make test` runs without it.
+.venv/perception/.installed: tests/perception/requirements.txt | .venv/.installed
+	$(PYTHON) -m venv .venv/perception
+	$(BIN)/python -c 'import site; print("import site; site.addsitedir(%r)" % site.getsitepackages()[0])' \
+		> "$$(echo .venv/perception/lib/python*/site-packages)/main.pth"
+	.venv/perception/bin/pip install --quiet --disable-pip-version-check -c constraints.txt -r $<
+	.venv/perception/bin/python tests/perception/real_models.py fetch
 	touch $@
 
 .venv/.tools: .venv/.installed

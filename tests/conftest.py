@@ -149,3 +149,14 @@ def watch_briefly():
         assert sl.doctor(file.parent) == []
 
     return shorten
+
+
+@pytest.fixture
+def perception_python(request):
+    """Return a command that is a Python with the perception extra, one thread and no network."""
+    folder = request.config.rootpath / ".venv/perception"
+    if not (folder / ".installed").exists():
+        pytest.skip("PyTorch or the models are missing; run: make perception")
+    if subprocess.run("unshare --net true", shell=True, capture_output=True).returncode:
+        pytest.skip("making a network namespace needs unshare and root")
+    return ["unshare", "--net", "env", "OMP_NUM_THREADS=1", str(folder / "bin/python")]

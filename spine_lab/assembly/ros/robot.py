@@ -118,7 +118,7 @@ class RobotServer:
             )
             _await_odometry(name, node, drive, body)
             refiner = (
-                refiners.by_model(self.vision)
+                refiners.by_model(self.vision, blocks=False)
                 if self.vision and self.refines
                 else refiners.built_in
             )

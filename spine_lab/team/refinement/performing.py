@@ -81,7 +81,8 @@ class Performer:
         no_route = False  # Of the last behaviour that ran, however the refiner words its answer.
         unseen_roads: tuple[str, ...] = ()
         for _ in range(MAX_CALLS):
-            call = refiner(subtask, graph, self._logbook.region, past)
+            choice = refiner(subtask, graph, self._logbook.region, past)
+            call = (yield from choice) if isinstance(choice, Generator) else choice
             result = {"success": False, "text": call.text, "node": call.node}
             result |= {"unseen_roads": unseen_roads}
             if call.behaviour == "clarify":

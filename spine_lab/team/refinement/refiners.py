@@ -2,17 +2,22 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
+from functools import partial
 
 from spine_lab.adapters.graph import SemanticGraph, format_point
 from spine_lab.adapters.robot import Subtask
 from spine_lab.engine.model import ModelSession, Refused
+from spine_lab.engine.model.background import in_background
 from spine_lab.team.excerpt import excerpt
 from spine_lab.team.refinement.behaviours import Call, Outcome
 
 History = Sequence[tuple[Call, Outcome]]
-Refiner = Callable[[Subtask, SemanticGraph, str, History], Call]
-"""Returns the next call, given the subtask, the robot's graph, its region and its history."""
+Refiner = Callable[[Subtask, SemanticGraph, str, History], Call | Generator[None, None, Call]]
+"""Returns the next call, given the subtask, the robot's graph, its region and its history.
+
+One that is slow may yield until it has the call.
+"""
 
 SEARCH_RADIUS, MAX_DISPLACEMENT = 8.0, 25.0
 """Metres: the radius of the search for a missing object, and how far it may have moved."""
@@ -88,10 +93,15 @@ def _find_moved_object(subtask: Subtask, graph: SemanticGraph) -> Call:
     return Call(behaviour="clarify", text=f"It is not where the map has it. Is it {listed}?")
 
 
-def by_model(model_session: ModelSession) -> Refiner:
-    """Return a refiner that asks a model. It cannot claim a success that no behaviour has had."""
+def by_model(model_session: ModelSession, blocks: bool = True) -> Refiner:
+    """Return a refiner that asks a model. It cannot claim a success that no behaviour has had.
 
-    def refine(subtask: Subtask, graph: SemanticGraph, region: str, past: History) -> Call:
+    A twin's clock stops while it `blocks`. A real robot must go on reporting instead.
+    """
+
+    def refine(
+        subtask: Subtask, graph: SemanticGraph, region: str, past: History
+    ) -> Call | Generator[None, None, Call]:
         def check(call: Call) -> None:
             if (
                 call.behaviour in ("goto", "map_region", "explore_region", "inspect")
@@ -109,6 +119,7 @@ def by_model(model_session: ModelSession) -> Refiner:
         )
         view = excerpt(graph, [region, subtask.node])
         prompt = f"Subtask: {subtask}\nYou are at {region}.\n{view}\nSo far:\n{tried}"
-        return model_session.ask(_RULES, prompt, Call, check=check)
+        ask = partial(model_session.ask, _RULES, prompt, Call, check=check)
+        return ask() if blocks else in_background(ask, model_session.model.name)
 
     return refine
