@@ -91,7 +91,8 @@ def accuracy(
     for least in (1e-9, MIN_CONFIDENCE):
         kept, is_found = confidence >= least, found_with >= least
         print(
-            f"confidence from {least:.1f}: {kept.sum()} boxes, precision {is_right[kept].mean():.2f} "
+            f"confidence from {least:.1f}: {kept.sum()} boxes, "
+            f"precision {is_right[kept].mean():.2f} "
             f"(mean confidence {confidence[kept].mean():.2f}), recall {is_found.mean():.2f}, "
             f"of large objects {is_found[large].mean():.2f}"
         )

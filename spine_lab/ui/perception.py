@@ -48,6 +48,13 @@ class TrackedObjects(objects.TrackedObjects):
         self._draw_boxes(panels[0], shown)
         if self.usable:
             self._draw_map(panels[1], shown)
+        boxed = {each.detection.label for view in self.views for each in view.sightings}
+        for label in sorted(boxed):
+            panels[-1].plot([], [], "s", c=self._colour(label), label=label)
+        if boxed or self.usable:
+            legend = figure.legend(loc="outside right upper", frameon=False, fontsize=9)
+            for text in legend.get_texts():
+                text.set_parse_math(False)
         return figure
 
     def _colour(self, label: str) -> str:
@@ -60,10 +67,9 @@ class TrackedObjects(objects.TrackedObjects):
             colour, size = self._colour(label), (right - left, bottom - top)
             axes.add_patch(Rectangle((left, top), *size, fill=False, ec="white", lw=3))
             axes.add_patch(Rectangle((left, top), *size, fill=False, ec=colour, lw=1.6))
-            name = f"{label} {track.number}" if track in self.tracks and track else label
-            is_right, is_high = left > 0.75 * width, top < 0.07 * height
+            is_right, is_high = left > 0.9 * width, top < 0.07 * height
             axes.annotate(
-                f"{name}: {confidence:.0%}",
+                str(track.number) if track and track in self.tracks else f"{confidence:.0%}",
                 (right if is_right else left, top),
                 (0, -3 if is_high else 3),
                 textcoords="offset points",
@@ -91,7 +97,6 @@ class TrackedObjects(objects.TrackedObjects):
             fills = [colour if t.confidence >= MIN_CONFIDENCE else "white" for t in own]
             x, y, _ = np.transpose([track.position for track in own])
             axes.scatter(x, y, 60, c=fills, edgecolors=colour, zorder=3)
-            axes.plot([], [], "o", c=colour, label=label)
         if any(track.confidence < MIN_CONFIDENCE for track in self.tracks):
             axes.plot([], [], "o", c="grey", mfc="white", label="doubtful")
         for track in self.tracks if len(self.tracks) <= MAX_NAMED else ():
@@ -101,9 +106,6 @@ class TrackedObjects(objects.TrackedObjects):
         axes.set_title("Tracks on the map", size=10)
         axes.margins(0.15)
         axes.set_aspect("equal", adjustable="datalim")
-        legend = axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize=9)
-        for text in legend.get_texts():
-            text.set_parse_math(False)
 
     def _repr_html_(self) -> str:
         self.plot().savefig(file := io.BytesIO(), format="png", dpi=90)

@@ -34,7 +34,7 @@ class ObjectTrack:
     def __init__(self, number: int, label: str, placed: Placed) -> None:
         self.number, self.label, self.hits = number, label, 0
         self.position, self.width, self.range = placed
-        self._weight = 0.0
+        self._weight, self.full_hits = 0.0, FULL_HITS
         self._best: list[float] = []
         self._recent: deque[bool] = deque(maxlen=RECENT)
 
@@ -45,7 +45,8 @@ class ObjectTrack:
         Successive frames repeat a detector's mistakes. So more of them never make a track more
         confident than its best detections.
         """
-        return sum(self._best) / FULL_HITS * min(1, 1.5 * sum(self._recent) / len(self._recent))
+        hit_rate = sum(self._recent) / len(self._recent)
+        return sum(self._best) / self.full_hits * min(1, 1.5 * hit_rate)
 
     def hit(self, placed: Placed, confidence: float) -> None:
         """Take in a detection. A near one counts more, and old ones fade."""

@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 
 import PIL.Image
 
+from spine_lab.adapters.graph import MIN_CONFIDENCE
 from spine_lab.engine.errors import HostError, InputError
 from spine_lab.hardware.perception.frame import OPTICAL_IN_BODY, Array, Frame
-from spine_lab.hardware.perception.tracking import MIN_HITS, Sighting, Tracker
+from spine_lab.hardware.perception.tracking import FULL_HITS, MIN_HITS, Sighting, Tracker
 from spine_lab.study.perception import folder
 
 Source = str | Path | Iterable[Frame]
@@ -75,6 +76,8 @@ class TrackedObjects:
         self.usable = sum(not view.problem for view in self.views)
         """How many frames had a depth image and a pose."""
         self.tracks = tracker.tracks(min(MIN_HITS, self.usable))
+        for track in self.tracks:
+            track.full_hits = min(FULL_HITS, self.usable)  # There may be no more frames.
 
     @property
     def notes(self) -> list[str]:
@@ -94,9 +97,16 @@ class TrackedObjects:
     @property
     def summary(self) -> str:
         """How many objects were found, in one sentence."""
-        boxed = [each.detection.label for view in self.views for each in view.sightings]
-        counts = Counter([track.label for track in self.tracks] if self.usable else boxed)
-        found = ", ".join(f"{label}: {counts[label]}" for label in self.labels)
+        boxed = [each.detection for view in self.views for each in view.sightings]
+        counts = Counter(
+            (each.label, each.confidence >= MIN_CONFIDENCE)
+            for each in (self.tracks if self.usable else boxed)
+        )
+        found = ", ".join(
+            f"{label}: {counts[label, True]}"
+            + (f" (and {counts[label, False]} doubtful)" if counts[label, False] else "")
+            for label in self.labels
+        )
         frames = f"{len(self.views)} frame{'s' * (len(self.views) > 1)}"
         return f"{'Objects' if self.usable else 'Boxes'} in {frames}. {found}."
 
