@@ -52,8 +52,8 @@ if TYPE_CHECKING:
     from spine_lab.ui.lab import Lab
     from spine_lab.ui.mcap import export_mcap
     from spine_lab.ui.mission import FieldTwin, Mission, replay
-    from spine_lab.ui.preflight import preflight
     from spine_lab.ui.perception import track_objects
+    from spine_lab.ui.preflight import preflight
     from spine_lab.ui.recording_check import check_recording
     from spine_lab.ui.scan import scan
     from spine_lab.ui.study import Results, Study
