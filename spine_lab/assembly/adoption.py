@@ -51,12 +51,12 @@ def adopt(
 
     Args:
         folder: Where to make it, which must be new or empty.
-        template: The name of a shipped profile, or a profile folder.
+        template: The name of a shipped profile, such as `xtrainer`, or a profile folder.
         workspace: The rig's software. It stays where it is; the rig folder links to it.
         interpreter: The Python that the rig's software runs on.
         conda: The conda environment that it runs in.
         twin: The folder of a twin that stands in for the hardware.
-        tell: Is given each thing that does not fit, such as a command that cannot run.
+        tell: Called with each warning, such as that a command cannot run.
     """
     folder, workspace = Path(folder).resolve(), Path(workspace).resolve()
     if not Path(template, "identity.yaml").is_file():
@@ -89,16 +89,16 @@ def adopt_command(
     """Make a rig folder from the command that you type to teleoperate, and find the rig's parts.
 
     Nothing moves, and no file of yours changes. The command is copied to `workspace/command.sh`,
-    and will run in the present directory, with the present PATH and Hugging Face variables.
+    and will run in the current directory, with the current PATH and Hugging Face variables.
 
     Args:
         folder: Where to make it, which must be new or empty. With None it goes under ./rigs, and
             a notebook cell gets it back after a kernel's restart if it has an open case.
         command: Such as `lerobot-teleoperate --robot.type=so101_follower --robot.port=...`.
-        interpreter: What `python` stands for in it.
+        interpreter: The Python to run where the command says `python`.
         conda: The conda environment that it runs in.
         twin: A twin, or its folder, that stands in for the hardware.
-        tell: Is given each thing that does not fit, such as a command that cannot run.
+        tell: Called with each warning, such as that a command cannot run.
     """
     text = textwrap.dedent(command.removeprefix("\ufeff").replace("\r\n", "\n")).strip() + "\n"
     profile = draft_from_command(text, os.environ, Path.cwd())

@@ -93,11 +93,15 @@ def build_profile(
     Args:
         rig: A Twin or a Rig.
         documents: Markdown, text or PDF files from outside the workspace, and set-up facts.
-        model: Who reads the sources after the deterministic pass. By default nobody does.
-        budget: What the model may use.
-        live: Whether the rig is there to be scanned and run.
-        take: The categories in which a rebuild takes its new draft, or `all`.
-        confirm: Asks the operator. By default the rig's own confirms, and no guess is made.
+        model: A language model that adds to the first draft. By default none is used.
+        budget: The limits on the model's tokens and rounds.
+        live: Whether to scan and run the rig. With False, only files are read.
+        take: In a rebuild, the files to replace even if confirmed, such as `pipeline` or `all`.
+        confirm: A function that answers each yes-or-no question. By default the rig's operator
+            confirms the draft, and guesses are left out.
+
+    Returns:
+        The result, with `problems`, `doubts`, `left_out` and `passed_live`.
     """
     taken = {choose(name, [*CATEGORIES, "all"], "category") for name in take}
     model_session = ModelSession(open_model(model), budget or Budget()) if model else None

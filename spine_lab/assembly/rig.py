@@ -26,10 +26,15 @@ class RigFile(files.Versioned):
 
 
 class Rig:
-    """A rig folder that `spine-lab rig new` has made."""
+    """A real rig, opened from a folder that `adopt`, `adopt_command` or `rig new` has made."""
 
     def __init__(self, folder: str | Path, *, yes: bool = False) -> None:
-        """Take up a rig. With `yes`, the operator's confirmations are taken as given."""
+        """Open a rig folder.
+
+        Args:
+            folder: The rig folder.
+            yes: Confirm motion and edits without asking the operator.
+        """
         if not Path(folder, FILE).is_file():
             makers = "`spine-lab rig new` or `spine-lab twin new`"
             raise InputError(f"{folder}: not a rig folder; make one with {makers}")
@@ -43,12 +48,12 @@ class Rig:
 
     @property
     def twin(self) -> Twin | None:
-        """The twin that stands in for its hardware, if one does."""
+        """The twin that stands in for the hardware in a rehearsal, or None."""
         return self._twin
 
     @contextmanager
     def connect(self) -> Iterator[Connection]:
-        """Open this computer, with a person at the rig, while no other command can."""
+        """Lock the rig folder, and connect the debugger to this computer and its operator."""
         workspace = self.folder / "workspace"
         if not workspace.is_dir():
             raise InputError(f"{workspace}: leads to no folder; link it to the rig's software")

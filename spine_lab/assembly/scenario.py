@@ -39,7 +39,10 @@ class _ScenarioFile(files.Versioned):
 
 @dataclass(frozen=True)
 class Scenario:
-    """What is wrong with a rig. Nothing of it is stored in the twin that is made from it."""
+    """A named set of faults for one rig, to pass to `Twin` or `trial`.
+
+    The twin gets the faults' effects but does not store the scenario, so no diagnoser can read it.
+    """
 
     name: str
     rig: str
@@ -48,7 +51,7 @@ class Scenario:
 
     @classmethod
     def of(cls, rig: str, faults: Sequence[Fault]) -> "Scenario":
-        """Return one whose name spells out its faults."""
+        """Make a scenario from some faults. Its name lists them."""
         return cls(f"{rig}: " + " + ".join(f"{f.kind} {f.target}" for f in faults), rig, faults)
 
 

@@ -40,7 +40,7 @@ SETTLE_S = 0.3
 
 
 class Twin:
-    """A simulated rig, kept in a folder of real files."""
+    """A simulated rig that you can break and repair. Its state and software are in one folder."""
 
     _injections: Injections | None = None
 
@@ -57,15 +57,15 @@ class Twin:
 
         Args:
             rig: A name, such as `so101_pair` or `xtrainer`, or a folder with a rig.yaml of your
-                own. A URDF, an MJCF or a name such as `menagerie:aloha` gets the arms that it
-                seems to have. A scenario names its own rig.
-            scenario: The faults to inject: a scenario's id, or the path of a scenario file. A
-                rig that comes with no profile first has one built.
+                own. Given a URDF, an MJCF or a name such as `menagerie:aloha`, spine_lab works out
+                the arms from the model. Leave it out if you give a scenario.
+            scenario: The faults to inject: a scenario's id, or the path of a scenario file. If
+                the rig has no profile, one is built before the faults are injected.
             physics: `mujoco` or `pybullet`.
-            seed: Deals out serials, ports, the wrong values of faults, and noise.
+            seed: Seeds the serial numbers, ports, sensor noise and the wrong values of faults.
             folder: Where to make it, which must be new or empty. By default, under ./rigs.
-                After a kernel's restart, a notebook cell that names none gets its twin back if
-                that has an open case.
+                After a kernel's restart, a notebook cell that gives no folder reopens its earlier
+                twin if that twin has an open case.
         """
         refuse_if_ambiguous(rig or "")
         if isinstance(scenario, str | Path):
@@ -99,7 +99,7 @@ class Twin:
 
     @classmethod
     def open(cls, folder: str | Path) -> Self:
-        """Take up a twin that was made before."""
+        """Open an existing twin from its folder."""
         if not Path(folder, WORLD_FILE).is_file():
             raise InputError(f"{folder}: not a twin's folder; make one with `spine-lab twin new`")
         twin = cls.__new__(cls)
@@ -112,28 +112,32 @@ class Twin:
 
     @property
     def state(self) -> WorldState:
-        """The world, as it was last saved. This is the truth, which no diagnoser gets."""
+        """The true state of the simulated hardware, as last saved. No diagnoser can see it."""
         return load_state(self.folder)
 
     @property
     def simulated_s(self) -> float:
-        """How much time its physics has stepped through."""
+        """The time that has been simulated so far, in seconds."""
         state = self.state
         return state.ticks * load_rig(state.rig).scene.tick_s
 
     @property
     def notes(self) -> list[str]:
-        """Where its arms are not as their URDF or MJCF has them."""
+        """The ways in which the twin's arms differ from the URDF or MJCF that they came from."""
         models = (mount.load() for mount in load_rig(self.state.rig).scene.arms.values())
         return list(dict.fromkeys(n for m in models if isinstance(m, TreeModel) for n in m.notes))
 
     @property
     def healthy(self) -> bool:
-        """Whether it teleoperates, judged from the physics of a copy."""
+        """Whether the rig really works. Each read simulates a test on a copy of the twin."""
         return not self.complaints()
 
     def complaints(self, mended: Iterable[Fault] = ()) -> list[str]:
-        """List what keeps it from being healthy, or would if some faults were taken away."""
+        """List the reasons why the twin is not healthy. The list is empty if it is healthy.
+
+        Args:
+            mended: Faults to remove from the tested copy first. The twin itself keeps them.
+        """
         with self._remote() as remote:
             if remote:
                 remote.call("save")
@@ -145,7 +149,14 @@ class Twin:
     def inject(
         self, kind: str, target: str, severity: float = 1.0, every_s: float | None = None
     ) -> None:
-        """Inject a fault of `spine_lab.catalogue`, perhaps at another size or recurrence."""
+        """Inject a fault. `spine_lab.catalogue` lists those that fit this rig.
+
+        Args:
+            kind: The kind of fault, such as `unplugged`.
+            target: The part or setting that gets it, such as `follower_wire_4`.
+            severity: For a graded fault, a multiple of its default size, from 0 to 10.
+            every_s: For an intermittent fault, the seconds from one occurrence to the next.
+        """
         fault = find_fault(self.state.rig, kind, target).at(severity, every_s)
         if self._injections and self._injections.is_repeated(fault, every_s):
             print(f"{fault.kind} {fault.target} was injected before the restart, so not again.")
@@ -158,11 +169,19 @@ class Twin:
             fault.inject(stage)
 
     def do(self, verb: str, part: str) -> Reply:
-        """Do one thing to one part, or to the `computer`. An open case has it in its history."""
+        """Handle a part as an operator would. If a case is open, its journal records the step.
+
+        Args:
+            verb: What to do, such as `reseat`, `replace`, `power_cycle` or `inspect`.
+            part: The name of a part, or `computer`.
+
+        Returns:
+            A reply with `done`, and for `inspect` the `answer`, such as `loose`.
+        """
         return self.do_for(Journals(self.folder), verb, part)
 
     def do_for(self, cases: Journals, verb: str, part: str) -> Reply:
-        """Do that for some cases, such as those of a rig that this twin stands in for."""
+        """Like `do`, but record the step in the cases of a rig that this twin stands in for."""
         with self._remote() as remote:
             if remote:
                 reply = cast(Reply, remote.call("do", verb, part))
@@ -205,7 +224,7 @@ class Twin:
 
     @contextmanager
     def stage(self, workspace: Path | None = None) -> Iterator[TwinSession]:
-        """Run its world in this process, while no other command can."""
+        """Lock the twin, and run its simulation in this process for the length of a block."""
         with self._unserved(), TwinSession(self.folder, workspace) as stage:
             yield stage
 
@@ -213,7 +232,7 @@ class Twin:
     def connect(
         self, workspace: Path | None = None, real_programs: bool = False
     ) -> Iterator[Connection]:
-        """Open it for the debugger: in this process or, if it is served, with real processes.
+        """Connect the debugger to the twin: in this process or, if served, with real processes.
 
         With `real_programs`, a served twin runs other people's software itself, not a stand-in.
         """
@@ -234,7 +253,7 @@ class Twin:
 
     @contextmanager
     def look_at(self) -> Iterator[Host]:
-        """Open its computer in a way that changes nothing: as it is served, or else a copy."""
+        """Yield a Host for read-only probing: the served twin's, or else that of a copy."""
         with self._remote() as remote:
             if remote is None:
                 with scratch_copy(self.folder) as stage:
@@ -251,7 +270,13 @@ class Twin:
         vendor_ports: bool = False,
         cable: str | None = None,
     ) -> None:
-        """Serve its devices in real time until interrupted. `on_ready` gets the endpoints."""
+        """Serve the twin's devices on real ports, in real time, until interrupted. Linux only.
+
+        Args:
+            on_ready: Called once, with each endpoint's address or path by name.
+            vendor_ports: Use the controllers' usual TCP ports, at 127.0.5.1 and 127.0.5.2.
+            cable: One end of a veth pair, on which to use their usual addresses. It needs root.
+        """
         if sys.platform != "linux":
             raise InputError("serving a twin needs Linux")
         from spine_lab.sim.served.server import Server
@@ -267,7 +292,7 @@ class Twin:
 
     @contextmanager
     def served(self) -> Iterator[dict[str, str]]:
-        """Serve it from another process for the length of a block, and give its endpoints."""
+        """Serve the twin from another process during a `with` block, and yield its endpoints."""
         command = [sys.executable, "-m", "spine_lab", "twin", "serve", str(self.folder), "--json"]
         with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
             try:

@@ -42,7 +42,14 @@ _RESUME = "The case stays open: another cycle takes it up, with or without a mod
 
 
 def check(rig: Connectable) -> Status:
-    """Run the checks that need no motion. It repairs nothing and opens no case."""
+    """Check a rig's links, devices and settings, without moving it or opening a case.
+
+    Args:
+        rig: A Twin or a Rig.
+
+    Returns:
+        A status that is `ready` if every check passed. Otherwise it names the likely causes.
+    """
     with rig.connect() as connection:
         examination = Examination(rig.folder, connection)
         observed, _ = examination.look(pinned_seal="", with_motion=False)
@@ -63,12 +70,12 @@ class Case:
         diagnoser: Chooser | None = None,
         hint: bool = True,
     ) -> None:
-        """Take up a rig's latest case.
+        """Load the rig's latest case. Nothing runs until you call `start` or `auto`.
 
         Args:
             rig: A Twin or a Rig.
-            model: Who proposes, such as `claude`. By default the built-in diagnoser does.
-            budget: What the model may use in one call of a method.
+            model: A language model, such as `claude`, to use in place of the built-in diagnoser.
+            budget: The limits on the model's tokens and rounds, for each call of a method.
             diagnoser: Your own function from a Briefing to a proposal, in place of either.
             hint: Whether a model or an outside agent is shown the built-in diagnoser's ranking and
                 proposal. With no hint and no model, only `propose` makes proposals.
@@ -81,7 +88,7 @@ class Case:
 
     @property
     def journal(self) -> Journal[Event]:
-        """The journal of the latest case, or the empty one of the first."""
+        """The latest case's journal. It is empty if no case has been started."""
         return self.journals.latest
 
     @property
@@ -91,7 +98,7 @@ class Case:
 
     @property
     def status(self) -> Status:
-        """Where the case stands."""
+        """The current status, read from the journal. Reading it runs nothing."""
         history = self.history
         observed, latest = history.last(Observed), history.last(Observed, Diagnosed)
         diagnosed = latest if isinstance(latest, Diagnosed) else None
@@ -122,9 +129,10 @@ class Case:
         )
 
     def start(self, afresh: bool = False) -> Status:
-        """Open a case, or take up the open one, and run a cycle.
+        """Open a new case or resume the open one, and run a cycle.
 
-        With `afresh`, the open one is stored as it stands, and a new one knows nothing of it.
+        Args:
+            afresh: Store the open case as it is, and begin a new one.
         """
         if afresh and self.history.events:
             self.closeout()
@@ -133,7 +141,11 @@ class Case:
             return self.status
 
     def after_fix(self, apply: bool = False) -> Status:
-        """Run a cycle on the files as they are now or, with `apply`, after the proposed edit."""
+        """Run another cycle, to see whether a repair has worked.
+
+        Args:
+            apply: Make the proposed edit first. Otherwise the files are used as they are.
+        """
         with self._working() as work:
             if apply:
                 proposal = work.history.proposal
@@ -145,7 +157,12 @@ class Case:
             return self.status
 
     def proceed(self, *, done: bool = True, answer: str = "") -> Status:
-        """Reply to the proposal: it was done, it cannot be (or the edit is refused), or answer."""
+        """Reply to the proposed step or question, and go on to the next.
+
+        Args:
+            done: Whether you did the step. False also rejects a proposed edit.
+            answer: For a question, one of `status.next.answers`.
+        """
         with self._working() as work:
             proposal = work.history.proposal
             if proposal is None or (proposal.edit and done):
@@ -156,7 +173,7 @@ class Case:
             return self.status
 
     def retry(self) -> Status:
-        """Offer again all that was refused, undone, or done to no effect."""
+        """Allow proposals again that were rejected, were undone or did not help."""
         with self._working() as work:
             if not work.history.can_retry:
                 raise InputError("nothing has been refused, undone or done in vain")
@@ -167,7 +184,7 @@ class Case:
             return self.status
 
     def record_step(self, verb: str, part: str) -> Status:
-        """Say that you did something to a part unasked. The next cycle shows whether it helped."""
+        """Record a repair of your own, such as `reseat` on a cable, for the history and report."""
         parts = [*load_profile(self.rig.folder / "profile").parts, COMPUTER]
         step = Handled(
             verb=choose(verb.replace("-", "_"), VERBS, "verb"), part=choose(part, parts, "part")
@@ -179,7 +196,7 @@ class Case:
         return self.status
 
     def carry_out(self) -> Status:
-        """Put the proposal to the operator, and act on the reply. A twin's always agrees."""
+        """Ask the operator to carry out the proposal. A twin's simulated operator always agrees."""
         with self._working() as work:
             if (proposal := work.history.proposal) is None:
                 raise InputError("nothing is proposed")
@@ -192,7 +209,7 @@ class Case:
             return work.model_context(*self._last_diagnosis())
 
     def propose(self, decision: Decision) -> Status:
-        """Put an outside agent's edit or step in place of the proposal, if the rules allow it."""
+        """Replace the proposal with an outside agent's edit or step, if it passes validation."""
         with self._working() as work:
             observed, diagnosed = self._last_diagnosis()
             proposal = work.vet(observed, diagnosed, decision)
@@ -212,15 +229,15 @@ class Case:
         return Status(note=f"Undid edit {last.number}:\n{edit.diff()}", can_retry=True)
 
     def finish(self) -> Status:
-        """Close the case, if its last cycle passed and a hands-free watch finds nothing."""
+        """Close the case, if its last cycle passed and no fault shows in a hands-off watch."""
         with self._working() as work:
             close(work)
             return self.status
 
     def auto(self) -> Status:
-        """Carry out each proposal, until the case closes or cannot.
+        """Start the case, and carry out proposals until it closes or nothing is left to try.
 
-        The operator approves each edit and does each step. A twin's always does.
+        On a real rig, you approve each edit and do each step. A twin simulates the operator.
         """
         with self._working(may_open=True) as work:
             work.verify()
@@ -232,7 +249,7 @@ class Case:
             return self.status
 
     def closeout(self) -> Status:
-        """End the case and store it. Its fixes are remembered only if it was closed."""
+        """End the case and store it. If it was closed, later cases learn from its repairs."""
         with locked(self.rig.folder):
             if not self.history.last(ClosedOut):
                 with self._working() as work:

@@ -11,29 +11,36 @@ from spine_lab.devices.findings import Finding, Id, failures
 
 
 class Status(BaseModel, frozen=True):
-    """The outcome of a check or of a case so far."""
+    """The result of `check`, or the current state of a case. Print it for a summary."""
 
     ready: bool = False
     """The last cycle passed, and nothing has changed since. After `check`: every check passed."""
     closed: bool = False
+    """The rig has been verified to work, by a cycle and a hands-off watch."""
     findings: list[Finding] = []
+    """The result of every check, passed or not."""
     ledger: list[Entry] = []
+    """The failed checks, grouped under their most likely causes."""
     suspects: list[Suspect] = []
+    """The possible causes, each with its `part`, `text` and `probability`."""
     next: Proposal | None = None
+    """The proposed edit, step or question, with its `kind`, `verb`, `target`, `text` and `why`."""
     ruled_out: list[str] = []
+    """If nothing is left to try: what passed, what was tried and what could not be checked."""
     outputs: dict[str, str] = {}
-    """The last of what each command that failed has printed."""
+    """The end of each failed command's output, by command."""
     fixes: list[tuple[Id, str]] = []
     """Once it is closed: each cause, with its repair."""
     covered: list[str] = []
+    """Once it is closed: what was verified."""
     not_covered: list[str] = []
-    """Once it is closed: what was verified, and what could not be."""
+    """Once it is closed: what could not be verified."""
     command: str | None = None
     """On a rig that was made from a command: that command, if the case has corrected it."""
     help_request: str | None = None
     """If a cause is unknown, or nothing is left to try: a file to paste into a forum."""
     can_retry: bool = False
-    """Whether something was refused, undone or done in vain, which `retry` would offer again."""
+    """Whether `retry` has something to offer: a proposal that was rejected, undone or no help."""
     note: str = ""
 
     @classmethod
@@ -73,7 +80,7 @@ class Status(BaseModel, frozen=True):
         return "Not ready: 1 blocker." if count == 1 else f"Not ready: {count} blockers."
 
     def groups(self) -> list[tuple[str, list[Finding]]]:
-        """Return the ledger in words: each cause, with the blockers that it explains."""
+        """Return each likely cause as a sentence, with the blockers that it explains."""
         titles = {name: _title(entry) for entry in self.ledger for name in entry.findings}
         grouped: dict[str, list[Finding]] = {title: [] for title in titles.values()}
         for blocker in self.blockers:

@@ -41,7 +41,11 @@ def problems_of(folder: Path) -> list[str]:
 
 
 def doctor(folder: str | Path) -> list[str]:
-    """Return a profile's problems, and seal it if it has none."""
+    """Validate a profile folder, and seal it by writing `manifest.yaml` if it has no problem.
+
+    Returns:
+        One message for each problem, with its file and field.
+    """
     folder = Path(folder)
     if not (problems := problems_of(folder)):
         manifest = Manifest(files=fingerprints(folder))

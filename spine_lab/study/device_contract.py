@@ -29,10 +29,10 @@ print(*(name for name in sys.modules if name.startswith("spine_lab.sim")), end="
 
 
 def device_contract(driver: str, rig: str | Path, unseen: Collection[str] = ()) -> None:
-    """Test a kind of device on a twin that has one.
+    """Test a device plug-in: its checks must pass when sound, and its faults must be repaired.
 
     Args:
-        driver: Its name, under the entry point group `spine_lab.devices`.
+        driver: The device's name, under the entry point group `spine_lab.devices`.
         rig: The name or the folder of a rig that has such a part.
         unseen: The kinds of fault that its checks are known to miss.
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class Case(debug.Case):
-    """The latest case of a rig. As the last line of a notebook cell, it is the operator console."""
+    """Debugs one rig. As the last line of a notebook cell, it shows the operator console."""
 
     def __repr__(self) -> str:
         return str(self.status)

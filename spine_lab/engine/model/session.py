@@ -48,9 +48,12 @@ class Refused(SpineError):
 
 @dataclass(frozen=True)
 class Budget:
-    """Limits on a model: `tokens` over all conversations, and `rounds` in each one.
+    """Limits on how much a language model is used.
 
-    The tokens are checked before each request, so requests in flight can exceed the limit.
+    Attributes:
+        tokens: The total over all conversations, cached tokens included. It is checked before
+            each request, so requests in flight can exceed it.
+        rounds: The number of rounds in each conversation.
     """
 
     tokens: int = 2_000_000

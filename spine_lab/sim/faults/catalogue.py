@@ -66,10 +66,10 @@ def catalogue(rig_name: str | Path) -> list[Fault]:
 
 
 def find_fault(rig_name: str, kind: str, target: str) -> Fault:
-    """Return one fault from a rig's catalogue.
+    """Return one fault from a rig's catalogue, such as `unplugged` on `control_cable`.
 
     Raises:
-        InputError: The kind is unknown or does not fit the target. It lists what would do.
+        InputError: The kind is unknown or does not fit the target. The message lists the choices.
     """
     faults = catalogue(rig_name)
     kind = choose(kind, (fault.kind for fault in faults), "kind")

@@ -20,12 +20,14 @@ MAX_SEVERITY = 10.0
 
 @dataclass(frozen=True, repr=False)
 class Fault(ABC):
-    """One kind of fault, aimed at one target. For one of your own, subclass it.
+    """A fault of one kind on one target. Get one from `find_fault`, or subclass this class.
 
     Attributes:
-        severity: For a graded fault, how many times its default size it is.
-        every_s: For an intermittent one, the seconds from one bout to the next.
-        text: What it is, in words.
+        kind: Its name in the catalogue, such as `unplugged`.
+        target: The part or setting that has the fault.
+        severity: For a graded fault, a multiple of its default size.
+        every_s: For an intermittent fault, the seconds from one occurrence to the next.
+        text: A description in words.
     """
 
     kind: str
@@ -36,7 +38,7 @@ class Fault(ABC):
     every_s: float | None = None
     text: str = ""
     is_in_files: ClassVar[bool] = False
-    """Such a fault is mended last, since the right text depends on the world."""
+    """Whether it changes files. These are removed last, as the right text depends on the parts."""
 
     def __repr__(self) -> str:
         text = f": {self.text}" if self.text else ""
@@ -45,7 +47,7 @@ class Fault(ABC):
 
     @property
     def is_graded(self) -> bool:
-        """Whether it can be milder or worse."""
+        """Whether the fault has a size that `severity` scales."""
         return False
 
     @property
@@ -57,7 +59,7 @@ class Fault(ABC):
         """Return the same fault at another severity or recurrence.
 
         Raises:
-            InputError: It has none, or the value is out of range.
+            InputError: The fault is not graded or not intermittent, or a value is out of range.
         """
         if severity != 1 and not self.is_graded:
             raise InputError(f"{self.kind} has no severity")
@@ -69,11 +71,11 @@ class Fault(ABC):
 
     @abstractmethod
     def inject(self, stage: TwinSession) -> None:
-        """Make it so."""
+        """Change the twin's hardware or files so that it has this fault."""
 
     @abstractmethod
     def mend(self, stage: TwinSession) -> None:
-        """Take it away, if it is still there. Only scoring does this."""
+        """Remove the fault if it is still there. This is used only to score a trial."""
 
 
 @dataclass(frozen=True, repr=False)
