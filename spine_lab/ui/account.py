@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from spine_lab.adapters.operator import display_name
@@ -20,6 +20,8 @@ class Passage:
     status: Status | None = None
     why: str = ""
     diff: str = ""
+    kind: str = ""
+    """The `event` that it describes."""
 
 
 def passages(history: History, since: int = 0) -> Iterator[Passage]:
@@ -28,7 +30,7 @@ def passages(history: History, since: int = 0) -> Iterator[Passage]:
         if index >= since and (
             passage := describe(event, History(history.events[:index]), history)
         ):
-            yield passage
+            yield replace(passage, kind=event.event)
 
 
 @dataclass(frozen=True)

@@ -1,96 +1,192 @@
 """The operator console. It draws the journal, and each button is one method of the case."""
 
+import threading
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-import ipywidgets as widgets
-
+from spine_lab import debug
+from spine_lab.adapters import Reply
 from spine_lab.assembly.rig import twin_of
-from spine_lab.debug import Case, Status
-from spine_lab.debug.events import ClosedOut, Proposal
+from spine_lab.debug import Status
+from spine_lab.debug.events import ClosedOut, Diagnosed, Edited, Handled, Proposal
+from spine_lab.debug.history import History
+from spine_lab.engine.errors import InputError
 from spine_lab.profile import load_profile
-from spine_lab.ui.arms import ArmReplay
-from spine_lab.ui.bench import Bench
-from spine_lab.ui.controls import ButtonRow, Choice, panel
+from spine_lab.ui.account import passages, repairs
+from spine_lab.ui.bench import Bench, verbs_of_profile, verbs_of_twin
 from spine_lab.ui.rendering import render_macro
-from spine_lab.ui.views import panels
-from spine_lab.ui.watching import JournalWatch
+from spine_lab.ui.rig_screen import RigScreen
+from spine_lab.ui.screen import ButtonRow, Choice, Work
 from spine_lab.ui.worker import Worker
+
+if TYPE_CHECKING:
+    from spine_lab.ui.case import Case
+
+CYCLE = "Running a cycle"
+FOLLOW_S = 0.5
+"""How often the screen is brought up to date while the case goes on by itself."""
 
 
 class Console:
-    """The widgets of one case."""
+    """The screen of one case."""
 
-    def __init__(self, case: Case) -> None:
-        self._case = case
-        self._profile = load_profile(case.rig.folder / "profile")
-        self._name = self._profile.identity.name
-        self.replay = ArmReplay.of_rig(case.rig, self._profile)
-        self.worker = worker = Worker(case.rig, after=self.refresh)
-        self._headline, self._proposal, self._ledger = (widgets.HTML() for _ in range(3))
-        self._watch = watch = JournalWatch(case.rig.folder, self.refresh)
-        self.commands, self.replies = (
-            ButtonRow(lambda work: worker.run(watch.if_current(work))) for _ in range(2)
-        )
-        twin = twin_of(case.rig)
-        self.bench = Bench(twin, worker.run) if twin else None
-        worker.rows += [self.commands, self.replies, *([self.bench.verbs] if self.bench else [])]
-        titles = list(panels(case))
-        self._tabs = widgets.Tab([widgets.HTML() for _ in titles], titles=titles)
-        self.widget = panel(
-            self._headline,
-            self.commands.widget,
-            self._proposal,
-            self.replies.widget,
-            *([self.bench.widget] if self.bench else []),
-            worker.widget,
-            self._ledger,
-            self.replay,
-            self._tabs,
-        )
+    def __init__(self, case: "Case") -> None:
+        self._case, self._twin = case, twin_of(case.rig)
+        self._reader = debug.Case(case.rig)
+        """Reads the journal for the screen, while the case's own thread writes to it."""
+        self._drawing = threading.Lock()
+        profile = load_profile(case.rig.folder / "profile")
+        self._view = view = RigScreen(case.rig, profile, "Suspects")
+        self.screen, self.replay, self.widget = view.screen, view.replay, view.widget
+        self.worker = worker = Worker(case.rig, self.screen, after=self.refresh)
+        self.commands = ButtonRow(self.screen, "commands", worker.run)
+        self.replies = ButtonRow(self.screen, "replies", worker.run)
+        verbs = verbs_of_twin(self._twin) if self._twin else verbs_of_profile(profile)
+        self.bench = Bench(self.screen, verbs, self._handle, worker.run, bool(self._twin))
         self.refresh()
 
     def refresh(self) -> None:
         """Redraw the case's current state."""
-        self._watch.mark_drawn()
-        status = self._case.status
-        began = bool(self._case.history.events)
-        headline = status.headline if began else "No case yet."
-        self._headline.value = render_macro("headline", self._name, headline)
-        self._proposal.value = render_macro("proposal", status)
-        self._ledger.value = render_macro("ledger", status)
-        for tab, html in zip(self._tabs.children, panels(self._case).values(), strict=True):
-            tab.value = html
-        self.replay.show(self._case.history.cycles, self._profile)
-        self.commands.offer(self._commands(status))
-        self.replies.offer(self._replies(status.next) if status.next else [])
-        if self.bench:
-            self.bench.refresh((status.next.verb, status.next.target) if status.next else None)
+        with self._drawing, self.screen.hold_sync():
+            status, history = self._reader.status, self._reader.history
+            stage, asked = _stage(status, history), self._step_for_the_bench(status, history)
+            rig = self._case.rig.folder.name
+            place = f"{'twin' if self._twin else 'real rig'} in {rig}"
+            if history.events:
+                place += f", case {int(self._reader.journal.path.parent.name)}"
+            button = self.bench.label(*asked) if asked else ""
+            self._view.show(
+                status,
+                history.cycles,
+                state=render_macro("console.state", stage, status.headline, place),
+                next=render_macro("console.next", stage, status, button),
+                suspects=render_macro("console.suspects", status, repairs(history), stage),
+                history=render_macro("console.history", list(passages(history))),
+            )
+            self.commands.offer(self._commands(stage, status, history))
+            self.replies.offer(self._replies(stage, status, is_done=not asked))
+            self.bench.refresh(status, asked)
 
-    def _commands(self, status: Status) -> list[Choice]:
-        case, history = self._case, self._case.history
-        automatic = Choice("Fix it for me", case.auto)
-        if not history.events or history.last(ClosedOut):
-            return [Choice("Start", case.start, is_main=True), automatic]
-        if status.closed:
-            store = Choice("Store the incident", case.closeout, is_main=True)
-            return [store, Choice("Run a cycle", case.start)]
-        cycle = Choice("Run a cycle", case.after_fix, is_main=not (status.ready or status.next))
-        if status.ready:
-            choices = [Choice("Finish", case.finish, is_main=True), cycle]
-        else:
-            choices = [cycle, automatic]
-        if history.standing_edits():
+    def _step_for_the_bench(self, status: Status, history: History) -> tuple[str, str] | None:
+        """Return the proposed step on a twin, until it has been done at the bench."""
+        step, diagnosed = status.next, history.last(Diagnosed)
+        if not (self._twin and step and diagnosed) or step.edit:
+            return None
+        done = {(event.verb, event.part) for event in history.after(diagnosed).all(Handled)}
+        return None if (asked := (step.verb, step.target)) in done else asked
+
+    def _commands(self, stage: str, status: Status, history: History) -> list[Choice]:
+        """Return the buttons at the top, which are there whatever the next step is."""
+        case, choices = self._case, []
+        if stage in ("proposed", "stuck", "ready"):
+            choices.append(Choice("Run a cycle", case.after_fix, doing=CYCLE))
+        if stage == "closed":
+            choices.append(Choice("Run a cycle", case.start, doing=CYCLE, tip="In a new case"))
+        elif stage != "ready":
+            tip = "Carry out each step and edit that is proposed"
+            choices.append(Choice("Fix it for me", self._auto, doing="Repairing", tip=tip))
+        if history.is_open and history.standing_edits():
             choices.append(Choice("Undo the last edit", case.undo))
+        if status.can_retry and stage == "proposed":
+            choices.append(self._retry())
+        if history.is_open:
+            choices += [] if stage == "stuck" else [self._afresh()]
+            choices.append(Choice("Report", self._open_report, doing="Writing the report"))
         return choices
 
-    def _replies(self, proposal: Proposal) -> list[Choice]:
+    def _replies(self, stage: str, status: Status, is_done: bool) -> list[Choice]:
+        """Return the buttons under the next step."""
+        case = self._case
+        report = Choice("Open the report", self._open_report, doing="Writing the report")
+        if status.next:
+            choices = self._answers(status.next, is_done)
+            return [replace(c, work=partial(self._reply, status.next, c.work)) for c in choices]
+        if stage == "stuck":
+            return [*([self._retry(is_main=True)] if status.can_retry else []), self._afresh()]
+        start = Choice("Start", case.start, True, CYCLE)
+        return {
+            "new": [start],
+            "stored": [start, report],
+            "unverified": [Choice("Run a cycle", case.after_fix, True, CYCLE)],
+            "ready": [Choice("Finish", case.finish, True, "Watching the rig, hands-free")],
+            "closed": [replace(report, is_main=True), Choice("Store the incident", case.closeout)],
+        }[stage]
+
+    def _answers(self, proposal: Proposal, is_done: bool) -> list[Choice]:
         case = self._case
         refuse = partial(case.proceed, done=False)
         if proposal.edit:
             approve = partial(case.after_fix, apply=True)
-            return [Choice("Approve", approve, is_main=True), Choice("Reject", refuse)]
+            doing = "Trying the edit" if proposal.is_trial else CYCLE
+            return [Choice("Approve", approve, True, doing), Choice("Reject", refuse)]
         answers = [
-            Choice(answer.capitalize(), partial(case.proceed, answer=answer), is_main=True)
+            Choice(answer.capitalize(), partial(case.proceed, answer=answer))
             for answer in proposal.answers
         ]
-        return [*(answers or [Choice("Done", case.proceed, is_main=True)]), Choice("Can't", refuse)]
+        return [
+            *(answers or [Choice("Done", case.proceed, is_done, CYCLE)]),
+            Choice("Can't", refuse),
+        ]
+
+    def _reply(self, shown: Proposal, work: Work) -> None:
+        if self._case.history.proposal != shown:
+            raise InputError("The case has moved on since that was shown. This is where it stands.")
+        work()
+
+    def _retry(self, is_main: bool = False) -> Choice:
+        tip = "Offer again what was rejected, undone, or done to no effect"
+        return Choice("Offer it again", self._case.retry, is_main, tip=tip)
+
+    def _afresh(self) -> Choice:
+        tip = "Store this case, and begin a new one on the rig as it is now"
+        return Choice("Start afresh", partial(self._case.start, afresh=True), doing=CYCLE, tip=tip)
+
+    def _auto(self) -> None:
+        """Let the case go on by itself, and show each cycle as it ends."""
+        has_ended = threading.Event()
+
+        def follow() -> None:
+            drawn = None
+            while not has_ended.wait(FOLLOW_S):
+                path = self._reader.journal.path
+                if (size := path.exists() and path.stat().st_size) != drawn:
+                    drawn = size
+                    self.refresh()
+
+        follower = threading.Thread(target=follow, daemon=True)
+        follower.start()
+        try:
+            self._case.auto()
+        finally:
+            has_ended.set()
+            follower.join()
+
+    def _handle(self, verb: str, part: str) -> Reply:
+        if self._twin:
+            return self._twin.do_for(self._case.journals, verb, part)
+        self._case.record_step(verb, part)
+        return Reply(True)
+
+    def _open_report(self) -> None:
+        path = self._case.report()
+        shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+        self.screen.show(message=render_macro("console.saved", shown))
+        self.screen.open_page(path.name, path.read_bytes())
+
+
+def _stage(status: Status, history: History) -> str:
+    """Name where a case stands, which decides what the console offers."""
+    if not history.events:
+        return "new"
+    if history.last(ClosedOut):
+        return "stored"
+    if status.closed:
+        return "closed"
+    if status.ready:
+        return "ready"
+    if status.next:
+        return "proposed"
+    is_stuck = status.ruled_out and history.last(Diagnosed, Edited) is history.last(Diagnosed)
+    return "stuck" if is_stuck else "unverified"

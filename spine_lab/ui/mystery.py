@@ -3,58 +3,58 @@
 from functools import cached_property, partial
 from typing import Any
 
-import ipywidgets as widgets
-
 from spine_lab.assembly.twin import Twin
 from spine_lab.debug import Status
 from spine_lab.debug.events import Observed
 from spine_lab.profile import load_profile
 from spine_lab.study.labs import mysteries
-from spine_lab.ui.arms import ArmReplay
-from spine_lab.ui.bench import Bench
-from spine_lab.ui.controls import ButtonRow, Choice, panel
+from spine_lab.ui.account import Passage, step_in_words
+from spine_lab.ui.bench import Bench, verbs_of_twin
 from spine_lab.ui.rendering import render_macro
-from spine_lab.ui.views import evidence_panels
+from spine_lab.ui.rig_screen import RigScreen
+from spine_lab.ui.screen import ButtonRow, Choice
 from spine_lab.ui.worker import Worker
 
 
 class MysteryConsole:
-    """The widgets of one mystery."""
+    """The screen of one mystery."""
 
     def __init__(self, mystery: mysteries.Mystery) -> None:
-        self._mystery, self._seen = mystery, Observed(is_cycle=False, findings=[])
-        self._profile = load_profile(mystery.folder / "profile")
-        self.replay = ArmReplay.of_rig(Twin.open(mystery.folder), self._profile)
-        self.worker = worker = Worker(mystery, after=self._refresh)
-        self.probes, self.bench = ButtonRow(worker.run), Bench(mystery, worker.run)
-        probe, cycle = partial(self._probe, False), partial(self._probe, True)
-        self.probes.offer([Choice("Probe", probe, is_main=True), Choice("Run a cycle", cycle)])
-        worker.rows += [self.probes, self.bench.verbs]
-        self._headline, self._blockers = widgets.HTML(), widgets.HTML()
-        titles = list(self._panels())
-        self._tabs = widgets.Tab([widgets.HTML() for _ in titles], titles=titles)
-        controls = self.probes.widget, self.bench.widget, worker.widget
-        self.widget = panel(self._headline, *controls, self._blockers, self.replay, self._tabs)
+        self._mystery, self._seen = mystery, list[Observed]()
+        profile = load_profile(mystery.folder / "profile")
+        self._view = view = RigScreen(Twin.open(mystery.folder), profile, "Failed checks")
+        self.screen, self.replay, self.widget = view.screen, view.replay, view.widget
+        self.worker = worker = Worker(mystery, self.screen, after=self._refresh)
+        self.bench = Bench(self.screen, verbs_of_twin(mystery), mystery.do, worker.run)
+        self.probes = ButtonRow(self.screen, "replies", worker.run)
+        self.probes.offer(
+            [
+                Choice("Probe", partial(self._probe, False), is_main=True, doing="Probing"),
+                Choice("Run a cycle", partial(self._probe, True), doing="Running a cycle"),
+            ]
+        )
         self._refresh()
 
-    def _probe(self, with_motion: bool) -> str:
-        self._seen = self._mystery.probe(with_motion)
-        self.replay.show([self._seen], self._profile)
-        if not self._seen.passed:
-            return ""
-        return "It teleoperates." if with_motion else "All is well at rest. Run a cycle."
-
-    def _panels(self) -> dict[str, str]:
-        return evidence_panels(self._profile, Status(findings=self._seen.findings), self._seen)
+    def _probe(self, with_motion: bool) -> None:
+        self._seen.append(self._mystery.probe(with_motion))
 
     def _refresh(self) -> None:
-        count, folder = len(self._mystery.actions.events()), self._mystery.folder.name
-        text = f"{folder}, {count} {'action' if count == 1 else 'actions'} so far"
-        self._headline.value = render_macro("headline", self._profile.identity.name, text)
-        blockers = Status(findings=self._seen.findings).blockers
-        self._blockers.value = render_macro("checks", blockers) if blockers else ""
-        for tab, html in zip(self._tabs.children, self._panels().values(), strict=True):
-            tab.value = html
+        last, actions = self._seen[-1] if self._seen else None, self._mystery.actions.events()
+        works = bool(last and last.is_cycle and last.passed)
+        status = Status(findings=last.findings if last else [], ready=works)
+        place = f"{self._mystery.folder.name}, actions so far: {len(actions)}"
+        steps = [Passage(f"{step_in_words(action.verb, action.part)}.") for action in actions]
+        self._view.show(
+            status,
+            [seen for seen in self._seen if seen.is_cycle],
+            state=render_macro(
+                "console.state", "ready" if works else "open", status.headline, place
+            ),
+            next=render_macro("console.mystery", last),
+            suspects=render_macro("console.evidence", status.blockers),
+            history=render_macro("console.history", steps),
+        )
+        self.bench.refresh(status)
 
 
 class Mystery(mysteries.Mystery):

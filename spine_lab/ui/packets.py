@@ -7,12 +7,11 @@ from collections.abc import Callable
 from contextlib import closing
 from typing import Any
 
-import ipywidgets as widgets
 import numpy as np
 
 from spine_lab.study.labs.traffic import BURST_S, Packet, bursts
-from spine_lab.ui.controls import ButtonRow, Choice, panel
 from spine_lab.ui.rendering import render_macro
+from spine_lab.ui.screen import ButtonRow, Choice, Screen
 
 ROWS, AUTO_PAUSE_S = 8, 120.0
 """It pauses by itself, so that a view whose cell was run again does not go on for ever."""
@@ -24,8 +23,8 @@ class PacketView:
     def __init__(self, bus: str, seed: int, decode: Callable[[list[Packet]], Any] | None) -> None:
         self._bus, self._seed, self._decode = bus, seed, decode
         self._paused, self._thread = threading.Event(), threading.Thread()
-        self.buttons, self.table = ButtonRow(lambda work: work()), widgets.HTML()
-        self.widget = panel(self.buttons.widget, self.table)
+        self.widget = Screen(render_macro("console.packets", bus))
+        self.buttons = ButtonRow(self.widget, "commands")
         self._run(0)
 
     def __repr__(self) -> str:
@@ -50,7 +49,8 @@ class PacketView:
                     rows.append((packet, last.get(stream, packet.data)))
                     last[stream] = packet.data
                 truth = "" if self._bus == "servo" else _format_values(joints)
-                self.table.value = render_macro("labs.packets", rows, truth, self._decoded(packets))
+                table = render_macro("labs.packets", rows, truth, self._decoded(packets))
+                self.widget.show(table=table)
                 if time.monotonic() >= until or self._paused.wait(BURST_S):
                     break
         self.buttons.offer([Choice("Play", self.play, is_main=True)])

@@ -1,30 +1,59 @@
-"""Lays out a profile's parts as a tree that grows from the host, with the suspects marked."""
+"""Lays out a profile's parts as a tree that grows from the computer, with the suspects marked."""
 
-from collections import Counter
 from dataclasses import dataclass
 
-from spine_lab.adapters.operator import display_name
+from spine_lab.adapters.operator import COMPUTER, display_name
 from spine_lab.debug import Status
 from spine_lab.debug.analysts.report import WORKSPACE
 from spine_lab.profile import Profile
 
-WIDTH, HEIGHT, COLUMN, ROW, MARGIN = 196, 24, 212, 31, 74
-"""Pixels: a box, the grid that boxes stand on, and the room for the host."""
+HEIGHT, ROW, GAP, LETTER, PADDING = 17, 20, 10, 6.1, 12
+"""Pixels: a box, a row, the wire between two boxes, a letter, and the room beside a label."""
 
 WORTH_SHOWING = 0.02
 
 
 @dataclass(frozen=True)
-class Box:
-    """A part. `wire` is the SVG path that leads to it."""
+class Chance:
+    """How likely a part is to be at fault: its causes, in words and per cent, and their sum."""
 
+    causes: list[tuple[str, int]]
+
+    @property
+    def percent(self) -> int:
+        """The sum, of the figures as they are shown."""
+        return min(100, sum(percent for _, percent in self.causes))
+
+    def __str__(self) -> str:
+        return " + ".join(f"{text} {percent}%" for text, percent in self.causes)
+
+
+def chances(status: Status) -> dict[str, Chance]:
+    """Return each part that is a suspect, the likeliest first."""
+    causes: dict[str, list[tuple[str, int]]] = {}
+    for suspect in status.suspects:
+        text = suspect.text.removeprefix(f"the {display_name(suspect.part)} ")
+        if percent := round(100 * suspect.probability):
+            causes.setdefault(suspect.part, []).append((text, percent))
+    ranked = sorted(causes, key=lambda part: -Chance(causes[part]).percent)
+    found = {part: Chance(causes[part]) for part in ranked}
+    return {part: c for part, c in found.items() if c.percent >= 100 * WORTH_SHOWING}
+
+
+@dataclass(frozen=True)
+class Box:
+    """A part. `wire` is the SVG path that leads to it, and `label` may be short for its name."""
+
+    part: str
     label: str
     x: int
     y: int
+    width: int
     wire: str
     state: str
     """One of suspect, failed, passed or plain."""
     mark: str
+    chance: Chance | None
 
 
 @dataclass(frozen=True)
@@ -34,46 +63,72 @@ class Diagram:
     boxes: list[Box]
     width: int
     height: int
-    box_width: int = WIDTH
     box_height: int = HEIGHT
 
 
 def diagram(profile: Profile, status: Status) -> Diagram:
-    """Place every part, and the workspace under them."""
-    needed_by = {need: name for name, part in profile.parts.items() for need in part.needs}
-    parents = {name: part.via for name, part in profile.parts.items()} | {WORKSPACE: None}
-    chances: Counter[str] = Counter()
-    for suspect in status.suspects:
-        chances.update({suspect.part: suspect.probability})
-    boxes: list[Box] = []
-    rows = 0
+    """Place the computer, its software, and every part."""
+    layout = _Layout(profile, status)
+    computer = layout.add(COMPUTER, "computer", 1, 0, "")
+    software = layout.add(WORKSPACE, "software", 1, 1, f"M12 {2 + HEIGHT}V{2 + ROW}")
+    x = max(computer.width, software.width) + 2 * GAP
+    for name, part in profile.parts.items():
+        if part.via is None and name not in layout.needed:
+            layout.place(name, x, computer)
+    width = max(box.x + box.width for box in layout.boxes)
+    return Diagram(layout.boxes, width + 2, max(2, layout.rows) * ROW + 2)
 
-    def add(name: str, x: int, y: int, wire: str) -> None:
-        results = {
-            finding.status
-            for finding in status.findings
-            if finding.part == name and finding.aspect != "setting"
-        }
-        if chances[name] >= WORTH_SHOWING:
-            state, mark = "suspect", f"{min(1, chances[name]):.0%}"
+
+class _Layout:
+    """Gives each chain of parts a row, and each part the width of its words."""
+
+    def __init__(self, profile: Profile, status: Status) -> None:
+        self._profile, self._status, self._chances = profile, status, chances(status)
+        self.needed = {need for part in profile.parts.values() for need in part.needs}
+        self.boxes: list[Box] = []
+        self.rows = 0
+
+    def add(self, name: str, label: str, x: int, row: int, wire: str) -> Box:
+        findings = (f for f in self._status.findings if f.part == name and f.aspect != "setting")
+        results = {finding.status for finding in findings}
+        if chance := self._chances.get(name):
+            state, mark = "suspect", f"{chance.percent}%"
         elif "failed" in results:
             state, mark = "failed", "✗"
         else:
             state, mark = ("passed", "✓") if "passed" in results else ("plain", "")
-        boxes.append(Box(display_name(name), x, y, wire, state, mark))
+        width = round(PADDING + LETTER * len(label) + (6 + 8 * len(mark) if mark else 0))
+        part = COMPUTER if name == WORKSPACE else name
+        self.boxes.append(Box(part, label, x, row * ROW + 2, width, wire, state, mark, chance))
+        return self.boxes[-1]
 
-    def place(name: str, x: int, joint_y: int) -> None:
-        nonlocal rows
-        y = rows * ROW + 2
-        add(name, x, y, f"M{x - 16} {joint_y + HEIGHT // 2}h8V{y + HEIGHT // 2}H{x}")
-        children = [child for child, via in parents.items() if via == name]
-        for child in children:
-            place(child, x + COLUMN, y)
-        rows += not children
-        for need in (need for need, user in needed_by.items() if user == name):
-            add(need, x, rows * ROW + 2, f"M{x + WIDTH // 2} {y + HEIGHT}V{rows * ROW + 2}")
-            rows += 1
+    def place(self, name: str, x: int, parent: Box) -> None:
+        start = f"M{parent.x + parent.width} {parent.y + HEIGHT / 2}"
+        wire = f"{start}H{x - GAP // 2}V{self.rows * ROW + 2 + HEIGHT / 2}H{x}"
+        box = self.add(name, self._label(name, parent), x, self.rows, wire)
+        end = x + box.width + GAP
+        if children := self._children(name):
+            for child in children:
+                self.place(child, end, box)
+        else:
+            self.rows += 1
+        for need in self._profile.parts[name].needs:
+            if all(other.part != need for other in self.boxes):
+                wire = f"M{x + 12} {box.y + HEIGHT}V{self.rows * ROW + 2}"
+                self.add(need, display_name(need), x, self.rows, wire)
+                self.rows += 1
 
-    for root in (name for name, via in parents.items() if via is None and name not in needed_by):
-        place(root, MARGIN, 2)
-    return Diagram(boxes, max(box.x for box in boxes) + WIDTH + 2, rows * ROW)
+    def _children(self, name: str) -> list[str]:
+        return [child for child, part in self._profile.parts.items() if part.via == name]
+
+    def _label(self, name: str, parent: Box) -> str:
+        """Leave out the name of the device that a part leads to, and a word that only repeats."""
+        behind = name
+        while children := self._children(behind):
+            behind = children[0]
+            if name.startswith(f"{behind}_"):
+                stem, _, number = name.rpartition("_")
+                if number.isdecimal() and parent.part.startswith(stem):
+                    return number
+                return display_name(name.removeprefix(f"{behind}_"))
+        return display_name(name)

@@ -3,54 +3,72 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-
-import ipywidgets as widgets
+from pathlib import Path
+from typing import ClassVar
 
 from spine_lab.adapters.connection import Connectable
 from spine_lab.assembly.rig import Rig
 from spine_lab.engine.errors import SpineError
-from spine_lab.ui.controls import ButtonRow, Work
-from spine_lab.ui.dialogue import WidgetDialogue
+from spine_lab.ui.dialogue import Abandoned, WidgetDialogue
 from spine_lab.ui.rendering import render_macro
+from spine_lab.ui.screen import Choice, Screen
+from spine_lab.ui.wording import for_a_notebook
 
 
 class Worker:
-    """Runs one action at a time. It shows the prompts and any text result, then calls `after`."""
+    """Runs one action at a time. It shows the prompts and any error, then calls `after`.
 
-    def __init__(self, rig: Connectable, after: Callable[[], None] = lambda: None) -> None:
-        self._rig, self._after = rig, after
+    A new worker on a rig ends the work of the last one at its next prompt. That widget has most
+    likely gone with its cell's old output, and would keep the rig locked for good.
+    """
+
+    _at_work: ClassVar[dict[Path, "Worker"]] = {}
+
+    def __init__(
+        self, rig: Connectable, screen: Screen, after: Callable[[], None] = lambda: None
+    ) -> None:
+        self._rig, self._screen, self._after = rig, screen, after
         self._thread: threading.Thread | None = None
-        self._busy = False
-        self._message = widgets.HTML()
-        self.rows: list[ButtonRow] = []
-        """The buttons to disable while an action runs."""
-        self.dialogue = WidgetDialogue()
-        self.widget = widgets.VBox([self._message, self.dialogue.widget])
+        self.dialogue = WidgetDialogue(screen)
+        if other := self._at_work.get(rig.folder):
+            other.dialogue.abandon()
+            other.wait(seconds=1)
 
-    def run(self, work: Work) -> None:
+    def run(self, choice: Choice) -> None:
         """Start some work, unless other work is under way."""
-        if not self._busy:
-            self._set_busy(True, render_macro("message", "Working…"))
-            self._thread = threading.Thread(target=self._do, args=[work], daemon=True)
-            self._thread.start()
+        if self._screen.busy:
+            return
+        if (other := self._at_work.setdefault(self._rig.folder, self)) is not self:
+            self._say(f"Another widget is at work on this rig: {other._screen.busy.lower()}.")
+            return
+        self.dialogue.is_abandoned, self._screen.busy = False, choice.doing
+        self._say("")
+        self._thread = threading.Thread(target=self._do, args=[choice], daemon=True)
+        self._thread.start()
 
-    def wait(self) -> None:
-        """Return once the work is done."""
+    def wait(self, seconds: float | None = None) -> None:
+        """Return once the work is done, or the time is up."""
         if self._thread:
-            self._thread.join()
+            self._thread.join(seconds)
 
-    def _do(self, work: Work) -> None:
-        message = render_macro("message", "Something went wrong; the kernel's log has it.", True)
+    def _do(self, choice: Choice) -> None:
         try:
-            with self._redirected_dialogue():
-                outcome = work()
-            self._after()
-            message = render_macro("message", outcome if isinstance(outcome, str) else "")
+            try:
+                with self._redirected_dialogue():
+                    choice.work()
+            finally:
+                self.dialogue.clear()
+                self._after()
+        except Abandoned:
+            self._say("Stopped, as a newer widget has taken this rig over.")
         except SpineError as error:
-            message = render_macro("message", str(error), True)
+            self._say(str(error))
+        except Exception as error:
+            self._say(f"{type(error).__name__}: {error}\nThe kernel's log has the traceback.")
+            raise
         finally:
-            self.dialogue.clear()
-            self._set_busy(False, message)
+            del self._at_work[self._rig.folder]
+            self._screen.busy = ""
 
     @contextmanager
     def _redirected_dialogue(self) -> Iterator[None]:
@@ -64,7 +82,5 @@ class Worker:
         finally:
             rig.dialogue = usual
 
-    def _set_busy(self, busy: bool, message: str) -> None:
-        self._busy, self._message.value = busy, message
-        for row in self.rows:
-            row.disable(busy)
+    def _say(self, error: str) -> None:
+        self._screen.show(message=render_macro("console.error", for_a_notebook(error)))
