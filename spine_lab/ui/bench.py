@@ -64,6 +64,8 @@ class Bench:
 
     def refresh(self, status: Status, asked: tuple[str, str] | None = None) -> None:
         """Show the suspects, and turn to the verb and the part that are newly asked for."""
+        if status.findings != self._status.findings:
+            self._said = ""
         is_new, self._status, self._asked = asked != self._asked, status, asked
         if is_new and asked and asked[1] in self.parts:
             self.part = asked[1]

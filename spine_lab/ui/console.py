@@ -38,7 +38,7 @@ class Console:
         """Reads the journal for the screen, while the case's own thread writes to it."""
         self._drawing = threading.Lock()
         profile = load_profile(case.rig.folder / "profile")
-        self._view = view = RigScreen(case.rig, profile, "Suspects")
+        self._view = view = RigScreen(case.rig, profile, "Suspects and repairs")
         self.screen, self.replay, self.widget = view.screen, view.replay, view.widget
         self.worker = worker = Worker(case.rig, self.screen, after=self.refresh)
         self.commands = ButtonRow(self.screen, "commands", worker.run)

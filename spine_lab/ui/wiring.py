@@ -7,8 +7,10 @@ from spine_lab.debug import Status
 from spine_lab.debug.analysts.report import WORKSPACE
 from spine_lab.profile import Profile
 
-HEIGHT, ROW, GAP, LETTER, PADDING = 17, 20, 10, 6.1, 12
-"""Pixels: a box, a row, the wire between two boxes, a letter, and the room beside a label."""
+HEIGHT, ROW, GAP, PADDING = 17, 20, 10, 12
+"""Pixels: a box, a row, the wire between two boxes, and the room beside a label."""
+LETTERS = dict.fromkeys("fijlrt -", 3.9) | dict.fromkeys("mw", 10.0)
+"""About how many pixels wide those are that are not 6.7."""
 
 WORTH_SHOWING = 0.02
 
@@ -32,7 +34,7 @@ def chances(status: Status) -> dict[str, Chance]:
     """Return each part that is a suspect, the likeliest first."""
     causes: dict[str, list[tuple[str, int]]] = {}
     for suspect in status.suspects:
-        text = suspect.text.removeprefix(f"the {display_name(suspect.part)} ")
+        text = suspect.text.removeprefix(f"the {display_name(suspect.part)} ").removeprefix("is ")
         if percent := round(100 * suspect.probability):
             causes.setdefault(suspect.part, []).append((text, percent))
     ranked = sorted(causes, key=lambda part: -Chance(causes[part]).percent)
@@ -70,13 +72,14 @@ def diagram(profile: Profile, status: Status) -> Diagram:
     """Place the computer, its software, and every part."""
     layout = _Layout(profile, status)
     computer = layout.add(COMPUTER, "computer", 1, 0, "")
-    software = layout.add(WORKSPACE, "software", 1, 1, f"M12 {2 + HEIGHT}V{2 + ROW}")
-    x = max(computer.width, software.width) + 2 * GAP
+    x = computer.width + GAP + 4
     for name, part in profile.parts.items():
         if part.via is None and name not in layout.needed:
             layout.place(name, x, computer)
+    row = layout.rows
+    layout.add(WORKSPACE, "software", 1, row, f"M12 {2 + HEIGHT}V{2 + row * ROW}")
     width = max(box.x + box.width for box in layout.boxes)
-    return Diagram(layout.boxes, width + 2, max(2, layout.rows) * ROW + 2)
+    return Diagram(layout.boxes, width + 2, (row + 1) * ROW + 2)
 
 
 class _Layout:
@@ -97,7 +100,8 @@ class _Layout:
             state, mark = "failed", "✗"
         else:
             state, mark = ("passed", "✓") if "passed" in results else ("plain", "")
-        width = round(PADDING + LETTER * len(label) + (6 + 8 * len(mark) if mark else 0))
+        words = sum(LETTERS.get(letter, 6.7) for letter in label)
+        width = round(PADDING + words + (6 + 8 * len(mark) if mark else 0))
         part = COMPUTER if name == WORKSPACE else name
         self.boxes.append(Box(part, label, x, row * ROW + 2, width, wire, state, mark, chance))
         return self.boxes[-1]

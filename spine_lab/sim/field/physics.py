@@ -12,6 +12,7 @@ from spine_lab.adapters.graph import Point
 from spine_lab.engine.errors import InputError
 from spine_lab.sim.field.world import Box
 from spine_lab.sim.physics.engine import Array, EngineName
+from spine_lab.sim.physics.quiet_import import import_pybullet
 
 STEP_S, HEIGHT, SCAN_HEIGHT = 0.02, 4.0, 0.4
 
@@ -94,7 +95,7 @@ class _PybulletPhysics:
 
     def __init__(self, spheres: Sequence[Sphere], boxes: Sequence[Box]) -> None:
         try:
-            import pybullet
+            pybullet = import_pybullet()
         except ModuleNotFoundError:
             raise InputError("PyBullet is not installed; run: pip install pybullet") from None
         self._pybullet: Any = pybullet

@@ -6,13 +6,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-import pybullet
 from numpy.typing import NDArray
 
 from spine_lab.sim.physics.actuator import Servo
 from spine_lab.sim.physics.engine import RANGE, Array
+from spine_lab.sim.physics.quiet_import import import_pybullet
 from spine_lab.sim.physics.tabletop import BLOCK, BLOCK_KG, FRICTION, TABLE, BlockState, Tabletop
 from spine_lab.sim.physics.urdf import Description
+
+pybullet = import_pybullet()
 
 _RAY, _ARM, _SCENERY, _TABLE, _BLOCK = 1, 4, 8, 16, 32
 """Collision groups. Rays are in the first."""
