@@ -34,7 +34,7 @@ class Journals:
 
     def note(self, step: Handled) -> None:
         """Add a step to the open case, if there is one and no other command is at work on it."""
-        with suppress(InputError), locked(self._folder.parent, patience_s=0):
+        with suppress(InputError), locked(self._folder.parent, patience_s=1):
             if self.history.is_open:
                 self.latest.append(step)
 

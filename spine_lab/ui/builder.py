@@ -51,4 +51,4 @@ class ProfileBuilder:
         return "<The profile builder, which shows as a widget>"
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        return {**self.widget._repr_mimebundle_(**options), "text/plain": repr(self)}
+        return self.widget.displayed_as(repr(self))

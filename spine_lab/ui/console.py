@@ -12,13 +12,14 @@ from spine_lab.assembly.rig import twin_of
 from spine_lab.debug import Status
 from spine_lab.debug.events import ClosedOut, Diagnosed, Edited, Handled, Proposal
 from spine_lab.debug.history import History
-from spine_lab.engine.errors import InputError
 from spine_lab.profile import load_profile
 from spine_lab.ui.account import passages, repairs
 from spine_lab.ui.bench import Bench, verbs_of_profile, verbs_of_twin
 from spine_lab.ui.rendering import render_macro
 from spine_lab.ui.rig_screen import RigScreen
-from spine_lab.ui.screen import ButtonRow, Choice, Work
+from spine_lab.ui.screen import ButtonRow, Choice
+from spine_lab.ui.watching import JournalWatch
+from spine_lab.ui.word_diff import word_diff
 from spine_lab.ui.worker import Worker
 
 if TYPE_CHECKING:
@@ -45,11 +46,13 @@ class Console:
         self.replies = ButtonRow(self.screen, "replies", worker.run)
         verbs = verbs_of_twin(self._twin) if self._twin else verbs_of_profile(profile)
         self.bench = Bench(self.screen, verbs, self._handle, worker.run, bool(self._twin))
+        self._watch = JournalWatch(case.rig.folder, self.refresh)
         self.refresh()
 
     def refresh(self) -> None:
         """Redraw the case's current state."""
         with self._drawing, self.screen.hold_sync():
+            self._watch.mark_drawn()
             status, history = self._reader.status, self._reader.history
             stage, asked = _stage(status, history), self._step_for_the_bench(status, history)
             rig = self._case.rig.folder.name
@@ -57,16 +60,21 @@ class Console:
             if history.events:
                 place += f", case {int(self._reader.journal.path.parent.name)}"
             button = self.bench.label(*asked) if asked else ""
+            edits = status.next.edits if status.next else []
+            changes = [(edit.file, word_diff(edit)) for edit in edits]
             self._view.show(
                 status,
                 history.cycles,
                 state=render_macro("console.state", stage, status.headline, place),
-                next=render_macro("console.next", stage, status, button),
+                next=render_macro("console.next", stage, status, button, changes),
                 suspects=render_macro("console.suspects", status, repairs(history), stage),
                 history=render_macro("console.history", list(passages(history))),
             )
-            self.commands.offer(self._commands(stage, status, history))
-            self.replies.offer(self._replies(stage, status, is_done=not asked))
+            for row, choices in (
+                (self.commands, self._commands(stage, status, history)),
+                (self.replies, self._replies(stage, status, is_done=not asked)),
+            ):
+                row.offer([replace(c, work=self._watch.if_current(c.work)) for c in choices])
             self.bench.refresh(status, asked)
 
     def _step_for_the_bench(self, status: Status, history: History) -> tuple[str, str] | None:
@@ -101,8 +109,7 @@ class Console:
         case = self._case
         report = Choice("Open the report", self._open_report, doing="Writing the report")
         if status.next:
-            choices = self._answers(status.next, is_done)
-            return [replace(c, work=partial(self._reply, status.next, c.work)) for c in choices]
+            return self._answers(status.next, is_done)
         if stage == "stuck":
             return [*([self._retry(is_main=True)] if status.can_retry else []), self._afresh()]
         start = Choice("Start", case.start, True, CYCLE)
@@ -129,11 +136,6 @@ class Console:
             *(answers or [Choice("Done", case.proceed, is_done, CYCLE)]),
             Choice("Can't", refuse),
         ]
-
-    def _reply(self, shown: Proposal, work: Work) -> None:
-        if self._case.history.proposal != shown:
-            raise InputError("The case has moved on since that was shown. This is where it stands.")
-        work()
 
     def _retry(self, is_main: bool = False) -> Choice:
         tip = "Offer again what was rejected, undone, or done to no effect"

@@ -62,7 +62,7 @@ class PacketView:
             return f"{type(error).__name__}: {error}"
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        return {**self.widget._repr_mimebundle_(**options), "text/plain": repr(self)}
+        return self.widget.displayed_as(repr(self))
 
 
 def _format_values(values: Any) -> str:

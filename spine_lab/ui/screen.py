@@ -74,6 +74,11 @@ class Screen(View):
         """Return a row's buttons, by label."""
         return {button.choice.label: button for button in self._buttons.get(row, [])}
 
+    def displayed_as(self, text: str) -> dict[str, Any]:
+        """Return what a notebook shows: this screen or, where there are no widgets, a text."""
+        data, _ = self._repr_mimebundle_() or ({}, {})
+        return {**data, "text/plain": text}
+
     def open_page(self, name: str, page: bytes) -> None:
         """Open a page in a tab of its own, and give it to each link that has `data-page`."""
         self.send({"page": name}, [page])

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from spine_lab.engine.errors import SpineError
+from spine_lab.engine.errors import InputError, SpineError
 from spine_lab.engine.lock import locked
 
 POLL_S = 0.4
@@ -33,7 +33,9 @@ class JournalWatch:
 
         def guarded() -> object:
             with locked(self._folder):
-                return work() if self._sizes() == seen else "The case had moved on. It is as shown."
+                if self._sizes() != seen:
+                    raise InputError("The case had moved on. It is as shown.")
+                return work()
 
         return guarded
 

@@ -123,16 +123,15 @@ class _Layout:
                 self.rows += 1
 
     def _children(self, name: str) -> list[str]:
-        return [child for child, part in self._profile.parts.items() if part.via == name]
+        """Return what is plugged into a part, with the devices first."""
+        children = [child for child, part in self._profile.parts.items() if part.via == name]
+        return sorted(children, key=lambda child: child not in self._profile.devices)
 
     def _label(self, name: str, parent: Box) -> str:
-        """Leave out the name of the device that a part leads to, and a word that only repeats."""
-        behind = name
-        while children := self._children(behind):
-            behind = children[0]
-            if name.startswith(f"{behind}_"):
-                stem, _, number = name.rpartition("_")
-                if number.isdecimal() and parent.part.startswith(stem):
-                    return number
-                return display_name(name.removeprefix(f"{behind}_"))
-        return display_name(name)
+        """Leave out the name of the device that a part serves, and a word that only repeats."""
+        stem, _, number = name.rpartition("_")
+        if number.isdecimal() and parent.part.startswith(f"{stem}_"):
+            return number
+        devices = self._profile.devices
+        served = [d for d in devices if name.startswith(f"{d}_") and name not in devices]
+        return display_name(name.removeprefix(f"{max(served, key=len)}_") if served else name)

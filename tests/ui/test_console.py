@@ -3,16 +3,20 @@ import re
 from contextlib import contextmanager
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import spine_lab as sl
 from spine_lab.adapters.connection import Connection
 from spine_lab.assembly.person import Person
 from spine_lab.debug import playbook
+from spine_lab.debug.edits import Edit
 from spine_lab.debug.events import Handled, Opened
 from spine_lab.engine.lock import locked
 from spine_lab.profile import load_profile
 from spine_lab.sim.rig import rig_folder, rig_names
 from spine_lab.ui.bench import verbs_of_twin
+from spine_lab.ui.word_diff import word_diff
 
 COMMAND_LINE = re.compile(r"spine-lab |`debug |--yes|--json")
 
@@ -30,7 +34,8 @@ def answer(shower, text, label, eventually):
 
 
 def shown(console, *panes):
-    return html.unescape("".join(console.screen.panes[p] for p in panes or console.screen.panes))
+    every = console.screen.panes
+    return html.unescape("".join(every.get(pane, "") for pane in panes or every))
 
 
 def main_buttons(row):
@@ -53,6 +58,7 @@ def test_the_buttons_take_a_case_from_start_to_the_incident_memory(make_twin):
     assert main_buttons(console.replies) == ["Done"]
     for label in ("Done", "Approve", "Approve"):
         click(console, console.replies, label)
+    assert [len(console.replay.runs[-1][key]) for key in ("channels", "frames")] == [14, 3]
     assert [run["outcome"] for run in console.replay.runs] == ["failed"] * 3 + ["passed"]
     for label in ("Finish", "Open the report", "Store the incident"):
         click(console, console.replies, label)
@@ -157,7 +163,7 @@ def test_a_builder_that_is_left_at_a_question_makes_way_for_the_next(make_twin, 
         assert "taken this rig over" in shown(first)
     builder.commands.buttons["Build the profile"].click()
     for text in ("the commands", "devices?", "wired"):
-        eventually(lambda text=text: text in builder.screen.panes.get("prompt", ""))
+        eventually(lambda text=text: text in shown(builder, "prompt"))
         assert shown(builder, "prompt").count("<li") < 20
         answer(builder, text, "Yes", eventually)
     builder.worker.wait()
@@ -181,8 +187,16 @@ def test_a_rig_made_from_a_command_has_its_twins_bench_and_hands_the_command_bac
     assert "inspect the leader" in shown(console, "history")
     click(console, console.commands, "Fix it for me")
     assert "Your command, corrected" in shown(console)
-    assert case.replay().runs[-1]["channels"]
+    assert list(case.replay().rig["arms"]) == ["main"]
     assert "Your command, corrected" in case.report().read_text()
+
+
+@given(*[st.lists(st.text("ab =.", max_size=8).map("{}\n".format), max_size=4)] * 2)
+def test_a_word_diff_shows_every_line_that_goes_and_comes(old, new):
+    lines = list(word_diff(Edit(file="f", line=1, above="", old=old, new=new)))
+    for side, other, left_out in ((old, new, "added"), (new, old, "removed")):
+        rebuilt = {"".join(t for kind, t in spans if kind != left_out) + "\n" for spans in lines}
+        assert set(side) - set(other) <= rebuilt <= {*side, "\n"}
 
 
 def test_a_scan_gives_the_next_step_in_python(make_twin, tmp_path, monkeypatch):

@@ -200,8 +200,8 @@ def test_a_button_of_a_case_that_the_mission_has_closed_redraws_it():
     steps(mission := sl.Mission("Go to road 1.", team), 60)
     team.rig("spot_1").do("release", "estop")
     (case := sl.Case(team.rig("spot_1"))).proceed()
-    finish = case.console.commands.buttons["Finish"]
+    finish = case.console.replies.buttons["Finish"]
     assert mission.run().answer.outcome == "done"
     finish.click()
     case.console.worker.wait()
-    assert "Finish" not in case.console.commands.buttons
+    assert "Finish" not in case.console.replies.buttons

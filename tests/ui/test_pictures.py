@@ -6,9 +6,9 @@ def test_the_packet_view_plays_pauses_and_shows_a_decoders_error_as_text(eventua
         raise ValueError("<b>")
 
     view = sl.Lab(1).watch("can", decode)
-    first = view.table.value
+    first = view.widget.panes["table"]
     view.buttons.buttons["Play"].click()
-    eventually(lambda: view.table.value != first)
+    eventually(lambda: view.widget.panes["table"] != first)
     view.buttons.buttons["Pause"].click()
     eventually(lambda: "Play" in view.buttons.buttons)
     assert ("2A5" in first, "ValueError: &lt;b&gt;" in first) == (True, True)
@@ -20,5 +20,5 @@ def test_a_mysterys_console_counts_actions_and_gives_no_advice(tmp_path, monkeyp
     for row, label in ((console.probes, "Probe"), (console.bench.verbs, "Inspect")):
         row.buttons[label].click()
         console.worker.wait()
-    shown = repr(console.widget)
-    assert ("1 action so far" in shown, "✗ failed" in shown, "Why:" in shown) == (True, True, False)
+    shown = "".join(console.screen.panes.values())
+    assert ("so far: 1" in shown, "✗ failed" in shown, "Why:" in shown) == (True, True, False)

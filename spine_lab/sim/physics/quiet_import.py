@@ -3,6 +3,7 @@
 import functools
 import os
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 
@@ -11,7 +12,7 @@ def import_pybullet() -> Any:
     """Return the module, or raise ModuleNotFoundError."""
     usual = os.dup(2)
     try:
-        with open(os.devnull, "wb") as nowhere:
+        with Path(os.devnull).open("wb") as nowhere:
             os.dup2(nowhere.fileno(), 2)
         return import_module("pybullet")
     finally:

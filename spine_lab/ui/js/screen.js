@@ -63,7 +63,8 @@ class Screen {
       const buttons = (this.model.get("rows")[each.dataset.row] ?? []).map(([key, label, isMain, tip]) => {
         // A button that stays keeps its element, so that a click which has begun on it lands.
         const button = [...each.children].find((old) => old.textContent === label) ?? h("button", {}, label);
-        button.onclick = () => button.ariaDisabled === "true" || this.model.send({ click: key });
+        // The second half of a double click must not answer the next question.
+        button.onclick = (event) => button.ariaDisabled === "true" || event.detail > 1 || this.model.send({ click: key });
         return Object.assign(button, { className: isMain ? "main" : "", title: tip });
       });
       const isSame = buttons.length === each.children.length && buttons.every((b, i) => b === each.children[i]);
