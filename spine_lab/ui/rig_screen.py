@@ -18,7 +18,7 @@ class RigScreen:
     def __init__(self, rig: object, profile: Profile, findings_title: str) -> None:
         self.profile = profile
         self.screen = Screen(render_macro("console.frame", profile.identity.name, findings_title))
-        self.replay = ArmReplay.of_rig(rig, profile)
+        self.replay = ArmReplay.of_rig(rig, profile, can_drag=True)
         grid = widgets.Box([self.screen, self.replay]).add_class("console")
         self.widget = widgets.Box([grid]).add_class("spine").add_class("console-host")
 

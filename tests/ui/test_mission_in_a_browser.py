@@ -143,4 +143,4 @@ def test_a_banner_asks_for_hands_and_the_robots_case_follows_its_repair(jupyter)
     expect(console.locator(".mission-note[data-kind=done]")).to_be_visible()
     expect(console.locator(".mission-banner")).to_be_empty()
     expect(case.get_by_role("button", name="Finish")).to_have_count(0)  # Fault 12
-    expect(case.locator(".error")).to_have_count(0)
+    expect(case.locator(".notice.bad")).to_have_count(0)
