@@ -18,7 +18,7 @@ from spine_lab.engine.model import Budget, ModelSession, background, open_model
 from spine_lab.hardware.body import RealBody
 from spine_lab.hardware.perception.tracking import Tracker
 from spine_lab.hardware.ros2 import detections, vision
-from spine_lab.hardware.ros2.node import Inbox, Survey
+from spine_lab.hardware.ros2.node import Inbox
 from spine_lab.hardware.ros2.sensors import RosSensors
 from spine_lab.team.refinement import Autonomy, refiners
 
@@ -67,7 +67,7 @@ class Bus:
         return name if name.startswith("/") else f"/io/{name}"
 
     def survey(self):
-        return Survey(self.published, {}, {})
+        return SimpleNamespace(published=self.published)
 
     def capture(self, without=""):
         """Send one frame, of a red wall 3 m north of (1, 2)."""
