@@ -16,16 +16,15 @@ from spine_lab.ui.wiring import diagram
 def save_report(case: Case, path: Path) -> Path:
     """Write a case's report, and return its path."""
     history, profile = case.history, load_profile(case.rig.folder / "profile")
-    told = list(passages(history))
-    statuses = (passage.status for passage in told)
-    first = next((status for status in statuses if status and not status.ready), case.status)
+    status, told = case.status, list(passages(history))
+    first = next((p.status for p in told if p.status and not p.status.ready), status)
     return save_page(
         path,
         "report.html",
         title=f"{profile.identity.name}: case report",
         subject=repr(case.rig).strip("<>"),
         history=history,
-        status=case.status,
+        status=status,
         repairs=repairs(history),
         passages=told,
         at_first=diagram(profile, first),

@@ -9,7 +9,7 @@ from spine_lab.sim.physics.bodies import Bodies
 from spine_lab.sim.physics.model import Scene, Viewpoint
 from spine_lab.ui.runs import Json, as_data_url
 
-WIDTH, HEIGHT = 640, 400
+WIDTH, HEIGHT = 560, 350
 FIELD_OF_VIEW = math.radians(48)
 
 

@@ -85,7 +85,8 @@ export class RigView {
         }
         const isFirst = arm.joints.find((other) => other.channel === joint.channel) === joint;
         const isNamed = channel && isFirst && failing.length <= MOST_LABELS;
-        this.scene.label(joint.link, isNamed && h("span.tag.bad", {}, `${channel.title} · ${channel.error}`));
+        const style = `--row: ${failing.indexOf(channel)}`;
+        this.scene.label(joint.link, isNamed && h("span.tag.bad", { style }, `${channel.title} · ${channel.error}`));
       }
     }
     this.scene.redraw();

@@ -178,6 +178,7 @@ export class Scene {
       element.hidden = Math.max(Math.abs(x), Math.abs(y), z) > 1;
       Object.assign(element.style, { left: `${50 + 50 * x}%`, top: `${50 - 50 * y}%` });
       element.style.setProperty("--along", `${50 + 50 * x}%`); // So that it stays in view.
+      element.style.setProperty("--headroom", `${((1 - y) * canvas.clientHeight) / 2}px`);
     }
     this.onDraw?.();
   }
