@@ -55,6 +55,7 @@ figures: .venv/.tools
 	$(BIN)/python benchmarks/twin_speed.py
 	$(BIN)/python benchmarks/import_time.py
 	$(BIN)/python benchmarks/large_workspace.py
+	$(BIN)/python benchmarks/consoles.py --model $(SO101)/so101_new_calib.urdf
 	$(BIN)/python benchmarks/missions.py
 	$(BIN)/python benchmarks/operator_missions.py
 	$(BIN)/python benchmarks/routing.py $(ROUTING)

@@ -59,7 +59,7 @@ class ArmReplay(View):
         """
         scene = scene_of(rig, profile, like)
         replay = cls(rig=rig_model(scene) if scene else None)
-        if scene and can_drag and isinstance(rig, Twin) and not like:
+        if scene and can_drag and isinstance(rig, Twin) and like in (None, rig.state.rig):
             replay.joints = _led_channels(rig, profile)
             dragging = Dragging(rig.folder, replay.send)
             replay.on_msg(lambda _, message, buffers: dragging.receive(message))

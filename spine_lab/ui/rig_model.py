@@ -31,7 +31,7 @@ def scene_of(rig: object, profile: Profile, like: str | None = None) -> Scene | 
     Those are the arms of the rig that `like` names, or else of the shipped one that the profile's
     name does. A real rig's table and cameras are left out, as nothing says where they are.
     """
-    if not like and (twin := twin_of(rig)):
+    if (twin := twin_of(rig)) and like in (None, twin.state.rig):
         scene = load_rig(twin.state.rig).scene
         return scene if scene.arms else None
     if like := like or _shipped_like(profile):

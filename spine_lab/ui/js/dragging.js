@@ -48,7 +48,12 @@ export class Dragging {
       {},
       h("div.toolbar", {}, h("b", {}, "Live"), this.status, buttons),
       this.problems,
-      h("div.body", {}, h("div.pictures", {}, stage), h("div.charts", {}, this.sides, this.plots.el)),
+      h(
+        "div.body",
+        {},
+        h("div.pictures", {}, stage),
+        h("div.charts", {}, this.sides, this.plots.el),
+      ),
       h("div.note", {}, note),
     );
     parent.append(this.el);
@@ -58,7 +63,9 @@ export class Dragging {
 
   send() {
     const [before, now] = [this.sent, (this.sent = performance.now())];
-    const goals = Object.fromEntries(Object.entries(this.hands).map(([side, hand]) => [side, hand.pose]));
+    const goals = Object.fromEntries(
+      Object.entries(this.hands).map(([side, hand]) => [side, hand.pose]),
+    );
     this.model.send({ session: this.session, goals, seconds: (now - before) / 1000 });
   }
 
@@ -70,8 +77,10 @@ export class Dragging {
       const { side, index } = channel;
       for (const role of ["leader", "follower"]) {
         const [times, values] = channel[role];
-        samples.forEach((sample) => (times.push(sample.time), values.push(sample.arms[side][role][index])));
-        while (times[0] < time - WINDOW_S) times.shift(), values.shift();
+        samples.forEach(
+          (sample) => (times.push(sample.time), values.push(sample.arms[side][role][index])),
+        );
+        while (times[0] < time - WINDOW_S) (times.shift(), values.shift());
       }
       const error = Math.abs(arms[side].leader[index] - arms[side].follower[index]);
       channel.problem = arms[side].is_off[index];
@@ -104,9 +113,26 @@ export class Dragging {
         const [min, max] = ranges[side][index];
         const title = sides.length > 1 ? `${side} ${name}` : name;
         const oninput = () => hand.setPose(hand.pose.with(index, control.valueAsNumber));
-        const control = h("input", { type: "range", min, max, step: "any", value: hand.pose[index], "aria-label": title, oninput });
+        const control = h("input", {
+          type: "range",
+          min,
+          max,
+          step: "any",
+          value: hand.pose[index],
+          "aria-label": title,
+          oninput,
+        });
         const series = { leader: [[], [], true], follower: [[], [], true] };
-        this.channels.push({ side, arm: side, index, name, title, control, range: [min, max], ...series });
+        this.channels.push({
+          side,
+          arm: side,
+          index,
+          name,
+          title,
+          control,
+          range: [min, max],
+          ...series,
+        });
       });
     }
     this.status.textContent = "Drag the orange handle, or a joint's slider.";
@@ -115,10 +141,20 @@ export class Dragging {
 
   showSide(side) {
     const sides = Object.keys(this.hands);
-    const tab = (each) => h("button.chip", { "aria-pressed": each === side, onclick: () => this.showSide(each) }, each);
-    const key = h("div.key", {}, h("span.leader", {}, "leader"), h("span.follower", {}, "follower"));
+    const tab = (each) =>
+      h("button.chip", { "aria-pressed": each === side, onclick: () => this.showSide(each) }, each);
+    const key = h(
+      "div.key",
+      {},
+      h("span.leader", {}, "leader"),
+      h("span.follower", {}, "follower"),
+    );
     this.sides.replaceChildren(h("div.chips", {}, sides.length > 1 && sides.map(tab)), key);
-    this.plots.show(this.channels.filter((channel) => channel.side === side), [], WINDOW_S);
+    this.plots.show(
+      this.channels.filter((channel) => channel.side === side),
+      [],
+      WINDOW_S,
+    );
   }
 
   /** Return a handle that moves a hand across the screen, at the depth where it was picked up. */
@@ -127,13 +163,17 @@ export class Dragging {
     const hand = this.hands[side];
     const onpointerdown = ({ currentTarget: handle, pointerId }) => {
       const facing = scene.camera.getWorldDirection(new THREE.Vector3());
-      const plane = new THREE.Plane().setFromNormalAndCoplanarPoint(facing, hand.tip.getWorldPosition(new THREE.Vector3()));
+      const plane = new THREE.Plane().setFromNormalAndCoplanarPoint(
+        facing,
+        hand.tip.getWorldPosition(new THREE.Vector3()),
+      );
       this.showSide(side);
       handle.setPointerCapture(pointerId);
       handle.onlostpointercapture = () => (handle.onpointermove = null);
       handle.onpointermove = (event) => {
         reach(hand, ranges, scene.ray(event).ray.intersectPlane(plane, new THREE.Vector3()));
-        for (const { arm, control, index } of this.channels) if (arm === side) control.value = hand.pose[index];
+        for (const { arm, control, index } of this.channels)
+          if (arm === side) control.value = hand.pose[index];
         scene.redraw();
       };
     };

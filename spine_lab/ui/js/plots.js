@@ -10,7 +10,8 @@ const LEAST_SPAN = 0.2; // So that noise on a joint which stood still is not dra
 const DEGREES = { factor: 180 / Math.PI, symbol: "°", digits: 1 };
 const PERCENT = { factor: 100, symbol: "%", digits: 0 };
 const RADIANS = { factor: 1, symbol: "", digits: 2 };
-const unitOf = (channel, isRaw) => (isRaw ? RADIANS : channel.name === "gripper" ? PERCENT : DEGREES);
+const unitOf = (channel, isRaw) =>
+  isRaw ? RADIANS : channel.name === "gripper" ? PERCENT : DEGREES;
 const signed = (text) => text.replace(/^-(?=[0.]*$)/, "").replace("-", "−");
 
 /** Return a channel's value as text: in degrees or percent open, or else as the checks have it. */
@@ -40,7 +41,7 @@ function lineStyle([, , isLive], colour, isLeader) {
 }
 
 class Plot {
-  constructor(plots, channel, compared, hasTimeAxis) {
+  constructor(plots, channel, compared, { hasTimeAxis, isTall }) {
     Object.assign(this, { plots, channel, unit: unitOf(channel, plots.isRaw) });
     const colour = (name, alpha = "") => cssValue(plots.el, name) + alpha;
     const isBad = channel.problem && !channel.control;
@@ -52,9 +53,14 @@ class Plot {
     ].filter(([series]) => series);
     this.series = lines.map(([series]) => series);
     const font = "10px system-ui, sans-serif";
-    const axis = { stroke: colour("--line"), font, grid: { stroke: "#8883", width: 1 }, ticks: { show: false } };
+    const axis = {
+      stroke: colour("--line"),
+      font,
+      grid: { stroke: "#8883", width: 1 },
+      ticks: { show: false },
+    };
     const labels = (symbol) => (_, ticks) => ticks.map((tick) => signed(`${tick}`) + symbol);
-    this.height = HEIGHT + (hasTimeAxis ? TIME_AXIS : 0);
+    this.height = HEIGHT * (isTall ? 1.8 : 1) + (hasTimeAxis ? TIME_AXIS : 0);
     const options = {
       width: 300,
       height: this.height,
@@ -66,7 +72,11 @@ class Plot {
         y: { range: (_, low, high) => this.range(low, high) },
       },
       axes: [
-        { ...axis, size: hasTimeAxis ? TIME_AXIS : 0, values: hasTimeAxis ? labels(" s") : () => [] },
+        {
+          ...axis,
+          size: hasTimeAxis ? TIME_AXIS : 0,
+          values: hasTimeAxis ? labels(" s") : () => [],
+        },
         { ...axis, size: 44, space: 16, values: labels(this.unit.symbol) },
       ],
       series: [{}, ...lines.map((line) => lineStyle(...line))],
@@ -74,7 +84,14 @@ class Plot {
     this.culprit = compared?.problem && !channel.problem ? compared : channel;
     this.error = h("span.tag.bad");
     this.values = h("span.values");
-    const caption = h("figcaption", {}, h("b", {}, channel.name), channel.control, this.error, this.values);
+    const caption = h(
+      "figcaption",
+      {},
+      h("b", {}, channel.name),
+      channel.control,
+      this.error,
+      this.values,
+    );
     this.el = h("figure.joint", {}, caption);
     this.chart = new uPlot(options, this.table(), this.el);
     const { over } = this.chart;
@@ -89,7 +106,9 @@ class Plot {
 
   table() {
     const { factor } = this.unit;
-    return uPlot.join(this.series.map(([times, values]) => [times, values.map((value) => value * factor)]));
+    return uPlot.join(
+      this.series.map(([times, values]) => [times, values.map((value) => value * factor)]),
+    );
   }
 
   range(least, most) {
@@ -104,7 +123,9 @@ class Plot {
     const { time, hovered, start, seconds, isRaw } = this.plots;
     const reading = (role) => {
       const [series, at] = [this.channel[role], hovered ?? time];
-      const text = wasRead(series, at, seconds) ? shown(this.channel, valueAt(series, at), isRaw) : "–";
+      const text = wasRead(series, at, seconds)
+        ? shown(this.channel, valueAt(series, at), isRaw)
+        : "–";
       return h(`span.${role}`, { title: role }, text);
     };
     const when = hovered === null ? "" : `at ${hovered.toFixed(1)} s`;
@@ -136,13 +157,23 @@ export class Plots {
   show(channels, others, seconds) {
     this.plots.forEach((plot) => plot.chart.destroy());
     this.seconds = seconds || 1;
+    const failing = channels.filter((channel) => channel.problem && !channel.control);
     this.plots = channels.map((channel) => {
-      const compared = others.find(({ side, name }) => side === channel.side && name === channel.name);
-      return new Plot(this, channel, compared, channel === channels.at(-1));
+      const compared = others.find(
+        ({ side, name }) => side === channel.side && name === channel.name,
+      );
+      const isTall = failing.length <= 2 && failing.includes(channel);
+      return new Plot(this, channel, compared, {
+        hasTimeAxis: channel === channels.at(-1),
+        isTall,
+      });
     });
     this.el.replaceChildren(...this.plots.map((plot) => plot.el));
     this.fit();
     this.setTime(this.time);
+    // uPlot sizes its plots in a microtask. After that, the first that failed is brought into view.
+    const first = this.plots[channels.indexOf(failing[0])]?.el;
+    queueMicrotask(() => (this.el.scrollTop = first ? first.offsetTop - HEIGHT - 17 : 0));
   }
 
   fit() {

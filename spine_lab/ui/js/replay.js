@@ -13,7 +13,8 @@ function pose(view, run, time) {
     const channels = run.channels.filter(({ arm, index }) => arm === side && index !== null);
     const poseOf = (role) => {
       const values = [...follower.description.rest];
-      for (const channel of channels) values[channel.index] = valueAt(channel[role], time) ?? values[channel.index];
+      for (const channel of channels)
+        values[channel.index] = valueAt(channel[role], time) ?? values[channel.index];
       return values;
     };
     const [leader, readings] = [view.leaders[side], channels[0]?.leader ?? [[]]];
@@ -35,7 +36,8 @@ class Replay {
     this.timeline = new Timeline({ onChange: () => this.tick(), onRest });
     this.plots = new Plots((time) => this.timeline.seek(time));
     this.plots.el.onpointerup = () => onRest(this.timeline.time);
-    for (const name of ["toolbar", "problems", "stages", "sides", "note"]) this[name] = h(`div.${name}`);
+    for (const name of ["toolbar", "problems", "stages", "sides", "note"])
+      this[name] = h(`div.${name}`);
     const pictures = h("div.pictures", {}, this.stages, this.cameras.el);
     const body = h("div.body", {}, pictures, h("div.charts", {}, this.sides, this.plots.el));
     this.root = h("div.replay", {}, this.toolbar, this.problems, body, this.timeline.el, this.note);
@@ -45,7 +47,9 @@ class Replay {
   show() {
     const runs = this.model.get("runs");
     const run = (this.run = runs[this.model.get("cycle") - 1] ?? runs.at(-1));
-    this.other = runs.find((each, index) => index + 1 === this.model.get("compare") && each !== run);
+    this.other = runs.find(
+      (each, index) => index + 1 === this.model.get("compare") && each !== run,
+    );
     /** The one or two runs that are shown, the earlier first. */
     this.shown = runs.filter((each) => each === run || each === this.other);
     this.drag(false);
@@ -60,7 +64,9 @@ class Replay {
     this.problems.replaceChildren(...this.shown.flatMap((each) => each.problems.map(line(each))));
     this.note.textContent = run?.note ?? "The replay appears once a cycle has run.";
     // It opens on the side, and at the time, of the largest error of a joint that failed.
-    const failing = this.shown.flatMap((each) => each.channels).filter((channel) => channel.problem);
+    const failing = this.shown
+      .flatMap((each) => each.channels)
+      .filter((channel) => channel.problem);
     const [worst] = failing.sort((a, b) => b.worst - a.worst);
     this.seconds = Math.max(0, ...this.shown.map((each) => each.seconds));
     this.showPlots(worst?.side);
@@ -73,9 +79,15 @@ class Replay {
     const chip = (each, index) => {
       const onclick = () => save(model, "cycle", index + 1);
       const names = { "aria-label": each.title, title: `${each.title}. ${each.summary}` };
-      return h(`button.chip.${each.outcome}`, { "aria-pressed": each === run, ...names, onclick }, `${index + 1}`);
+      return h(
+        `button.chip.${each.outcome}`,
+        { "aria-pressed": each === run, ...names, onclick },
+        `${index + 1}`,
+      );
     };
-    const options = runs.map((each, index) => each !== run && new Option(each.title, index + 1, false, each === other));
+    const options = runs.map(
+      (each, index) => each !== run && new Option(each.title, index + 1, false, each === other),
+    );
     const onchange = (event) => save(model, "compare", Number(event.target.value));
     const none = new Option(other ? "No comparison" : "Compare with…", 0);
     const canDrag = Object.keys(model.get("joints") ?? {}).length > 0;
@@ -115,18 +127,36 @@ class Replay {
     const tab = (each) => {
       const isFailing = channels.some((channel) => channel.side === each && channel.problem);
       const onclick = () => this.showPlots(each);
-      return h(isFailing ? "button.chip.failed" : "button.chip", { "aria-pressed": each === side, onclick }, each);
+      return h(
+        isFailing ? "button.chip.failed" : "button.chip",
+        { "aria-pressed": each === side, onclick },
+        each,
+      );
     };
     const onclick = () => ((this.plots.isRaw = !this.plots.isRaw), this.showPlots(side));
-    const unit = h("button", { title: "Switch between degrees and radians", onclick }, this.plots.isRaw ? "rad" : "deg");
+    const unit = h(
+      "button",
+      { title: "Switch between degrees and radians", onclick },
+      this.plots.isRaw ? "rad" : "deg",
+    );
     const key = [
       h("span.leader", {}, run?.leader),
       h("span.follower", {}, "follower"),
       other && h("span.compared", {}, other.title),
     ];
-    this.sides.replaceChildren(h("div.chips", {}, sides.length > 1 && sides.map(tab)), h("div.key", {}, key, unit));
-    const compared = (other?.seconds ? other.channels : []).map((channel) => ({ ...channel, error: `${other.title}: ${channel.error}` }));
-    this.plots.show(channels.filter((channel) => channel.side === side), compared, this.seconds);
+    this.sides.replaceChildren(
+      h("div.chips", {}, sides.length > 1 && sides.map(tab)),
+      h("div.key", {}, key, unit),
+    );
+    const compared = (other?.seconds ? other.channels : []).map((channel) => ({
+      ...channel,
+      error: `${other.title}: ${channel.error}`,
+    }));
+    this.plots.show(
+      channels.filter((channel) => channel.side === side),
+      compared,
+      this.seconds,
+    );
   }
 
   tick() {

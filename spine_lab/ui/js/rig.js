@@ -30,7 +30,8 @@ export class Arm {
       const solids = shapes.map((shape) => solid(shape, material));
       if (solids.length) link.add(...solids);
       if (material) solids.forEach((mesh) => link.add(veil(mesh)));
-      if (motion) this.joints.push({ ...motion, axis: new THREE.Vector3(...motion.axis), link, solids });
+      if (motion)
+        this.joints.push({ ...motion, axis: new THREE.Vector3(...motion.axis), link, solids });
     }
     // A gripper's fingers are small, so the hand that carries them is marked with them.
     const finger = this.joints.find((joint) => joint.channel === description.rest.length - 1);
@@ -86,7 +87,10 @@ export class RigView {
         const isFirst = arm.joints.find((other) => other.channel === joint.channel) === joint;
         const isNamed = channel && isFirst && failing.length <= MOST_LABELS;
         const style = `--row: ${failing.indexOf(channel)}`;
-        this.scene.label(joint.link, isNamed && h("span.tag.bad", { style }, `${channel.title} · ${channel.error}`));
+        this.scene.label(
+          joint.link,
+          isNamed && h("span.tag.bad", { style }, `${channel.title} · ${channel.error}`),
+        );
       }
     }
     this.scene.redraw();

@@ -39,7 +39,13 @@ function floor() {
   const fading = ([x, y]) => [0.25, 0.27, 0.31, 0.4 * Math.max(0, 1 - Math.hypot(x, y) / 10)];
   const attribute = (values, size) => new THREE.Float32BufferAttribute(values, size);
   const grid = new THREE.BufferGeometry()
-    .setAttribute("position", attribute(points.flatMap(([x, y]) => [x / 10, y / 10, 0]), 3))
+    .setAttribute(
+      "position",
+      attribute(
+        points.flatMap(([x, y]) => [x / 10, y / 10, 0]),
+        3,
+      ),
+    )
     .setAttribute("color", attribute(points.flatMap(fading), 4));
   const faint = { transparent: true, depthWrite: false };
   const shade = new THREE.ShadowMaterial({ opacity: 0.16, ...faint });
@@ -118,7 +124,12 @@ export class Scene {
     this.sun.shadow.normalBias = radius / 120;
     const aim = (box ?? all).getBoundingSphere(new THREE.Sphere());
     const { azimuth, elevation } = this.orbit;
-    this.home = () => ({ target: aim.center.clone(), distance: 3 * aim.radius, azimuth, elevation });
+    this.home = () => ({
+      target: aim.center.clone(),
+      distance: 3 * aim.radius,
+      azimuth,
+      elevation,
+    });
     Object.assign(this.orbit, this.home());
     this.redraw();
   }

@@ -66,7 +66,10 @@ const bytes = (text) => Uint8Array.from(atob(text), (letter) => letter.charCodeA
 
 function triangles({ vertices, faces }) {
   const geometry = new THREE.BufferGeometry();
-  geometry.setAttribute("position", new THREE.BufferAttribute(new Float32Array(bytes(vertices)), 3));
+  geometry.setAttribute(
+    "position",
+    new THREE.BufferAttribute(new Float32Array(bytes(vertices)), 3),
+  );
   geometry.setIndex(new THREE.BufferAttribute(new Uint16Array(bytes(faces)), 1));
   geometry.computeVertexNormals();
   return geometry;
