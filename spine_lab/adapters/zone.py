@@ -17,6 +17,7 @@ from shapely.geometry.base import BaseGeometry
 
 from spine_lab.adapters.constraints import KeepOut
 from spine_lab.adapters.graph import Point, SemanticGraph
+from spine_lab.adapters.road_network import RoadNetwork
 from spine_lab.adapters.robot import Capabilities
 
 KEEP_OUT = "a keep-out"
@@ -144,12 +145,11 @@ class Zone:
                 (barred if self.bars(graph[name]["coords"]) else entries).append(name)
         return entries
 
-    def reachable(self, graph: SemanticGraph, robot: Capabilities, region: str) -> set[str]:
+    def reachable(self, graph: SemanticGraph, robot: Capabilities, region: str) -> frozenset[str]:
         """Return the regions to which a robot that was last at one knows a road."""
-        roads, found = self.roads(graph, robot), set[str]()
-        for entry in self.entries(graph, robot, region):
-            found |= nx.node_connected_component(roads, entry)
-        return found
+        network = RoadNetwork.of(self.roads(graph, robot))
+        parts = [network.connected_to(entry) for entry in self.entries(graph, robot, region)]
+        return parts[0] if len(parts) == 1 else frozenset().union(*parts)
 
     @cached_property
     def _corners(self) -> list[Point]:

@@ -4,11 +4,10 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import dijkstra
 from scipy.spatial.distance import cdist
 
 from spine_lab.adapters.graph import Point
+from spine_lab.adapters.road_network import RoadNetwork
 from spine_lab.adapters.robot import Capabilities, Subtask
 from spine_lab.team import allocation
 from spine_lab.team.allocation.problem import Matrix
@@ -39,20 +38,15 @@ def path_lengths(places: Sequence[Point], robot: Capabilities, situation: Situat
     direct: Matrix = zone.lengths(places) if zone else cdist(places, places)
     if robot.flies:
         return direct
-    roads = zone.roads(graph, robot)
-    numbers = {name: number for number, name in enumerate(roads)}
-    edges = np.array(
-        [(numbers[a], numbers[b], w + 1e-9) for a, b, w in roads.edges(data="weight")]
-    ).reshape(-1, 3)
-    network = csr_array((edges[:, 2], edges[:, :2].T.astype(np.int32)), shape=(len(numbers),) * 2)
     regions = []
     for place in places:
         nearest = graph.nearest_region(place)
         entries = zone.entries(graph, robot, nearest) or [nearest]
         regions.append(min(entries, key=lambda name: math.dist(graph[name]["coords"], place)))
-    at = [numbers[region] for region in regions]
     to_region = np.hypot(*np.subtract(places, [graph[region]["coords"] for region in regions]).T)
-    by_road = dijkstra(network, directed=False, indices=at)[:, at] + to_region + to_region[:, None]
+    network = RoadNetwork.of(zone.roads(graph, robot))
+    likely_longest = OFF_ROAD_FACTOR * float(np.hypot(*np.ptp(places, axis=0)))
+    by_road = network.distances(regions, likely_longest) + to_region + to_region[:, None]
     np.fill_diagonal(by_road, 0)
     return np.where(np.isfinite(by_road), by_road, OFF_ROAD_FACTOR * direct)
 

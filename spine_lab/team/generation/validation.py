@@ -42,7 +42,7 @@ class Feasibility:
 
     def __init__(self, situation: Situation) -> None:
         self._situation = situation
-        self._reachable: dict[str, set[str]] = {}
+        self._reachable: dict[str, frozenset[str]] = {}
         self._zones = {name: zone_of(robot, situation) for name, robot in situation.team.items()}
 
     def capable_robots(self, subtask: Subtask) -> list[str]:

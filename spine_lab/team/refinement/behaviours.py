@@ -185,7 +185,7 @@ class Behaviours:
         """Return the region nearest to a point, of those that the robot knows a way to."""
         zone, graph = self.driver.zone, self.graph
         if self._robot.flies:
-            near = {name for name in graph.names("region") if not zone.bars(graph[name]["coords"])}
+            near = frozenset(n for n in graph.names("region") if not zone.bars(graph[n]["coords"]))
         else:
             near = zone.reachable(graph, self._robot, self.region)
         return min(
