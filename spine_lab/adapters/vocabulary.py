@@ -3,6 +3,7 @@
 import functools
 import itertools
 import re
+import unicodedata
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -56,6 +57,11 @@ def has_quality(description: str, quality: str) -> bool | None:
     if quality in DEFECTS or (quality in colours and any(map(stated.get, colours))):
         return False
     return True if OPPOSITES.get(quality) in DEFECTS else None
+
+
+def without_accents(text: str) -> str:
+    """Return `cafe` for café."""
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
 
 
 def noun_of(label: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from spine_lab.adapters.constraints import Constraints, KeepOut
 from spine_lab.adapters.graph import SemanticGraph
 from spine_lab.adapters.robot import Capabilities
-from spine_lab.team.generation.wording import Wording, duration, kind, listed, one, sentence, verb
+from spine_lab.team.generation.wording import Wording, duration, kind, one, sentence, verb
 from spine_lab.team.goals import AtOnce, Goal, Goals, If, InOrder, Objects, Step
 
 MAX_PLACES = 40
@@ -156,5 +156,5 @@ class _Describer:
             joint = "to" if objects.which == "nearest" else "from"
             text += f" {joint} {words.place(objects.distance_from)}"
         if objects.regions:
-            text += f" at {listed(map(words.place, objects.regions), limit=MAX_PLACES)}"
+            text += f" at {words.places(objects.regions, MAX_PLACES)}"
         return f"{text} but {words.places(objects.except_for)}" if objects.except_for else text

@@ -1,19 +1,25 @@
 """Checks goals against a graph and a team, and gives each name its exact spelling."""
 
 import difflib
+import functools
 import math
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from spine_lab.adapters import dictionary
-from spine_lab.adapters.constraints import Constraints, position_of
+from spine_lab.adapters.constraints import MAX_KEEP_OUTS, Constraints, position_of
 from spine_lab.adapters.degrees import locate
-from spine_lab.adapters.graph import Point, SemanticGraph
+from spine_lab.adapters.graph import MAP_NAME, Point, SemanticGraph
 from spine_lab.adapters.robot import Capabilities
-from spine_lab.adapters.vocabulary import QUALITIES, SYNONYMS, detectable, split_label
+from spine_lab.adapters.vocabulary import (
+    QUALITIES,
+    SYNONYMS,
+    detectable,
+    split_label,
+    without_accents,
+)
 from spine_lab.engine.errors import InputError
 from spine_lab.team.generation.plan import known_labels
 from spine_lab.team.generation.wording import listed, plural
@@ -73,8 +79,17 @@ def _with_waiters(steps: list[Step]) -> tuple[Step, ...]:
 
 def _key(name: str) -> str:
     """Return `lot1` for The Lot #1 and for lot_1."""
-    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name).casefold())
+    words = re.findall(r"[^\W_]+", without_accents(name).casefold())
+    words = ["st" if word == "saint" else word for word in words]
     return "".join(SYNONYMS.get(word, word) for word in words[words[:1] == ["the"] :])
+
+
+def _by_key(texts: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    """Group nodes by the key of each one's text."""
+    nodes = defaultdict(list)
+    for name, text in texts:
+        nodes[_key(text)].append(name)
+    return dict(nodes)
 
 
 def _hint(name: str, choices: Iterable[str]) -> str:
@@ -90,11 +105,14 @@ class _Checker:
     ) -> None:
         self._graph, self._team, self._is_typed = graph, team, is_typed
         self._labels = known_labels(graph, team)
-        self._named: dict[str, list[str]] = defaultdict(list)
-        self._labelled: dict[str, list[str]] = defaultdict(list)
-        for name, label in graph.graph.nodes(data="label"):
-            self._named[_key(name)].append(name)
-            self._labelled[_key(label)].append(name)
+
+    @functools.cached_property
+    def _named(self) -> dict[str, list[str]]:
+        return _by_key((name, name) for name in self._graph.graph)
+
+    @functools.cached_property
+    def _labelled(self) -> dict[str, list[str]]:
+        return _by_key(self._graph.graph.nodes(data="label"))
 
     def step(self, step: Step) -> Step:
         match step:
@@ -111,19 +129,26 @@ class _Checker:
         keep_out = tuple(
             area.model_copy(
                 update={
-                    "around": area.around and self._place(area.around),
+                    "around": around,
                     "polygon": tuple(map(self._corner, area.polygon)),
                     "robots": self._robots(area.robots),
                 }
             )
             for area in constraints.keep_out
+            for around in (self._areas([area.around]) if area.around else [None])
         )
+        if len(keep_out) > MAX_KEEP_OUTS:
+            raise InputError(
+                f"{len(keep_out)} keep-outs: the limit is {MAX_KEEP_OUTS}, so give a polygon"
+            )
         update = {"keep_out": keep_out, "idle_robots": self._robots(constraints.idle_robots)}
         return constraints.model_copy(update=update)
 
     def _goal(self, goal: Goal) -> Goal:
         do, quality = self._verb(goal.do), goal.quality.strip().lower()
-        at, left_out = tuple(map(self._place, goal.at)), tuple(map(self._node, goal.except_for))
+        is_area = bool(goal.objects) or do in ("map", "inspect")
+        at = self._areas(goal.at) if is_area else tuple(map(self._place, goal.at))
+        left_out = tuple(map(str, self._areas(goal.except_for)))
         if do in _NEEDS and not (goal.objects or (at and do not in ("find", "count"))):
             raise InputError(f"`{do}` needs {_NEEDS[do]}")
         if do == "deliver" and not goal.payload:
@@ -178,7 +203,7 @@ class _Checker:
             "label": split_label(label).noun if label else written.noun,
             "qualities": tidy(*objects.qualities, *written.qualities),
             "not_qualities": tidy(*objects.not_qualities, *written.not_qualities),
-            "regions": (*map(self._place, objects.regions), *at),
+            "regions": (*self._areas(objects.regions), *at),
             "except_for": (*map(self._node, objects.except_for), *left_out),
             "distance_from": objects.distance_from and self._place(objects.distance_from),
         }
@@ -201,6 +226,22 @@ class _Checker:
         place = locate(place, self._graph)
         return self._node(place) if isinstance(place, str) else place
 
+    def _areas(self, places: Iterable[Place]) -> tuple[Place, ...]:
+        """Return some places, with all the regions of each street or lake among them."""
+        found: list[Place] = []
+        for place in places:
+            found += self._parts(place) or (self._place(place),)
+        return tuple(found)
+
+    def _parts(self, place: Place) -> list[str]:
+        """List the regions that share a name on a site's map, if a place is that name."""
+        graph = self._graph
+        if not isinstance(place, str) or place in graph or _key(place) in self._named:
+            return []
+        names = self._labelled.get(_key(place), [])
+        on_map = {graph[name]["extras"].get(MAP_NAME) for name in names}
+        return names if len(on_map) == 1 and all(on_map) else []
+
     def _corner(self, place: Place) -> Point:
         place = locate(place, self._graph, math.inf)
         return position_of(self._place(place), self._graph)
@@ -209,6 +250,9 @@ class _Checker:
         graph, key = self._graph, _key(written)
         if written in graph:
             return graph.resolve(written)
+        if parts := self._parts(written):
+            start = graph[graph.location or parts[0]]["coords"]
+            return min(parts, key=lambda name: math.dist(graph[name]["coords"], start))
         match self._named.get(key) or self._labelled.get(key):
             case [only]:
                 return only

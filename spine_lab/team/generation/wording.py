@@ -1,5 +1,6 @@
 """Names places, objects and robots as a person would, for answers and descriptions."""
 
+import itertools
 import math
 import re
 from collections import defaultdict
@@ -7,7 +8,7 @@ from collections.abc import Iterable, Mapping
 
 from spine_lab.adapters import dictionary
 from spine_lab.adapters.degrees import format_degrees
-from spine_lab.adapters.graph import SemanticGraph, format_point
+from spine_lab.adapters.graph import MAP_NAME, SemanticGraph, format_point
 from spine_lab.adapters.robot import Capabilities, Subtask
 from spine_lab.adapters.vocabulary import LABELS, QUALITIES, split_label, stated_words
 from spine_lab.team.goals import Objects, Place
@@ -117,12 +118,24 @@ class Wording:
             if node["kind"] == "region":
                 return self.place(node["coords"])
             return f"{one(self.appearance(place))} {self._landmark(place)}"
+        written = self._map_name(place)
+        if written and (written[-1].isdigit() or not place[-1].isdigit()):
+            return written
         words = place.replace("_", " ")
         return words if re.search(r"\d| \w$|^the |^[A-Z]", words) else f"the {words}"
 
     def places(self, places: Iterable[Place], limit: int = MAX_LISTED) -> str:
         """Return some places as a list."""
-        return listed(map(self.place, places), limit=limit)
+        words: list[str] = []
+        for name, group in itertools.groupby(places, self._map_name):
+            run = list(group)
+            words += [f"{len(run)} places of {name}"] if name and run[2:] else map(self.place, run)
+        return listed(words, limit=limit)
+
+    def _map_name(self, place: Place) -> str:
+        """Return the name that a site's map writes for a node. A street's regions share one."""
+        is_node = isinstance(place, str) and place in self._graph
+        return str(self._graph[str(place)]["extras"].get(MAP_NAME, "")) if is_node else ""
 
     def is_new(self, name: str) -> bool:
         """Return whether a robot made up a node's name, so that the user does not know it."""

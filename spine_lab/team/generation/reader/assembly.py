@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from spine_lab.adapters.constraints import Constraints
+from spine_lab.adapters.constraints import MAX_KEEP_OUTS, Constraints
 from spine_lab.team.generation.reader.clauses import Clause
 from spine_lab.team.generation.reader.discourse import Discourse
 from spine_lab.team.generation.reader.grounding import Grounding, Target, changed, either
@@ -37,6 +37,9 @@ class Assembly:
         )
         for units in self._discourse.history.sentences:
             outline.add([unit for unit in units if unit.goals])
+        if (count := len(set(rules.keep_out))) > MAX_KEEP_OUTS:
+            question = f"That makes {count} keep-outs, and the limit is {MAX_KEEP_OUTS}."
+            raise Unclear(f"{question} Which places are meant?", (0, len(self._grounding.text)))
         constraints = Constraints(
             keep_out=tuple(dict.fromkeys(rules.keep_out)),
             idle_robots=idle,

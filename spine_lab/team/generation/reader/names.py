@@ -10,19 +10,26 @@ from rapidfuzz.distance import OSA
 
 from spine_lab.adapters.graph import MAP_NAME
 from spine_lab.adapters.platforms import shipped_platforms
-from spine_lab.adapters.vocabulary import QUALITIES, SYNONYMS, TERRAINS, VEHICLES, noun_of
+from spine_lab.adapters.vocabulary import (
+    QUALITIES,
+    SYNONYMS,
+    TERRAINS,
+    VEHICLES,
+    noun_of,
+    without_accents,
+)
 from spine_lab.team.generation.plan import Situation
 from spine_lab.team.generation.reader.words import NUMBERS, expand, lexicon
 from spine_lab.team.generation.wording import Wording
 
-_PUNCTUATION = r"[^\w -]|[^\x00-\x7f]"
+_PUNCTUATION = r"[^\w -]| - |[^\x00-\x7f]"
 _NOUNS = ("HOME", "ROAD", "PAYLOAD", "TOPIC", "LABEL", "PLACES")
 
 
 def key_of(words: Iterable[str]) -> str:
     """Return one key for every spelling of a name: `door2` for Door #2, door_2 and door two."""
     joined = " ".join(NUMBERS.get(word) or SYNONYMS.get(word, word) for word in words)
-    return re.sub(r"(?<!\d) | (?!\d)", "", joined)
+    return re.sub(r"(?<!\d) | (?!\d)|'", "", without_accents(joined).replace("saint ", "st "))
 
 
 def similar(word: str, choices: list[str]) -> list[str]:

@@ -142,7 +142,7 @@ def _longest(words: list[Word], names: Names, may_rewrite: bool) -> tuple[Word, 
         following = lexicon().entries.get(tuple(texts[length : length + 1]), ("",))[0]
         is_measure = length > 1 and key[-1].isdigit() and following in ("UNIT", "TIMES", "METRES")
         entry = None if is_measure else names.entries.get(key_of(key))
-        if entry and length > 1 and key[-1] in ("s", "on", "a") and entry[0] != "NODE":
+        if entry and length > 1 and key[-1] in ("s", "'s", "on", "a") and entry[0] != "NODE":
             entry = None
         if entry and (entry[0] == "NODE" or key not in lexicon().entries or length > 1):
             return replace(word, kind=entry[0], meaning=entry[1], form=entry[2]), length

@@ -81,9 +81,17 @@ def split(text: str, graph: SemanticGraph) -> list[Word]:
             words.append(_point(word, found[0], graph))
         elif word.kind == "ITEM":
             words += [replace(word, kind="STOP"), replace(word, kind="THEN")]
+        elif word.text == "." and _is_abbreviation(words):
+            continue
         elif word.kind != "SKIP":
             words.append(word)
     return words
+
+
+def _is_abbreviation(before: list[Word]) -> bool:
+    """Tell the `St.` of `to St. Mary's` from that of `to Main St.`, which ends a sentence."""
+    texts = [word.text for word in before[-2:]]
+    return texts[-1:] in (["st"], ["mt"]) and (texts[0],) in lexicon().entries
 
 
 def _point(word: Word, written: str, graph: SemanticGraph) -> Word:
