@@ -199,6 +199,10 @@ def test_a_recording_is_replayed_with_its_commands_as_the_leader(make_twin):
     trace = sl.record_trace(make_twin("piper"), seconds=2)
     [run], track = sl.replay(trace).runs, trace.tracks["right"]
     [j2] = [channel for channel in run["channels"] if channel["title"] == "right j2"]
-    assert (j2["arm"], j2["index"], run["seconds"]) == ("right", 1, pytest.approx(np.ptp(track.times), abs=0.1))
+    assert (j2["arm"], j2["index"], run["seconds"]) == (
+        "right",
+        1,
+        pytest.approx(np.ptp(track.times), abs=0.1),
+    )
     assert j2["follower"][1] == pytest.approx(track.measured[:, 1], abs=1e-4)
     assert j2["leader"][1][-1] == pytest.approx(track.commanded[-1, 1], abs=1e-4)

@@ -6,13 +6,14 @@ from xml.etree.ElementTree import Comment, Element, SubElement, indent, tostring
 
 import yaml
 
+from spine_lab.adapters.platforms import MAX_ROBOTS
 from spine_lab.adapters.team_file import MochaHost, RobotConfig, TeamFile, load_team
 from spine_lab.engine import files
 from spine_lab.engine.errors import InputError, choose
 from spine_lab.hardware.ros2.links import MOCHA_BASE, behind_bridge
 
-FIRST_PORT, MOST_ROBOTS = 20_000, 100
-"""Each computer listens on one port for each other one. MOCHA numbers topics with one byte."""
+FIRST_PORT = 20_000
+"""Each computer listens on one port for each other one."""
 
 _NOTE = "Written by `spine-lab ros mocha`. Change the team file, and write it again."
 _CONFIGS = ("robot_configs", "radio_configs", "topic_configs")
@@ -60,8 +61,8 @@ def write_mocha_files(
 
 def _mocha_names(team: TeamFile) -> dict[str, str]:
     """Return each computer's name in MOCHA, by its name in the team file."""
-    if len(team.robots) > MOST_ROBOTS:
-        raise InputError(f"MOCHA can carry at most {MOST_ROBOTS} robots")
+    if len(team.robots) > MAX_ROBOTS:
+        raise InputError(f"a team has at most {MAX_ROBOTS} robots")
     names = {MOCHA_BASE: MOCHA_BASE}
     for robot in team.robots.values():
         own = robot.namespace.split("/")[1]
