@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from spine_lab.adapters.graph import Point
+from spine_lab.adapters.graph import MIN_CONFIDENCE, Point
 from spine_lab.adapters.grid import Grid, Pose
 from spine_lab.adapters.robot import BrokenDown, Track
 from spine_lab.engine.model.background import wait_for
@@ -136,7 +136,9 @@ class RealBody:
     def tracks(self) -> list[Track]:
         updates = []
         for track, frame in self._sensors.tracks() if self._sensors else ():
-            is_update = track.confidence > self._tracked.get(track.number, -1) + 0.15
+            before = self._tracked.get(track.number, -1)
+            is_update = track.confidence > before + 0.15
+            is_update |= track.confidence >= MIN_CONFIDENCE > before
             origin = self._origin_of(frame)
             if origin is None:
                 self._unknown_frame = frame

@@ -143,6 +143,14 @@ def test_a_detector_that_stops_seeing_is_a_breakdown(linked, monkeypatch, withou
         finish(sensors.watch(), lambda: without == "node" or step(without))
 
 
+def test_a_node_that_sees_but_publishes_elsewhere_is_a_breakdown(linked, monkeypatch):
+    monkeypatch.setattr(detections, "DETECTOR_TIMEOUT_S", 0.1)
+    sensors, step = linked(bus := Bus())
+    bus.published["/other/tracks"] = bus.published.pop("/io/tracks")
+    with pytest.raises(BrokenDown, match="no detector publishes /io/tracks"):
+        finish(sensors.watch(), step)
+
+
 def test_another_detector_must_publish_on_the_robots_topic_and_may_restart(monkeypatch):
     monkeypatch.setattr(detections, "DETECTOR_TIMEOUT_S", 0)
     sensors = RosSensors(bus := Bus(), "tracks", None)

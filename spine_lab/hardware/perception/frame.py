@@ -78,6 +78,10 @@ class Frame:
     name: str = ""
     problem: str = ""
 
+    def __post_init__(self) -> None:
+        if np.shape(self.colour)[2:] != (3,) or getattr(self.colour, "dtype", None) != np.uint8:
+            raise InputError("a frame's colour must be an array of height x width x 3, of uint8")
+
 
 def pose_matrix(position: Sequence[float], quaternion: Sequence[float]) -> Array:
     """Return the 4 x 4 pose of a position, and a quaternion as x, y, z, w."""

@@ -104,7 +104,7 @@ class Tracker:
         """Detect the objects in a frame, and add them to the tracks."""
         labels = self.labels
         found = self._detector(frame.colour, labels) if labels else ()
-        detections = [Detection(*each) for each in found]
+        detections = [Detection(*each) for each in found if each[0] in labels]
         try:
             view = DepthView(frame)
         except InputError as problem:

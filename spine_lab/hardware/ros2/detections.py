@@ -94,19 +94,21 @@ class DetectorLink:
             BrokenDown: It does not look. So its silence is not taken for an empty view.
         """
         counts, deadline = set[int](), time.monotonic() + DETECTOR_TIMEOUT_S
-        problem, surveyed_at = "", -math.inf
+        surveyed_at = -math.inf
         while self._labels:
+            if time.monotonic() > surveyed_at + 1:
+                surveyed_at, published = time.monotonic(), self._node.survey().published
+                unlinked = self._problem_with_topic(published)
+                has_status = self._node.resolve(STATUS) in published
             if status := self._status():
-                problem = self._problem_in(status)
+                problem = unlinked or self._problem_in(status)
                 if not problem and status.frames not in counts:
                     counts.add(status.frames)
                     deadline = time.monotonic() + DETECTOR_TIMEOUT_S
                 if len(counts) > FRAMES_A_VIEW:
                     return status.field_of_view
-            elif time.monotonic() > surveyed_at + 1:
-                surveyed_at = time.monotonic()
-                if not (problem := self._problem_without_status()):
-                    break
+            elif not (problem := unlinked or self._problem_without_status(has_status)):
+                break
             if time.monotonic() > deadline:
                 raise BrokenDown("camera", problem or "its detector has stopped")
             yield
@@ -126,12 +128,14 @@ class DetectorLink:
         missing = [label for label in self._labels if not detectable(label, status.labels)]
         return f"its detector does not look for {missing[0]}" if missing else ""
 
-    def _problem_without_status(self) -> str:
-        published, topic = self._node.survey().published, self._node.resolve(self._track_topic)
-        if topic not in published:
-            others = sorted(name for name in published if name.endswith("/tracks"))
-            return f"no detector publishes {topic}" + (f"; there is {others[0]}" if others else "")
-        if self._node.resolve(STATUS) in published:
+    def _problem_with_topic(self, published: dict[str, str]) -> str:
+        if (topic := self._node.resolve(self._track_topic)) in published:
+            return ""
+        others = sorted(name for name in published if name.endswith("/tracks"))
+        return f"no detector publishes {topic}" + (f"; there is {others[0]}" if others else "")
+
+    def _problem_without_status(self, has_status_topic: bool) -> str:
+        if has_status_topic:
             return "its detector gives no status"
         self.set_labels(self._labels)
         return "" if self._is_confirmed else "its detector does not answer on /detector/set_labels"

@@ -67,6 +67,7 @@ class VisionNode:
         if node.has_teaming:
             node.serve("detector/set_labels", "teaming_msgs/srv/SetLabels", self._on_set_labels)
         self._status, self._used_at = DetectorStatus(), time.monotonic()
+        self._patience_s = PATIENCE_S * max(1, 1 / rate)
         self._class_ids: dict[str, int] = {}
 
     def run(self, load_detector: Callable[[], Detector], max_range: float) -> None:
@@ -88,7 +89,7 @@ class VisionNode:
             if update.problem:
                 raise InputError(update.problem)
         except InputError as problem:
-            if time.monotonic() > self._used_at + PATIENCE_S:
+            if time.monotonic() > self._used_at + self._patience_s:
                 self._report(problem=str(problem))
             return
         for _, track in update.sightings:
