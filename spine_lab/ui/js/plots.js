@@ -4,7 +4,6 @@ import uPlot from "./uplot.js";
 import { cssValue, h } from "./dom.js";
 
 const HEIGHT = 50;
-const TIME_AXIS = 24;
 const LEAST_SPAN = 0.2; // So that noise on a joint which stood still is not drawn as motion.
 
 const DEGREES = { factor: 180 / Math.PI, symbol: "°", digits: 1 };
@@ -41,7 +40,7 @@ function lineStyle([, , isLive], colour, isLeader) {
 }
 
 class Plot {
-  constructor(plots, channel, compared, { hasTimeAxis, isTall }) {
+  constructor(plots, channel, compared, isTall) {
     Object.assign(this, { plots, channel, unit: unitOf(channel, plots.isRaw) });
     const colour = (name, alpha = "") => cssValue(plots.el, name) + alpha;
     const isBad = channel.problem && !channel.control;
@@ -59,12 +58,12 @@ class Plot {
       grid: { stroke: "#8883", width: 1 },
       ticks: { show: false },
     };
-    const labels = (symbol) => (_, ticks) => ticks.map((tick) => signed(`${tick}`) + symbol);
-    this.height = HEIGHT * (isTall ? 1.8 : 1) + (hasTimeAxis ? TIME_AXIS : 0);
+    const labels = (_, ticks) => ticks.map((tick) => signed(`${tick}`) + this.unit.symbol);
+    this.height = HEIGHT * (isTall ? 1.8 : 1);
     const options = {
       width: 300,
       height: this.height,
-      padding: [5, 14, hasTimeAxis ? 0 : 5, 0],
+      padding: [5, 14, 5, 0],
       legend: { show: false },
       cursor: { y: false, points: { show: false }, drag: { x: false }, sync: { key: plots.key } },
       scales: {
@@ -72,12 +71,8 @@ class Plot {
         y: { range: (_, low, high) => this.range(low, high) },
       },
       axes: [
-        {
-          ...axis,
-          size: hasTimeAxis ? TIME_AXIS : 0,
-          values: hasTimeAxis ? labels(" s") : () => [],
-        },
-        { ...axis, size: 44, space: 16, values: labels(this.unit.symbol) },
+        { ...axis, size: 0, values: (_, ticks) => (plots.labelTimes(ticks), []) },
+        { ...axis, size: 44, space: 16, values: labels },
       ],
       series: [{}, ...lines.map((line) => lineStyle(...line))],
     };
@@ -146,6 +141,7 @@ export class Plots {
   isRaw = false;
   key = Math.random();
   el = h("div.plots");
+  timeAxis = h("div.times");
 
   constructor(onSeek = () => {}) {
     this.onSeek = onSeek;
@@ -163,17 +159,21 @@ export class Plots {
         ({ side, name }) => side === channel.side && name === channel.name,
       );
       const isTall = failing.length <= 2 && failing.includes(channel);
-      return new Plot(this, channel, compared, {
-        hasTimeAxis: channel === channels.at(-1),
-        isTall,
-      });
+      return new Plot(this, channel, compared, isTall);
     });
-    this.el.replaceChildren(...this.plots.map((plot) => plot.el));
+    this.el.replaceChildren(...this.plots.map((plot) => plot.el), this.timeAxis);
     this.fit();
     this.setTime(this.time);
     // uPlot sizes its plots in a microtask. After that, the first that failed is brought into view.
     const first = this.plots[channels.indexOf(failing[0])]?.el;
     queueMicrotask(() => (this.el.scrollTop = first ? first.offsetTop - HEIGHT - 17 : 0));
+  }
+
+  /** The plots share one row of labels, which stays in view as they scroll. */
+  labelTimes(ticks) {
+    const style = (tick) => `left: ${(100 * (tick - this.start)) / this.seconds}%`;
+    const labels = ticks.map((tick) => h("span", { style: style(tick) }, `${tick} s`));
+    this.timeAxis.replaceChildren(h("div", {}, labels));
   }
 
   fit() {

@@ -180,7 +180,7 @@ export class Scene {
     if (!aspect) return;
     const level = Math.cos(elevation);
     camera.position.set(level * Math.cos(azimuth), level * Math.sin(azimuth), Math.sin(elevation));
-    camera.position.multiplyScalar(distance * Math.max(1, 1.2 / aspect)).add(target);
+    camera.position.multiplyScalar(distance * Math.max(1, 1.3 / aspect)).add(target);
     camera.lookAt(target);
     Object.assign(camera, { aspect, near: distance / 50, far: distance * 50 });
     this.photograph(camera, canvas);
