@@ -52,6 +52,7 @@ figures: .venv/.tools
 	$(BIN)/python benchmarks/pick_and_place.py
 	$(BIN)/python benchmarks/intervals.py
 	$(BIN)/python benchmarks/scaling.py
+	$(BIN)/python benchmarks/mission_console.py
 	$(BIN)/python benchmarks/twin_speed.py
 	$(BIN)/python benchmarks/import_time.py
 	$(BIN)/python benchmarks/large_workspace.py

@@ -20,7 +20,7 @@ def console_of(text, team=None, **settings):
 
 
 def run(console, text):
-    console.do("say", text)
+    console.do("run", text)
     console.wait()
 
 
@@ -37,17 +37,20 @@ def statuses(mission, table="task"):
 
 def test_the_console_asks_and_offers_replies(eventually):
     console = console_of("Inspect the car.")
-    console.do("say", "Inspect the car.")
+    console.do("run", "Inspect the car.")
     eventually(lambda: console.widget.controls["question"])
     assert console.widget.controls["question"]["options"] == ["car_1", "car_2", "both"]
-    run(console, "car_2")
+    for command in ("run", "reply", "reply"):  # A second click does nothing.
+        console.do(command, "car_2")
+    console.wait()
+    assert [e for e in console.mission.events if isinstance(e, events.Received)] == []
     assert "blue, damaged" in console.mission.answer.text
     assert (console.widget.controls["phase"], console.widget.controls["question"]) == ("idle", None)
 
 
 def test_an_interrupt_during_a_question_stops_the_mission(eventually):
     console = console_of("Inspect the car.")
-    console.do("say", "Inspect the car.")
+    console.do("run", "Inspect the car.")
     eventually(lambda: console.widget.controls["question"])
     console.do("interrupt")
     console.wait()

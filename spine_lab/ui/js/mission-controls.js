@@ -24,7 +24,7 @@ export class Controls {
   submit() {
     const text = this.box.value.trim();
     if (!text) return this.box.focus();
-    this.send("say", text);
+    this.send(this.main.textContent.toLowerCase(), text);
     if (this.state.phase !== "idle") this.box.value = "";
   }
 
@@ -48,7 +48,7 @@ export class Controls {
     this.exports.hidden = !formats.length;
     const format = (name) => h("button", { onclick: () => this.export(name) }, name);
     this.formats.replaceChildren(...formats.map(format));
-    const option = (text) => h("button.chip", { onclick: () => this.send("say", text) }, text);
+    const option = (text) => h("button.chip", { onclick: () => this.send("reply", text) }, text);
     const example = (text) => h("button.chip", { onclick: () => ((this.box.value = text), this.box.focus()) }, text);
     const notes = [
       error && h("div.mission-note.error", { role: "alert" }, error),

@@ -55,7 +55,7 @@ export class Gantt {
     this.highlight(selection, this.bars);
     for (const [name, { battery }] of this.rows) this.drawBattery(battery, tables.pose(name, time)?.battery);
     const x = time * this.scale;
-    this.cursor.style.left = `${this.head + x}px`;
+    this.cursor.style.transform = `translateX(${this.head + x}px)`;
     if (horizon * this.scale > this.room + 1 && (this.isCursorSought || time !== this.time)) {
       const offset = x - this.el.scrollLeft;
       if (this.isCursorSought || offset < 0 || offset > this.room) this.el.scrollLeft = x - this.room / 2;

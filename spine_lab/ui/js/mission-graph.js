@@ -58,8 +58,9 @@ export class TaskGraph {
     const some = (isLinked) => [...this.boxes].filter(([name]) => cells.has(name) === isLinked).map(([, el]) => el);
     this.grid.replaceChildren(this.lines, ...some(true));
     this.grid.hidden = !cells.size;
+    this.key.hidden = !cells.size;
     this.key.textContent = [...new Set(arrows.map(({ isOrder }) => (isOrder ? "→ comes before" : "⇢ its result led to")))].join(",  ");
-    const heading = tasks.size ? some(false).length && "Not linked to another" : "The subtasks will appear here.";
+    const heading = tasks.size ? cells.size && some(false).length && "Not linked to another" : "The subtasks will appear here.";
     this.loose.replaceChildren(...(heading ? [h("p", {}, heading)] : []), ...some(false));
     this.drawArrows();
   });

@@ -15,7 +15,6 @@ export class MapLayers {
     this.target = h("span.map-target", { hidden: "" });
     // What moves has its own layers, so that the browser need not paint the site again.
     const moving = svg("svg", { class: "moving" }, this.trails);
-    this.robots.classList.add("moving");
     this.elements = [svg("svg", {}, this.site), moving, this.names, this.handles, this.target, this.robots];
   }
 
@@ -31,7 +30,7 @@ export class MapLayers {
     this.addRobots(tables, tables.at("robot").size);
     this.moveRobots(tables, time, selection);
     const at = tables.at("task").get(selection.task)?.at;
-    this.target.hidden = !at;
+    this.target.toggleAttribute("hidden", !at);
     if (at) this.target.style.translate = this.translation(this.pixel(at));
   }
 
@@ -81,7 +80,8 @@ export class MapLayers {
     const isCrowded = inSight.length > MAX_MARKERS;
     const underTools = [[0, 0, 176, 34], [width - 36, 0, width, 84], [0, height - 26, 90, height]];
     const taken = [...underTools, ...(isCrowded ? [] : inSight.map(({ at: [x, y] }) => [x - 2, y - 2, x + 2, y + 2]))];
-    const gap = isCrowded ? 24 : 3;
+    const gap = isCrowded ? 44 : 3;
+    this.site.classList.toggle("crowded", isCrowded);
     const claim = (box) =>
       box[0] >= 0 && box[1] >= 0 && box[2] <= width && box[3] <= height &&
       !taken.some(([left, top, right, bottom]) => box[0] < right + gap && left < box[2] + gap && box[1] < bottom + gap && top < box[3] + gap) &&
@@ -123,6 +123,12 @@ export class MapLayers {
       trail: svg("path", { class: robot.flies ? "trail flight" : "trail", stroke: robotColour(robot) }),
       pieces: [],
     }));
+    for (const robot of this.team) {
+      robot.mark = whenChanged((state, selected) => {
+        Object.assign(robot.marker, { hidden: !state, ariaPressed: robot.name === selected }).dataset.state = state;
+        robot.trail.classList.toggle("dimmed", Boolean(selected) && robot.name !== selected);
+      });
+    }
     this.robots.replaceChildren(...this.team.map((robot) => robot.marker));
     this.trails.replaceChildren(...this.team.map((robot) => robot.trail));
   });
@@ -133,11 +139,8 @@ export class MapLayers {
     for (const robot of this.team) {
       const { name, marker, trail, pieces } = robot;
       const pose = tables.pose(name, time);
-      marker.hidden = !pose;
+      robot.mark(pose && states.get(name).state, selection.robot);
       if (!pose) continue;
-      marker.dataset.state = states.get(name).state;
-      marker.ariaPressed = name === selection.robot;
-      trail.classList.toggle("dimmed", Boolean(selection.robot) && name !== selection.robot);
       const fixes = tables.fixes.get(name);
       for (let index = pieces.length; index < pose.count; index++) {
         const isJoined = index && fixes[index][0] - fixes[index - 1][0] <= MAX_FIX_GAP_S;
@@ -147,7 +150,7 @@ export class MapLayers {
       placed.push({ marker, at: this.pixel(pose.at) });
     }
     spread(placed.map((robot) => robot.at));
-    for (const { marker, at } of placed) marker.style.translate = this.translation(at);
+    for (const { marker, at } of placed) marker.style.transform = `translate(${at[0]}px, ${at[1]}px)`;
   }
 }
 

@@ -4,10 +4,16 @@ import { h } from "./dom.js";
 import { robotColour, terrainColour } from "./mission-marks.js";
 import { MAX_FIX_GAP_S, whenChanged } from "./mission-tables.js";
 import { Scene } from "./scene.js";
-import { paint, place, solid } from "./shapes.js";
+import { linear, paint, place, solid } from "./shapes.js";
 
-const [BUILDING_M, FLIGHT_M, MAX_NAMES] = [7, 16, 24];
-const ROADS = { open: "#737c8a", "off-road": "#c7b48c", closed: "#e5484d" };
+const [BUILDING_M, FLIGHT_M] = [7, 16];
+/** Past these, a site's regions and a team's robots are drawn more simply. */
+const [MAX_NAMES, MAX_DISCS, MAX_DETAILED] = [24, 200, 8];
+const ROADS = { open: "#98a1ae", "off-road": "#c7b48c", closed: "#e5484d" };
+
+// These cost less than `paint`, which counts where the browser has no graphics card.
+const flat = (colour) => new THREE.MeshBasicMaterial({ color: linear(colour) });
+const matt = (colour, options) => new THREE.MeshLambertMaterial({ color: linear(colour), ...options });
 
 export class MissionScene {
   scene = new Scene("The mission in 3D");
@@ -35,7 +41,7 @@ export class MissionScene {
 
   fit() {
     this.scene.frame();
-    this.scene.orbit.distance *= 0.8;
+    this.scene.orbit.distance *= 0.85;
   }
 
   zoom(factor) {
@@ -60,15 +66,15 @@ export class MissionScene {
     this.centre = [(west + east) / 2, (south + north) / 2];
     this.unit = Math.max(east - west, north - south, 30) / 130; // Markers grow with the site.
     const margin = 28 * this.unit;
-    const size = [east - west + margin, north - south + margin, this.unit];
-    const ground = new THREE.Mesh(new THREE.BoxGeometry(...size), paint("#8fae8f", { roughness: 1, transparent: true, opacity: 0.4 }));
-    place(ground, [0, 0, -this.unit / 2]).receiveShadow = true;
+    const plane = new THREE.PlaneGeometry(east - west + margin, north - south + margin);
+    const ground = new THREE.Mesh(plane, matt("#8fae8f", { transparent: true, opacity: 0.4 }));
+    ground.receiveShadow = true;
     const areas = [...tables.at("area").values()].filter((area) => area.kind !== "geofence");
     const area = ({ kind, name, polygons }) =>
-      kind === "building" ? this.prism(polygons, BUILDING_M, paint("#e4e0d7")) : this.prism(polygons, 0.06 * this.unit, paint(terrainColour(name)));
+      kind === "building" ? this.prism(polygons, BUILDING_M, matt("#e4e0d7")) : this.prism(polygons, 0.06 * this.unit, flat(terrainColour(name)));
     this.target = new THREE.Mesh(new THREE.TorusGeometry(5 * this.unit, 0.5 * this.unit, 8, 32), paint("#e8a317"));
     this.replace("site", [ground, this.target, ...areas.map(area)]);
-    this.team = [...tables.at("robot")].map(([name, robot]) => this.robot(name, robot));
+    this.team = [...tables.at("robot")].map(([name, robot]) => this.robot(name, robot, tables.at("robot").size <= MAX_DETAILED));
     this.replace("team", this.team.flatMap(({ body, trail }) => [body, trail]));
     for (const { body, tag } of this.team) this.scene.label(body, tag);
     if (!this.scene.home) this.fit();
@@ -79,7 +85,7 @@ export class MissionScene {
     const shape = ([outer, ...holes]) =>
       Object.assign(new THREE.Shape(points(outer)), { holes: holes.map((hole) => new THREE.Path(points(hole))) });
     const mesh = new THREE.Mesh(new THREE.ExtrudeGeometry(polygons.map(shape), { depth, bevelEnabled: false }), material);
-    mesh.castShadow = mesh.receiveShadow = !material.transparent;
+    mesh.castShadow = material.isMeshLambertMaterial && !material.transparent;
     return mesh;
   }
 
@@ -91,15 +97,13 @@ export class MissionScene {
       const corners = [[x - east, y - north], [toX - east, toY - north], [toX + east, toY + north], [x + east, y + north]];
       return [0, 1, 2, 0, 2, 3].flatMap((corner) => this.local(corners[corner], height));
     });
-    const geometry = new THREE.BufferGeometry().setAttribute("position", new THREE.Float32BufferAttribute(vertices, 3));
-    geometry.computeVertexNormals();
-    return geometry;
+    return new THREE.BufferGeometry().setAttribute("position", new THREE.Float32BufferAttribute(vertices, 3));
   }
 
   drawRoads = whenChanged((roads) => {
     const mesh = ([style, some], index) => {
       const geometry = this.strips(some.map((road) => road.slice(1)), 3 * Math.min(this.unit, 1), 0.12 + index / 50);
-      return Object.assign(new THREE.Mesh(geometry, paint(ROADS[style], { roughness: 1 })), { receiveShadow: true });
+      return new THREE.Mesh(geometry, flat(ROADS[style]));
     };
     this.replace("roads", [...Map.groupBy(roads.values(), (road) => road[0])].map(mesh));
   });
@@ -109,14 +113,13 @@ export class MissionScene {
     const colour = (node) =>
       node.kind === "object" ? (node.isFound ? "#e8a317" : "#566074") : node.terrain ? terrainColour(node.terrain) : ROADS.open;
     const present = [...nodes.values()].filter((node) => !node.isGone);
+    const ring = ([x, y], radius, sides) =>
+      Array.from({ length: sides }, (_, side) => (2 * Math.PI * (side + 0.5)) / sides).map((angle) => [x + radius * Math.cos(angle), y + radius * Math.sin(angle)]);
     const mesh = ([tint, some]) => {
       const [{ kind, terrain }] = some;
-      const radius = (terrain ? 6 : 2.8) * size;
-      const disc = () => new THREE.CylinderGeometry(radius, radius, 0.4 * this.unit, some.length > 200 ? 6 : 24).rotateX(Math.PI / 2);
-      const geometry = kind === "object" ? new THREE.BoxGeometry(2.2 * size, 2.2 * size, 4 * size) : disc();
-      const many = new THREE.InstancedMesh(geometry, paint(tint, { roughness: 1 }), some.length);
-      some.forEach((node, index) => many.setMatrixAt(index, new THREE.Matrix4().setPosition(...this.local(node.at))));
-      return Object.assign(many, { castShadow: kind === "object", receiveShadow: true });
+      if (kind === "object") return this.prism(some.map(({ at }) => [ring(at, 1.6 * size, 4)]), 2.2 * size, matt(tint));
+      const discs = some.length > MAX_DISCS ? [] : some.map(({ at }) => [ring(at, (terrain ? 6 : 2.8) * size, 20)]);
+      return this.prism(discs, (terrain ? 0.1 : 0.2) * this.unit, flat(tint));
     };
     const places = present.filter((node) => node.kind === "region" && node.label);
     const named = places.length > MAX_NAMES ? places.filter((node) => !/\d$/.test(node.label)) : places;
@@ -138,25 +141,25 @@ export class MissionScene {
 
   drawKeepOuts = whenChanged((keepOuts, liftable) => {
     const shapes = new Map([...keepOuts, ...liftable].map(({ polygons }) => [JSON.stringify(polygons), polygons]));
-    const red = () => paint("#e5484d", { transparent: true, opacity: 0.35, depthWrite: false });
+    const red = () => matt("#e5484d", { transparent: true, opacity: 0.35, depthWrite: false });
     this.replace("keepOuts", [...shapes.values()].map((polygons) => this.prism(polygons, FLIGHT_M * this.unit * 0.6, red())));
   });
 
-  robot(name, robot) {
+  robot(name, robot, isDetailed) {
     const colour = robotColour(robot);
     const part = (kind, size, pose, tint = colour) => solid({ kind, size, pose, colour: tint });
     const corners = [[1, 1], [1, -1], [-1, 1], [-1, -1]];
-    const parts = robot.flies
+    const parts = () => robot.flies
       ? [part("box", [2.4, 2.4, 1], [0, 0, 0]), ...corners.map(([x, y]) => part("cylinder", [2.6, 2.6, 0.25], [1.8 * x, 1.8 * y, 0.5]))]
       : [
           part("box", [4.8, 3, 1.6], [0, 0, 1.6]),
           part("cylinder", [1.2, 1.2, 1], [1.2, 0, 2.8], "#2b303b"),
           ...corners.map(([x, y]) => part("cylinder", [1.8, 1.8, 0.7], [1.5 * x, 1.7 * y, 0.9, Math.PI / 2], "#2b303b")),
         ];
-    const body = new THREE.Group().add(...parts);
+    const body = new THREE.Group().add(...(isDetailed ? parts() : [new THREE.Mesh(new THREE.BoxGeometry(3, 2, 2), matt(colour))]));
     body.scale.setScalar(this.unit);
-    const tag = h("button.tag", { style: `background: ${colour}`, onclick: () => this.select({ robot: name }) }, name);
-    const trail = new THREE.Mesh(new THREE.BufferGeometry(), paint(colour, { roughness: 1 }));
+    const tag = h("button.tag", { style: `background: ${colour}`, title: name, onclick: () => this.select({ robot: name }) }, isDetailed ? name : `${robot.number}`);
+    const trail = new THREE.Mesh(new THREE.BufferGeometry(), flat(colour));
     return { name, body, tag, trail, height: robot.flies ? FLIGHT_M : 0, lift: 0.3 + robot.number / 100 };
   }
 

@@ -82,7 +82,7 @@ class MissionView {
     const keepOuts = tables.at("mission", time).get("keepOuts") ?? NONE;
     const moment = { tables, time, end, selection, keepOuts, liftable: (isAtEnd && state?.keep_outs) || NONE };
     for (const part of [this.map, ...this.parts]) part.show(moment);
-    this.live.hidden = !state || isIdle || isAtEnd;
+    this.live.toggleAttribute("hidden", !state || isIdle || isAtEnd);
     this.summarise(tables.at("mission"), tables.at("message"), state);
     this.callForHands(tables.at("robot", time));
   }

@@ -45,7 +45,9 @@ class MissionConsole:
         """Act on a command of the view. If it is refused, the view says why."""
         mission = self.mission
         actions: dict[str, Callable[[], object]] = {
-            "say": lambda: self._say(value),
+            "run": lambda: self._start(value),
+            "amend": lambda: mission.amend(value),
+            "reply": lambda: self._reply(value),
             "pause": mission.pause,
             "unpause": mission.unpause,
             "interrupt": self._interrupt,
@@ -100,18 +102,16 @@ class MissionConsole:
             "speed": self.speed,
         }
 
-    def _say(self, text: str) -> None:
-        """Start a mission, reply to its question, or amend it."""
-        self._question = None
-        if not self._is_running:
-            self._start(text)
-        elif self._awaits_reply:
-            self._awaits_reply = False
+    def _reply(self, text: str) -> None:
+        question, self._question = self._question, None
+        if question and self._awaits_reply:
             self._replies.put(text)
-        else:
+        elif question:
             self.mission.amend(text)
 
     def _start(self, text: str) -> None:
+        if self._is_running:
+            return
         if self.mission.answer or text != self.mission.text.strip():
             self._preview = preview(self.mission.team)
             self.mission.start_over(text)
@@ -127,8 +127,7 @@ class MissionConsole:
         except SpineError as error:
             self._error = str(error)
         finally:
-            mission.ask, self._question, self._awaits_reply = ask, None, False
-            self._is_driving = False
+            mission.ask, self._question, self._is_driving = ask, None, False
             self.refresh()
 
     def _keep_pace(self) -> None:
