@@ -16,9 +16,9 @@ from spine_lab.ui import browser
 from spine_lab.ui.arms import ArmReplay
 from spine_lab.ui.missions.site import walls_of
 from spine_lab.ui.missions.timeline import Timeline
-from spine_lab.ui.rendering import save_page
+from spine_lab.ui.rendering import render_macro, save_page
 
-# Widgets are imported late, so that a script or a command starts without IPython.
+# These are imported late, so that a script or a command starts without IPython.
 if TYPE_CHECKING:
     from spine_lab.ui.missions.console import MissionConsole
     from spine_lab.ui.missions.view import MissionView
@@ -74,17 +74,20 @@ class Mission(mission.Mission):
 
     def report(self, path: str | Path) -> Path:
         """Write the mission as one HTML file that opens offline, and return its path."""
+        from spine_lab.ui.missions.still import still_map
+
         if not self.events:
             raise InputError("there is nothing to report; run the mission first")
         timeline = Timeline(self.events, walls_of(self.team))
         state = {"value": {"mission": 0, "first": 0, "rows": timeline.rows}, "increment": {}}
+        still = render_macro("still.mission", still_map(timeline))
         return save_page(
             path,
             "mission.html",
             title="Mission report",
             tables=timeline.latest,
             is_real=self.team.is_real,
-            view=browser.embed("mission.js", state | {"is_in_report": True}),
+            view=browser.embed("mission.js", state | {"is_in_report": True}, still),
             scripts=browser.scripts(),
         )
 

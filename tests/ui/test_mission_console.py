@@ -208,3 +208,25 @@ def test_a_button_of_a_case_that_the_mission_has_closed_redraws_it():
     finish.click()
     case.console.worker.wait()
     assert "Finish" not in case.console.replies.buttons
+
+
+def test_export_sends_each_format_that_the_site_allows(monkeypatch):
+    site = from_json(
+        {
+            "regions": [{"name": "a $ yard", "coords": [0, 0]}],
+            "geographic_origin": {"latitude": 40, "longitude": -75},
+        }
+    )
+    console, files = console_of("", sl.FieldTwin(site, ["spot"])), {}
+    monkeypatch.setattr(
+        console.widget, "send", lambda message, buffers: files.update({message["file"]: buffers[0]})
+    )
+    run(console, "Go home.")
+    for kind in console.widget.controls["formats"]:
+        console.do("export", kind)
+    assert files["mission.mcap"].startswith(b"\x89MCAP")
+    assert b"data:image/png" in files["mission.html"]
+    assert json.loads(files["mission.geojson"])["features"][0]["geometry"]["coordinates"] == [
+        -75,
+        40,
+    ]

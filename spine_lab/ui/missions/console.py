@@ -5,6 +5,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,7 @@ from spine_lab.engine.errors import SpineError
 from spine_lab.team import events
 from spine_lab.team.conversation import OpenQuestion
 from spine_lab.team.mission_loop import STEP_S
+from spine_lab.ui.geojson import to_geojson
 from spine_lab.ui.mcap import export_mcap
 from spine_lab.ui.missions.examples import example_missions
 from spine_lab.ui.missions.site import keep_outs, walls_of
@@ -155,15 +157,19 @@ class MissionConsole:
         areas = self.mission.given_constraints.keep_out[index : index + 1]
         self.mission.lift(Constraints(keep_out=areas))
 
-    def _writers(self) -> dict[str, tuple[str, Callable[[Path], Path]]]:
+    def _writers(self) -> dict[str, tuple[str, Callable[[Path], object]]]:
         """By format, the name of the file and what writes it."""
         mission = self.mission
-        return {
+        writers: dict[str, tuple[str, Callable[[Path], object]]] = {
             "Report": ("mission.html", mission.report),
-            "MCAP": ("mission.mcap", lambda path: export_mcap(mission, path)),
+            "MCAP": ("mission.mcap", partial(export_mcap, mission)),
         }
+        if mission.team.prior.origin:
+            writers["GeoJSON"] = "mission.geojson", partial(to_geojson, mission)
+        return writers
 
     def _export(self, kind: str) -> None:
         name, write = self._writers()[kind]
         with tempfile.TemporaryDirectory() as folder:
-            self.widget.send({"file": name}, [write(Path(folder, name)).read_bytes()])
+            write(path := Path(folder, name))
+            self.widget.send({"file": name}, [path.read_bytes()])
