@@ -1,7 +1,7 @@
 """The mission console with 20 robots on 2,000 nodes, in a real JupyterLab: frames and clicks.
 
-It needs `chromium`, and borrows the browser tests' JupyterLab. Times are on the wall clock, but
-for the processor time of the page's main thread, which other load does not stretch.
+It needs `chromium`, and borrows the browser tests' JupyterLab. Rates and clicks are on the wall
+clock. A frame's cost is processor time, which other load stretches less.
 """
 
 import statistics
@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pytest
 
 NOTEBOOK = """
@@ -18,12 +19,12 @@ import spine_lab as sl
 rng, cells = random.Random(0), [(x, y) for x in range(45) for y in range(40)]
 name = lambda cell: f"plot_{cell[0] * 40 + cell[1]}"
 at = lambda cell, off=0: [15 * cell[0] + off, 15 * cell[1] + off]
-pairs = [((x, y), to) for x, y in cells for to in ((x + 1, y), (x, y + 1)) if to < (45,) and to[1] < 40]
+pairs = [((x, y), (x + 1, y)) for x, y in cells if x < 44]
+pairs += [((x, y), (x, y + 1)) for x, y in cells if y < 39]
+crates = enumerate(rng.sample(cells, 200))
 site = {
     "regions": [{"name": name(cell), "coords": at(cell)} for cell in cells],
-    "objects": [
-        {"name": f"crate_{n}", "coords": at(cell, 4)} for n, cell in enumerate(rng.sample(cells, 200))
-    ],
+    "objects": [{"name": f"crate_{n}", "coords": at(cell, 4)} for n, cell in crates],
     "region_connections": [[name(one), name(other)] for one, other in pairs],
     "current_location": name((22, 20)),
 }
@@ -63,17 +64,24 @@ CLICK = """(button, shown) => new Promise((done, fail) => {
 
 
 def frames(page: Any, what: str) -> None:
-    """Print the rate of frames over four seconds, and what each costs the page's main thread."""
-    session = page.context.new_cdp_session(page)
-    session.send("Performance.enable")
+    """Print the rate of frames over four seconds, and the processor time that each one takes."""
+    tab, browser = (
+        page.context.new_cdp_session(page),
+        page.context.browser.new_browser_cdp_session(),
+    )
+    tab.send("Performance.enable")
 
-    def used_s() -> float:
-        metrics = session.send("Performance.getMetrics")["metrics"]
-        return float(next(metric["value"] for metric in metrics if metric["name"] == "ThreadTime"))
+    def used_s() -> Any:
+        metrics = {m["name"]: m["value"] for m in tab.send("Performance.getMetrics")["metrics"]}
+        processes = browser.send("SystemInfo.getProcessInfo")["processInfo"]
+        return np.array([metrics["ThreadTime"], sum(process["cpuTime"] for process in processes)])
 
     before, gaps = used_s(), page.evaluate(FRAMES, 4)
-    cost_ms = 1000 * (used_s() - before) / len(gaps)
-    print(f"{what}: {1000 / statistics.mean(gaps):.0f} frames a second, {cost_ms:.1f} ms each")
+    main_ms, all_ms = 1000 * (used_s() - before) / len(gaps)
+    print(
+        f"{what}: {1000 / statistics.mean(gaps):.0f} frames a second. Each takes {main_ms:.1f} ms "
+        f"of the main thread, and {all_ms:.0f} ms of the whole browser"
+    )
 
 
 def clicks(button: Any, shown: str, what: str) -> None:
@@ -96,17 +104,15 @@ def test_the_console(jupyter: Any) -> None:
     clicks(console.locator(".mission-bar > button").nth(1), "textContent", "Pause and Continue")
     console.get_by_role("button", name="Interrupt").click()
     console.get_by_text("The user interrupted").first.wait_for()
+    page.locator(".jp-CodeCell .cm-content").last.fill(SIZES)
+    page.keyboard.press("Shift+Enter")
+    print(page.locator(".jp-OutputArea-output", has_text="The median increment").inner_text())
     console.get_by_label("Speed").select_option("5")
     for view in ("2D", "3D"):
         console.get_by_role("button", name=view).click()
         console.get_by_label("Time", exact=True).fill("0")
-        console.get_by_role("button", name="Play").click()
+        console.locator(".play").evaluate("play => play.ariaLabel === 'Play' && play.click()")
         frames(page, f"Replay, in {view}")
-        console.screenshot(path=jupyter.folder / f"{view}.png")
-    console.get_by_role("button", name="2D").click()
-    page.locator(".jp-CodeCell .cm-content").last.fill(SIZES)
-    page.keyboard.press("Shift+Enter")
-    print(page.locator(".jp-OutputArea-output", has_text="The median increment").inner_text())
 
 
 if __name__ == "__main__":

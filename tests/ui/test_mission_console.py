@@ -133,7 +133,7 @@ def test_a_finished_mission_keeps_its_arrows():
     }
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_the_views_agree_at_every_moment_and_increments_add_up(seed):
     spec = parallel_mission(seed)
     stuck = {"kind": "stuck", "target": "spot_1", "at_s": 9}

@@ -71,28 +71,30 @@ export class MapLayers {
 
   /** Mark the nodes in sight, and name as many as there is room for: named places first. */
   drawNames = whenChanged((nodes, { width, height }, tables) => {
-    const rank = ({ isStart, isFound, kind, label = "" }) =>
-      isStart ? 0 : kind === "region" ? (/\d$/.test(label) ? 4 : 1) : isFound ? 2 : 3;
+    const series = Map.groupBy(nodes.values(), ({ label = "" }) => label.replace(/\d+$/, ""));
+    const isOneOfMany = new Set([...series.values()].flatMap((some) => (some.length > 3 ? some.slice(1) : [])));
+    const rank = (node) => (node.isStart ? 0 : node.isFound ? 2 : isOneOfMany.has(node) ? 4 : node.kind === "region" ? 1 : 3);
+    const painted = new Set([...tables.at("area").values()].map((area) => area.name));
     const inSight = [...nodes]
       .map(([name, node]) => ({ name, node, at: this.pixel(node.at), rank: rank(node) }))
       .filter(({ at: [x, y] }) => x > 0 && x < width && y > 0 && y < height)
       .sort((one, other) => one.rank - other.rank);
     const isCrowded = inSight.length > MAX_MARKERS;
-    const underTools = [[0, 0, 176, 34], [width - 36, 0, width, 84], [0, height - 26, 90, height]];
-    const taken = [...underTools, ...(isCrowded ? [] : inSight.map(({ at: [x, y] }) => [x - 2, y - 2, x + 2, y + 2]))];
-    const gap = isCrowded ? 44 : 3;
+    const underTools = [[0, 0, 176, 34], [width - 36, 0, width, 84], [width - 80, height - 24, width, height]];
+    const labels = [];
+    const marks = [...underTools, ...(isCrowded ? [] : inSight.map(({ at: [x, y] }) => [x - 2, y - 2, x + 2, y + 2]))];
     this.site.classList.toggle("crowded", isCrowded);
-    const claim = (box) =>
+    const claim = (box, gap) =>
       box[0] >= 0 && box[1] >= 0 && box[2] <= width && box[3] <= height &&
-      !taken.some(([left, top, right, bottom]) => box[0] < right + gap && left < box[2] + gap && box[1] < bottom + gap && top < box[3] + gap) &&
-      taken.push(box);
+      isClear(box, marks, 3) && isClear(box, labels, gap) && labels.push(box);
     const markers = [];
     for (const { name, node, at } of inSight.slice(0, 4 * MAX_MARKERS)) {
-      const text = node.terrain && node.label ? `${node.label} (${node.terrain})` : (node.label ?? "");
+      const text = node.terrain && node.label && !painted.has(node.terrain) ? `${node.label} (${node.terrain})` : (node.label ?? "");
       const wide = textWidth(text);
       const sides = [[-wide / 2, 8], [-wide / 2, -21], [8, -7], [-wide - 8, -7], [4, 7], [-wide - 4, -20]];
       if (node.kind === "object") sides.unshift(...sides.splice(2, 2));
-      const side = text && sides.find(([x, y]) => claim([at[0] + x, at[1] + y, at[0] + x + wide, at[1] + y + 13]));
+      const gap = isCrowded ? 44 : isOneOfMany.has(node) && !node.isFound ? 24 : 3;
+      const side = text && sides.find(([x, y]) => claim([at[0] + x, at[1] + y, at[0] + x + wide, at[1] + y + 13], gap));
       if (isCrowded && !side && !node.isFound) continue;
       const onclick = () => this.select({ task: [...tables.at("task")].findLast(([, task]) => `${task.at}` === `${node.at}`)?.[0] });
       const style = `translate: ${this.translation(at)}`;
@@ -153,6 +155,10 @@ export class MapLayers {
     for (const { marker, at } of placed) marker.style.transform = `translate(${at[0]}px, ${at[1]}px)`;
   }
 }
+
+/** Return whether a [left, top, right, bottom] is at least some pixels from all the others. */
+const isClear = (box, others, gap) =>
+  others.every(([left, top, right, bottom]) => box[0] >= right + gap || left >= box[2] + gap || box[1] >= bottom + gap || top >= box[3] + gap);
 
 /** Push apart the markers that would hide each other. */
 function spread(points) {

@@ -56,8 +56,8 @@ export class MissionMap {
     if (!this.moment) return;
     const [west, south, east, north] = this.moment.tables.bounds();
     const room = (pixels, metres) => Math.max(pixels - 2 * PADDING, 40) / Math.max(metres, 20);
-    const scale = Math.min(room(this.view.width - 40, east - west), room(this.view.height + 24, north - south));
-    this.move({ x: (west + east) / 2, y: (south + north) / 2 + 4 / scale, scale });
+    const scale = Math.min(room(this.view.width - 40, east - west), room(this.view.height + 14, north - south));
+    this.move({ x: (west + east) / 2, y: (south + north) / 2, scale });
     this.isFitted = true;
   }
 

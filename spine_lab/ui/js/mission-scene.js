@@ -158,7 +158,7 @@ export class MissionScene {
         ];
     const body = new THREE.Group().add(...(isDetailed ? parts() : [new THREE.Mesh(new THREE.BoxGeometry(3, 2, 2), matt(colour))]));
     body.scale.setScalar(this.unit);
-    const tag = h("button.tag", { style: `background: ${colour}`, title: name, onclick: () => this.select({ robot: name }) }, isDetailed ? name : `${robot.number}`);
+    const tag = h("button.tag", { style: `background: ${colour}`, title: name, onclick: () => this.select({ robot: name }) }, `${robot.number}`);
     const trail = new THREE.Mesh(new THREE.BufferGeometry(), flat(colour));
     return { name, body, tag, trail, height: robot.flies ? FLIGHT_M : 0, lift: 0.3 + robot.number / 100 };
   }
