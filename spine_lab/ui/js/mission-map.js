@@ -20,7 +20,7 @@ export class MissionMap {
     this.layers = new MapLayers({ select, onLift });
     this.sketch = svg("polygon", { class: "keep-out" });
     this.ruler = h("span.map-scale");
-    const hint = "Drag a rectangle, or click each corner and then the first again. Esc cancels.";
+    const hint = "Drag a box, or click round a shape. Esc cancels.";
     this.hint = h("span.map-hint", { hidden: "" }, hint);
     const listeners = {
       onpointerdown: (event) => this.press(event),
