@@ -12,12 +12,22 @@ export class Controls {
     };
     this.box = h("textarea", { rows: 1, "aria-label": "Mission", spellcheck: false, onkeydown });
     this.main = h("button.primary", { onclick: () => this.submit() });
-    this.pause = h("button", { onclick: () => send(this.state.phase === "paused" ? "unpause" : "pause") });
+    this.pause = h("button", {
+      onclick: () => send(this.state.phase === "paused" ? "unpause" : "pause"),
+    });
     this.interrupt = h("button.danger", { onclick: () => send("interrupt") }, "Interrupt");
     this.formats = h("div");
     this.exports = h("details.menu", {}, h("summary", {}, "Export"), this.formats);
     this.notes = h("div.mission-notes");
-    const bar = h("div.mission-bar", {}, this.box, this.main, this.pause, this.interrupt, this.exports);
+    const bar = h(
+      "div.mission-bar",
+      {},
+      this.box,
+      this.main,
+      this.pause,
+      this.interrupt,
+      this.exports,
+    );
     this.el = h("div", {}, bar, this.notes);
   }
 
@@ -40,8 +50,13 @@ export class Controls {
     const before = this.state;
     this.state = state;
     if (!isIdle && before?.phase === "idle") this.box.value = "";
-    if (isIdle && (before?.phase !== "idle" || before.text !== state.text)) this.box.value ||= state.text;
-    this.box.placeholder = isIdle ? "What should they do?" : question ? "Your reply" : "Add to the mission";
+    if (isIdle && (before?.phase !== "idle" || before.text !== state.text))
+      this.box.value ||= state.text;
+    this.box.placeholder = isIdle
+      ? "What should they do?"
+      : question
+        ? "Your reply"
+        : "Add to the mission";
     this.main.textContent = isIdle ? "Run" : question ? "Reply" : "Amend";
     this.pause.textContent = phase === "paused" ? "Continue" : "Pause";
     this.pause.hidden = this.interrupt.hidden = isIdle;
@@ -49,11 +64,20 @@ export class Controls {
     const format = (name) => h("button", { onclick: () => this.export(name) }, name);
     this.formats.replaceChildren(...formats.map(format));
     const option = (text) => h("button.chip", { onclick: () => this.send("reply", text) }, text);
-    const example = (text) => h("button.chip", { onclick: () => ((this.box.value = text), this.box.focus()) }, text);
+    const example = (text) =>
+      h("button.chip", { onclick: () => ((this.box.value = text), this.box.focus()) }, text);
     const notes = [
       error && h("div.mission-note.error", { role: "alert" }, error),
-      question && h("div.mission-note.question", { role: "alert" }, h("span", {}, question.text), question.options.map(option)),
-      isIdle && examples.length && h("div.examples", {}, h("span", {}, "Try"), examples.map(example)),
+      question &&
+        h(
+          "div.mission-note.question",
+          { role: "alert" },
+          h("span", {}, question.text),
+          question.options.map(option),
+        ),
+      isIdle &&
+        examples.length &&
+        h("div.examples", {}, h("span", {}, "Try"), examples.map(example)),
     ];
     this.notes.replaceChildren(...notes.filter(Boolean));
   }

@@ -24,14 +24,22 @@ export class MissionMap {
     this.hint = h("span.map-hint", { hidden: "" }, hint);
     const listeners = {
       onpointerdown: (event) => this.press(event),
-      onpointermove: (event) => this.corners?.length && this.outline([...this.corners, this.point(event)]),
+      onpointermove: (event) =>
+        this.corners?.length && this.outline([...this.corners, this.point(event)]),
       onwheel: (event) => this.wheel(event),
       ondblclick: (event) => this.zoom(2, this.point(event)),
       onkeydown: (event) => this.key(event),
     };
     const attributes = { role: "application", "aria-label": "Map", tabindex: 0, ...listeners };
     const sketching = svg("svg", {}, this.sketch);
-    this.el = h("div.mission-map", attributes, this.layers.elements, sketching, this.ruler, this.hint);
+    this.el = h(
+      "div.mission-map",
+      attributes,
+      this.layers.elements,
+      sketching,
+      this.ruler,
+      this.hint,
+    );
     this.resizing = new ResizeObserver(([{ contentRect }]) => {
       if (!contentRect.width) return;
       this.view = { ...this.view, width: contentRect.width, height: contentRect.height };
@@ -56,7 +64,10 @@ export class MissionMap {
     if (!this.moment) return;
     const [west, south, east, north] = this.moment.tables.bounds();
     const room = (pixels, metres) => Math.max(pixels - 2 * PADDING, 40) / Math.max(metres, 20);
-    const scale = Math.min(room(this.view.width - 40, east - west), room(this.view.height + 14, north - south));
+    const scale = Math.min(
+      room(this.view.width - 40, east - west),
+      room(this.view.height + 14, north - south),
+    );
     this.move({ x: (west + east) / 2, y: (south + north) / 2, scale });
     this.isFitted = true;
   }
@@ -94,7 +105,8 @@ export class MissionMap {
 
   key(event) {
     const { x, y, scale } = this.view;
-    const pan = (east, north) => () => this.move({ x: x + (60 * east) / scale, y: y + (60 * north) / scale });
+    const pan = (east, north) => () =>
+      this.move({ x: x + (60 * east) / scale, y: y + (60 * north) / scale });
     const action = {
       ArrowLeft: pan(-1, 0),
       ArrowRight: pan(1, 0),
@@ -121,7 +133,10 @@ export class MissionMap {
 
   outline(corners) {
     const { x, y, scale, width, height } = this.view;
-    const pixels = corners.map(([east, north]) => [width / 2 + (east - x) * scale, height / 2 - (north - y) * scale]);
+    const pixels = corners.map(([east, north]) => [
+      width / 2 + (east - x) * scale,
+      height / 2 - (north - y) * scale,
+    ]);
     this.sketch.setAttribute("points", pixels.join(" "));
   }
 
@@ -149,7 +164,8 @@ export class MissionMap {
 
   addCorner(point) {
     const { corners } = this;
-    const isOn = ([x, y]) => Math.hypot(x - point[0], y - point[1]) * this.view.scale < 2 * CLICK_PX;
+    const isOn = ([x, y]) =>
+      Math.hypot(x - point[0], y - point[1]) * this.view.scale < 2 * CLICK_PX;
     if (corners.length > 2 && (isOn(corners[0]) || isOn(corners.at(-1)))) this.onKeepOut(corners);
     else if (!corners.some(isOn)) corners.push(point);
   }

@@ -1,9 +1,26 @@
 // What the views of a mission share: colours, symbols and words.
 import { h } from "./dom.js";
 
-const ROBOTS = ["#2f7de1", "#e06c00", "#8b5cf6", "#0e9488", "#d6409f", "#8a7a10", "#0891b2", "#b4532a"];
+const ROBOTS = [
+  "#2f7de1",
+  "#e06c00",
+  "#8b5cf6",
+  "#0e9488",
+  "#d6409f",
+  "#8a7a10",
+  "#0891b2",
+  "#b4532a",
+];
 const TERRAINS = ["#b08455", "#7fa650", "#9b7fd1", "#c9a227", "#c46f8c"];
-export const MARKS = { done: "✓", failed: "✗", running: "▶", waiting: "○", "cut short": "■", "not started": "○", "not needed": "–" };
+export const MARKS = {
+  done: "✓",
+  failed: "✗",
+  running: "▶",
+  waiting: "○",
+  "cut short": "■",
+  "not started": "○",
+  "not needed": "–",
+};
 
 export const robotColour = (robot) => ROBOTS[(robot.number - 1) % ROBOTS.length];
 
@@ -14,12 +31,23 @@ export function terrainColour(name) {
 }
 
 export const badge = (robot, attributes = {}) =>
-  h("span.robot-badge", { style: `--own: ${robotColour(robot)}`, ...attributes }, String(robot.number));
+  h(
+    "span.robot-badge",
+    { style: `--own: ${robotColour(robot)}`, ...attributes },
+    String(robot.number),
+  );
 
 export const taskName = (task) => `${task.verb} ${task.place}`;
 
 export const nodeTitle = (name, node) =>
-  [name, node.terrain, node.isStart && "start", node.isCharger && "charger", node.isGone && "not there", node.note]
+  [
+    name,
+    node.terrain,
+    node.isStart && "start",
+    node.isCharger && "charger",
+    node.isGone && "not there",
+    node.note,
+  ]
     .filter(Boolean)
     .join(" · ");
 

@@ -14,7 +14,9 @@ function switcher(names, onPick) {
     for (const button of buttons) button.ariaPressed = button.textContent === picked;
     onPick(picked);
   };
-  const buttons = names.map((name, index) => h("button", { "aria-pressed": !index, onclick: () => pick(name) }, name));
+  const buttons = names.map((name, index) =>
+    h("button", { "aria-pressed": !index, onclick: () => pick(name) }, name),
+  );
   return { el: h("div.switcher", {}, buttons), pick };
 }
 
@@ -24,7 +26,11 @@ export class MapPanel {
       this.setDrawing(false);
       if (corners) send("keep_out", corners);
     };
-    this.active = this.map = new MissionMap({ select, onKeepOut, onLift: (index) => send("lift", index) });
+    this.active = this.map = new MissionMap({
+      select,
+      onKeepOut,
+      onLift: (index) => send("lift", index),
+    });
     this.views = switcher(["2D", "3D"], (name) => {
       const next = name === "2D" ? this.map : (this.scene ??= new MissionScene({ select }));
       if (next !== this.active) this.active.el.replaceWith((this.active = next).el);
@@ -36,8 +42,13 @@ export class MapPanel {
       this.views.pick("2D");
       this.setDrawing(isDrawing);
     };
-    this.keepOut = h("button.keep-out-tool", { title: "Draw a keep-out", onclick: draw }, "Keep-out");
-    const tool = (label, text, onclick) => h("button", { "aria-label": label, title: label, onclick }, text);
+    this.keepOut = h(
+      "button.keep-out-tool",
+      { title: "Draw a keep-out", onclick: draw },
+      "Keep-out",
+    );
+    const tool = (label, text, onclick) =>
+      h("button", { "aria-label": label, title: label, onclick }, text);
     const zooms = [
       tool("Zoom in", "+", () => this.active.zoom(1.6)),
       tool("Zoom out", "−", () => this.active.zoom(1 / 1.6)),
@@ -66,7 +77,8 @@ export class SidePanel {
   constructor({ select, seek, reveal }) {
     Object.assign(this, { seek, reveal, graph: new TaskGraph({ select }) });
     this.pages = { Tasks: this.graph.el, Seen: h("div.side-list"), Log: h("div.side-list") };
-    const open = (picked) => Object.entries(this.pages).forEach(([name, el]) => (el.hidden = name !== picked));
+    const open = (picked) =>
+      Object.entries(this.pages).forEach(([name, el]) => (el.hidden = name !== picked));
     open("Tasks");
     [this.tally, this.detail] = [h("span.tally"), h("p.side-detail")];
     const top = h("div.side-top", {}, switcher(Object.keys(this.pages), open).el, this.tally);
@@ -82,24 +94,48 @@ export class SidePanel {
   }
 
   describe = whenChanged((tasks, selection, tables) => {
-    const groups = [...Map.groupBy(tasks.values(), (task) => task.status)].sort(([one], [other]) => one.localeCompare(other));
+    const groups = [...Map.groupBy(tasks.values(), (task) => task.status)].sort(([one], [other]) =>
+      one.localeCompare(other),
+    );
     this.tally.textContent = groups.map(([status, some]) => `${some.length} ${status}`).join(" · ");
     const task = tasks.get(selection.task) ?? tables.at("task").get(selection.task);
-    const status = tasks.has(selection.task) ? [task.status, task.robot, task.text] : ["not yet planned"];
+    const status = tasks.has(selection.task)
+      ? [task.status, task.robot, task.text]
+      : ["not yet planned"];
     this.detail.hidden = !task;
-    if (task) this.detail.replaceChildren(h("b", {}, taskName(task)), ["", ...status.filter(Boolean)].join(" · "));
+    if (task)
+      this.detail.replaceChildren(
+        h("b", {}, taskName(task)),
+        ["", ...status.filter(Boolean)].join(" · "),
+      );
   });
 
   listObjects = whenChanged((nodes) => {
-    const seen = [...nodes.values()].filter((node) => node.kind === "object" && (node.isFound || node.note || node.isGone));
+    const seen = [...nodes.values()].filter(
+      (node) => node.kind === "object" && (node.isFound || node.note || node.isGone),
+    );
     const line = ({ label, at, note, isGone, isFound }) =>
-      h("button", { onclick: () => this.reveal(at) }, h("b", {}, label), h("span", {}, isGone ? "not there" : note || (isFound && "found")), h("small", {}, `(${at.map(Math.round).join(", ")})`));
+      h(
+        "button",
+        { onclick: () => this.reveal(at) },
+        h("b", {}, label),
+        h("span", {}, isGone ? "not there" : note || (isFound && "found")),
+        h("small", {}, `(${at.map(Math.round).join(", ")})`),
+      );
     this.pages.Seen.replaceChildren(...seen.slice(-MAX_LISTED).map(line));
   });
 
   listMessages = whenChanged((messages) => {
     const line = ({ time, kind, text }) =>
-      h("button", { onclick: () => this.seek(time) }, h("b", {}, kind), h("span", {}, text), h("small", {}, `${Math.round(time)} s`));
-    this.pages.Log.replaceChildren(...[...messages.values()].slice(-MAX_LISTED).reverse().map(line));
+      h(
+        "button",
+        { onclick: () => this.seek(time) },
+        h("b", {}, kind),
+        h("span", {}, text),
+        h("small", {}, `${Math.round(time)} s`),
+      );
+    this.pages.Log.replaceChildren(
+      ...[...messages.values()].slice(-MAX_LISTED).reverse().map(line),
+    );
   });
 }

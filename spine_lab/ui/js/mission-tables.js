@@ -58,7 +58,8 @@ export class Tables {
     const count = Math.max(1, countUntil(fixes, time));
     const [since, x, y, battery] = fixes[count - 1];
     const [until, toX, toY] = fixes[count] ?? [Infinity, x, y];
-    const share = until - since > MAX_FIX_GAP_S ? 0 : Math.max(0, time - since) / (until - since || 1);
+    const share =
+      until - since > MAX_FIX_GAP_S ? 0 : Math.max(0, time - since) / (until - since || 1);
     const heading = Math.hypot(toX - x, toY - y) > 0.3 ? Math.atan2(toY - y, toX - x) : null;
     return { at: [x + share * (toX - x), y + share * (toY - y)], heading, battery, count };
   }
@@ -67,8 +68,18 @@ export class Tables {
   bounds() {
     const box = [Infinity, Infinity, -Infinity, -Infinity];
     const nodes = [...this.at("node").values()].map((node) => node.at);
-    for (const [x, y] of [...nodes, ...[...this.fixes.values()].flat().map((fix) => fix.slice(1))]) {
-      box.splice(0, 4, Math.min(box[0], x), Math.min(box[1], y), Math.max(box[2], x), Math.max(box[3], y));
+    for (const [x, y] of [
+      ...nodes,
+      ...[...this.fixes.values()].flat().map((fix) => fix.slice(1)),
+    ]) {
+      box.splice(
+        0,
+        4,
+        Math.min(box[0], x),
+        Math.min(box[1], y),
+        Math.max(box[2], x),
+        Math.max(box[3], y),
+      );
     }
     return nodes.length ? box : [0, 0, 0, 0];
   }

@@ -23,19 +23,45 @@ class MissionView {
     const send = (command, value) => model.send({ command, value });
     const seek = (time) => this.timeline.seek(time);
     const reveal = (at) => this.map.map.move({ x: at[0], y: at[1] });
-    const links = { select: (selection) => this.select(selection), redraw: this.redraw, send, seek, reveal };
-    this.timeline = new Timeline({ onChange: () => this.isDrawing || this.redraw(), speeds: SPEEDS, speed: model.get("controls")?.speed ?? 20 });
-    this.timeline.speed.addEventListener("change", ({ target }) => send("speed", Number(target.value)));
-    this.live = h("button.go-live", { onclick: () => (this.timeline.pause(), seek(Infinity)) }, "Live");
+    const links = {
+      select: (selection) => this.select(selection),
+      redraw: this.redraw,
+      send,
+      seek,
+      reveal,
+    };
+    this.timeline = new Timeline({
+      onChange: () => this.isDrawing || this.redraw(),
+      speeds: SPEEDS,
+      speed: model.get("controls")?.speed ?? 20,
+    });
+    this.timeline.speed.addEventListener("change", ({ target }) =>
+      send("speed", Number(target.value)),
+    );
+    this.live = h(
+      "button.go-live",
+      { onclick: () => (this.timeline.pause(), seek(Infinity)) },
+      "Live",
+    );
     this.timeline.el.append(this.live);
     this.map = new MapPanel(links);
     this.controls = model.get("controls") && new Controls(send);
     this.map.keepOut.hidden = !this.controls;
-    [this.summary, this.banner] = [h("div.mission-summary", { role: "status" }), h("div.mission-banner", { role: "alert" })];
+    [this.summary, this.banner] = [
+      h("div.mission-summary", { role: "status" }),
+      h("div.mission-banner", { role: "alert" }),
+    ];
     this.summary.hidden = Boolean(model.get("is_in_report"));
     this.parts = model.get("is_map_only") ? [] : [new SidePanel(links), new Gantt(links)];
     const [side, gantt] = this.parts.map((part) => part.el);
-    const all = [this.controls?.el, this.summary, this.banner, h("div.mission-main", {}, this.map.el, side), this.timeline.el, gantt];
+    const all = [
+      this.controls?.el,
+      this.summary,
+      this.banner,
+      h("div.mission-main", {}, this.map.el, side),
+      this.timeline.el,
+      gantt,
+    ];
     this.el = side ? h("div.mission", {}, all) : h("div.mission.map-only", {}, this.map.el);
   }
 
@@ -52,7 +78,11 @@ class MissionView {
     this.tables.extend(rows.slice(this.tables.count - first));
     const now = performance.now();
     const isLive = !isNew && !this.tables.at("mission").has("answer");
-    this.glide = { from: this.timeline.duration, since: now, ms: isLive ? Math.min(now - this.glide.since, 1000) : 0 };
+    this.glide = {
+      from: this.timeline.duration,
+      since: now,
+      ms: isLive ? Math.min(now - this.glide.since, 1000) : 0,
+    };
     this.redraw();
   }
 
@@ -80,7 +110,14 @@ class MissionView {
     const time = isAtEnd ? end : timeline.time;
     const isIdle = state?.phase === "idle";
     const keepOuts = tables.at("mission", time).get("keepOuts") ?? NONE;
-    const moment = { tables, time, end, selection, keepOuts, liftable: (isAtEnd && state?.keep_outs) || NONE };
+    const moment = {
+      tables,
+      time,
+      end,
+      selection,
+      keepOuts,
+      liftable: (isAtEnd && state?.keep_outs) || NONE,
+    };
     for (const part of [this.map, ...this.parts]) part.show(moment);
     this.live.toggleAttribute("hidden", !state || isIdle || isAtEnd);
     this.summarise(tables.at("mission"), tables.at("message"), state);
@@ -89,20 +126,33 @@ class MissionView {
 
   summarise = whenChanged((mission, messages, state) => {
     const answer = mission.get("answer");
-    const note = (kind, title, text) => h("div.mission-note", { "data-kind": kind }, h("b", {}, title), h("span", {}, text));
+    const note = (kind, title, text) =>
+      h("div.mission-note", { "data-kind": kind }, h("b", {}, title), h("span", {}, text));
     const warning = [...messages.values()].findLast((message) => message.kind === "warning");
-    const title = state?.phase === "paused" ? "Paused" : mission.has("understood") ? "Understood" : "Mission";
+    const title =
+      state?.phase === "paused" ? "Paused" : mission.has("understood") ? "Understood" : "Mission";
     const text = mission.get("understood") ?? mission.get("text");
     const notes = answer
       ? [note(answer.outcome, `${answer.outcome} after ${Math.round(answer.time)} s`, answer.text)]
-      : [text && note(title.toLowerCase(), title, text), warning && note("warning", "Warning", warning.text)];
+      : [
+          text && note(title.toLowerCase(), title, text),
+          warning && note("warning", "Warning", warning.text),
+        ];
     this.summary.replaceChildren(...notes.filter(Boolean));
   });
 
   callForHands = whenChanged((robots) => {
-    const stricken = [...robots].filter(([, { state }]) => ["needs hands", "out of action", "lost"].includes(state));
+    const stricken = [...robots].filter(([, { state }]) =>
+      ["needs hands", "out of action", "lost"].includes(state),
+    );
     const line = ([name, robot]) =>
-      h("button", { onclick: () => this.select({ robot: name }) }, badge(robot), h("b", {}, `${name} ${robot.state === "needs hands" ? "" : "is "}${robot.state}`), h("span", {}, robot.text));
+      h(
+        "button",
+        { onclick: () => this.select({ robot: name }) },
+        badge(robot),
+        h("b", {}, `${name} ${robot.state === "needs hands" ? "" : "is "}${robot.state}`),
+        h("span", {}, robot.text),
+      );
     const shape = JSON.stringify(stricken);
     if (shape !== this.stricken) this.banner.replaceChildren(...stricken.map(line));
     this.stricken = shape;
