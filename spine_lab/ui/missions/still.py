@@ -37,7 +37,7 @@ def still_map(tables: Tables) -> str:
             text.set_parse_math(False)
     regions = [node for node in latest["node"].values() if node["kind"] == "region"]
     for node in regions if len(regions) <= MAX_NAMES else ():
-        axes.text(*node["at"], node.get("label", ""), size=8, ha="center", parse_math=False)
+        axes.annotate(node.get("label", ""), node["at"], size=8, ha="center", parse_math=False)
     axes.autoscale()
     with (
         io.BytesIO() as file,
