@@ -2,8 +2,9 @@
 
     python benchmarks/consoles.py [--model URDF]
 
-Reports are opened in Chromium with the network off. A click there is timed until its scripts have
-run, which includes handing the 3D view to WebGL. The console's clicks are timed in the kernel.
+Reports are opened in Chromium with the network off. With no graphics card, most of a click's
+time there goes on software WebGL, so the page's own CPU time is given too. The console's clicks are
+timed in the kernel.
 """
 
 import argparse
@@ -64,14 +65,23 @@ def measure_report(name: str, case: sl.Case, browser: Browser) -> None:
     cpu = time.process_time() - began
     with browser.new_context(offline=True, viewport={"width": 1366, "height": 768}) as context:
         (page := context.new_page()).goto(path.as_uri())
-        clicks = [
-            page.get_by_role("button", name=f"Cycle {number + 1}", exact=True).evaluate(
-                TIME_A_CLICK
-            )
-            for number in range(REPEATS)
-        ]
-    size, click = path.stat().st_size / 1e6, statistics.median(clicks)
-    print(f"{name:28}{size:5.1f} MB, written in {cpu:.2f} s of CPU; a cycle shows in {click:.2f} s")
+        tools = context.new_cdp_session(page)
+        tools.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+        def page_cpu() -> float:
+            metrics = tools.send("Performance.getMetrics")["metrics"]
+            return next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration")
+
+        clicks = []
+        for number in range(1, REPEATS + 1):
+            button = page.get_by_role("button", name=f"Cycle {number}", exact=True).element_handle()
+            before = page_cpu()
+            clicks.append((button.evaluate(TIME_A_CLICK), page_cpu() - before))
+    wall, in_page = map(statistics.median, zip(*clicks, strict=True))
+    print(
+        f"{name:26}{path.stat().st_size / 1e6:4.1f} MB, written in {cpu:.2f} s of CPU. "
+        f"A cycle shows in {wall:.2f} s, with {in_page:.2f} s of the page's CPU."
+    )
 
 
 if __name__ == "__main__":
