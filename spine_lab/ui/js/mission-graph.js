@@ -72,7 +72,7 @@ export class TaskGraph {
           { style, onclick },
           h("i"),
           h("span", {}, taskName(task)),
-          h("small", {}, `${task.number}`),
+          h("small", {}, `#${task.number}`),
         ),
       ];
     };

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from spine_lab.adapters.robot import Assignment, Result, Subtask
 from spine_lab.team import events
 from spine_lab.team.generation.wording import one, verb
+from spine_lab.team.mission_loop import STEP_S
 from spine_lab.ui.missions.site import SiteTables
 from spine_lab.ui.missions.tables import Tables
 
@@ -126,7 +127,7 @@ class TaskTables:
     def _cut_short(self, robot: str) -> None:
         assignment, now = self._running.pop(robot), self._tables.time
         key, name = self._key(assignment.number), assignment.subtask.id
-        if self._tables.latest["attempt"][key]["start"] >= round(now, 1):
+        if now - self._tables.latest["attempt"][key]["start"] < STEP_S:  # It never got going.
             self._tables.put("attempt", key, None)
         else:
             self._tables.update("attempt", key, status="cut short", end=round(now, 1))
