@@ -19,6 +19,11 @@ def test_the_examples_run_and_the_links_lead_somewhere(page, tmp_path, monkeypat
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 
+def test_the_api_reference_lists_each_public_name_once():
+    page = (ROOT / "docs/api.md").read_text(encoding="utf-8")
+    assert sorted(re.findall(r"\.\. auto\w+:: spine_lab\.(\w+)", page)) == sorted(sl.__all__)
+
+
 def test_each_example_of_the_language_is_understood_and_done():
     page = (ROOT / "docs/mission-language.md").read_text(encoding="utf-8")
     table = page.partition("| To | Examples |")[2].partition("\n\n")[0]

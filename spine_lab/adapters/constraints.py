@@ -31,13 +31,16 @@ def position_of(place: Place, graph: SemanticGraph) -> Point:
 
 
 class KeepOut(Schema):
-    """Ground that robots must not enter or fly over: round a node or a point, or in a polygon."""
+    """An area that robots must not enter or fly over.
+
+    It is a circle of `radius` metres `around` a node or a point, or else a `polygon`.
+    """
 
     around: Place | None = None
     radius: float = Field(default=8.0, gt=0, le=MAX_RADIUS)
     polygon: tuple[Place, ...] = Field(default=(), max_length=MAX_CORNERS)
     robots: Names = ()
-    """The robots or platforms that it binds. Empty means all."""
+    """The robots or platforms that it applies to. Empty means all."""
 
     @model_validator(mode="before")
     @classmethod
@@ -66,18 +69,18 @@ class KeepOut(Schema):
 
     @property
     def corners(self) -> list[Point]:
-        """Its polygon, once it is `located`."""
+        """The polygon's corners in metres. Call `located` first if any is a node's name."""
         return [corner for corner in self.polygon if not isinstance(corner, str)]
 
     def located(self, graph: SemanticGraph) -> Self:
-        """Return it with points in place of nodes' names, and of latitudes and longitudes."""
+        """Return a copy with node names, latitudes and longitudes converted to metres."""
         around = self.around and position_of(self.around, graph)
         polygon = tuple(position_of(corner, graph) for corner in self.polygon)
         return self.model_copy(update={"around": around, "polygon": polygon})
 
 
 class Constraints(Schema):
-    """The engine keeps these in allocation, in routing and on board."""
+    """Keep-outs, idle robots and a deadline, which are enforced for a whole mission."""
 
     keep_out: Annotated[tuple[KeepOut, ...], BeforeValidator(as_places)] = Field(
         default=(), max_length=MAX_KEEP_OUTS
@@ -85,7 +88,7 @@ class Constraints(Schema):
     idle_robots: Names = ()
     """Robots or platforms that must not move."""
     deadline_s: Seconds | None = Field(default=None, gt=0)
-    """From the start of the mission to the end of its last subtask."""
+    """When the last subtask must end, in seconds from the start of the mission."""
 
     @model_validator(mode="before")
     @classmethod
@@ -120,7 +123,7 @@ class Constraints(Schema):
         return bool(self.keep_out or self.idle_robots or self.deadline_s)
 
     def keep_outs_for(self, name: str, platform: str) -> tuple[KeepOut, ...]:
-        """Return the keep-outs that bind a robot."""
+        """Return the keep-outs that apply to a robot."""
         return tuple(
             area
             for area in self.keep_out
@@ -128,11 +131,11 @@ class Constraints(Schema):
         )
 
     def located(self, graph: SemanticGraph) -> Self:
-        """Return them with points in place of nodes, which a robot's own graph may lack."""
+        """Return a copy with nodes converted to points, since a robot's map may lack a node."""
         return self.model_copy(update={"keep_out": tuple(k.located(graph) for k in self.keep_out)})
 
     def errors(self, graph: SemanticGraph, robots: Collection[str]) -> Iterator[str]:
-        """Yield a message for each name that is no node, or none of the robots and platforms."""
+        """Yield an error message for each unknown node, robot or platform."""
         for area in self.keep_out:
             for place in (area.around, *area.polygon):
                 if isinstance(place, str) and place not in graph and not read_degrees(place):

@@ -76,17 +76,17 @@ class FieldTwin:
         Args:
             world: A shipped world's name, `random`, a world file, a graph, or a site's file.
             robots: Platforms, such as `spot`, or the path of a SPINE-HT team file.
-            faults: Each with a `kind` and a `target`.
+            faults: Faults to inject, each a mapping with a `kind` and a `target`.
             physics: `mujoco` or `pybullet`.
-            seed: Of the sensors' noise, and of a random world.
-            radio_range: In metres, in place of the world's own.
-            prior: The map that the team starts with, in place of the world's own.
+            seed: Seeds the sensor noise, and a random world.
+            radio_range: Overrides the world's radio range, in metres.
+            prior: Overrides the map that the team starts with.
             refine_with: A model that chooses the robots' behaviours. By default none does.
             repair: Whether the debugger opens a case on a ground robot that fails.
             crew: Whether a simulated crew does the steps of such a case. If not, you do.
             folder: Where each robot's rig folder goes. By default they are thrown away.
-            skills: Your own, beside the built-in ones.
-            platforms: Your own entries, or their file, if no team file gives them.
+            skills: Your own Skills, in addition to the built-in ones.
+            platforms: Your own kinds of robot, as a mapping or a file, if no team file has them.
         """
         if isinstance(world, dict):
             world = from_json(world)
@@ -156,7 +156,7 @@ class FieldTwin:
         return self._on_board[choose(robot, self._on_board, "ground robot")].rig
 
     def now(self) -> float:
-        """Return the twin's time."""
+        """Return the simulated time, in seconds."""
         return self.field.now
 
     def wait(self, seconds: float) -> None:

@@ -43,7 +43,10 @@ class Price(files.Schema):
 
 
 class Agent(files.Schema):
-    """One arm of a study. docs/studies.md describes each field."""
+    """One condition in a study: who diagnoses or plans, and with what information.
+
+    Only `name` is required. docs/studies.md describes each field.
+    """
 
     name: str
     model: Any = None

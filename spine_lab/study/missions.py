@@ -85,7 +85,7 @@ def mission_names() -> list[str]:
 
 
 def load_mission(source: str | Path, skills: Iterable[Skill] = ()) -> MissionFile:
-    """Read a mission, given its id or the path of a file. A world file is found from there."""
+    """Read a mission, given its id or the path of a file. Its world's path is relative to it."""
     content = files.load(path := named_or_file(source, "missions", "mission"), MissionFile)
     if Path(content.world).suffix:
         content = content.model_copy(update={"world": str(path.parent / content.world)})
@@ -106,7 +106,7 @@ def mission_trial(
     skills: Iterable[Skill] = (),
     **options: Any,
 ) -> MissionTrial:
-    """Run a mission on a new twin, and judge it. `options` are those of Mission."""
+    """Run a mission file on a new twin, and apply its checks. `options` are passed to Mission."""
     skills = tuple(skills)
     content = source if isinstance(source, MissionFile) else load_mission(source, skills)
     twin = content.twin(physics, seed, repair=repair, skills=skills)

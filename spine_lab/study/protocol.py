@@ -47,7 +47,11 @@ class _Sheet(files.Stored):
 
 
 class Protocol:
-    """The run sheet in a study's folder, which only the administrator may see."""
+    """A user study on a real rig, in which people repair faults that an administrator implants.
+
+    Create its run sheet with `draw`. Then call `start`, `stop` and `score` for each run. Only the
+    administrator should see the sheet.
+    """
 
     def __init__(self, folder: str | Path) -> None:
         """Open a sheet that `draw` has made."""
@@ -71,9 +75,9 @@ class Protocol:
             folder: A study's folder, which may hold trials on twins too.
             scenarios: Ids, files or Scenarios. The name of a rig stands for its published ones.
             operators: A code for each person.
-            arms: What the people work with, such as the debugger, or nothing.
-            trials: Of each scenario in each arm.
-            seed: Of the order. By default it cannot be guessed.
+            arms: The study's conditions, such as with the debugger and without it.
+            trials: The number of runs of each scenario in each condition.
+            seed: Seeds the order. By default the order is unpredictable.
         """
         people, rng = list(dict.fromkeys(operators)), random.Random(seed)
         slots = [(arm, repeat) for arm in dict.fromkeys(arms) for repeat in range(trials)]
@@ -99,7 +103,7 @@ class Protocol:
 
     @property
     def runs(self) -> list[Run]:
-        """The sheet's lines, in order."""
+        """The runs on the sheet, in order."""
         return self._sheet.runs
 
     def __repr__(self) -> str:

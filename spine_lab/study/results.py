@@ -45,7 +45,7 @@ class Results:
 
     @cached_property
     def trials(self) -> pd.DataFrame:
-        """The labels, scores and versions of each trial of the study as it was last run."""
+        """A DataFrame of each trial's labels, scores and versions, as the study last ran."""
         if not self._rows:
             raise InputError(
                 f"{self.folder}: the study has changed, and no trial has ended since; "
@@ -55,7 +55,7 @@ class Results:
 
     @cached_property
     def outdated(self) -> pd.DataFrame:
-        """The same of the scored trials that no longer match the study. No table counts them."""
+        """A DataFrame of the scored trials whose inputs have changed. No table counts them."""
         current = set(map(id, self._rows))
         rows = [e for e in self._events if isinstance(e, Row) and id(e) not in current]
         return pd.DataFrame([_record(row) for row in rows if row.status == "scored"])
@@ -134,7 +134,7 @@ class Results:
 
 
 def published() -> pd.DataFrame:
-    """Return SPINE's own results, on real rigs and with people. A twin's times do not compare."""
+    """Return SPINE's published results on real rigs. Do not compare their times with a twin's."""
     return pd.read_csv(shipped("datasets", "published.csv"), comment="#", index_col="scenario")
 
 

@@ -41,7 +41,7 @@ class Study:
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
-        """Read a study file. The files that it names are found from there."""
+        """Read a study file. Paths in it are relative to the file."""
         study = cls.__new__(cls)
         study.design = files.load(path := Path(path), Design)
         study._base_folder = path.parent.absolute()
@@ -64,7 +64,7 @@ class Study:
 
     @property
     def estimate_usd(self) -> float:
-        """Roughly what its models will cost."""
+        """A rough estimate of what the study's models will cost, in dollars."""
         return sum(job.agent.price.of(spending.TYPICAL) for job in self.jobs if job.agent.price)
 
     def run(

@@ -11,7 +11,7 @@ from spine_lab.debug import Case
 
 
 def compare_hosts(scenario: str | Path | Scenario, seed: int = 0) -> pd.DataFrame:
-    """Run one cycle on TwinHost and one on LinuxHost, and set each check's results side by side."""
+    """Test a scenario on an in-process twin and a served one, and tabulate each check's results."""
     with tempfile.TemporaryDirectory(prefix="spine-lab-") as scratch:
         one, other = (Twin(scenario=scenario, seed=seed, folder=Path(scratch, n)) for n in "ab")
         found = {"TwinHost": Case(one).start().findings}

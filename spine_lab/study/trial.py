@@ -70,13 +70,13 @@ def trial(
     Args:
         scenario: An id, a file or a Scenario.
         physics: `mujoco` or `pybullet`.
-        seed: Of the twin, and of the operator's mistakes.
+        seed: Seeds the twin, and the simulated operator's mistakes.
         folder: Where to keep the twin. By default it is thrown away.
-        model: Who proposes, in place of the agent's own model.
-        budget: What the model may use.
+        model: A language model that proposes repairs. It overrides the agent's model.
+        budget: Limits on the model's use.
         agent: A baseline, an ablation or your own diagnoser.
         errs: The share of steps that the operator gets wrong.
-        costs: Of the modelled time.
+        costs: The seconds that each action adds to the modelled time, and the time limit.
         hint: Whether a model is shown the built-in diagnoser's answer, which it could just copy.
     """
     scenario = scenario if isinstance(scenario, Scenario) else load_scenario(scenario)

@@ -28,7 +28,7 @@ _GOAL_ALIASES |= {"object": "objects", "except": "except_for", "from": "source",
 
 
 class Objects(Schema):
-    """A class of objects, such as every red car at the depot but car_2."""
+    """Selects objects by label, quality and place, such as all red cars at the depot."""
 
     label: str
     qualities: Names = ()
@@ -81,21 +81,21 @@ class Goal(Schema):
     at: Places = ()
     objects: Objects | None = None
     except_for: Names = ()
-    """The regions that mapping everywhere leaves out."""
+    """Regions to skip when `map` has no place."""
     question: str = ""
-    """For the camera, in words."""
+    """A question for the inspection to answer, in words."""
     quality: str = ""
     """Such as `open`. With it, the answer starts with yes or no."""
     yes_or_no: bool = False
     """For `find`: whether the answer starts by saying if there is any."""
     robots: Names = ()
-    """The robots or platforms that may do it, inspections and all. Empty means any."""
+    """The robots or platforms that can be used, including for inspections. Empty means any."""
     not_robots: Names = ()
     who: Literal["any", "each", "nearest", "farthest"] = "any"
     """Which of those robots does it."""
     not_before_s: Seconds = Field(default=0, ge=0)
     by_s: Seconds | None = Field(default=None, gt=0)
-    """Its time window, from the start of the mission."""
+    """The deadline, in seconds from the start of the mission."""
     priority: int = 0
     """A robot does a higher one first."""
     seconds: Seconds = Field(default=0, ge=0)
@@ -117,7 +117,7 @@ class Goal(Schema):
 
 
 class InOrder(Schema):
-    """Steps of which each starts once the one before has ended."""
+    """Steps that run in sequence: each starts when the previous one ends."""
 
     in_order: "Steps"
 
@@ -129,7 +129,10 @@ class AtOnce(Schema):
 
 
 class If(Schema):
-    """Does `test`, and then one branch. It holds if it finds an object, its quality or a block."""
+    """Runs the goal `test`, and then `then` if it was true, or else `otherwise`.
+
+    The test is true if it finds an object, the goal's `quality`, or a blocked road.
+    """
 
     test: Goal
     then: "Steps" = ()
@@ -167,7 +170,7 @@ Steps = Annotated[tuple[Annotated[Step, BeforeValidator(_step)], ...], BeforeVal
 
 
 class Goals(Schema):
-    """A whole mission. Its `goals` may run at the same time."""
+    """A mission as data: its `goals`, which can run at the same time, and its `constraints`."""
 
     goals: Steps = ()
     constraints: Constraints = Constraints()

@@ -58,21 +58,21 @@ class Mission(MissionLoop):
         """Prepare a mission.
 
         Args:
-            text: What to do: words, or Goals, or the mapping or list that they are made from.
-            team: Who does it.
-            model: Who plans, such as `claude`. By default the built-in planner does.
-            constraints: Keep-outs, idle robots and a deadline, which hold whoever plans.
-            planner: Your own, in place of either.
+            text: The mission, in words, as Goals, or as a mapping or list of goals.
+            team: A FieldTwin or a RosTeam.
+            model: A language model to plan with, such as `claude`. By default none is used.
+            constraints: Keep-outs, idle robots and a deadline, enforced with any planner.
+            planner: Your own planning function, instead of the model or the built-in planner.
             allocation: `makespan`, or a baseline: `rounds`, `rounds_by_distance`, or `model`;
                 or your own function from a Problem to a Schedule.
-            validate: Whether a model's bad plan goes back to it before anything moves.
+            validate: Whether a model's invalid plan is sent back for correction.
             feedback: Whether results lead to new subtasks. Without it, only the first plan runs.
             reallocate: Whether others take over the subtasks of a robot that has failed.
-            ask: Gets the user's reply to a question. With none, the question ends the mission.
-                For a real team, the first is whether to go ahead with the plan.
+            ask: Returns the user's reply to a question. Without it, a question ends the mission.
+                A real team first asks whether to go ahead with the plan.
             tell: Shows the user what was understood, each warning, and each robot's notice.
-            limit_s: When to give up, on the team's clock.
-            budget: What the model may use.
+            limit_s: When to give up, in seconds on the team's clock.
+            budget: Limits on the model's use.
             journal: A new file to write the events to.
         """
         method = allocation if callable(allocation) else choose(allocation, METHODS, "allocation")
@@ -151,7 +151,7 @@ class Mission(MissionLoop):
     def start_or_resume(
         cls, text: Given, team: Team, journal: Path | None, **settings: Any
     ) -> Self:
-        """Prepare a mission or, if its journal exists, resume it. Refuse another's journal."""
+        """Prepare a mission or, if its journal exists, resume it. The journal must match."""
         if not (journal and journal.exists()):
             return cls(text, team, journal=journal, **settings)
         new = cls(text, team, **settings)
@@ -187,18 +187,18 @@ class Mission(MissionLoop):
 
     @property
     def constraints(self) -> Constraints:
-        """All that are in force: the user's, and the planner's."""
+        """All the constraints in force, from the user and from the planner."""
         return self._situation.constraints
 
     @property
     def given_constraints(self) -> Constraints:
-        """Those from `constraints=` and `constrain`, which `lift` can take away."""
+        """The constraints from `constraints=` and `constrain`, which `lift` can remove."""
         given: Constraints = self._settings["constraints"]
         return given
 
     @property
     def is_paused(self) -> bool:
-        """Whether `pause` holds."""
+        """Whether the mission is paused."""
         return self._wants_pause and not self.answer
 
     @property
@@ -231,17 +231,17 @@ class Mission(MissionLoop):
         self._has_input.set()
 
     def amend(self, text: str) -> None:
-        """Add to what is to be done."""
+        """Add to the mission while it runs. Text that says `instead` replaces the mission."""
         if self.answer:
             raise InputError("the mission has ended; start another with the same team")
         self._receive(validate_text(text))
 
     def constrain(self, constraints: GivenConstraints) -> None:
-        """Add constraints. They hold from the next step on, and in the missions of `again`."""
+        """Add constraints. They apply from the next step, and to missions made by `again`."""
         self._give(self.given_constraints | read_request("", constraints, self.team).constraints)
 
     def lift(self, constraints: GivenConstraints) -> None:
-        """Take away some of the `given_constraints`. What they made fail is not tried again."""
+        """Remove some `given_constraints`. Subtasks that failed because of them are not retried."""
         self._give(self.given_constraints - read_request("", constraints, self.team).constraints)
 
     def merge(self, graph: SemanticGraph, origin: Point = (0, 0), turn: float = 0.0) -> None:

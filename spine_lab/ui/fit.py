@@ -59,12 +59,15 @@ class Fit(fitting.Fit):
 def fit(
     trace: Trace, physics: str | Sequence[str] = "mujoco", rig: str | Path | None = None
 ) -> Fit:
-    """Find each joint's servo from two thirds of a recording, and score it on the last third.
+    """Fit a twin's servos to two thirds of a recording, and score them on the last third.
 
     Args:
         trace: From `load_trace` or `record_trace`.
         physics: The engines on which to score the result.
-        rig: A shipped rig's name or a rig's folder, where the recording does not name its robot.
+        rig: A shipped rig's name or a rig's folder, if the recording does not name its robot.
+
+    Returns:
+        A Fit. Print it or call `plot()` to see the errors, and call `apply(twin)` to use it.
     """
     found = fitting.fit(trace, physics, rig)
     return Fit(trace, found.rig, found.engines, found.arms)

@@ -37,7 +37,10 @@ class Verdicts(list[Verdict]):
 
 
 class Lab:
-    """One of the labs. In a class, its cases come from the seed in student.json."""
+    """The exercises of one lab notebook, by its number.
+
+    In a class, each student's test cases are generated from the seed in student.json.
+    """
 
     def __init__(self, number: int) -> None:
         if number not in LABS:
@@ -52,12 +55,12 @@ class Lab:
         return f"<Lab {self.number}, with the exercises: {', '.join(self._exercises)}>"
 
     def check(self, name: str, answer: Any) -> Verdicts:
-        """Judge the answer to one exercise."""
+        """Test the answer to one exercise, and return feedback."""
         exercise = self._exercises[choose(name, self._exercises, "exercise")]
         return Verdicts([] if os.environ.get(GRADING) else [exercise.mark(answer, self.seed)])
 
     def check_all(self, answers: Mapping[str, Any]) -> Verdicts:
-        """Judge every exercise, given the notebook's `globals()`."""
+        """Test the answers to every exercise, given the notebook's `globals()`."""
         return Verdicts(v for name in self._exercises for v in self.check(name, answers.get(name)))
 
     def hint(self, name: str) -> None:
@@ -77,5 +80,5 @@ class Lab:
         return PacketView(bus, self.seed, decode)
 
     def mystery(self, number: int) -> Mystery:
-        """Return a broken rig, in a folder beside the notebook. It is made only once."""
+        """Return a rig with a hidden fault. It is kept in a folder beside the notebook."""
         return Mystery(number, self._own_seed, self._folder)

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 class FieldTwin(field.FieldTwin):
-    """A simulated world and team. As the last line of a notebook cell, it is their map."""
+    """A simulated robot team in its world. In a notebook, it displays as a map."""
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         from spine_lab.ui.missions.view import MissionView, preview
@@ -34,20 +34,24 @@ class FieldTwin(field.FieldTwin):
 
 
 class Mission(mission.Mission):
-    """A mission in words or goals. As the last line of a notebook cell, it is its console."""
+    """A mission for a robot team, given in words or as goals.
+
+    Call `run` to carry it out, and then read `answer`. As the last line of a notebook cell, it
+    shows its console.
+    """
 
     is_running = False
     """Whether a call of `run` is under way."""
 
     @cached_property
     def console(self) -> "MissionConsole":
-        """The mission box, the live map and charts, and the time cursor."""
+        """Return the notebook widget, with a text box, a live map, charts and a time cursor."""
         from spine_lab.ui.missions.console import MissionConsole
 
         return MissionConsole(self)
 
     def run(self, after_each_step: Callable[[], object] = lambda: None) -> Self:
-        """Run the mission to its end. A console that is on show follows it."""
+        """Run the mission to its end, and return it. A displayed console updates as it runs."""
 
         def follow() -> None:
             if "console" in vars(self):
@@ -63,7 +67,7 @@ class Mission(mission.Mission):
                 self.console.refresh()
 
     def start_over(self, text: Given) -> None:
-        """Become the team's next mission. If m.jsonl has been used, its journal is m-2.jsonl."""
+        """Reuse this object for the team's next mission. After m.jsonl, it logs to m-2.jsonl."""
         if journal := self._journal and self._journal.path:
             first = vars(self).setdefault("_first_journal", journal)
             later = (first.with_stem(f"{first.stem}-{number}") for number in itertools.count(2))
@@ -97,7 +101,7 @@ class Mission(mission.Mission):
 
 
 def replay(journal: str | Path | Trace) -> "MissionView | ArmReplay":
-    """Return a stored mission's map and charts, or a trace's arms, with a time cursor."""
+    """Return a widget that replays a mission's journal, or shows a trace on 3D arms."""
     from spine_lab.ui.missions.view import MissionView
 
     if isinstance(journal, Trace):

@@ -135,7 +135,7 @@ def check_recording(
     fps: float | None = None,
     arm: str | Mapping[str, object] | None = None,
 ) -> RecordingCheck:
-    """Tell from a recording whether its follower followed, and name each fault.
+    """Check whether a recorded arm followed its commands, and name each fault.
 
     Args:
         recording: A trace, or any path that `load_trace` reads.
@@ -143,6 +143,9 @@ def check_recording(
         fps: As for `load_trace`.
         arm: `hobby` or `industrial`, or a profile's `tolerances`. By default they are those of the
             recording's robot, and a hobby arm's if that is not known.
+
+    Returns:
+        A RecordingCheck, with `healthy`, `faults`, `notes`, `plot()` and `report(path)`.
     """
     if not isinstance(recording, Trace):
         recording = load_trace(recording, units, fps)

@@ -27,7 +27,7 @@ class Results(results.Results):
     """The trials of a study, with its tables and plots."""
 
     def plot(self, scores: str | Sequence[str] = (), by: str | Sequence[str] = ()) -> Figure:
-        """Draw some scores with their 95% intervals, in a line for each group."""
+        """Plot scores with their 95% intervals, one line per group."""
         summary = self.summary(by)
         usual = [n for n in ("success", "operator_actions", "time_s", "distance_m") if n in summary]
         names = self._scores([scores] if isinstance(scores, str) else scores or usual)
@@ -42,7 +42,7 @@ class Results(results.Results):
         return figure
 
     def curve(self, score: str, against: str = "severity", lines: str = "kinds") -> Figure:
-        """Draw the mean of any column against a number that the study varies."""
+        """Plot the mean of a score against a number that the study varies, such as severity."""
         score, against, lines = (
             choose(name, self.trials.columns, "column") for name in (score, against, lines)
         )
@@ -68,14 +68,20 @@ class Results(results.Results):
 
 
 class Study(study.Study):
-    """Runs each subject with each agent, engine and operator, on the same seeds."""
+    """Compares agents on simulated faults or missions, giving each the same problems and seeds."""
 
     _results = Results
 
     def run(
         self, out: str | Path | None = None, *, workers: int | None = None, executor: Any = None
     ) -> Results:
-        """Run the trials that `out` lacks, on `workers` processes or on a Dask client."""
+        """Run the trials that are missing or outdated, and return all the results.
+
+        Args:
+            out: The study's folder. By default it resumes or starts one under ./studies.
+            workers: The number of processes. By default, one per core.
+            executor: A Dask client or any `concurrent.futures.Executor`, to use instead.
+        """
         with interruptible("The trials that had ended are stored. Run it again, and it resumes."):
             return cast(Results, super().run(out, workers=workers, executor=executor))
 

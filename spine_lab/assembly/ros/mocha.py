@@ -28,8 +28,8 @@ def write_mocha_files(
 
     Args:
         team_file: It needs `mocha`, with the address of `basestation` and of each robot.
-        folder: Where to. Every computer needs a copy.
-        teaming_msgs: Whether the computers have that package, whose types the link then has.
+        folder: Where to write them. Every computer needs a copy.
+        teaming_msgs: Whether the computers have that package, and so use its message types.
     """
     team = load_team(team_file)
     try:

@@ -41,7 +41,11 @@ class _GraphMirror:
 
 
 class RosTeam:
-    """Makes this process the team's coordinator. It needs no ROS in its own Python."""
+    """A team of robots on ROS 2, to pass to a Mission.
+
+    This process becomes the team's coordinator. It reaches ROS through a separate Python, so its
+    own environment does not need rclpy.
+    """
 
     is_real = True
 
@@ -63,9 +67,9 @@ class RosTeam:
             graph: The map, in place of that file's `init_graph`.
             python: The Python that has rclpy.
             setup: A script to source first, such as /opt/ros/jazzy/setup.bash.
-            sim_time: Whether to go by /clock, as `spine-lab ros twin` needs.
+            sim_time: Whether to use /clock, as `spine-lab ros twin` needs.
             folder: Where a UAV's logbook is kept.
-            skills: Your own. Each robot's Deployment needs them too.
+            skills: Your own Skills. Each robot's Deployment needs them too.
         """
         team = Deployment(team_file, graph, skills)
         self.skills, self.specification = team.skills, team.specification
@@ -113,7 +117,7 @@ class RosTeam:
         return self._clock.now()
 
     def wait(self, seconds: float) -> None:
-        """Let time pass."""
+        """Wait for a number of seconds on the team's clock."""
         for _ in range(round(seconds / TICK_S)):
             for link in self._links.values():
                 if isinstance(link, UavLink):

@@ -11,16 +11,17 @@ from spine_lab.sim.physics.actuator import Servo
 
 
 class Tuning(NamedTuple):
-    """How all the joints of a follower depart from the twin's own."""
+    """Adds delay and backlash to every joint of a twin's follower, and scales its stiffness."""
 
     delay_s: float = 0.0
+    """Extra delay, in seconds."""
     gain: float = 1.0
     """Multiplies the stiffness of its servos."""
     play: float = 0.0
     """Backlash: the radians by which a command must move before the joint does."""
 
     def apply(self, twin: Twin, side: str | None = None) -> None:
-        """Give it to a follower of a twin. One with a single follower needs no `side`."""
+        """Apply it to a twin's follower. `side` is needed only if the twin has several."""
         _update(twin, side, **self._asdict())
 
 

@@ -32,7 +32,7 @@ def apply_fault(
 ) -> Trace:
     """Return a recording with a fault in its readings. Its commands and its files stay as they are.
 
-    - `stuck`: the readings keep their value. `size` is that share of an episode, by default 1.
+    - `stuck`: the readings freeze for the last `size` of each episode, by default all of it.
     - `mirrored`: the readings turn the other way from their first value.
     - `swapped`: the readings of two joints trade places.
     - `offset`: the readings are higher. `size` is in radians, by default 0.25.
@@ -42,10 +42,10 @@ def apply_fault(
 
     Args:
         trace: The recording.
-        kind: One of those.
-        joints: Those that have the fault. With none, all have it.
+        kind: One of the kinds above.
+        joints: The joints that get the fault. By default, all.
         size: See above.
-        episodes: The names of those that have it. By default, all do.
+        episodes: The names of the episodes that get the fault. By default, all.
         seed: Sets when the dropouts come, and the jitter.
     """
     kind = choose(kind, SIZES, "fault")

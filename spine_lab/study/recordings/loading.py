@@ -38,13 +38,16 @@ def load_trace(
 
     Args:
         path: A file or a folder.
-        units: Those of the arm's joints, where the recording does not show them: radians, degrees,
+        units: The joints' units, if the recording does not show them: radians, degrees,
             millidegrees, ticks, normalized, or the follower's LeRobot calibration file.
         fps: The rate of a recording that has no times.
-        topics: A bag's topic of commands and its topic of positions, if their names do not tell.
+        topics: A bag's command topic and position topic, if they cannot be guessed.
+
+    Returns:
+        A Trace. Each of its `tracks` has `times`, `commanded` and `measured`, in radians.
 
     Raises:
-        InputError: It cannot be read, or its units are not known. The message says what to pass.
+        InputError: The file is unreadable, or its units are unknown. The message says what to pass.
     """
     path = Path(path).expanduser()
     if fps is not None and not 0 < fps < math.inf:

@@ -34,9 +34,15 @@ _TAKE_OVER = (
 
 
 def record_trace(rig: Connectable, seconds: float = 10.0, side: str | None = None) -> Trace:
-    """Teleoperate while the operator swings each leader in turn, or only one side's.
+    """Record a rig's commanded and measured joints while the operator swings each leader.
 
-    The rig's own pipeline does so wherever its followers can be watched beside it.
+    The rig's own software teleoperates if its followers can be observed while it runs. Otherwise
+    spine_lab does, once the operator agrees.
+
+    Args:
+        rig: A Twin or a Rig.
+        seconds: How long to record each arm.
+        side: The arm to record. By default, each in turn.
     """
     if not 2 <= seconds <= 600:
         raise InputError("a recording lasts from 2 to 600 seconds for each side")

@@ -40,7 +40,7 @@ class Tunes(Protocol):
 
 
 class PickAndPlaceEnv(gymnasium.Env[Observation, NDArray[np.float32]]):
-    """One follower must put a block on a goal. docs/tasks.md has the spaces and the options.
+    """A Gymnasium environment in which an arm puts a block on a goal. See docs/tasks.md.
 
     Attributes:
         arm: The follower's model. `arm.action(targets)` turns radians into an action.
@@ -68,9 +68,9 @@ class PickAndPlaceEnv(gymnasium.Env[Observation, NDArray[np.float32]]):
             physics: `mujoco` or `pybullet`.
             side: Which follower. By default the first.
             tuning: A fit to give that follower.
-            faults: Those of each episode whose `reset` names none.
-            camera: One of the rig's, whose picture then is in each observation.
-            rate_hz: Actions in a second of the twin's time, from 5 to 100.
+            faults: The faults to inject when `reset` names none.
+            camera: One of the rig's cameras, whose image is added to each observation.
+            rate_hz: Actions per simulated second, from 5 to 100.
             limit_s: An episode is truncated after this many seconds' worth of steps.
             render_mode: `rgb_array`, or None.
         """
@@ -98,7 +98,7 @@ class PickAndPlaceEnv(gymnasium.Env[Observation, NDArray[np.float32]]):
         self.observation_space: gymnasium.Space[Any] = gymnasium.spaces.Dict(dict(self._boxes))
 
     def catalogue(self) -> list[Fault]:
-        """List the faults that can affect it."""
+        """List the faults that can affect the task."""
         return self._faults.all()
 
     def fault(self, request: FaultRequest) -> Fault:

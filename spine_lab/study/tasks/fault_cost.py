@@ -114,7 +114,7 @@ def fault_cost(
     Args:
         rig: A name, or a folder with a rig.yaml.
         kind: The fault's kind, as for `Twin.inject`.
-        target: Its part. By default the first that matters to the task.
+        target: The faulty part. By default the first that affects the task.
         severities: Multiples of its usual size, where 0 is a healthy twin. By default five from 0
             to 1, or those two if it has no size.
         physics: One engine, or several.

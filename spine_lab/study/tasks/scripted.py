@@ -23,7 +23,7 @@ GAIN, MAX_CORRECTION = 3.0, 0.2
 
 
 class ScriptedPolicy:
-    """Goes above the block, down, up, across, down and up. It does not try a second time.
+    """A pick-and-place policy that grasps from above by inverse kinematics, and never retries.
 
     Call it with each observation to get an action, and `reset` it before each episode.
     """

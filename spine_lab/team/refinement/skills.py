@@ -14,14 +14,14 @@ from spine_lab.team.refinement.refiners import Refiner, approach
 
 @dataclass(frozen=True)
 class Skill:
-    """One function of the API. A robot goes to the subtask's place, and then acts.
+    """Something that a robot can do. It goes to the subtask's place, and then acts.
 
     Attributes:
-        description: For a planning model.
+        description: Tells a planning model what the skill does.
         target: What its subtasks name: a `region`, an `object`, a `point`, or `any` of those.
         duration_s: How long the work there takes.
         platforms: The platforms or robots that have a skill of your own. Empty means all.
-        needs_camera: Whether a robot loses it with its camera.
+        needs_camera: Whether a broken camera disables the skill.
         off_road: Whether it looks for a way where no known road leads.
         by_air: The skill that a UAV uses in its place, for a subtask that is `by_air_too`.
         check: Returns what is wrong with a subtask, or an empty string, before anything moves.

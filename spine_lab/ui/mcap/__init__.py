@@ -28,7 +28,7 @@ def export_mcap(
             journal of a case or a mission, or whatever `load_trace` reads.
         path: The file to write.
         units: As for `load_trace`.
-        fps: Likewise.
+        fps: As for `load_trace`.
     """
     for module in ("mcap", "rosbags"):
         require(module, "exporting MCAP")
