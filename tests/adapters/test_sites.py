@@ -164,6 +164,20 @@ def test_a_lake_has_its_own_ways_which_join_the_land_at_a_pier():
     assert nx.has_path(graph.roads(()), graph.location, graph.region_of("tree_1"))
 
 
+def test_a_pool_beside_a_lake_gets_no_regions(osm):
+    lake, pool = ((ring(*box), {"natural": "water"}) for box in [(50, 9, 150, 99), (0, 5, 15, 20)])
+    graph = osm(([(0, 0), (60, 0)], STREET), lake, pool)
+    assert min(graph[n]["coords"][0] for n in graph.names("region") if graph.terrain(n)) > 50
+
+
+def test_an_exported_site_opens_with_the_same_roads(tmp_path):
+    sl.to_geojson(graph := sl.load_graph("marina"), path := tmp_path / "marina.geojson")
+    again = sl.load_graph(path, origin=graph.origin)
+    roads = [set(map(frozenset, site.roads(["mud"]).edges)) for site in (graph, again)]
+    assert roads[0] == roads[1]
+    assert len(again.graph) == pytest.approx(len(graph.graph), abs=3)
+
+
 def test_a_mission_speaks_of_a_sites_names(osm):
     shops = {(30, 5): "Orange", (-30, 5): "St. Ann's Café", (60, 5): "Spot", (10, 5): "Code Red"}
     graph = osm(

@@ -95,6 +95,11 @@ class Feature(NamedTuple):
         return next(known, "") or self.tag("label")
 
     @property
+    def is_noded(self) -> bool:
+        """Whether it is an edge of a network, which meets others only at points that they share."""
+        return self.is_osm or {"from", "to", "length"} <= self.tags.keys()
+
+    @property
     def is_pier(self) -> bool:
         """Whether boats can lie at it."""
         return self.tag("man_made") in ("pier", "quay") or self.tag("leisure") == "slipway"
@@ -128,6 +133,8 @@ class Feature(NamedTuple):
 
         A `gate` is one that they cannot pass.
         """
+        if "water" in self.terrain and (self.kind == "region" or (self.kind and self.is_noded)):
+            return "unused"  # An exported graph's ways on water are made anew from its areas.
         if self.shape.geom_type == "Point":
             return self._role_of_point(private)
         is_area, highway = bool(self.shape.area), self.tag("highway")

@@ -41,7 +41,7 @@ def road_network(roads: Sequence[Feature]) -> nx.Graph:
     ]
     if sum(math.ceil(math.dist(a, b) / MAX_EDGE) for a, b, _ in segments) > MAX_REGIONS:
         raise InputError(f"its roads need more than the limit of {MAX_REGIONS:,} regions; crop it")
-    if not all(road.is_osm for road in roads):
+    if not all(road.is_noded for road in roads):
         segments = _joined(segments)
     network = nx.Graph()
     for one, other, road in segments:
@@ -91,7 +91,7 @@ def _can_meet(road: Feature, at: Point) -> bool:
 def _near_pairs(lines: Any, roads: Sequence[Feature]) -> Any:
     """Return the two indices of each pair of segments that may be meant to meet."""
     index, pairs, count = shapely.STRtree(lines), [], 0
-    is_drawn = np.array([not road.is_osm for road in roads], bool)
+    is_drawn = np.array([not road.is_noded for road in roads], bool)
     line_id = np.array([id(road) for road in roads])
     for batch in np.array_split(np.arange(len(lines)), len(lines) // 100 + 1):
         found, other = index.query(lines[batch], "dwithin", SNAP)

@@ -72,7 +72,7 @@ def read_ros_map(path: Path) -> SemanticGraph:
     # A team needs room to stand round its start.
     roomy = (
         at
-        for room in (1.7, 1, 0.6, 0)
+        for room in (0.8, 0.5, 0)
         for at in points
         if not edge.dwithin(shapely.Point(at), room)
     )

@@ -22,6 +22,9 @@ CELL, CLEARANCE, SPACING = 1.5, 2.0, 30.0
 MIN_AREA, MAX_CELLS = 150.0, 500_000
 """Less water than this, in square metres, is only in the way. More cells than this get coarser."""
 
+MIN_REGIONS = 4
+"""Water with fewer gets none, unless the site has no larger water."""
+
 SHORE, LANDING_SPACING = 25.0, 80.0
 """A road this near to the water has landings, this far apart."""
 
@@ -42,6 +45,10 @@ def add_water(
         return
     scale = max(1, math.sqrt(water.area / MAX_CELLS) / CELL)
     ways = roadmap(water, CELL * scale, CLEARANCE * scale, SPACING * scale)
+    # A boat that started in a pool beside the lake could go nowhere.
+    networks = list(nx.connected_components(ways))
+    least = min(MIN_REGIONS, max(map(len, networks), default=0))
+    ways.remove_nodes_from([point for part in networks if len(part) < least for point in part])
     points = sorted(ways)
     bodies = [f for f in features if "water" in f.terrain and slug(f.name)]
     index, names = shapely.STRtree([body.shape for body in bodies]), {}
