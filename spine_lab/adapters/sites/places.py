@@ -44,7 +44,7 @@ class _Approaches:
         self._names, self._points = names, np.array([graph[name]["coords"] for name in names])
         self._regions = KDTree(self._points)
         self._walls: Any = shapely.linestrings(np.vstack([outlines(shape) for shape in barred]))
-        self._index = shapely.STRtree(self._walls)
+        self._index = shapely.STRtree(np.asarray(self._walls))
 
     def best(self, shape: BaseGeometry) -> tuple[str, Any, float]:
         """Return the region, where a robot from there stops, and the region's distance."""

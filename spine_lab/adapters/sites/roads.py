@@ -46,7 +46,7 @@ def road_network(roads: Sequence[Feature]) -> nx.Graph:
     network = nx.Graph()
     for one, other, road in segments:
         count = math.ceil(math.dist(one, other) / MAX_EDGE)
-        between = (
+        between: Any = (
             np.linspace(min(one, other), max(one, other), count + 1)[1:-1] if count > 1 else []
         )
         way = [one, *sorted(map(point_of, between), reverse=one > other), other]

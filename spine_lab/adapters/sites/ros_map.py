@@ -71,10 +71,7 @@ def read_ros_map(path: Path) -> SemanticGraph:
     shapely.prepare(edge)
     # A team needs room to stand round its start.
     roomy = (
-        at
-        for room in (0.8, 0.5, 0)
-        for at in points
-        if not edge.dwithin(shapely.Point(at), room)
+        at for room in (0.8, 0.5, 0) for at in points if not edge.dwithin(shapely.Point(at), room)
     )
     graph.location = names[next(roomy)]
     notes = []
