@@ -46,6 +46,10 @@ class History:
         """Return the events that follow one."""
         return History(self.events[self._index(event) + 1 :])
 
+    def before(self, event: Event) -> "History":
+        """Return the events that come before one."""
+        return History(self.events[: self._index(event)])
+
     def since_the_last_retry(self) -> "History":
         """Return the events whose refusals and vain repairs still count against a proposal."""
         return self.after(retried) if (retried := self.last(Retried)) else self
@@ -180,7 +184,7 @@ class History:
 
     def failing_before(self, change: Event) -> set[Id]:
         """Return the ids of the checks that failed just before a change."""
-        before = History(self.events[: self._index(change)]).last(Observed)
+        before = self.before(change).last(Observed)
         return {finding.id for finding in failures(before.findings if before else [])}
 
     def helped(self, change: Event) -> bool:
@@ -195,11 +199,19 @@ class History:
             yield edited.cause, edited.edit.diff()
         for event in self.all(Performed):
             is_step = event.done and event.proposal.kind == "step"
-            if is_step and self.helped(event) and not self._came_back(event):
+            if is_step and self._cured_something(event) and not self._came_back(event):
                 yield event.proposal.cause, f"{event.proposal.verb} {event.proposal.target}"
         for mended in self.all(Mended):
             if mended.repair and not self._came_back(mended):
                 yield mended.cause, mended.repair
+
+    def _cured_something(self, change: Event) -> bool:
+        """Say whether a check that failed just before a change passed when it was next run."""
+        findings = (f for later in self.after(change).all(Observed) for f in later.findings)
+        first: dict[Id, str] = {}
+        for finding in (finding for finding in findings if finding.status != "blocked"):
+            first.setdefault(finding.id, finding.status)
+        return any(first.get(name) == "passed" for name in self.failing_before(change))
 
     def _came_back(self, change: Event) -> bool:
         """Say whether a part that failed before a change failed again in a later watch."""

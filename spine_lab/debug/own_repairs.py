@@ -23,13 +23,34 @@ from spine_lab.profile import Profile
 
 
 def own_repairs(profile: Profile, history: History, observed: Observed) -> Iterator[Mended]:
-    """Yield each line of the last ledger that a new observation clears, if no proposal did that."""
-    if (before := history.last(Observed)) is None:
-        return
-    since, cured = history.after(before), _cured(before, observed)
-    diagnosed = since.last(Diagnosed) or Diagnosed()
+    """Yield each line of a ledger that a new observation clears, if no proposal did that.
+
+    That may be an earlier ledger than the last: one failure can keep another's check from running.
+    """
+    settled: set[Id] = set()
+    later, files = observed, set[str]()
+    for before in reversed(history.all(Observed)):
+        until_then = history if later is observed else history.before(later)
+        files.update(until_then.changed_by_hand(later))
+        since = history.after(before)
+        settled.update(name for mended in since.all(Mended) for name in mended.findings)
+        cured = {name: f for name, f in _cured(before, observed).items() if name not in settled}
+        if cured and (diagnosed := until_then.after(before).last(Diagnosed)):
+            yield from _attributed(profile, diagnosed, cured, since, sorted(files), observed)
+        settled.update(finding.id for finding in before.findings if finding.status != "blocked")
+        later = before
+
+
+def _attributed(
+    profile: Profile,
+    diagnosed: Diagnosed,
+    cured: dict[Id, Finding],
+    since: History,
+    files: list[str],
+    observed: Observed,
+) -> Iterator[Mended]:
+    """Put the cured failures of one ledger down to what has happened since."""
     asked = [step.cause for step in since.steps_done()] + [e.cause for e in since.all(Edited)]
-    files = history.changed_by_hand(observed)
     still_failing = {finding.id for finding in failures(observed.findings)}
     for entry in diagnosed.ledger:
         cause = entry.cause

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 from spine_lab.study.tasks import fault_cost as study
 from spine_lab.ui.figures import MARKERS, new_figure
+from spine_lab.ui.interrupts import interruptible
 
 
 class FaultCost(study.FaultCost):
@@ -50,4 +51,5 @@ class FaultCost(study.FaultCost):
 
 @functools.wraps(study.fault_cost, assigned=("__doc__",))
 def fault_cost(*arguments: Any, **options: Any) -> FaultCost:  # noqa: D103
-    return FaultCost(**vars(study.fault_cost(*arguments, **options)))
+    with interruptible("No episode was kept."):
+        return FaultCost(**vars(study.fault_cost(*arguments, **options)))

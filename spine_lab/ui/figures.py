@@ -1,5 +1,6 @@
 """Matplotlib figures that display once in a notebook, with no pyplot and no back end."""
 
+import base64
 import io
 from typing import Any
 
@@ -7,12 +8,20 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 MARKERS = "osD^vP*X<>"
+_IN_THE_DARK = '[data-jp-theme-light="false"] .spine-plot {filter: invert(.93) hue-rotate(180deg)}'
 
 
 class _InlineFigure(Figure):
     def _repr_png_(self) -> bytes:
         self.savefig(file := io.BytesIO(), format="png")
         return file.getvalue()
+
+    def _repr_html_(self) -> str | None:
+        """Return a plot that turns light on dark in JupyterLab's dark themes. A photo must not."""
+        if any(axes.images for axes in self.axes):
+            return None
+        source = f"data:image/png;base64,{base64.b64encode(self._repr_png_()).decode()}"
+        return f'<style>{_IN_THE_DARK}</style><img class="spine-plot" alt="A plot" src="{source}">'
 
 
 def new_figure(

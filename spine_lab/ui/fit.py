@@ -12,6 +12,7 @@ from spine_lab.study.fitting import fit as fitting
 from spine_lab.study.fitting.fit import FITTED, LEGEND, SHIPPED
 from spine_lab.study.recordings.trace import Trace
 from spine_lab.ui.figures import new_figure
+from spine_lab.ui.interrupts import interruptible
 
 
 class Fit(fitting.Fit):
@@ -69,5 +70,6 @@ def fit(
     Returns:
         A Fit. Print it or call `plot()` to see the errors, and call `apply(twin)` to use it.
     """
-    found = fitting.fit(trace, physics, rig)
+    with interruptible("Nothing was fitted."):
+        found = fitting.fit(trace, physics, rig)
     return Fit(trace, found.rig, found.engines, found.arms)

@@ -29,7 +29,7 @@ def word_diff(edit: Edit) -> Iterator[list[Span]]:
 
 
 def _merged(old_line: str, new_line: str) -> list[Span]:
-    old, new = (re.findall(r"[\w.]+|[^\r\n]", line) for line in (old_line, new_line))
+    old, new = (re.findall(r"-?[\w.]+|[^\r\n]", line) for line in (old_line, new_line))
     words = difflib.SequenceMatcher(None, old, new)
     if words.ratio() < ALIKE:
         return []

@@ -76,3 +76,14 @@ def test_the_debugger_knows_of_a_repair_only_what_it_is_told(make_twin, is_repor
     (repair,) = repairs(case.history)
     assert len(case.history.all(Handled)) == len(list(case.history.fixes())) == is_reported
     assert repair.step.startswith("reseat the left wrist" if is_reported else "went away")
+
+
+def test_a_repair_is_credited_when_its_check_can_next_run(make_twin):
+    twin = make_twin("piper", "covered_lens front_camera")
+    case = sl.Case(twin)
+    case.start()
+    twin.do("replace", "front_camera")  # The spare's serial keeps the picture from being checked.
+    assert case.after_fix().next.edit
+    assert case.after_fix(apply=True).ready
+    assert ("covered:front_camera", "replace front_camera") in case.history.fixes()
+    assert len(repairs(case.history)) == 2

@@ -13,7 +13,9 @@ class Screen {
     el.innerHTML = model.get("frame");
     el.addEventListener("click", (event) => this.activate(event.target));
     el.addEventListener("keydown", (event) => this.press(event));
-    el.addEventListener("change", ({ target }) => target.matches("select.parts") && save(model, "part", target.value));
+    el.addEventListener("change", ({ target }) => {
+      if (target.matches("select.parts")) save(model, "part", target.value);
+    });
   }
 
   all = (selector) => [...this.el.querySelectorAll(selector)];
@@ -33,7 +35,7 @@ class Screen {
 
   /** The arrow keys go through the tabs, and through the parts of the diagram. */
   press(event) {
-    const group = ["[role=tab]", "svg [data-part]"].find((selector) => event.target.matches(selector));
+    const group = ["[role=tab]", "svg [data-part]"].find((kind) => event.target.matches(kind));
     const step = STEPS[event.key] ?? { Enter: 0, " ": 0 }[event.key];
     if (!group || step === undefined) return;
     event.preventDefault();
@@ -60,20 +62,24 @@ class Screen {
     const focused = document.activeElement;
     const row = this.el.contains(focused) && focused.closest("[data-row]");
     for (const each of this.all("[data-row]")) {
-      const buttons = (this.model.get("rows")[each.dataset.row] ?? []).map(([key, label, isMain, tip]) => {
+      const old = [...each.children];
+      const offered = this.model.get("rows")[each.dataset.row] ?? [];
+      const buttons = offered.map(([key, label, isMain, tip]) => {
         // A button that stays keeps its element, so that a click which has begun on it lands.
-        const button = [...each.children].find((old) => old.textContent === label) ?? h("button", {}, label);
-        // The second half of a double click must not answer the next question.
-        button.onclick = (event) => button.ariaDisabled === "true" || event.detail > 1 || this.model.send({ click: key });
+        const button = old.find((kept) => kept.textContent === label) ?? h("button", {}, label);
+        button.onclick = (event) => {
+          // The second half of a double click must not answer the next question.
+          if (button.ariaDisabled !== "true" && event.detail < 2) this.model.send({ click: key });
+        };
         return Object.assign(button, { className: isMain ? "main" : "", title: tip });
       });
-      const isSame = buttons.length === each.children.length && buttons.every((b, i) => b === each.children[i]);
+      const isSame = buttons.length === old.length && buttons.every((b, i) => b === old[i]);
       if (!isSame) each.replaceChildren(...buttons);
     }
     this.showBusy();
     if (row && focused !== document.activeElement) {
-      const next = focused.isConnected ? focused : (this.el.querySelector("button.main") ?? this.el.querySelector(".focusable"));
-      next?.focus({ preventScroll: true });
+      const next = this.el.querySelector("button.main") ?? this.el.querySelector(".focusable");
+      (focused.isConnected ? focused : next)?.focus({ preventScroll: true });
     }
   }
 
@@ -91,14 +97,16 @@ class Screen {
 
   showBusy() {
     const doing = this.model.get("busy");
-    for (const button of this.all("[data-row]:not([data-row=choices]) button")) button.ariaDisabled = Boolean(doing);
+    const buttons = this.all("[data-row]:not([data-row=choices]) button");
+    for (const button of buttons) button.ariaDisabled = Boolean(doing);
     if (doing === this.doing) return;
     this.doing = doing;
     clearInterval(this.clock);
     const started = Date.now();
     const tick = () => {
       const seconds = Math.floor((Date.now() - started) / 1000);
-      for (const label of this.all(".working")) label.textContent = doing && `${doing}…${seconds ? ` ${seconds} s` : ""}`;
+      const text = doing && `${doing}…${seconds ? ` ${seconds} s` : ""}`;
+      for (const label of this.all(".working")) label.textContent = text;
     };
     tick();
     if (doing) this.clock = setInterval(tick, 1000);
@@ -109,7 +117,8 @@ class Screen {
     this.page = { name, url: URL.createObjectURL(new Blob([bytes], { type: "text/html" })) };
     this.showPage();
     // Of several views of one widget, only the one that was clicked opens it.
-    if (this.el.contains(document.activeElement) || this.el.matches(":hover")) window.open(this.page.url);
+    const wasClicked = this.el.contains(document.activeElement) || this.el.matches(":hover");
+    if (wasClicked) window.open(this.page.url);
   }
 
   showPage() {
