@@ -1,5 +1,6 @@
 """A scan, with its notebook display."""
 
+import re
 import shlex
 from pathlib import Path
 
@@ -17,7 +18,7 @@ class Scan(plain.Scan, frozen=True):
 
     def _as_python(self) -> str:
         """Return the call that does what `command` does."""
-        folder, *words = shlex.split(self.command)[3:]
+        folder, *words = shlex.split(re.sub(r"\s*\\\n\s*", " ", self.command))[3:]
         options = dict(zip(words[::2], words[1::2], strict=True))
         twin = f", twin={options.pop('--twin')!r}" if "--twin" in options else ""
         function = "adopt_command" if "--command" in options else "adopt"

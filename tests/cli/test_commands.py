@@ -2,6 +2,7 @@ import json
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -142,3 +143,18 @@ def test_a_damaged_file_in_the_rig_folder_is_named(cli, tmp_path, path):
     (tmp_path / "rig" / path).write_bytes(b"x\x80\n" * 99)
     code, output = cli("debug after-fix rig")
     assert (code, path in output["error"]) == (2, True)
+
+
+def test_a_refused_step_can_be_retried_and_a_repair_of_your_own_recorded(cli):
+    def reply(line):
+        return cli(line)[1]
+
+    cli("twin new rig --rig rover")
+    cli("twin inject rig latched estop")
+    first = reply("debug start rig")["next"]
+    assert reply("debug continue rig --cant")["can_retry"]
+    assert reply("debug retry rig")["next"] == first
+    assert "choose from" in reply("debug record-step rig release the_moon")["error"]
+    assert reply("debug start rig --afresh")["next"] == first
+    cli("debug record-step rig release estop")
+    assert '"event": "handled"' in Path("rig/cases/002/journal.jsonl").read_text()

@@ -121,7 +121,7 @@ def mystery_1(answer: Any, rng: random.Random) -> None:
 
 
 @exercise(
-    "If the probe passes, run a cycle, and read the Terminal and Motion tabs.",
+    "If the probe passes, run a cycle, and read the Terminal tab and the replay.",
     "The fault is in one file of the folder mystery-2/workspace. The bench cannot help.",
     "known_good.json, beside the workspace, has each file as it was when the rig last worked.",
     "A password is hidden in that file. That difference is not the fault.",
