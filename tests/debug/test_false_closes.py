@@ -175,3 +175,10 @@ def test_a_dropout_shorter_than_a_poll_is_seen_whatever_its_phase(make_twin):
             connection.host.sleep(POLL_S / 4)
             found = failures(soak(context, at_rest=False, seconds=90))
             assert [(f.part, f.aspect) for f in found] == [("right_leader", "steady")]
+
+
+def test_a_pipeline_that_ends_before_its_first_poll_is_diagnosed():
+    targets = {"brownout": "leader", "loose_contact": "follower_wire_1"}
+    faults = [sl.find_fault("so101_pair", *fault).at(1, 33) for fault in targets.items()]
+    result = sl.trial(sl.Scenario("two", "so101_pair", faults), seed=957850)
+    assert (result.closed, result.healthy) == (True, True)

@@ -65,7 +65,7 @@ def record_trace(rig: Connectable, seconds: float = 10.0, side: str | None = Non
             raise InputError("the operator did not allow motion; without a terminal, pass --yes")
         context = CheckContext(host, profile, load_bindings(rig.folder), {})
         tracks = _record(context, operator, arms, seconds, takes_over)
-    source = f"{'a twin' if (rig.folder / '.twin').exists() else 'a rig'} on {type(host).__name__}"
+    source = "a twin" if (rig.folder / ".twin").exists() else "a real rig"
     return Trace(_twin_of(rig, profile.devices[next(iter(arms.values()))]), source, tracks)
 
 

@@ -68,7 +68,8 @@ class Trace:
         else:
             held = f"{len(self.tracks):,} episode{'s' * (len(self.tracks) > 1)}"
         subject = self.robot or self.twin or "arm"
-        return f"<Trace of the {subject}, from {self.source}: {held} of {len(first.joints)} joints>"
+        joints = f"{len(first.joints)} joint{'s' * (len(first.joints) > 1)}"
+        return f"<Trace of the {subject}, from {self.source}: {held} of {joints}>"
 
     def save(self, path: str | Path) -> Path:
         """Write it as JSON, which `load_trace` reads."""
