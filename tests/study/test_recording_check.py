@@ -316,3 +316,11 @@ def test_stiff_servos_on_a_hobby_bus_get_the_tolerance_of_their_gate():
     unstated = model.model_construct(**{k: v for k, v in model if k != "tolerance_rad"})
     unstated.scene.arms["main"] = load_rig("piper").scene.arms["left"]
     assert tolerance_rad(unstated, "main") == 0.25
+
+
+def test_an_offset_is_named_even_where_all_joints_swing_alike(make_twin):
+    sl.Tuning(delay_s=0.04, gain=0.6).apply(twin := make_twin("so101_pair"))
+    trace = sl.record_trace(twin, seconds=6)
+    for joint in next(iter(trace.tracks.values())).arm_joints:
+        faults = sl.check_recording(sl.apply_fault(trace, "offset", joint, size=0.25)).faults
+        assert [(fault.joint, fault.kind) for fault in faults] == [(joint, "offset")]

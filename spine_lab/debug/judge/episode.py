@@ -89,6 +89,8 @@ def _swaps(trackings: list[Tracking], verdicts: list[Verdict | None]) -> Iterato
         gaps[row] = abs(readings - readings.clip(low[rows], high[rows])).mean(axis=0)
     for own, (tracking, verdict) in enumerate(zip(trackings, verdicts, strict=True)):
         has_failed = verdict is not None and verdict.is_fault
+        if verdict and verdict.kind == "offset":  # Joints that swing alike differ by just that.
+            has_failed = tracking.fit.residual > tracking.joint.steady / 2
         for other in gaps[own].argsort():
             rival = trackings[other]
             if other == own or gaps[own, other] > max(tracking.joint.peak, gaps[own, own] / 5):

@@ -144,10 +144,9 @@ def _trailing(tracking: Tracking) -> Verdict | None:
         joint.steady / 2, (tracking.readings - tracking.commands)[tracking.free].std() / 2
     ):
         return _late(tracking)
-    causes = {
-        found.backlash / joint.steady: _backlash(joint, found.backlash),
-        abs(found.offset) / joint.steady: _offset(joint, found.offset),
-    }
+    causes = {abs(found.offset) / joint.steady: _offset(joint, found.offset)}
+    if tracking.measured_travel <= tracking.commanded_travel - found.backlash / 2:
+        causes[found.backlash / joint.steady] = _backlash(joint, found.backlash)
     if late := _late(tracking):
         causes[max(tracking.lag_s / joint.tolerances.lag_s, 1)] = late
     return causes[max(causes)] if max(causes) > 0.9 else None
