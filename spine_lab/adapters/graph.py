@@ -157,7 +157,10 @@ class SemanticGraph:
     def demand_origin(self) -> Origin:
         """Return the `origin`, or raise InputError if there is none."""
         if self.origin is None:
-            raise InputError("the map has no geographic origin, so no latitude and longitude")
+            raise InputError(
+                "the map has no geographic origin, so no latitude and longitude; give it one with "
+                "`load_graph(origin=...)`, or `spine-lab graph FILE --origin LAT LON > site.json`"
+            )
         return Origin(*self.origin)
 
     def resolve(self, name: str) -> str:

@@ -105,9 +105,11 @@ class FieldTwin:
             self.specification = team_file.team_specification
             specs = team_file.platforms if team_file.own_platforms else specs
             named = [(robot.name, robot.type, robot.start) for robot in team_file.robots.values()]
-            if team_file.init_location in true_world.prior.names("region"):
-                true_world.prior.location = team_file.init_location
-            true_world.prior.set_geofence(team_file.geofence_on(true_world.prior))
+            prior = prior and prior.copy()
+            for graph in filter(None, (true_world.prior, prior)):
+                if team_file.init_location in graph.names("region"):
+                    graph.location = team_file.init_location
+                graph.set_geofence(team_file.geofence_on(graph))
         else:
             named = robots
         self.skills = tuple(skills)

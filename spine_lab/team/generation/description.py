@@ -1,5 +1,6 @@
 """Puts goals into words, so that a user can see what a team is about to do."""
 
+import itertools
 from collections.abc import Iterator, Mapping, Sequence
 
 from spine_lab.adapters.constraints import Constraints, KeepOut
@@ -52,9 +53,15 @@ class _Describer:
         return self._goal(step, self.action(step))
 
     def constraints(self, constraints: Constraints) -> Iterator[str]:
-        for keep_out in constraints.keep_out:
-            who = f"{self._words.robots(keep_out.robots)} must " if keep_out.robots else ""
-            yield f"{who}keep out of {describe_keep_out(keep_out, self._words)}"
+        alike = itertools.groupby(constraints.keep_out, lambda k: (k.robots, k.radius, k.polygon))
+        for (robots, radius, _), group in alike:
+            who = f"{self._words.robots(robots)} must " if robots else ""
+            areas = list(group)
+            if len(centres := [area.around for area in areas if area.around]) > 2:
+                places = self._words.places(centres, len(centres))
+                yield f"{who}keep out of the {radius:g} m around each of {places}"
+            else:
+                yield from (f"{who}keep out of {describe_keep_out(a, self._words)}" for a in areas)
         if constraints.idle_robots:
             yield f"{self._words.robots(constraints.idle_robots)} must not move"
         if constraints.deadline_s:

@@ -209,8 +209,9 @@ class Wording:
         if self.is_new(region):
             named = (other for other in graph.names("region") if not self.is_new(other))
             region = min(named, key=metres_to, default=region)
-        metres = metres_to(region)
-        return f"{'by' if metres <= NEAR else f'{metres:.0f} m from'} {self.place(region)}"
+        if (metres := metres_to(region)) > NEAR:
+            return f"{metres:.0f} m from {self.place(region)}"
+        return f"by {self._map_name(region) or self.place(region)}"
 
     def _plain_word(self, found: re.Match[str]) -> str:
         before, word = found[1] or "", found[2]

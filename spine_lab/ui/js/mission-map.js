@@ -5,11 +5,15 @@ import { roundStep, svg } from "./mission-marks.js";
 
 const PADDING = 36;
 const CLICK_PX = 5;
+/** Metres. On a site over `LARGE` across, the view frames the tracks, with `MARGIN` round them. */
+const [LARGE, MARGIN] = [1000, 120];
 
 export class MissionMap {
   /** The point in the middle, in metres, and the pixels to a metre. It is replaced, not changed. */
   view = { x: 0, y: 0, scale: 1, width: 0, height: 0 };
   isFitted = true;
+  /** Whether the view may frame the tracks. It stops when the user fits the site. */
+  isFollowing = true;
   /** While a keep-out is being drawn, its corners so far. */
   corners = null;
   redraw = oncePerFrame(() => this.moment && this.show(this.moment));
@@ -43,7 +47,7 @@ export class MissionMap {
     this.resizing = new ResizeObserver(([{ contentRect }]) => {
       if (!contentRect.width) return;
       this.view = { ...this.view, width: contentRect.width, height: contentRect.height };
-      if (this.isFitted) this.fit();
+      if (this.isFitted) this.frame();
       this.redraw();
     });
     this.resizing.observe(this.el);
@@ -52,7 +56,8 @@ export class MissionMap {
   show(moment) {
     const isNew = moment.tables !== this.moment?.tables;
     this.moment = moment;
-    if (isNew && this.isFitted) this.fit();
+    if (isNew && this.isFitted) this.frame();
+    else if (this.isFitted && !this.corners && this.hasOutgrown()) this.frame();
     if (!this.view.width) return;
     this.layers.show(moment, this.view);
     const metres = roundStep(90 / this.view.scale);
@@ -61,8 +66,29 @@ export class MissionMap {
   }
 
   fit() {
+    this.isFollowing = false;
+    this.frame();
+  }
+
+  /** Say whether a robot has left the tracks' frame, or has set off with none yet. */
+  hasOutgrown() {
+    const { tables } = this.moment;
+    if (!this.isLarge || !this.isFollowing || !tables.end) return false;
+    if (!this.framed) return true;
+    const [west, south, east, north] = this.framed;
+    const isOut = ([, x, y]) => x < west || x > east || y < south || y > north;
+    return [...tables.fixes.values()].some((fixes) => fixes.length && isOut(fixes.at(-1)));
+  }
+
+  frame() {
     if (!this.moment) return;
-    const [west, south, east, north] = this.moment.tables.bounds();
+    const { tables } = this.moment;
+    const site = tables.bounds();
+    this.isLarge = tables.fixes.size && Math.max(site[2] - site[0], site[3] - site[1]) > LARGE;
+    const widened = (edge, index) => edge + (index < 2 ? -MARGIN : MARGIN);
+    const isClose = this.isLarge && this.isFollowing && tables.end;
+    this.framed = isClose ? tables.bounds([]).map(widened) : null;
+    const [west, south, east, north] = this.framed ?? site;
     const room = (pixels, metres) => Math.max(pixels - 2 * PADDING, 40) / Math.max(metres, 20);
     const scale = Math.min(
       room(this.view.width - 40, east - west),

@@ -64,10 +64,9 @@ export class Tables {
     return { at: [x + share * (toX - x), y + share * (toY - y)], heading, battery, count };
   }
 
-  /** Return [west, south, east, north] of the nodes and the robots' tracks. */
-  bounds() {
+  /** Return [west, south, east, north] of the robots' tracks and, by default, the nodes. */
+  bounds(nodes = [...this.at("node").values()].map((node) => node.at)) {
     const box = [Infinity, Infinity, -Infinity, -Infinity];
-    const nodes = [...this.at("node").values()].map((node) => node.at);
     for (const [x, y] of [
       ...nodes,
       ...[...this.fixes.values()].flat().map((fix) => fix.slice(1)),
@@ -81,7 +80,7 @@ export class Tables {
         Math.max(box[3], y),
       );
     }
-    return nodes.length ? box : [0, 0, 0, 0];
+    return Number.isFinite(box[0]) ? box : [0, 0, 0, 0];
   }
 }
 

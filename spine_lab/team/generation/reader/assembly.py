@@ -39,7 +39,8 @@ class Assembly:
             outline.add([unit for unit in units if unit.goals])
         if (count := len(set(rules.keep_out))) > MAX_KEEP_OUTS:
             question = f"That makes {count} keep-outs, and the limit is {MAX_KEEP_OUTS}."
-            raise Unclear(f"{question} Which places are meant?", (0, len(self._grounding.text)))
+            question += " Which places are meant? For a long street or a lake, draw a polygon."
+            raise Unclear(question, (0, len(self._grounding.text)))
         constraints = Constraints(
             keep_out=tuple(dict.fromkeys(rules.keep_out)),
             idle_robots=idle,

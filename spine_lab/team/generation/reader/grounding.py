@@ -324,7 +324,8 @@ class Grounding:
             if len(fits) == 1 and is_counted:
                 return (fits[0],)
         label = noun_of(self.situation.graph[names[0]]["label"])
-        question = (
-            f"Which do you mean by {self.quote(noun.span)}: {', '.join(names[:MAX_OPTIONS])}?"
-        )
+        shown = ", ".join(names[:MAX_OPTIONS])
+        if rest := names[MAX_OPTIONS:]:
+            shown += f" or {len(rest)} more? You can also say all, or the nearest."
+        question = f"Which do you mean by {self.quote(noun.span)}: {shown}{'' if rest else '?'}"
         raise Unclear(question, noun.span, options=tuple(names), noun=label)

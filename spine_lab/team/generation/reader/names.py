@@ -50,6 +50,14 @@ def _plurals(words: list[str]) -> list[list[str]]:
     return [[*before, form] for form in forms if form != last]
 
 
+def _translations(written: object) -> set[tuple[str, ...]]:
+    """Return the words of each name in one such as `Biel/Bienne`."""
+    parts = [part.strip() for part in re.split("[/;]", str(written))]
+    are_names = parts[1:] and all(len(part) > 3 and not part[0].islower() for part in parts)
+    names = {tuple(_words(part)) for part in parts if are_names and part[0].isalpha()}
+    return {name for name in names if name not in lexicon().entries and name[0] not in QUALITIES}
+
+
 class Names:
     """The nodes, labels, qualities and robots that a mission can name.
 
@@ -130,12 +138,13 @@ class Names:
             self._add(spelling, kind, meaning)
 
     def _add_other_names(self, regions: dict[str, list[str]]) -> None:
-        """Add `lab` for the laboratory, and `depot` for the fuel depot."""
+        """Add `lab` for the laboratory, `depot` for the fuel depot, and `Biel` for Biel/Bienne."""
         meant: dict[tuple[str, ...], list[str]] = defaultdict(list)
         for label, names in regions.items():
             last = tuple(label.split()[1:][-1:])
             is_free = last and last not in lexicon().entries and last[0] not in QUALITIES
-            for other in {*lexicon().places.get(label, ()), *([last] if is_free else [])}:
+            others = {*lexicon().places.get(label, ()), *([last] if is_free else [])}
+            for other in others | _translations(self.graph[names[0]]["extras"].get(MAP_NAME, "")):
                 meant[other] += names
         for other, names in meant.items():
             self._add_noun(list(other), "PLACES", tuple(names))

@@ -21,6 +21,14 @@ def is_denied(crew: Phrase) -> bool:
     return crew.has("NOT", "NO", "WITHOUT", "EXCEPT")
 
 
+def _shuns_no_place(clause: Clause) -> bool:
+    """Say whether what is to be avoided is a kind of ground, some people, or another robot."""
+    kinds = clause.kinds
+    rule = next((n for n, kind in enumerate(kinds) if kind in ("AVOID", "distance")), len(kinds))
+    is_apart = "crew" in kinds[:rule] and "crew" in kinds[rule:]
+    return "ABILITY" in kinds or "WE" in kinds[rule:] or is_apart
+
+
 @dataclass
 class Rules:
     """The restrictions that have been read so far."""
@@ -152,6 +160,8 @@ class Rules:
         ]
         places = [place for thing in named for place in self._ground(thing)]
         if not things and not clause.all("UNKNOWN"):
+            if _shuns_no_place(clause):
+                raise self._no_place(clause)
             places = list(grounding.there)
         if not places and not things:
             question = f"What should they keep out of, by {grounding.quote(clause.span)}?"
@@ -161,6 +171,13 @@ class Rules:
         self.keep_out += [KeepOut(around=place, robots=robots, **size) for place in places]
         clause.take(*_DENIALS, "AVOID", "OFFLIMITS", "NOFLY", "VERB", "OR", "VIA")
         return True
+
+    def _no_place(self, clause: Clause) -> Unclear:
+        question = (
+            f"Robots can be kept out of places only, and {self.grounding.quote(clause.span)} names "
+            "none. Which places are meant? Or shall I leave it out?"
+        )
+        return Unclear(question, clause.whole_span, yes="", forms=(". Avoid {}. ", ". {}. "))
 
     def _is_licence(self, clause: Clause) -> bool:
         """Say whether a clause is like `only Spot may cross the bridge`."""
@@ -221,6 +238,11 @@ class Rules:
             return False
         if crews and crews[0].has("EVERYONE", "AGENT") and not crews[0].has("ABILITY"):
             return False
+        # `Spot must not use the stairs` bars the stairs, where `Husky cannot` gives a reason.
+        team, grounds = self.grounding.situation.team, clause.all("ABILITY")
+        robots = [r for crew in crews for r in self.grounding.crew(crew).robots if r in team]
+        if any(ground.word.meaning in team[r].crosses for ground in grounds for r in robots):
+            raise self._no_place(clause)
         self.banned |= dict.fromkeys(self.last_robots if is_it else (), clause)
         self.ban(crews, clause)
         clause.used.update(

@@ -142,6 +142,8 @@ rewrites:
   a check: a spot check, a quick spot check
   never: (i|we) ('d|would) rather not
   then to: on to, onward to
+  go to: (sail|sails|cruise|cruises) (out|over|across|) to, (moor|moors) (at|by)
+  go back: (sail|sails|cruise|cruises) back
   relay: (comms|comm|radio|signal|communications) (relay|repeater|link), relay (the|our|) (signal|comms), relay point
   if so: if yes
   return home: rtb, return to launch
