@@ -144,3 +144,4 @@ def test_a_team_files_geofence_may_be_in_degrees(tmp_path):
     )
     found = sl.FieldTwin(twin().prior, path).prior.geofence
     assert max(map(math.dist, found, corners)) < 0.1
+    assert sl.FieldTwin(twin().prior, path, prior=twin().prior).prior.geofence == found

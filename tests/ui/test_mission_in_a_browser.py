@@ -144,3 +144,22 @@ def test_a_banner_asks_for_hands_and_the_robots_case_follows_its_repair(jupyter)
     expect(console.locator(".mission-banner")).to_be_empty()
     expect(case.get_by_role("button", name="Finish")).to_have_count(0)  # Fault 12
     expect(case.locator(".notice.bad")).to_have_count(0)
+
+
+def test_on_a_large_site_the_map_frames_the_trails_until_it_is_fitted(jupyter):
+    page = jupyter.run(
+        "import spine_lab as sl\n"
+        "places = {'gate': [0, 0], 'barn': [400, 0], 'mast': [4000, 0]}\n"
+        "site = {'regions': [{'name': name, 'coords': at} for name, at in places.items()]}\n"
+        "sl.Mission('Fly to the barn.', sl.FieldTwin(site, ['uav'], radio_range=5000))"
+    )
+    console = page.locator(".mission")
+    click(console, "Run")
+    expect(console.locator(".mission-note[data-kind=done]")).to_be_visible()
+    settle(page)
+    box = console.locator(".mission-map").bounding_box()
+    gate, barn = place(console, "gate")[0], place(console, "barn")[0]
+    assert box["x"] < gate < barn - box["width"] / 3 and barn < box["x"] + box["width"]
+    click(console, "Fit the site")
+    settle(page)
+    assert place(console, "mast")[0] < box["x"] + box["width"]
