@@ -22,15 +22,16 @@ class HostError(SpineError, OSError):
     """The computer lacks a library, a driver or a privilege. The message gives the cure."""
 
 
-def choose(name: str, choices: Iterable[Name], what: str) -> Name:
+def choose(name: str, choices: Iterable[Name], what: str, advice: str = "") -> Name:
     """Return the choice that `name` spells, in any letter case.
 
     Raises:
-        InputError: There is none. The message lists the choices.
+        InputError: There is none. The message lists the choices, and ends with any `advice`.
     """
     spelled = {choice.casefold(): choice for choice in choices}
     try:
         return spelled[name.strip().casefold()]
     except KeyError:
         listing = ", ".join(spelled.values()) or "(there are none)"
-        raise InputError(f"unknown {what} {name[:80]!r}; choose from: {listing}") from None
+        message = f"unknown {what} {name[:80]!r}; choose from: {listing}"
+        raise InputError(f"{message}; {advice}" if advice else message) from None

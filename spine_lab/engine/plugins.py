@@ -6,6 +6,8 @@ from typing import Any
 
 from spine_lab.engine.errors import SpineError, choose
 
+OR_INSTALL = "or install the package that adds it"
+
 
 @functools.cache
 def _installed(group: str) -> dict[str, Any]:
@@ -26,5 +28,15 @@ def load_plugin(group: str, name: str, what: str) -> Any:
 
     Raises:
         InputError: There is none of that name. The message lists those that there are.
+        SpineError: Its code cannot be imported. The message names its package.
     """
-    return _installed(group)[choose(name, _installed(group), what)].load()
+    entry = _installed(group)[choose(name, _installed(group), what, OR_INSTALL)]
+    try:
+        return entry.load()
+    except SpineError:
+        raise
+    except Exception as error:
+        raise SpineError(
+            f"the {what} {entry.name} cannot be loaded from {entry.value}: "
+            f"{type(error).__name__}: {error}; repair or uninstall the package {entry.dist.name}"
+        ) from error

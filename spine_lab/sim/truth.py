@@ -9,9 +9,11 @@ import numpy as np
 import PIL.Image
 
 from spine_lab.adapters import Command, Process
+from spine_lab.adapters.operator import display_name
 from spine_lab.adapters.robot import System
 from spine_lab.engine.errors import InputError
 from spine_lab.profile.command_line import CommandLine
+from spine_lab.sim.devices.cameras import CameraTwin
 from spine_lab.sim.devices.device import MobileBase
 from spine_lab.sim.random_teleoperation import LAG_S, teleoperate
 from spine_lab.sim.rig import Program
@@ -45,6 +47,7 @@ def complaints(stage: TwinSession) -> list[str]:
     if world.devices_of(MobileBase) or world.bodies.arms.keys() - world.leaders.keys():
         found += _moving(stage)
     found += _pictures(stage)
+    found += _unmeasured(stage)
     return [f"`{run}` ended" for run, p in running.items() if p.poll() is not None] + found
 
 
@@ -134,6 +137,21 @@ def _moving(stage: TwinSession) -> Iterator[str]:
     for side in arms:
         if np.ptp(angles[side], axis=0).min() < LEAST_TRAVEL:
             yield f"a joint of the {side} arm does not move"
+
+
+def _unmeasured(stage: TwinSession) -> Iterator[str]:
+    """Judge by its state each device that has no arm, picture or travel to be judged by."""
+    world = stage.world
+    for name, device in world.devices.items():
+        if device.spec.side or isinstance(device, CameraTwin | MobileBase):
+            continue
+        if name not in world.live:
+            yield f"the {display_name(name)} cannot be reached"
+        state, new = device.state, device.State()
+        for fault in device.FAULTS:
+            is_set = any(getattr(state, field) != getattr(new, field) for field in fault.sets)
+            if is_set or any(state.memory.get(k) == v for k, v in fault.remembers.items()):
+                yield f"the {display_name(name)}: {fault.text}"
 
 
 def _pictures(stage: TwinSession) -> Iterator[str]:

@@ -124,7 +124,7 @@ def _is_repaired(
         twin = _new_twin(rig, scratch / str(number))
         twin.inject(fault.kind, fault.target)
         if twin.healthy:
-            yield f"{fault} does no harm"
+            yield f"{fault} leaves the twin healthy; have the run book use the part"
         elif not Case(twin).auto().closed:
             yield f"{fault} is not repaired"
         elif not twin.healthy:

@@ -3,7 +3,7 @@
 import functools
 
 from spine_lab.engine.errors import choose
-from spine_lab.engine.plugins import load_plugin, plugin_names
+from spine_lab.engine.plugins import OR_INSTALL, load_plugin, plugin_names
 from spine_lab.sim.devices.device import DeviceTwin
 from spine_lab.sim.parts import WIRING
 
@@ -16,6 +16,6 @@ def twin_kind(kind: str) -> type[DeviceTwin] | None:
     if kind in WIRING:
         return None
     twin: type[DeviceTwin] = load_plugin(
-        GROUP, choose(kind, [*WIRING, *plugin_names(GROUP)], "kind"), "kind"
+        GROUP, choose(kind, [*WIRING, *plugin_names(GROUP)], "kind", OR_INSTALL), "kind"
     )
     return twin
