@@ -137,7 +137,9 @@ class Diagnoser:
     def _suspect(self, name: Id) -> Suspect:
         probability = round(min(self._belief[name], 1.0), 4)
         if (cause := self._causes.get(name)) is None:
-            where = "every symptom" if name == _UNKNOWN_OF_ALL else f"the failure of {name.subject}"
+            is_part = name.subject in self._profile.parts
+            subject = f"the {display_name(name.subject)}" if is_part else name.subject
+            where = "every symptom" if name == _UNKNOWN_OF_ALL else f"the failure of {subject}"
             text = f"an unknown cause is behind {where}"
             return Suspect(id=name, part=UNKNOWN, text=text, probability=probability)
         is_physical = name.kind in self._profile.diagnostics.failure_modes
@@ -229,9 +231,12 @@ class Diagnoser:
             why = self._causes[name].text
         else:
             chance = min(1.0, playbook.chance_of(repair.cures, chances))
+            share = f"{chance:.0%}"
+            if share != f"{min(1.0, chances[name]):.0%}":
+                share += " with the other causes that it cures"
             why = (
                 f"it helps if {self._causes[name].text}, and no step has a better chance for "
-                f"its cost ({chance:.0%}, about {repair.cost:.0f} s)"
+                f"its cost ({share}, about {repair.cost:.0f} s)"
             )
         return (question or repair).proposed(why, name)
 

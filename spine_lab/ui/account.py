@@ -85,7 +85,7 @@ def describe(event: events.Event, before: History, whole: History) -> Passage | 
     """Describe one event, given those before it and the whole case. Some get no passage."""
     match event:
         case events.Opened():
-            return Passage(f"Opened a case on the {event.rig}.")
+            return Passage(f"Opened a case: {event.rig}.")
         case events.Rebound():
             was = f", not {event.old}" if event.old else ""
             return Passage(
@@ -112,6 +112,8 @@ def describe(event: events.Event, before: History, whole: History) -> Passage | 
             outcome = event.answer or "Done."
             if not event.done:
                 outcome = f"Not done: {event.answer}." if event.answer else "Not done."
+                if event.proposal.edit and not event.answer:
+                    return Passage(f"Rejected: {event.proposal.text}", why=event.proposal.why)
             return Passage(f"Operator: {event.proposal.text} {outcome}", why=event.proposal.why)
         case events.Handled():
             outcome = event.answer or "done"

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING
 
 from spine_lab import debug
 from spine_lab.adapters import Reply
+from spine_lab.adapters.operator import display_name
 from spine_lab.assembly.rig import twin_of
 from spine_lab.debug import Status
 from spine_lab.debug.events import ClosedOut, Diagnosed, Edited, Handled, Proposal
 from spine_lab.debug.history import History
+from spine_lab.engine.errors import InputError
 from spine_lab.profile import load_profile
 from spine_lab.ui.account import passages, repairs
 from spine_lab.ui.bench import Bench, verbs_of_profile, verbs_of_twin
@@ -62,11 +64,12 @@ class Console:
             button = self.bench.label(*asked) if asked else ""
             edits = status.next.edits if status.next else []
             changes = [(edit.file, word_diff(edit)) for edit in edits]
+            has_motion = any(cycle.traces for cycle in history.cycles)
             self._view.show(
                 status,
                 history.cycles,
                 state=render_macro("console.state", stage, status.headline, place),
-                next=render_macro("console.next", stage, status, button, changes),
+                next=render_macro("console.next", stage, status, button, changes, has_motion),
                 suspects=render_macro("console.suspects", status, repairs(history), stage),
                 history=render_macro("console.history", list(passages(history))),
             )
@@ -133,9 +136,25 @@ class Console:
             for answer in proposal.answers
         ]
         return [
-            *(answers or [Choice("Done", case.proceed, is_done, CYCLE)]),
+            *(answers or [Choice("Done", self._done, is_done, CYCLE)]),
             Choice("Can't", refuse),
         ]
+
+    def _done(self) -> None:
+        """Say that the step is done, unless nobody has touched the twin since it was proposed.
+
+        A step that is done to no effect counts against its cause, which may be the true one.
+        """
+        history = self._reader.history
+        diagnosed = history.last(Diagnosed)
+        if diagnosed and (asked := self._step_for_the_bench(self._reader.status, history)):
+            verbs = {event.verb for event in history.after(diagnosed).all(Handled)}
+            if verbs <= {"inspect"}:
+                raise InputError(
+                    f"It is not done yet. At the bench, select the {display_name(asked[1])} "
+                    f"and press {self.bench.label(*asked)}."
+                )
+        self._case.proceed()
 
     def _retry(self, is_main: bool = False) -> Choice:
         tip = "Offer again what was rejected, undone, or done to no effect"

@@ -42,6 +42,9 @@ def of_cycle(number: int, cycle: events.Observed, profile: Profile, rig: Json | 
         if named:
             parts = ", ".join(item["title"] for item in named)
             problems.append({"parts": parts, "text": failed.evidence})
+    unplotted = "No motion was measured."
+    if not profile.goals.follows:
+        unplotted = "Only arms that follow a leader are plotted. The checks say what has moved."
     return {
         "title": f"Cycle {number}" if cycle.is_cycle else "At rest",
         "summary": Status.of(cycle, None, ready=cycle.passed).headline,
@@ -51,7 +54,7 @@ def of_cycle(number: int, cycle: events.Observed, profile: Profile, rig: Json | 
         "channels": channels,
         "problems": problems,
         "frames": frames,
-        "note": _note(channels) if cycle.traces else "No motion was measured.",
+        "note": _note(channels) if cycle.traces else unplotted,
     }
 
 

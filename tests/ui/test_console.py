@@ -67,6 +67,22 @@ def test_the_buttons_take_a_case_from_start_to_the_incident_memory(make_twin):
     assert "Start" in console.replies.buttons
 
 
+def test_done_counts_only_once_the_twin_has_been_handled(make_twin):
+    case = sl.Case(make_twin("so101_pair", "broken follower_wire_3"))
+    console = case.console
+    click(console, console.replies, "Start")
+    click(console, console.bench.verbs, "Inspect")
+    click(console, console.replies, "Done")
+    assert "select the follower wire 3 and press Reseat" in shown(console, "message")
+    assert (len(case.history.cycles), case.status.next.verb) == (1, "reseat")
+    assert "other causes" not in case.status.next.why
+    click(console, console.bench.verbs, "Plug")  # Another way than the one proposed counts too.
+    click(console, console.replies, "Done")
+    assert (len(case.history.cycles), case.status.next.verb) == (2, "replace")
+    assert "% with the other causes that it cures" in case.status.next.why
+    assert "the failure of the follower wire 3" in shown(console, "suspects")
+
+
 def test_a_reply_to_a_proposal_that_no_longer_stands_changes_nothing(make_twin):
     twin = make_twin("piper", "wrong_serial left_wrist_camera")
     case = sl.Case(twin)
@@ -76,6 +92,7 @@ def test_a_reply_to_a_proposal_that_no_longer_stands_changes_nothing(make_twin):
     click(console, console.replies, "Approve")
     assert "moved on" in shown(console, "message")
     assert list(console.replies.buttons) == ["Offer it again", "Start afresh"]
+    assert "Rejected: Change line" in shown(console, "history")
 
 
 def test_errors_and_blockers_are_shown_with_no_word_of_the_command_line(make_twin):

@@ -17,6 +17,9 @@ def click(within, name, then):
 def restart_and_run(jupyter, page, cells):
     page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
     page.get_by_text("| Idle").wait_for()
+    expect(page.locator(".console [data-row=commands]").first).to_have_css("pointer-events", "none")
+    notice = "el => getComputedStyle(el, '::before').content"
+    assert "Run the cells again" in page.locator(".console-host").first.evaluate(notice)
     jupyter.command(page, "notebook:clear-all-cell-outputs")
     page.locator(".jp-Notebook h1").click()
     for _ in range(cells):

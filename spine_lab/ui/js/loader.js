@@ -54,6 +54,8 @@ function startEmbedded(sources) {
 
 export default {
   async render({ model, el, host }) {
+    // Jupyter marks its own widgets so when the kernel goes, but not those of anywidget.
+    model.on("comm_live_update", () => el.classList.add("jupyter-widgets-disconnected"));
     const reference = model.get("_library");
     const loaded = (globalThis.spineLabLibraries ??= {});
     loaded[reference] ??= host.getModel(reference).then((held) => library(held.get("sources")));
