@@ -5,6 +5,7 @@ Run it as `python docs/pictures/studies.py`.
 
 import PIL.Image
 from matplotlib.figure import Figure
+
 from rigs import DOCS, run_example
 
 

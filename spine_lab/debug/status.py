@@ -84,7 +84,7 @@ class Status(BaseModel, frozen=True):
         titles = {name: _title(entry) for entry in self.ledger for name in entry.findings}
         grouped: dict[str, list[Finding]] = {title: [] for title in titles.values()}
         for blocker in self.blockers:
-            grouped.setdefault(titles.get(blocker.id, "In the way"), []).append(blocker)
+            grouped.setdefault(titles.get(blocker.id, "Other failures"), []).append(blocker)
         return [(title, blockers) for title, blockers in grouped.items() if blockers]
 
     def __str__(self) -> str:
