@@ -6,7 +6,7 @@ import site
 import sysconfig
 from contextlib import suppress
 from functools import cache
-from importlib import metadata
+from importlib import import_module, metadata
 from pathlib import Path
 
 from spine_lab.engine.data import shipped
@@ -60,7 +60,10 @@ def versions(physics: str = "") -> dict[str, str]:
     found = {"spine_lab": metadata.version("spine-lab"), "build": running_build()}
     found["python"] = platform.python_version()
     with suppress(ImportError, ValueError):
-        found["engine"] = metadata.version(physics)
+        is_mujoco = physics == "mujoco"  # It comes in either of two distributions.
+        found["engine"] = (
+            import_module(physics).__version__ if is_mujoco else metadata.version(physics)
+        )
     return found
 
 

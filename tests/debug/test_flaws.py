@@ -69,11 +69,11 @@ def test_a_check_shows_it_and_the_first_step_cures_it(make_twin, rig, fault, che
     assert case.proceed().ready
 
 
-def test_a_loss_within_tolerance_is_suspected_when_it_ends_the_pipeline(make_twin):
+def test_a_slight_loss_is_suspected_when_it_ends_the_pipeline(make_twin):
     twin = make_twin(seed=1)
-    twin.inject("packet_loss", "left_gripper_wire", severity=0.08)
+    twin.inject("packet_loss", "left_gripper_wire", severity=0.04)
     status = sl.Case(twin).start()
-    assert next(f for f in status.findings if f.id == "steady:left_gripper").status == "passed"
+    assert any("no status packet" in blocker.evidence for blocker in status.blockers)
     assert status.next.target == "left_gripper_wire"
 
 

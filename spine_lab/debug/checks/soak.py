@@ -21,9 +21,6 @@ from spine_lab.profile.schema import Follows
 
 POLL_S = 0.1
 
-DITHER = 0.2
-"""By what share the pause between polls varies, so that they cannot keep step with a fault."""
-
 RECURRING = 5
 """So many silences are a fault, however short."""
 
@@ -109,7 +106,8 @@ def soak(
         for poll in range(polls):
             if poll % 10 == 0:
                 show_wait(poll * POLL_S, seconds)
-            context.host.sleep(POLL_S * dither.uniform(1 - DITHER, 1 + DITHER))
+            # One pause in ten is random, so that the polls cannot keep step with a fault.
+            context.host.sleep(POLL_S * (1 if poll % 10 else dither.uniform(0.5, 1.5)))
             for watch in (feeds | arms).values():
                 watch.poll()
         show_wait(seconds, seconds)

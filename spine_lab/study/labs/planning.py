@@ -118,7 +118,14 @@ def is_grounded(answer: Any, rng: Random) -> None:
 def able_robots(answer: Any, rng: Random) -> None:
     for subtask, situation, case in _every_subtask(rng):
         if not validation.grounding_error(subtask, situation):
-            wanted = validation.Feasibility(situation).capable_robots(subtask)
+            graph, places = situation.graph, situation.regions
+            goal = graph.region_of(subtask.node)
+            wanted = [
+                name
+                for name, robot in situation.team.items()
+                if subtask.function in robot.functions
+                if robot.flies or nx.has_path(graph.roads(robot.crosses), places[name], goal)
+            ]
             got = ask(answer, subtask, situation, case=case, returns=NAMES)
             expect(sorted(got), sorted(wanted), case)
 
