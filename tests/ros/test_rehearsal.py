@@ -132,7 +132,8 @@ def team_file(tmp_path):
     """The shipped team, with a UAV that has a frame of its own."""
     shutil.copytree(TEAM.parent, tmp_path / "team")
     uav = "{name: titan_1, type: uav, namespace: /titan, origin: [482942, 4421353], turn: -1.43}"
-    (path := tmp_path / "team/team.yaml").write_text(f"{TEAM.read_text()}      robot4: {uav}")
+    text = TEAM.read_text().replace("    mocha:", f"      robot4: {uav}\n    mocha:")
+    (path := tmp_path / "team/team.yaml").write_text(text)
     return path
 
 
