@@ -41,8 +41,10 @@ def watch(
         findings, outputs = [*pipeline.findings(was_idle=False), *findings], pipeline.outputs
         watched.append("the running pipeline")
         for part in silent_leaders(context, signals):
-            if sum(map(bool, signals.answers[part])) < len(signals.answers[part]) / 2:
-                not_covered += f"; dropouts of the {display_name(part)}, which was mostly at rest"
+            share = 1 - sum(map(bool, signals.answers[part])) / len(signals.answers[part])
+            when = "which was mostly at rest" if share > 0.5 else "while it paused"
+            if share:
+                not_covered += f"; dropouts of the {display_name(part)}, {when}"
     if not watched or failures(findings) or not _has_shown_everything(context, signals):
         findings = merged(findings, watch_devices(context, operator, seconds))
         watched.append("every device")

@@ -13,6 +13,9 @@ from spine_lab.devices.findings import Finding, finding
 LEAP_RAD = 0.05
 """A leader that has gone further than this during a silence may not have been at rest."""
 
+BRISK_RAD, BRAKING = 0.015, 0.75
+"""A step of this size is motion, unless it is below this share of the step next to it."""
+
 
 def silent_leaders(context: CheckContext, signals: Signals) -> list[str]:
     """List those that have been listened to."""
@@ -47,7 +50,7 @@ def answers_under_way(polls: Sequence[dict[str, float]]) -> list[bool]:
     """Say whether each poll was answered, leaving out the silences at rest.
 
     A hand that sets out from rest is slow at first. So a silence hides motion if the step across it
-    is longer than the steps on both sides.
+    is longer than the steps on both sides, or if it both begins and ends in full motion.
     """
     heard = [(index, poll) for index, poll in enumerate(polls) if poll]
     steps = [
@@ -57,7 +60,15 @@ def answers_under_way(polls: Sequence[dict[str, float]]) -> list[bool]:
     answers = []
     for index, (silent, step) in enumerate(steps):
         beside = [length for gap, length in steps[max(index - 1, 0) : index + 2] if not gap]
-        if silent and step > max(LEAP_RAD, 1.5 * max(beside, default=0.0)):
+        has_leapt = step > max(LEAP_RAD, 1.5 * max(beside, default=0.0))
+        sides = steps[max(index - 3, 0) : index][::-1], steps[index + 1 : index + 4]
+        if silent and (has_leapt or all(map(_is_in_full_motion, sides))):
             answers += [False] * silent
         answers.append(True)
     return answers
+
+
+def _is_in_full_motion(steps: Sequence[tuple[int, float]]) -> bool:
+    """Judge three steps that lead away from a silence. The first may have been cut short."""
+    lengths = [length for gap, length in steps if not gap]
+    return len(lengths) == 3 and lengths[1] > max(BRISK_RAD, BRAKING * lengths[2])
