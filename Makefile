@@ -55,6 +55,9 @@ figures: .venv/.tools
 	$(BIN)/python benchmarks/mission_console.py
 	$(BIN)/python benchmarks/twin_speed.py
 	$(BIN)/python benchmarks/import_time.py
+	$(BIN)/python benchmarks/install_size.py
+	$(BIN)/python benchmarks/sites.py
+	$(BIN)/python benchmarks/console_clicks.py
 	$(BIN)/python benchmarks/large_workspace.py
 	$(BIN)/python benchmarks/consoles.py --model $(SO101)/so101_new_calib.urdf
 	$(BIN)/python benchmarks/missions.py
