@@ -5,7 +5,6 @@ import re
 import secrets
 import shutil
 import unicodedata
-from itertools import filterfalse
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -16,7 +15,7 @@ from spine_lab.engine.data import shipped
 from spine_lab.engine.errors import InputError
 from spine_lab.engine.folders import new_folder
 from spine_lab.study.labs import LABS
-from spine_lab.study.labs.mysteries import repeats_a_fault, scenario_of
+from spine_lab.study.labs.mysteries import deal
 from spine_lab.study.labs.roster import load_roster
 
 CLASS_FILE, STUDENT_FILE, COPIES = "class.json", "student.json", "students"
@@ -63,8 +62,7 @@ def new_class(roster: Path, folder: Path, seed: int | None = None) -> ClassRecor
     """Write a copy for each student. By default the seed is one that nobody can guess."""
     rng, students = random.Random(secrets.randbits(128) if seed is None else seed), []
     for number, (name, identity) in enumerate(load_roster(roster), 1):
-        student_seed = next(filterfalse(repeats_a_fault, iter(lambda: rng.randrange(2**31), None)))
-        hidden = (scenario_of(n, student_seed) for n in (1, 2, 3))
+        student_seed, hidden = deal(rng)
         key = [Scenario.of(mystery.rig, mystery.faults).name for mystery in hidden]
         copy = f"{number:03}-{slugify(name) or 'student'}"
         students.append(

@@ -53,10 +53,14 @@ def scenario_of(number: int, seed: int) -> Scenario:
     return Scenario(f"mystery {number}", rig, faults)
 
 
-def repeats_a_fault(seed: int) -> bool:
-    """Say whether two of a seed's mysteries have a fault of the same kind."""
-    kinds = [fault.kind for number in _DOMAINS for fault in scenario_of(number, seed).faults]
-    return len(set(kinds)) < len(kinds)
+def deal(rng: random.Random) -> tuple[int, list[Scenario]]:
+    """Return a seed whose mysteries have no kind of fault twice, and those mysteries."""
+    while True:
+        seed = rng.randrange(2**31)
+        mysteries = [scenario_of(number, seed) for number in _DOMAINS]
+        kinds = [fault.kind for mystery in mysteries for fault in mystery.faults]
+        if len(set(kinds)) == len(kinds):
+            return seed, mysteries
 
 
 class Mystery(Twin):
