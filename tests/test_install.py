@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -86,7 +87,7 @@ def test_every_dependency_has_a_wheel(platform, version):
         "--python",
         sys.executable,
     ]
-    assert "mujoco" in run(*command, *target, "--only-binary", ":all:")
+    assert re.search(r"(?m)^mujoco(-core)?==", run(*command, *target, "--only-binary", ":all:"))
 
 
 @pytest.fixture(scope="module")
