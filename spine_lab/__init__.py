@@ -55,8 +55,9 @@ if TYPE_CHECKING:
     from spine_lab.ui.perception import track_objects
     from spine_lab.ui.preflight import preflight
     from spine_lab.ui.recording_check import check_recording
+    from spine_lab.ui.results import Results
     from spine_lab.ui.scan import scan
-    from spine_lab.ui.study import Results, Study
+    from spine_lab.ui.study import Study
 
 __all__ = [
     "Agent",
@@ -146,7 +147,7 @@ _HOMES = {
     "PickAndPlaceEnv": "study.tasks.environment",
     "ProfileBuilder": "ui.builder",
     "Protocol": "study.protocol",
-    "Results": "ui.study",
+    "Results": "ui.results",
     "Rig": "assembly.rig",
     "RosTeam": "assembly.ros.team",
     "Scenario": "assembly.scenario",

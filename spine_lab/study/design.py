@@ -17,10 +17,10 @@ from spine_lab.sim.faults import Fault, catalogue
 from spine_lab.sim.physics.engine import ENGINES
 from spine_lab.sim.rig import rig_names
 from spine_lab.study.agents import Agent, as_agent
+from spine_lab.study.costs import Costs
 from spine_lab.study.jobs import Job
 from spine_lab.study.missions import MissionFile, load_mission, mission_names
 from spine_lab.study.recipes import Recipes
-from spine_lab.study.scores import Costs
 
 MAX_TRIALS = 200_000
 

@@ -15,11 +15,11 @@ from spine_lab.engine.errors import InputError
 from spine_lab.engine.model import Budget, Model
 from spine_lab.study import reads
 from spine_lab.study.agents import Agent
+from spine_lab.study.costs import Costs, time_scores
 from spine_lab.study.environment import digest, running_build, versions
 from spine_lab.study.inputs import Inputs
 from spine_lab.study.missions import MissionFile, mission_trial
 from spine_lab.study.recipes import Recipe, own_code
-from spine_lab.study.scores import Costs
 from spine_lab.study.store import Row, Status
 from spine_lab.study.trial import trial
 
@@ -74,7 +74,8 @@ class Job:
                 row = self.row("scored", scores=self.run(model))
             except (Exception, SystemExit) as error:
                 row = self.row("failed", f"{type(error).__name__}: {error}")
-        gc.collect()  # A physics engine's memory hangs on small objects that form cycles.
+        if isinstance(self.subject, MissionFile) and self.physics == "pybullet":
+            gc.collect()  # A field twin's client holds 30 MB until the twin is collected.
         return row.model_copy(update={"reads": read})
 
     def run(self, model: Model | None = None, folder: Path | None = None) -> dict[str, Any]:
@@ -148,12 +149,6 @@ class Job:
             versions=versions(self.physics),
             recipe=self.recipe,
         )
-
-
-def time_scores(success: bool, seconds: float, limit_s: float) -> dict[str, Any]:
-    """Return the time scores. A trial that failed, or ran over, is censored at the limit."""
-    censored = not success or seconds > limit_s
-    return {"success": success, "time_s": limit_s if censored else seconds, "censored": censored}
 
 
 def kinds_in(scenario: Scenario) -> str:

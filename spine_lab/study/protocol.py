@@ -17,9 +17,9 @@ from spine_lab.engine import files
 from spine_lab.engine.errors import InputError
 from spine_lab.engine.lock import locked
 from spine_lab.sim.faults import Fault
+from spine_lab.study.costs import LIMIT_S, time_scores
 from spine_lab.study.environment import versions
-from spine_lab.study.jobs import kinds_in, time_scores
-from spine_lab.study.scores import Costs
+from spine_lab.study.jobs import kinds_in
 from spine_lab.study.store import REAL, Row, Store
 
 FILE = "protocol.json"
@@ -98,7 +98,7 @@ class Protocol:
         ]
         rng.shuffle(lines)
         runs = [Run(number=number, **line) for number, line in enumerate(lines, 1)]
-        _save(Path(folder), _Sheet(runs=runs, limit_s=Costs().limit_s))
+        _save(Path(folder), _Sheet(runs=runs, limit_s=LIMIT_S))
         return cls(folder)
 
     @property

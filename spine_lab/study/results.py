@@ -6,17 +6,20 @@ import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from spine_lab.engine.data import shipped
 from spine_lab.engine.errors import InputError
-from spine_lab.engine.model.recording import Replay
+from spine_lab.engine.progress import working
 from spine_lab.study import tables
-from spine_lab.study.jobs import Job, time_scores
-from spine_lab.study.scores import Costs
+from spine_lab.study.costs import LIMIT_S, time_scores
+from spine_lab.study.spreadsheets import escape_formula
 from spine_lab.study.store import FILE, INPUTS, Row, Store
+
+if TYPE_CHECKING:
+    from spine_lab.study.jobs import Job
 
 MAX_EXPORT_BYTES = 2_000_000_000
 
@@ -24,7 +27,7 @@ MAX_EXPORT_BYTES = 2_000_000_000
 class Results:
     """A study's results. Every table comes from `trials`, a DataFrame with a row per trial."""
 
-    def __init__(self, path: str | Path, jobs: Mapping[str, Job] | None = None) -> None:
+    def __init__(self, path: str | Path, jobs: Mapping[str, "Job"] | None = None) -> None:
         """Open a study's folder, or a file that `export` wrote."""
         self.folder, self._jobs = Path(path), jobs or {}
         if self.folder.is_file():
@@ -32,7 +35,8 @@ class Results:
             _unpack(self.folder, self._unpacked.name)
             self.folder = Path(self._unpacked.name)
         self._store = Store(self.folder)
-        self._rows, self._events = self._store.rows(), self._store.events()
+        with working("Reading the trials"):
+            self._rows, self._events = self._store.rows(), self._store.events()
         if not any(isinstance(event, Row) for event in self._events):
             raise InputError(f"{path}: holds no trials; expected a study's folder or its export")
 
@@ -40,8 +44,15 @@ class Results:
         return len(self._rows)
 
     def __repr__(self) -> str:
+        return self._overview().to_string()
+
+    def _repr_html_(self) -> str:
+        return self._overview().to_html()
+
+    def _overview(self) -> pd.DataFrame:
+        """Return the table, with a column for each group if there are only a few."""
         table = self.table()
-        return (table.T if len(table) <= 4 else table).to_string()
+        return table.T if len(table) <= 4 else table
 
     @cached_property
     def trials(self) -> pd.DataFrame:
@@ -82,6 +93,9 @@ class Results:
 
         A `folder` keeps the twin with its case, or the mission's journal.
         """
+        from spine_lab.engine.model.recording import Replay
+        from spine_lab.study.jobs import Job  # It imports the twins, which no table needs.
+
         if not 0 <= row < len(self):
             raise InputError(f"there is no row {row}; they run from 0 to {len(self) - 1}")
         stored = self._rows[row]
@@ -98,7 +112,10 @@ class Results:
         if (path := Path(path)).exists():
             raise InputError(f"{path}: already exists")
         try:
-            with tempfile.TemporaryDirectory(prefix=".new-", dir=path.parent) as scratch:
+            with (
+                tempfile.TemporaryDirectory(prefix=".new-", dir=path.parent) as scratch,
+                working("Exporting"),
+            ):
                 draft = Path(scratch, path.name)
                 with zipfile.ZipFile(draft, "x", zipfile.ZIP_DEFLATED) as archive:
                     for name, content in itertools.chain(self._files(), self._sheets()):
@@ -138,20 +155,14 @@ def published() -> pd.DataFrame:
     return pd.read_csv(shipped("datasets", "published.csv"), comment="#", index_col="scenario")
 
 
-def escape_formula(value: Any) -> Any:
-    """Quote any text that a spreadsheet would take for a formula."""
-    is_risky = isinstance(value, str) and value.startswith(tuple("=+-@\t\r"))
-    return f"'{value}" if is_risky else value
-
-
 def _record(row: Row) -> dict[str, Any]:
     """Flatten a row. A trial that crashed is no success: it is censored, and its OSS is 0."""
-    limit_s = row.recipe.get("costs", {}).get("limit_s", Costs.model_fields["limit_s"].default)
+    limit_s = row.recipe.get("costs", {}).get("limit_s", LIMIT_S)
     scores = row.scores
     if row.status == "failed":
-        scores = time_scores(False, limit_s, limit_s) | (
-            {"oss": 0.0} if "rig" in row.labels else {}
-        )
+        scores = time_scores(False, limit_s, limit_s)
+        if "rig" in row.labels:
+            scores["oss"] = 0.0
     ending = {"limit_s": limit_s, "status": row.status, "error": row.error, "key": row.key}
     return row.labels | scores | ending | row.versions
 

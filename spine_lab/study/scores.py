@@ -1,51 +1,26 @@
-"""Holds an attempt against the faults that were injected. Only scoring sees both."""
+"""Scores an attempt against the faults that were injected. Only scoring sees both."""
 
 from collections.abc import Sequence
 from contextlib import suppress
 
-from pydantic import NonNegativeFloat, PositiveFloat, field_validator
-
-from spine_lab.adapters.operator import VERBS
 from spine_lab.assembly.scenario import Scenario
 from spine_lab.assembly.twin import Twin
 from spine_lab.debug.edits import current_text
 from spine_lab.debug.secrets import Secrets
-from spine_lab.engine import files
-from spine_lab.engine.errors import InputError, choose
+from spine_lab.engine.errors import InputError
 from spine_lab.sim import truth
 from spine_lab.sim.devices.device import SerialTwin
 from spine_lab.sim.faults import Fault
 from spine_lab.sim.rig import RigModel
 from spine_lab.sim.session import scratch_copy
 from spine_lab.study.attempt import Attempt
-
-_SECONDS = dict.fromkeys(VERBS, 50.0) | {"inspect": 40.0, "edit": 30.0, "cycle": 20.0}
-_SECONDS |= {
-    "power_on": 75.0,
-    "configure": 90.0,
-    "change_supply": 90.0,
-    "power_cycle": 120.0,
-    "replace": 180.0,
-}
-_SECONDS |= {"restore": 180.0, "swap": 270.0, "calibrate": 330.0, "service": 480.0}
+from spine_lab.study.costs import Costs
 
 
-class Costs(files.Schema):
-    """The seconds that a person is taken to need for each verb, `edit` and `cycle`."""
-
-    seconds: dict[str, NonNegativeFloat] = _SECONDS
-    limit_s: PositiveFloat = 2700.0
-    """Where a trial is cut off. The published trials ended at 45 minutes."""
-
-    @field_validator("seconds")
-    @classmethod
-    def _over_the_defaults(cls, given: dict[str, float]) -> dict[str, float]:
-        return _SECONDS | {choose(name, _SECONDS, "cost"): value for name, value in given.items()}
-
-    def time_of(self, attempt: Attempt) -> float:
-        """Return the modelled time of an attempt. A model's own time is left out."""
-        done = [*attempt.verbs, *["edit"] * attempt.edits, *["cycle"] * attempt.cycles]
-        return attempt.machine_s + sum(self.seconds.get(name, 0) for name in done)
+def modelled_seconds(attempt: Attempt, costs: Costs) -> float:
+    """Return the machine's time and the operator's. A language model's own time is left out."""
+    actions = [*attempt.verbs, *["edit"] * attempt.edits, *["cycle"] * attempt.cycles]
+    return attempt.machine_s + costs.seconds_for(actions)
 
 
 def share_resolved(twin: Twin, scenario: Scenario) -> float:

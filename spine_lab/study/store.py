@@ -2,14 +2,16 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, TypeAdapter
 
 from spine_lab.engine.errors import InputError
 from spine_lab.engine.folders import new_folder
 from spine_lab.engine.journal import Journal
-from spine_lab.study.inputs import Inputs
+
+if TYPE_CHECKING:
+    from spine_lab.study.inputs import Inputs
 
 FILE, RECORDINGS, INPUTS = "trials.jsonl", "recordings", "files"
 REAL = "real"
@@ -92,15 +94,17 @@ class Store(Journal[Event]):
         """Return the file of a trial's replies."""
         return self.path.parent / RECORDINGS / f"{key}.jsonl"
 
-    def keep(self, inputs: Inputs) -> None:
+    def keep(self, inputs: "Inputs") -> None:
         """Store a world or a rig. Only the owner can read it, since a rig may hold secrets."""
         (self.path.parent / INPUTS).mkdir(mode=0o700, exist_ok=True)
         if not (folder := self.path.parent / INPUTS / inputs.digest).exists():
             with new_folder(folder) as draft:
                 inputs.write(draft)
 
-    def inputs(self, digest: str) -> Inputs:
+    def inputs(self, digest: str) -> "Inputs":
         """Return the world or the rig that a recipe's `files` names."""
+        from spine_lab.study.inputs import Inputs  # It imports the twins, which no table needs.
+
         folder = self.path.parent / INPUTS / digest
         if not re.fullmatch(r"\w+", digest) or not folder.is_dir() or not any(folder.iterdir()):
             raise InputError(f"{folder}: the study's copy of a world or a rig is missing")

@@ -7,12 +7,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
-from tqdm.auto import tqdm
-
 from spine_lab.engine import files
 from spine_lab.engine.errors import InputError
 from spine_lab.engine.lock import locked
 from spine_lab.engine.model import open_model
+from spine_lab.engine.progress import progress
 from spine_lab.study import spending, workers
 from spine_lab.study.design import Design
 from spine_lab.study.fingerprint import keeping_fingerprints
@@ -92,13 +91,13 @@ class Study:
             left = [job for job in self.jobs if job.key not in ended]
             done = len(self) - len(left)
             with (
-                tqdm(total=len(self), initial=done, unit="trial", disable=None) as progress,
+                progress(total=len(self), initial=done, unit="trial") as bar,
                 # A notebook keeps an interrupt's traceback, which would keep the workers alive.
                 closing(self._rows(left, store, workers, executor)) as rows,
             ):
                 for row in rows:
                     store.append(row)
-                    progress.update()
+                    bar.update()
             return self._results(store.path.parent, {job.key: job for job in self.jobs})
 
     def _plan(self) -> list[object]:

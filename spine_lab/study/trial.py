@@ -19,6 +19,7 @@ from spine_lab.sim.rig import load_rig
 from spine_lab.study import bare, baselines, scores
 from spine_lab.study.agents import Agent, as_agent
 from spine_lab.study.attempt import Attempt, attempt_in
+from spine_lab.study.costs import Costs
 from spine_lab.study.novice import Novice
 from spine_lab.study.record import Record
 
@@ -62,7 +63,7 @@ def trial(
     *,
     agent: str | Agent | Chooser = "built_in",
     errs: float = 0.0,
-    costs: scores.Costs | None = None,
+    costs: Costs | None = None,
     hint: bool = True,
 ) -> Trial:
     """Debug a scenario on a new twin, and score the result.
@@ -109,7 +110,7 @@ def trial(
             wrong_edits=scores.wrong_edits(twin, faults, attempt, secrets),
             operator_actions=len(attempt.verbs),
             physical_faults=sum(fault.domain == "hardware" for fault in faults),
-            modelled_s=round((costs or scores.Costs()).time_of(attempt), 1),
+            modelled_s=round(scores.modelled_seconds(attempt, costs or Costs()), 1),
             simulated_s=round(twin.simulated_s - before_s, 2),
             compute_s=round(compute_s, 2),
             tokens=attempt.tokens,

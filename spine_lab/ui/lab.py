@@ -8,7 +8,7 @@ from typing import Any
 
 from spine_lab.engine import files
 from spine_lab.engine.errors import InputError, choose
-from spine_lab.study.labs import LABS
+from spine_lab.study.labs import LABS, exercises_of
 from spine_lab.study.labs.course import STUDENT_FILE, StudentFile
 from spine_lab.study.labs.exercise import Verdict
 from spine_lab.study.labs.marking import GRADING
@@ -46,7 +46,7 @@ class Lab:
         if number not in LABS:
             raise InputError(f"there is no lab {number!r}; choose from 1 to {len(LABS)}")
         self.number, self._folder, self._hinted = number, Path.cwd(), Counter[str]()
-        self._exercises = {exercise.name: exercise for exercise in LABS[number]}
+        self._exercises = {exercise.name: exercise for exercise in exercises_of(number)}
         path = self._folder / STUDENT_FILE
         self._own_seed = files.load_json(path, StudentFile).seed if path.exists() else None
         self.seed = self._own_seed or 0

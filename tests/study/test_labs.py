@@ -10,7 +10,7 @@ import pytest
 
 import spine_lab as sl
 from spine_lab.cli import run
-from spine_lab.study.labs import LABS
+from spine_lab.study.labs import LABS, exercises_of
 from spine_lab.study.labs.course import load_class, new_class, notebook_of
 from spine_lab.study.labs.gradebook import save_grades
 from spine_lab.study.labs.grading import Grade, grade_class
@@ -52,7 +52,7 @@ def test_the_solution_earns_every_point_and_the_blank_copy_none(course, lab, mon
     exec(solution(lab), {}) if lab == 2 else add_cell(solved, lab, solution(lab))
     grades = grade_class(folder, solved.parent, [lab], 300)
     assert [(grade.score, grade.problem) for grade in grades] == [
-        (len(LABS[lab]), ""),
+        (len(exercises_of(lab)), ""),
         (0, ""),
         (0, "not handed in"),
     ]
@@ -128,12 +128,12 @@ def test_a_mystery_is_judged_by_its_actions_and_not_by_its_saved_world(tmp_path)
     seed = next(s for s in range(99) if scenario_of(1, s).faults[0].kind == "unplugged")
     mystery, part = Mystery(1, seed, tmp_path), scenario_of(1, seed).faults[0].target
     sl.Twin.open(mystery.folder).do("plug", part)
-    assert (mystery.healthy, LABS[2][0].mark(mystery, 0).score) == (True, 0)
+    assert (mystery.healthy, exercises_of(2)[0].mark(mystery, 0).score) == (True, 0)
     mystery.do("reseat", part)
-    assert LABS[2][0].mark(Mystery(1, seed, tmp_path), 0).score == 1
+    assert exercises_of(2)[0].mark(Mystery(1, seed, tmp_path), 0).score == 1
     for _ in range(7):
         mystery.do("inspect", part)
-    assert LABS[2][0].mark(mystery, 0).score == 0.5
+    assert exercises_of(2)[0].mark(mystery, 0).score == 0.5
 
 
 @pytest.mark.parametrize(

@@ -1,22 +1,21 @@
 """The teaching labs: their exercises, a class's copies, and grading."""
 
-from spine_lab.study.labs import (
-    allocation,
-    diagnosis,
-    mysteries,
-    planning,
-    protocols,
-    readiness,
-    sim_to_real,
-)
+from importlib import import_module
+
 from spine_lab.study.labs.exercise import Exercise
 
-LABS: dict[int, list[Exercise]] = {
-    1: protocols.EXERCISES,
-    2: mysteries.EXERCISES,
-    3: readiness.EXERCISES,
-    4: diagnosis.EXERCISES,
-    5: allocation.EXERCISES,
-    6: planning.EXERCISES,
-    7: sim_to_real.EXERCISES,
+LABS = {
+    1: "protocols",
+    2: "mysteries",
+    3: "readiness",
+    4: "diagnosis",
+    5: "allocation",
+    6: "planning",
+    7: "sim_to_real",
 }
+"""By a lab's number, the module that has its exercises."""
+
+
+def exercises_of(lab: int) -> list[Exercise]:
+    """Return a lab's exercises, without importing what the other labs need."""
+    return list(import_module(f"{__name__}.{LABS[lab]}").EXERCISES)

@@ -12,8 +12,7 @@ from pathlib import Path
 from spine_lab.engine import files
 from spine_lab.engine.errors import InputError
 from spine_lab.study.labs.grading import Grade
-from spine_lab.study.labs.tables import read_csv
-from spine_lab.study.results import escape_formula
+from spine_lab.study.spreadsheets import escape_formula, read_csv
 
 COLUMNS = (*(field.name for field in fields(Grade)), "marked")
 """`marked` is the score that grading gave, so a `score` that differs is the instructor's."""

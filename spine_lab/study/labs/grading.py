@@ -18,7 +18,7 @@ import psutil
 from tqdm.auto import tqdm
 
 from spine_lab.engine.errors import InputError
-from spine_lab.study.labs import LABS
+from spine_lab.study.labs import exercises_of
 from spine_lab.study.labs.course import ClassRecord, load_class
 from spine_lab.study.labs.exercise import Verdict
 from spine_lab.study.labs.hand_ins import NO_NOTEBOOK, hand_ins_at, notebook_in, owner_of, unpack
@@ -139,4 +139,4 @@ def _row(
     details = "; ".join(f"{v.name}: {v.text}" for v in verdicts if v.score < 1)
     details, problem = (text.encode(errors="replace").decode() for text in (details, problem))
     score = float(sum(verdict.score for verdict in verdicts))
-    return Grade(name, identity, lab, score, len(LABS[lab]), hand_in, problem, details)
+    return Grade(name, identity, lab, score, len(exercises_of(lab)), hand_in, problem, details)

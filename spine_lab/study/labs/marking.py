@@ -16,7 +16,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from spine_lab.study.labs import LABS
+from spine_lab.study.labs import exercises_of
 from spine_lab.study.labs.exercise import NotYet, Verdict
 from spine_lab.study.labs.mysteries import Mystery
 
@@ -86,9 +86,9 @@ def mark(
     """Mark on the instructor's `seed`, with `seconds` for each cell and for each exercise."""
     os.environ[GRADING] = "1"
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    names = [exercise.name for exercise in LABS[lab]]
+    names = [exercise.name for exercise in exercises_of(lab)]
     answers = _mysteries(own_seed) if lab == 2 else answers_in(Path(notebook), names, seconds)
-    for exercise in LABS[lab]:
+    for exercise in exercises_of(lab):
         try:
             with _time_limit(seconds):
                 verdict = exercise.mark(answers.get(exercise.name), seed)

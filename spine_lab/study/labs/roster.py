@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from spine_lab.engine import files
 from spine_lab.engine.errors import InputError
-from spine_lab.study.labs.tables import read_csv, read_sheets
+from spine_lab.study.spreadsheets import read_csv, read_sheets
 
 MAX_STUDENTS = 2000
 

@@ -1,4 +1,4 @@
-"""Reads the tables that an instructor saves from a spreadsheet, as rows of text."""
+"""Reads the tables that people save from a spreadsheet, and makes text safe to open in one."""
 
 import csv
 import io
@@ -8,6 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from spine_lab.engine.errors import InputError
+
+
+def escape_formula(value: Any) -> Any:
+    """Quote any text that a spreadsheet would take for a formula."""
+    is_risky = isinstance(value, str) and value.startswith(tuple("=+-@\t\r"))
+    return f"'{value}" if is_risky else value
 
 
 def read_csv(path: Path, heading: str) -> tuple[list[list[str]], str]:
