@@ -121,7 +121,9 @@ def measure_again(feature: str, interface: str, scale: int, seed: int) -> float:
 def main() -> None:
     """Print a row for each feature, interface and size."""
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("features", nargs="*", default=sorted(f.stem for f in JOBS.glob("[!_]*.py")))
+    parser.add_argument(
+        "features", nargs="*", default=sorted(f.stem for f in JOBS.glob("[!_]*.py"))
+    )
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--interface", choices=INTERFACES)
     options = parser.parse_args()

@@ -20,11 +20,8 @@ Allocator = Callable[[Problem], Schedule]
 
 Routes = dict[str, list[Visit]]
 
-MOVES, EXACT_TASKS = 100, 5
-"""Allocation reruns after every result, so it gets a small, fixed number of search moves.
-
-Only a mission's first problem is solved exactly, and only up to EXACT_TASKS tasks.
-"""
+MOVES = 100
+"""Allocation reruns after every result, so it gets a small, fixed number of search moves."""
 
 
 class Scheduler:
@@ -67,10 +64,9 @@ class Scheduler:
         slack: Mapping[str, float],
     ) -> tuple[Problem, Schedule]:
         """Recharge only if a battery does not last, and give up the way back only if need be."""
-        exact = 0 if self.first_problem else EXACT_TASKS
 
         def solve(problem: Problem) -> tuple[Problem, Schedule]:
-            return problem, allocation.allocate(problem, math.inf, moves=MOVES, exact_tasks=exact)
+            return problem, allocation.allocate(problem, math.inf, moves=MOVES, exact_tasks=0)
 
         with suppress(allocation.Infeasible):
             return solve(builder.problem(subtasks, able, keeps_reserve=True))

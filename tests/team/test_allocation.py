@@ -179,9 +179,15 @@ def test_the_command_gives_each_start_time(tmp_path, capsys):
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 def test_a_process_that_is_forked_after_a_solve_can_solve_too():
     code = """if True:
-        import multiprocessing, spine_lab as sl
-        assert sl.mission_trial("two-stages").success
+        import multiprocessing
+        from spine_lab.team.allocation import Problem, Robot, Task
+        from spine_lab.team.allocation.exact import Program
+        def solve(_):
+            robots = [Robot(name=name, start=(0, 0), speed=1) for name in "ab"]
+            tasks = [Task(name=str(n), at=(n * n % 5, n), duration=n) for n in range(5)]
+            return Program(Problem(robots, tasks)).solve(60)
+        assert solve(0)
         with multiprocessing.get_context("fork").Pool(1) as pool:
-            assert pool.map_async(sl.mission_trial, ["survey-campus", "two-stages"]).get(60)
+            assert all(pool.map_async(solve, range(2)).get(60))
     """
     subprocess.run([sys.executable, "-c", code], check=True)

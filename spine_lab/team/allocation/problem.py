@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
-import networkx as nx
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
@@ -263,9 +262,11 @@ def _first_given(*values: float | None) -> float:
 def joined(count: int, pairs: Iterable[tuple[int, int]]) -> list[list[int]]:
     """Return, for each task, all that a chain of pairs joins it to."""
     groups = [[task] for task in range(count)]
-    for group in map(sorted, nx.connected_components(nx.from_edgelist(pairs))):
-        for task in group:
-            groups[task] = group
+    for one, other in pairs:
+        if groups[one] is not groups[other]:
+            group = sorted(groups[one] + groups[other])
+            for task in group:
+                groups[task] = group
     return groups
 
 

@@ -7,7 +7,6 @@ from dataclasses import replace
 from spine_lab.engine.errors import InputError
 from spine_lab.team.allocation.bounds import lower_bound
 from spine_lab.team.allocation.check import Violation, violations
-from spine_lab.team.allocation.exact import Program
 from spine_lab.team.allocation.problem import Infeasible, Problem
 from spine_lab.team.allocation.schedule import Schedule, objective, timed
 from spine_lab.team.allocation.search import SHORT_SEARCH, search
@@ -58,6 +57,8 @@ def allocate(
     if not broken and not problem.levels and found.makespan <= found.lower_bound:
         return found
     if is_small and time.monotonic() < deadline:
+        from spine_lab.team.allocation.exact import Program
+
         # A schedule that serves the priorities better may well be longer.
         program = Program(problem, None if broken or problem.levels else found.makespan * 1.000001)
         if routes := program.solve(EXACT_SHARE * (deadline - time.monotonic())):
