@@ -8,10 +8,7 @@ from collections.abc import Callable, Collection
 from contextvars import ContextVar
 from dataclasses import dataclass
 from types import SimpleNamespace
-from typing import Literal, NamedTuple, Protocol, cast
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, cast
 
 from spine_lab.adapters.workspace import Workspace
 from spine_lab.engine.errors import SpineError
@@ -22,7 +19,13 @@ CanFrame = tuple[int, bytes]
 CAN_EXTENDED, CAN_FD = 1 << 31, 1 << 32
 """Flags of an identifier: it has 29 bits; its frame is CAN FD, with up to 64 bytes."""
 
-Image = NDArray[np.uint8]
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    Image = NDArray[np.uint8]
+else:
+    Image = Any  # Reading a profile or a journal needs no numpy.
 """RGB pixels, of shape (height, width, 3)."""
 
 

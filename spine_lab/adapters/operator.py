@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol, get_args
 
+System = Literal["drive", "camera", "radio"]
+"""The parts of a field robot that can fail, and be repaired."""
+
 Verb = Literal[
     "inspect",
     "reseat",

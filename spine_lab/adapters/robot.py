@@ -5,13 +5,14 @@ can be lost, repeated or late, and the next one to arrive makes up for it.
 """
 
 from collections.abc import Generator, Iterable, Sequence
-from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Protocol, runtime_checkable
 
 from pydantic import BaseModel, BeforeValidator
 
 from spine_lab.adapters.constraints import Constraints, names_robot
 from spine_lab.adapters.graph import Change, Point, SemanticGraph, format_point
 from spine_lab.adapters.grid import Grid
+from spine_lab.adapters.operator import System as System
 
 if TYPE_CHECKING:
     from shapely.geometry.base import BaseGeometry
@@ -268,9 +269,6 @@ class Track(NamedTuple):
     label: str
     position: Point
     confidence: float
-
-
-System = Literal["drive", "camera", "radio"]
 
 
 ROAD_SIGHT = 30.0

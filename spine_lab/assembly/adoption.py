@@ -20,7 +20,7 @@ from spine_lab.debug.checks.context import CheckContext
 from spine_lab.debug.checks.survey import survey
 from spine_lab.devices.device import Device
 from spine_lab.engine import files
-from spine_lab.engine.data import shipped
+from spine_lab.engine.data import shipped, template_names
 from spine_lab.engine.errors import HostError, InputError, choose
 from spine_lab.profile import Profile, doctor, load_profile, save_bindings
 from spine_lab.profile.builder.from_command import COMMAND_FILE, draft_from_command
@@ -30,11 +30,6 @@ ENUMERATION_S = 5.0
 """How long the system may take to notice that something was plugged or unplugged."""
 
 _Listing = Callable[[], set[str]]
-
-
-def template_names() -> list[str]:
-    """List the profiles of vendors' stacks that ship with spine_lab."""
-    return sorted(path.parent.name for path in shipped("hardware").glob("*/profile"))
 
 
 def adopt(

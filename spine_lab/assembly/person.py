@@ -3,12 +3,15 @@
 import select
 import sys
 from collections.abc import Sequence
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import click
-from tqdm import tqdm
 
 from spine_lab.adapters import Move, Reply, Step
+from spine_lab.engine.progress import progress
+
+if TYPE_CHECKING:
+    from tqdm import tqdm
 
 
 class Dialogue(Protocol):
@@ -51,10 +54,10 @@ class Terminal:
         """Print the text once, above a progress bar on standard error."""
         if self._bar is None:
             click.echo(text, err=True)
-            self._bar = tqdm(
+            self._bar = progress(
                 total=round(total_s),
                 bar_format="{bar} {n} of {total} s",
-                leave=False,
+                delay=0,
                 disable=False if in_a_notebook() else None,
             )
         self._bar.update(round(elapsed_s) - self._bar.n)

@@ -8,6 +8,7 @@ from pathlib import Path
 from spine_lab.adapters import Workspace
 from spine_lab.adapters.connection import Connection
 from spine_lab.assembly.person import Dialogue, Person, Terminal
+from spine_lab.assembly.rig_file import RIG_FILE, RigFile, read_rig_file
 from spine_lab.assembly.twin import Twin
 from spine_lab.engine import files
 from spine_lab.engine.errors import InputError
@@ -15,14 +16,6 @@ from spine_lab.engine.folders import new_folder
 from spine_lab.engine.lock import locked
 from spine_lab.profile import load_profile
 from spine_lab.sim.layout import WORLD_FILE
-
-FILE = "rig.yaml"
-
-
-class RigFile(files.Versioned):
-    """Marks a rig folder. `twin` is the folder of a twin that stands in for its hardware."""
-
-    twin: str | None = None
 
 
 class Rig:
@@ -35,11 +28,8 @@ class Rig:
             folder: The rig folder.
             yes: Confirm motion and edits without asking the operator.
         """
-        if not Path(folder, FILE).is_file():
-            makers = "`spine-lab rig new` or `spine-lab twin new`"
-            raise InputError(f"{folder}: not a rig folder; make one with {makers}")
+        twin = read_rig_file(folder).twin
         self.folder, self._yes = Path(folder).resolve(), yes
-        twin = files.load(self.folder / FILE, RigFile).twin
         self._twin = Twin.open(self.folder / twin) if twin else None
         self.dialogue: Dialogue = Terminal()
 
@@ -105,7 +95,7 @@ def new_rig_folder(
             (draft / "workspace").mkdir()
         (draft / "cases").mkdir()
         content = RigFile(twin=str(Path(twin).resolve()) if twin else None)
-        files.save(draft / FILE, content, "Marks a rig folder.")
+        files.save(draft / RIG_FILE, content, "Marks a rig folder.")
         yield draft
 
 

@@ -12,13 +12,12 @@ from typing import Self, cast
 from pydantic import BaseModel
 
 from spine_lab.adapters import Host
-from spine_lab.assembly.adoption import template_names
 from spine_lab.assembly.person import Person, Terminal
 from spine_lab.assembly.twin import Twin
 from spine_lab.devices.device import Device
 from spine_lab.devices.registry import device_kinds
 from spine_lab.devices.scanning import Attached, Trouble
-from spine_lab.engine.data import shipped
+from spine_lab.engine.data import shipped, template_names
 from spine_lab.profile import load_profile
 from spine_lab.profile.builder.from_command import COMMAND_FILE
 from spine_lab.profile.command_line import CommandLine

@@ -1,5 +1,10 @@
-"""The spine-lab command. docs/command-line.md has its contract."""
+"""The spine-lab command. docs/command-line.md has its contract.
 
+Every module of commands is loaded to build the help. So at its top such a module imports only
+click and a few constants, and each command imports what it uses when it runs.
+"""
+
+import gc
 import io
 import json
 import sys
@@ -18,7 +23,6 @@ from spine_lab.cli import (
     recordings,
     rigs,
     ros,
-    skills,
     studies,
     teaching,
     teams,
@@ -44,7 +48,6 @@ for _command in (
     rigs.rig,
     *cases.COMMANDS,
     profiles.profile,
-    skills.skills,
     *agents.COMMANDS,
     *missions.COMMANDS,
     *teams.COMMANDS,
@@ -89,4 +92,8 @@ def main() -> None:
     """Run the command line that the process was started with."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A pipe on Windows has few characters.
-    sys.exit(run(sys.argv[1:]))
+    # Imports make many objects and no garbage. Collecting every 700 costs a fifth of their time.
+    gc.set_threshold(20_000)
+    code = run(sys.argv[1:])
+    gc.freeze()  # Nor need they be searched once more at the exit.
+    sys.exit(code)

@@ -1,4 +1,4 @@
-"""Commands for an outside agent: the MCP server, and missions to set for it."""
+"""Commands for an outside agent: Claude Code's skills, the MCP server, and missions to set."""
 
 import sys
 from contextlib import redirect_stdout
@@ -8,8 +8,20 @@ from pathlib import Path
 
 import click
 
-from spine_lab.cli.outcome import Command, Group, Outcome, folder_argument, physics_option
+from spine_lab.cli.outcome import Command, Group, Outcome, folder_argument, physics_option, rig_in
 from spine_lab.engine.errors import HostError, InputError
+
+
+@click.command(cls=Command)
+@folder_argument
+def skills(folder: Path) -> Outcome:
+    """Install /spine-debug and the other Claude Code skills into a rig folder."""
+    from spine_lab.cli.skills import install_skills, skill_names
+
+    kept, names = install_skills(rig_in(folder).folder), skill_names()
+    lines = [f"Kept {name}, which differs; delete it to get the shipped one." for name in kept]
+    lines.append(f"Installed {', '.join(names)}. Start Claude Code in {folder}.")
+    return Outcome({"skills": names, "kept": kept}, "\n".join(lines))
 
 
 @click.command(cls=Command)
@@ -64,4 +76,4 @@ def score(folder: Path) -> Outcome:
     return Outcome(asdict(trial), "\n".join(lines), trial.success)
 
 
-COMMANDS = (mcp, assignment)
+COMMANDS = (skills, mcp, assignment)

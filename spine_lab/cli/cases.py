@@ -3,25 +3,23 @@
 import shlex
 import shutil
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import spine_lab
-from spine_lab.adapters import Workspace
-from spine_lab.assembly.rig import open_rig, twin_of
 from spine_lab.cli.models import model_options
 from spine_lab.cli.outcome import PATH, Command, Group, Outcome, folder_argument, rig_in
-from spine_lab.debug import Case, Status
-from spine_lab.debug.events import ClosedOut
-from spine_lab.debug.triage.decision import Decision
-from spine_lab.engine import files
 from spine_lab.engine.errors import InputError
-from spine_lab.ui import account
+
+if TYPE_CHECKING:
+    from spine_lab.debug import Status
 
 
-def _outcome(status: Status, folder: Path, is_right: bool, lead: str = "") -> Outcome:
+def _outcome(status: "Status", folder: Path, is_right: bool, lead: str = "") -> Outcome:
     """Report a status, and the command that comes next."""
+    from spine_lab.assembly.rig_file import twin_folder
+
     place = shlex.quote(str(folder))
     if status.closed:
         hint = f"Store the incident with: spine-lab closeout {place}"
@@ -32,8 +30,8 @@ def _outcome(status: Status, folder: Path, is_right: bool, lead: str = "") -> Ou
     elif status.next:
         reply = "--answer TEXT" if status.next.answers else "--done"
         hint = f"Then: spine-lab debug continue {place} {reply}  (or --cant)"
-        if twin := twin_of(open_rig(folder)):
-            bench = place if twin.folder == folder.resolve() else shlex.quote(str(twin.folder))
+        if twin := twin_folder(folder):
+            bench = place if twin == folder.resolve() else shlex.quote(str(twin))
             action = f"{status.next.verb} {status.next.target}"
             hint = f"Do it with: spine-lab twin do {bench} {action}\n{hint}"
     else:
@@ -62,7 +60,7 @@ def debug() -> None:
 @model_options
 def start(folder: Path, afresh: bool, **agent: Any) -> Outcome:
     """Open a case, or take up the open one, and run a cycle."""
-    status = Case(rig_in(folder), **agent).start(afresh)
+    status = spine_lab.Case(rig_in(folder), **agent).start(afresh)
     return _outcome(status, folder, status.ready)
 
 
@@ -72,7 +70,7 @@ def start(folder: Path, afresh: bool, **agent: Any) -> Outcome:
 @model_options
 def after_fix(folder: Path, apply: bool, **agent: Any) -> Outcome:
     """Run a cycle on the files as they are now."""
-    status = Case(rig_in(folder), **agent).after_fix(apply)
+    status = spine_lab.Case(rig_in(folder), **agent).after_fix(apply)
     return _outcome(status, folder, status.ready)
 
 
@@ -86,7 +84,7 @@ def proceed(folder: Path, done: bool, cant: bool, answer: str, **agent: Any) -> 
     """Reply to the proposed step or question."""
     if [done, cant, bool(answer)].count(True) != 1:
         raise InputError("give one of: --done, --cant, --answer TEXT")
-    status = Case(rig_in(folder), **agent).proceed(done=not cant, answer=answer)
+    status = spine_lab.Case(rig_in(folder), **agent).proceed(done=not cant, answer=answer)
     return _outcome(status, folder, status.ready)
 
 
@@ -95,7 +93,7 @@ def proceed(folder: Path, done: bool, cant: bool, answer: str, **agent: Any) -> 
 @model_options
 def retry(folder: Path, **agent: Any) -> Outcome:
     """Offer again all that was refused, undone, or done to no effect."""
-    status = Case(rig_in(folder), **agent).retry()
+    status = spine_lab.Case(rig_in(folder), **agent).retry()
     return _outcome(status, folder, status.ready)
 
 
@@ -105,14 +103,14 @@ def retry(folder: Path, **agent: Any) -> Outcome:
 @click.argument("part")
 def record_step(folder: Path, verb: str, part: str) -> Outcome:
     """Say that you did something to a part unasked, for the history and the report."""
-    return _outcome(Case(rig_in(folder)).record_step(verb, part), folder, True)
+    return _outcome(spine_lab.Case(rig_in(folder)).record_step(verb, part), folder, True)
 
 
 @debug.command()
 @folder_argument
 def finish(folder: Path) -> Outcome:
     """Close the case, if its last cycle passed and a hands-free watch finds nothing."""
-    status = Case(rig_in(folder)).finish()
+    status = spine_lab.Case(rig_in(folder)).finish()
     return _outcome(status, folder, status.closed)
 
 
@@ -121,7 +119,9 @@ def finish(folder: Path) -> Outcome:
 @model_options
 def auto(folder: Path, **agent: Any) -> Outcome:
     """Carry out each proposal, until the case closes or nothing is left to try."""
-    case = Case(rig_in(folder), **agent)
+    from spine_lab.ui import account
+
+    case = spine_lab.Case(rig_in(folder), **agent)
     status = case.auto()
     return _outcome(status, folder, status.closed, lead=f"{account.as_text(case.history)}\n")
 
@@ -130,7 +130,10 @@ def auto(folder: Path, **agent: Any) -> Outcome:
 @folder_argument
 def evidence(folder: Path) -> Outcome:
     """Write what an agent may read about the last cycle, with the secrets hidden."""
-    case = Case(rig_in(folder))
+    from spine_lab.adapters import Workspace
+    from spine_lab.engine import files
+
+    case = spine_lab.Case(rig_in(folder))
     texts, place = case.model_context(), case.journal.path.with_name("evidence")
     shutil.rmtree(place, ignore_errors=True)
     for path, text in texts.items():
@@ -147,24 +150,31 @@ def evidence(folder: Path) -> Outcome:
 @click.option("--why", required=True, help="The evidence, in one sentence.")
 def propose(folder: Path, verb: str, target: str, **texts: str) -> Outcome:
     """Propose an edit or a playbook step of your own, in place of the diagnoser's."""
+    from spine_lab.debug.triage.decision import Decision
+
     decision = Decision(
         action="edit" if verb == "edit" else "step", verb=verb, target=target, **texts
     )
-    return _outcome(Case(rig_in(folder)).propose(decision), folder, True)
+    return _outcome(spine_lab.Case(rig_in(folder)).propose(decision), folder, True)
 
 
 @debug.command()
 @folder_argument
 def undo(folder: Path) -> Outcome:
     """Undo the latest edit."""
-    return _outcome(Case(rig_in(folder)).undo(), folder, True)
+    return _outcome(spine_lab.Case(rig_in(folder)).undo(), folder, True)
 
 
 @debug.command()
 @folder_argument
 def status(folder: Path) -> Outcome:
     """Show where the case stands, and run nothing."""
-    standing = Case(rig_in(folder)).status
+    from spine_lab.assembly.rig_file import twin_folder
+    from spine_lab.debug.case_status import case_status
+    from spine_lab.debug.journals import Journals
+
+    twin_folder(folder)  # It refuses a folder that holds no rig.
+    standing = case_status(folder.resolve(), Journals(folder.resolve()).latest)
     return _outcome(standing, folder, standing.ready)
 
 
@@ -172,7 +182,9 @@ def status(folder: Path) -> Outcome:
 @folder_argument
 def closeout(folder: Path) -> Outcome:
     """End the case, and store it in the incident memory."""
-    case = Case(rig_in(folder))
+    from spine_lab.debug.events import ClosedOut
+
+    case = spine_lab.Case(rig_in(folder))
     data = case.closeout().as_json()
     resolved = bool((ended := case.history.last(ClosedOut)) and ended.resolved)
     text = "resolved, with its fixes" if resolved else "unresolved; no fix is remembered"

@@ -5,20 +5,21 @@ from pathlib import Path
 import click
 
 from spine_lab.cli.outcome import PATH, Command, Outcome
-from spine_lab.hardware.ros2.node import Ros
+from spine_lab.hardware.ros2 import SYSTEM_PYTHON
 
 
 @click.command(cls=Command)
 @click.argument("team_file", metavar="TEAM", type=PATH)
 @click.argument("names", metavar="[NAME]...", nargs=-1)
 @click.option("--wait", default=10.0, show_default=True, help="Seconds for things to appear.")
-@click.option("--python", default=Ros.python, show_default=True, help="The one with rclpy.")
+@click.option("--python", default=SYSTEM_PYTHON, show_default=True, help="The one with rclpy.")
 @click.option("--setup", help="A script to source first, such as ROS's setup.bash.")
 def preflight(
     team_file: Path, names: tuple[str, ...], wait: float, python: str, setup: str | None
 ) -> Outcome:
     """Say which topic, transform or server each robot lacks. No command is sent."""
     from spine_lab.assembly.ros.preflight import Preflight
+    from spine_lab.hardware.ros2.node import Ros
 
     found = Preflight.run(team_file, names, Ros(python, setup), wait)
     return Outcome(found.model_dump(mode="json"), str(found), found.ready)

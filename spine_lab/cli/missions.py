@@ -12,7 +12,6 @@ import click
 import spine_lab
 from spine_lab.cli.models import model_options
 from spine_lab.cli.outcome import PATH, Command, Outcome, physics_option
-from spine_lab.engine import files
 from spine_lab.engine.errors import InputError
 
 
@@ -45,6 +44,7 @@ def mission(
     from spine_lab.adapters.constraints import Constraints
     from spine_lab.adapters.graph_file import load_graph
     from spine_lab.assembly.field import DEFAULT_TEAM, FieldTwin
+    from spine_lab.engine import files
     from spine_lab.study.mission_checks import Checks
     from spine_lab.study.missions import load_mission, run_and_judge
     from spine_lab.team.goals import load_goals

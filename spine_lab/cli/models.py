@@ -8,9 +8,8 @@ from typing import Any
 import click
 
 from spine_lab.cli.outcome import PATH
+from spine_lab.engine.budget import Budget
 from spine_lab.engine.errors import InputError
-from spine_lab.engine.model import Budget, open_model
-from spine_lab.engine.model.recording import Recorder
 
 _OPTIONS = (
     click.option(
@@ -44,6 +43,9 @@ def model_options(command: Callable[..., Any]) -> Callable[..., Any]:
         rounds: int,
         **rest: Any,
     ) -> Any:
+        from spine_lab.engine.model import open_model
+        from spine_lab.engine.model.recording import Recorder
+
         if not model and (base_url or effort or record):
             raise InputError("--base-url, --effort and --record go with --model")
         opened = open_model(model, base_url or None, effort) if model else None

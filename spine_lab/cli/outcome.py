@@ -3,13 +3,15 @@
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from spine_lab.assembly.rig import Rig, open_rig
-from spine_lab.assembly.twin import Twin
-from spine_lab.sim.physics.engine import ENGINES
+from spine_lab.sim.physics import ENGINES
+
+if TYPE_CHECKING:
+    from spine_lab.assembly.rig import Rig
+    from spine_lab.assembly.twin import Twin
 
 
 @dataclass(frozen=True)
@@ -25,8 +27,10 @@ def _note_yes(context: click.Context, option: click.Parameter, given: bool) -> N
     context.meta["yes"] = given or context.meta.get("yes", False)
 
 
-def rig_in(folder: Path) -> Twin | Rig:
+def rig_in(folder: Path) -> "Twin | Rig":
     """Take up the rig that a command is for."""
+    from spine_lab.assembly.rig import open_rig
+
     return open_rig(folder, yes=click.get_current_context().meta["yes"])
 
 

@@ -8,9 +8,6 @@ from typing import Any
 import click
 
 import spine_lab
-from spine_lab.assembly.building import build_profile
-from spine_lab.assembly.person import Person, Terminal
-from spine_lab.assembly.rig import new_rig_folder
 from spine_lab.cli.models import model_options
 from spine_lab.cli.outcome import PATH, Group, Outcome, folder_argument, rig_in
 
@@ -29,13 +26,16 @@ def profile() -> None:
 @model_options
 def build(folder: Path, workspace: Path | None, **options: Any) -> Outcome:
     """Draft a profile from the rig's documents and working software, confirm it, and seal it."""
+    from spine_lab.assembly.person import Person, Terminal
+    from spine_lab.assembly.rig import new_rig_folder
+
     if workspace:
         with new_rig_folder(folder, workspace):
             pass
     rig = rig_in(folder)
     has_a_person = sys.stdin.isatty() and not click.get_current_context().meta["yes"]
     confirm = Person(Terminal()).confirm if has_a_person else None
-    result = build_profile(rig, confirm=confirm, **options)
+    result = spine_lab.build_profile(rig, confirm=confirm, **options)
     data = asdict(result) | {"sealed": not result.problems, "usage": result.usage.model_dump()}
     return Outcome(data, repr(result), not result.problems)
 

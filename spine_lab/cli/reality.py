@@ -14,7 +14,7 @@ from spine_lab.cli.recordings import (
     units_option,
 )
 from spine_lab.cli.studies import records
-from spine_lab.sim.physics.engine import ENGINES
+from spine_lab.sim.physics import ENGINES
 
 _run_argument = click.argument("run", type=int)
 

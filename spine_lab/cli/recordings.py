@@ -7,7 +7,7 @@ import click
 
 import spine_lab
 from spine_lab.cli.outcome import PATH, Group, Outcome
-from spine_lab.devices.context import ArmKind
+from spine_lab.devices import ArmKind
 
 path_argument = click.argument("path", type=PATH)
 units_option = click.option(

@@ -6,19 +6,16 @@ from typing import Any
 import click
 
 import spine_lab
-from spine_lab.adapters import Workspace
-from spine_lab.assembly.adoption import adopt, adopt_command, template_names
-from spine_lab.assembly.locating import missing_scripts
-from spine_lab.assembly.scan import Scan
 from spine_lab.cli.outcome import PATH, Command, Group, Outcome, folder_argument
-from spine_lab.engine.data import shipped
-from spine_lab.profile import load_bindings, load_profile
+from spine_lab.engine.data import shipped, template_names
 
 
 @click.command(cls=Command)
 @click.option("--twin", type=PATH, help="A twin to scan, in place of this computer.")
 def scan(twin: Path | None) -> Outcome:
     """List the servos, cameras and CAN links, and say what is wrong. Nothing moves."""
+    from spine_lab.assembly.scan import Scan
+
     found = Scan.run(twin, yes=click.get_current_context().meta["yes"])
     return Outcome(found.model_dump(), str(found), not found.problems)
 
@@ -40,12 +37,16 @@ def new(
     folder: Path, command: str | None, profile: str | None, workspace: Path | None, **options: Any
 ) -> Outcome:
     """Make a rig folder, find the parts, and ask which is which. Nothing moves."""
+    from spine_lab.adapters import Workspace
+    from spine_lab.assembly.locating import missing_scripts
+    from spine_lab.profile import load_bindings, load_profile
+
     notes: list[str] = []
     options["tell"] = notes.append
     if command is not None and not (profile or workspace):
-        made = adopt_command(folder, command, **options)
+        made = spine_lab.adopt_command(folder, command, **options)
     elif profile and workspace and command is None:
-        made = adopt(folder, profile, workspace, **options)
+        made = spine_lab.adopt(folder, profile, workspace, **options)
     else:
         raise click.UsageError("give either --command, or --profile and --workspace")
     status = spine_lab.check(made)

@@ -8,16 +8,18 @@ import signal
 from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from spine_lab.cli.models import model_options
 from spine_lab.cli.outcome import PATH, Group, physics_option, rig_in
+from spine_lab.engine.budget import Budget
 from spine_lab.engine.errors import InputError
-from spine_lab.engine.lock import locked
-from spine_lab.engine.model import Budget, Model, ModelSession
-from spine_lab.hardware.ros2.node import Node, Ros
+from spine_lab.hardware.ros2 import SYSTEM_PYTHON
+
+if TYPE_CHECKING:
+    from spine_lab.engine.model import Model
 
 _graph_option = click.option("--graph", type=PATH, help="The map, in place of TEAM's init_graph.")
 _folder_option = click.option(
@@ -44,7 +46,7 @@ def _until_stopped(first: Callable[[Any], Any], command: Callable[..., None]) ->
 
     @ros.command()
     @first
-    @click.option("--python", default=Ros.python, show_default=True, help="The one with rclpy.")
+    @click.option("--python", default=SYSTEM_PYTHON, show_default=True, help="The one with rclpy.")
     @click.option("--setup", help="A script to source first, such as ROS's setup.bash.")
     @functools.wraps(command)
     def until_stopped(**options: Any) -> None:
@@ -65,10 +67,11 @@ def _until_stopped(first: Callable[[Any], Any], command: Callable[..., None]) ->
 @_folder_option
 @click.option("--sim-time", is_flag=True, help="Use /clock for the time, as a twin needs.")
 @model_options
-def coordinator(model: Model | None, budget: Budget, **options: Any) -> None:
+def coordinator(model: "Model | None", budget: Budget, **options: Any) -> None:
     """Serve missions on /spine_ht/mission. After a kill, the same command resumes the last."""
     from spine_lab.assembly.ros.coordinator import CoordinatorNode
     from spine_lab.assembly.ros.team import RosTeam
+    from spine_lab.engine.lock import locked
 
     journals = options["folder"] / "missions"
     with locked(journals, patience_s=0), RosTeam(**options) as team:
@@ -95,11 +98,13 @@ def coordinator(model: Model | None, budget: Budget, **options: Any) -> None:
     "--rig", metavar="DIR", help="Its rig folder, to repair it. --yes allows test drives."
 )
 @model_options
-def robot(model: Model | None, budget: Budget, **given: Any) -> None:
+def robot(model: "Model | None", budget: Budget, **given: Any) -> None:
     """Run the autonomy server of the ground robot NAME. The model answers its inspections."""
     from spine_lab.adapters.grid import Pose
     from spine_lab.assembly.ros.deployment import Deployment
     from spine_lab.assembly.ros.robot import RobotServer
+    from spine_lab.engine.model import ModelSession
+    from spine_lab.hardware.ros2.node import Ros
 
     if given["refine"] and not model:
         raise InputError("--refine goes with --model")
@@ -139,6 +144,7 @@ def twin(team_file: Path, graph: Path | None, world: str | None, **given: Any) -
     from spine_lab.assembly.field import FieldTwin
     from spine_lab.assembly.ros.deployment import Deployment
     from spine_lab.assembly.ros.twin import serve_twin
+    from spine_lab.hardware.ros2.node import Ros
 
     team = Deployment(team_file, graph)
     faults = [dict(zip(("kind", "target", "at_s"), f, strict=True)) for f in given["fault"]]
@@ -226,6 +232,7 @@ def _take(given: dict[str, Any], settings: Any) -> dict[str, Any]:
 
 
 def _relay(name: str, output: Any, given: dict[str, Any]) -> None:
+    from spine_lab.hardware.ros2.node import Node, Ros
     from spine_lab.hardware.ros2.velocity import Deadman, Gate, Topics, relay
 
     deadman = None

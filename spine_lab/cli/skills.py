@@ -7,11 +7,9 @@ import sys
 from pathlib import Path
 from string import Template
 
-import click
 from pydantic import BaseModel
 
 from spine_lab.adapters import Workspace
-from spine_lab.cli.outcome import Command, Outcome, folder_argument, rig_in
 from spine_lab.engine import files
 from spine_lab.profile.builder.first_pass import without_secrets
 from spine_lab.profile.builder.sources import read_sources
@@ -31,11 +29,13 @@ class _Settings(BaseModel, extra="allow"):
     permissions: _Permissions = _Permissions()
 
 
-@click.command(cls=Command)
-@folder_argument
-def skills(folder: Path) -> Outcome:
-    """Install /spine-debug and the other Claude Code skills into a rig folder."""
-    root = rig_in(folder).folder
+def skill_names() -> list[str]:
+    """List the skills, as they are typed."""
+    return sorted(f"/{skill.name}" for skill in (_SHIPPED / "skills").iterdir())
+
+
+def install_skills(root: Path) -> list[str]:
+    """Write the skills and the deny rules. Return the files that were kept, as they differ."""
     path = root / ".claude" / "settings.json"
     settings = files.load_json(path, _Settings) if path.exists() else _Settings()
     sources = read_sources(Workspace(root / "workspace"), ())
@@ -60,7 +60,4 @@ def skills(folder: Path) -> Outcome:
             kept.append(name.as_posix())
         else:
             files.write_text(root / name, text)
-    names = sorted(f"/{skill.name}" for skill in (_SHIPPED / "skills").iterdir())
-    lines = [f"Kept {name}, which differs; delete it to get the shipped one." for name in kept]
-    lines.append(f"Installed {', '.join(names)}. Start Claude Code in {folder}.")
-    return Outcome({"skills": names, "kept": kept}, "\n".join(lines))
+    return kept

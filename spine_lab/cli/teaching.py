@@ -9,7 +9,6 @@ from pathlib import Path
 import click
 
 from spine_lab.cli.outcome import PATH, Command, Group, Outcome, folder_argument
-from spine_lab.engine import files
 from spine_lab.engine.data import shipped
 
 
@@ -18,6 +17,8 @@ from spine_lab.engine.data import shipped
 @click.option("--open/--no-open", "opens", default=True, help="Whether to start JupyterLab there.")
 def notebooks(folder: Path, opens: bool) -> Outcome:
     """Copy out the notebooks and the labs, and open them. Those that DIR has already are kept."""
+    from spine_lab.engine import files
+
     source, copied = shipped("notebooks"), []
     for path in sorted([*source.glob("*.ipynb"), *source.glob("labs/*.ipynb")]):
         if not (copy := folder / path.relative_to(source)).exists():

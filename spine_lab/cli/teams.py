@@ -3,14 +3,17 @@
 import json
 import time
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 import spine_lab
 from spine_lab.cli.outcome import PATH, Command, Outcome
 from spine_lab.engine.errors import InputError
-from spine_lab.team import allocation
-from spine_lab.team.allocation.schedule import Step, followed
+
+if TYPE_CHECKING:
+    from spine_lab.team import allocation
+    from spine_lab.team.allocation.schedule import Step
 
 
 @click.command(cls=Command)
@@ -43,6 +46,9 @@ def graph(
 @click.option("--seed", default=0, help="The search's random seed.")
 def allocate(file: Path, seconds: float, seed: int) -> Outcome:
     """Give the tasks in FILE to its robots, so that the last one ends soonest."""
+    from spine_lab.team import allocation
+    from spine_lab.team.allocation.schedule import followed
+
     deadline = time.monotonic() + seconds
     problem = allocation.Problem.load(file)
     schedule = allocation.allocate(problem, deadline - time.monotonic(), seed)
@@ -58,7 +64,9 @@ def allocate(file: Path, seconds: float, seed: int) -> Outcome:
     return Outcome(data, allocation.gantt(problem, schedule))
 
 
-def _visit(problem: allocation.Problem, step: Step, start: float) -> dict[str, object]:
+def _visit(problem: "allocation.Problem", step: "Step", start: float) -> dict[str, object]:
+    from spine_lab.team import allocation
+
     site = problem.site(step.place)
     if isinstance(site, allocation.Charger):
         return {"charger": site.name, "start": start, "end": start + step.duration}

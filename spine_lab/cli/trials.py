@@ -1,21 +1,20 @@
 """Commands that run a scenario from start to end."""
 
 import itertools
-import statistics
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import spine_lab
-from spine_lab.assembly.scenario import load_scenario, scenario_names
-from spine_lab.assembly.twin import Twin
 from spine_lab.cli.models import model_options
 from spine_lab.cli.outcome import PATH, Command, Outcome, physics_option, seed_option
-from spine_lab.engine.model import Budget, Model
-from spine_lab.study import trial as trials
-from spine_lab.ui import account
+from spine_lab.engine.budget import Budget
+
+if TYPE_CHECKING:
+    from spine_lab.engine.model import Model
+    from spine_lab.study.trial import Trial
 
 _DEMO, _DEMO_MISSION = "D-HY2", "blocked-roads"
 _HINT = "Whether a model is shown the built-in diagnoser's ranking and proposal."
@@ -25,9 +24,10 @@ _HINT = "Whether a model is shown the built-in diagnoser's ranking and proposal.
 def demo() -> Outcome:
     """Debug one published scenario and run one mission, on twins, and write reports in ./rigs."""
     from spine_lab.study.missions import load_mission, run_and_judge
+    from spine_lab.ui import account
 
-    scenario = load_scenario(_DEMO)
-    twin = Twin(scenario=scenario)
+    scenario = spine_lab.load_scenario(_DEMO)
+    twin = spine_lab.Twin(scenario=scenario)
     case = spine_lab.Case(twin)
     status = case.auto()
     healthy, report = twin.healthy, case.report().relative_to(Path.cwd().resolve())
@@ -59,14 +59,14 @@ def demo() -> Outcome:
 @model_options
 def trial(scenario: str, physics: str, seed: int, keep: Path | None, **agent: Any) -> Outcome:
     """Debug SCENARIO, an id or a file, with a simulated operator, and score the result."""
-    result = trials.trial(scenario, physics, seed, keep, **agent)
+    result = spine_lab.trial(scenario, physics, seed, keep, **agent)
     return Outcome(asdict(result), repr(result), result.closed and result.healthy)
 
 
 @click.command(cls=Command)
 def scenarios() -> Outcome:
     """List the scenarios that ship with spine_lab."""
-    loaded = map(load_scenario, scenario_names())
+    loaded = map(spine_lab.load_scenario, spine_lab.scenario_names())
     rows = [{"id": s.name, "rig": s.rig, "description": s.description} for s in loaded]
     return Outcome(rows, "\n".join("{id:7}{rig:10}{description}".format_map(row) for row in rows))
 
@@ -76,15 +76,15 @@ def scenarios() -> Outcome:
 @click.option("--seeds", type=click.IntRange(1, 100), default=1, help="Trials of each scenario.")
 @click.option("--hint/--no-hint", default=False, show_default=True, help=_HINT)
 @model_options
-def measure(physics: str, seeds: int, hint: bool, model: Model | None, budget: Budget) -> Outcome:
+def measure(physics: str, seeds: int, hint: bool, model: "Model | None", budget: Budget) -> Outcome:
     """Score a model, or the built-in diagnoser, on the published scenarios.
 
     The budget of tokens is for all trials together.
     """
-    done: list[trials.Trial] = []
-    for seed, name in itertools.product(range(seeds), scenario_names()):
+    done: list[Trial] = []
+    for seed, name in itertools.product(range(seeds), spine_lab.scenario_names()):
         left = replace(budget, tokens=budget.tokens - sum(result.tokens for result in done))
-        result = trials.trial(name, physics, seed, model=model, budget=left, hint=hint)
+        result = spine_lab.trial(name, physics, seed, model=model, budget=left, hint=hint)
         done.append(result)
         score = (
             result.model_error
@@ -99,7 +99,7 @@ def measure(physics: str, seeds: int, hint: bool, model: Model | None, budget: B
         "unanswered": len(done) - len(scored),
         "solved": sum(result.closed and result.healthy for result in scored),
         "closed_falsely": sum(result.closed and not result.healthy for result in scored),
-        "oss": statistics.mean(result.oss for result in scored) if scored else None,
+        "oss": sum(result.oss for result in scored) / len(scored) if scored else None,
         "tokens": sum(result.tokens for result in done),
     }
     text = "".join(f"\n{name:16}{value}" for name, value in summary.items())

@@ -9,8 +9,7 @@ from pathlib import Path
 
 import click
 
-from spine_lab.assembly.rig_folders import copy_rig, describe_model
-from spine_lab.assembly.twin import Twin
+import spine_lab
 from spine_lab.cli.outcome import (
     Command,
     Group,
@@ -19,19 +18,20 @@ from spine_lab.cli.outcome import (
     physics_option,
     seed_option,
 )
-from spine_lab.sim.faults import catalogue
-from spine_lab.sim.rig import refuse_if_ambiguous, rig_names
+from spine_lab.engine.data import rig_names
 
 
 @click.command(cls=Command)
 @click.argument("rig")
 def faults(rig: str) -> Outcome:
     """List every fault that can be injected into RIG."""
+    from spine_lab.sim.rig import refuse_if_ambiguous
+
     refuse_if_ambiguous(rig)
     rows = [
         {"kind": f.kind, "target": f.target, "class": f.domain, "text": f.text}
         | {"graded": f.is_graded, "intermittent": bool(f.every_s)}
-        for f in catalogue(rig)
+        for f in spine_lab.catalogue(rig)
     ]
     lines = ("{class:10}{kind:21}{target:26}{text}".format_map(row) for row in rows)
     return Outcome(rows, "\n".join(lines))
@@ -50,7 +50,7 @@ def twin() -> None:
 @seed_option
 def new(folder: Path, rig: str | None, scenario: str | None, physics: str, seed: int) -> Outcome:
     """Make a rig folder."""
-    made = Twin(rig, scenario=scenario, physics=physics, seed=seed, folder=folder)
+    made = spine_lab.Twin(rig, scenario=scenario, physics=physics, seed=seed, folder=folder)
     name, notes = Path(made.state.rig).name, made.notes
     text = f"Made a twin of the {name} in {folder}. Next: spine-lab debug start {folder}"
     data = {"folder": str(folder), "rig": name} | ({"notes": notes} if notes else {})
@@ -67,7 +67,7 @@ def _make_a_twin(folder: Path) -> str:
 @click.option("--model", help="A URDF, an MJCF, menagerie:NAME or robot_descriptions:NAME.")
 def describe(folder: Path, model: str | None) -> Outcome:
     """Write DIR/rig.yaml for a model: by default, the one in DIR."""
-    text, path = describe_model(folder, model), folder / "rig.yaml"
+    text, path = spine_lab.describe_model(folder, model), folder / "rig.yaml"
     hint = f"Check its joints. {_make_a_twin(folder)}"
     return Outcome({"file": str(path), "text": text}, f"Wrote {path}:\n\n{text}\n{hint}")
 
@@ -77,7 +77,7 @@ def describe(folder: Path, model: str | None) -> Outcome:
 @folder_argument
 def copy(rig: str, folder: Path) -> Outcome:
     """Write out all that RIG's twins are made from, for you to edit."""
-    copy_rig(rig, folder)
+    spine_lab.copy_rig(rig, folder)
     text = f"Copied {rig} to {folder}. {_make_a_twin(folder)}"
     return Outcome({"folder": str(folder)}, text)
 
@@ -90,7 +90,7 @@ def copy(rig: str, folder: Path) -> Outcome:
 @click.option("--every", type=float, help="For an intermittent one: seconds between bouts.")
 def inject(folder: Path, kind: str, target: str, severity: float, every: float | None) -> Outcome:
     """Inject a fault, as `spine-lab faults` lists it."""
-    Twin.open(folder).inject(kind, target, severity, every)
+    spine_lab.Twin.open(folder).inject(kind, target, severity, every)
     return Outcome({"kind": kind, "target": target}, f"Injected: {kind} {target}.")
 
 
@@ -100,7 +100,7 @@ def inject(folder: Path, kind: str, target: str, severity: float, every: float |
 @click.argument("part")
 def do(folder: Path, verb: str, part: str) -> Outcome:
     """Do one thing to one part, as an operator would."""
-    reply = Twin.open(folder).do(verb, part)
+    reply = spine_lab.Twin.open(folder).do(verb, part)
     return Outcome(
         {"done": reply.done, "answer": reply.answer}, reply.answer or "Done.", reply.done
     )
@@ -116,10 +116,10 @@ def move(folder: Path, arm: str, pose: tuple[str, ...]) -> Outcome:
     POSE is middle, sweep or rest, or some joints in radians, such as: j1=0.5 gripper=1
     """
     if len(pose) == 1 and "=" not in pose[0]:
-        Twin.open(folder).move(arm, pose[0])
+        spine_lab.Twin.open(folder).move(arm, pose[0])
         return Outcome({"done": True}, "Done.")
     joints = (word.partition("=") for word in pose)
-    Twin.open(folder).move(arm, {name: click.FLOAT(value) for name, _, value in joints})
+    spine_lab.Twin.open(folder).move(arm, {name: click.FLOAT(value) for name, _, value in joints})
     return Outcome({"done": True}, "Done.")
 
 
@@ -127,7 +127,7 @@ def move(folder: Path, arm: str, pose: tuple[str, ...]) -> Outcome:
 @folder_argument
 def status(folder: Path) -> Outcome:
     """Say whether the twin really teleoperates, judged from its physics."""
-    complaints = Twin.open(folder).complaints()
+    complaints = spine_lab.Twin.open(folder).complaints()
     text = f"Not healthy: {'; '.join(complaints)}." if complaints else "Healthy."
     return Outcome({"healthy": not complaints, "complaints": complaints}, text, not complaints)
 
@@ -147,4 +147,4 @@ def serve(folder: Path, vendor_ports: bool, cable: str | None) -> None:
     for stop in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(stop, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
-        Twin.open(folder).serve(announce, vendor_ports, cable)
+        spine_lab.Twin.open(folder).serve(announce, vendor_ports, cable)

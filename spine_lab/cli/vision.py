@@ -11,7 +11,6 @@ import spine_lab
 from spine_lab.cli import recordings, ros
 from spine_lab.cli.outcome import PATH, Command, Outcome
 from spine_lab.engine.errors import choose
-from spine_lab.hardware.ros2.node import Node, Ros
 
 _POSITIVE = click.FloatRange(0, min_open=True)
 
@@ -52,6 +51,7 @@ def vision(**given: Any) -> None:
     """Track the mission's objects for the robot NAME, from image, depth, camera_info and tf."""
     from spine_lab.adapters.team_file import load_team
     from spine_lab.hardware.perception.detector import OwlDetector
+    from spine_lab.hardware.ros2.node import Node, Ros
     from spine_lab.hardware.ros2.vision import VisionNode
 
     robots = {robot.name: robot for robot in load_team(given["team_file"]).robots.values()}

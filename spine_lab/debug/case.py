@@ -2,17 +2,16 @@
 
 import hashlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
-from spine_lab.adapters import Reply, Workspace
+from spine_lab.adapters import Reply
 from spine_lab.adapters.connection import Connectable
 from spine_lab.adapters.operator import COMPUTER, VERBS
-from spine_lab.debug import help_request
 from spine_lab.debug.briefing import Chooser
 from spine_lab.debug.case_runner import CaseRunner
-from spine_lab.debug.closing import close, edits_since
+from spine_lab.debug.case_status import case_status
+from spine_lab.debug.closing import close
 from spine_lab.debug.events import (
-    Closed,
     ClosedOut,
     Diagnosed,
     Edited,
@@ -26,7 +25,6 @@ from spine_lab.debug.examination import Examination
 from spine_lab.debug.history import History
 from spine_lab.debug.journals import Journals
 from spine_lab.debug.memory import Memory
-from spine_lab.debug.secrets import Secrets
 from spine_lab.debug.status import Status
 from spine_lab.debug.triage.decision import Decision
 from spine_lab.engine.errors import InputError, choose
@@ -37,8 +35,6 @@ from spine_lab.profile import load_profile
 
 MAX_REPAIRS = 60
 """How many proposals `auto` carries out before it stops."""
-
-_RESUME = "The case stays open: another cycle takes it up, with or without a model."
 
 
 def check(rig: Connectable) -> Status:
@@ -99,34 +95,7 @@ class Case:
     @property
     def status(self) -> Status:
         """The current status, read from the journal. Reading it runs nothing."""
-        history = self.history
-        observed, latest = history.last(Observed), history.last(Observed, Diagnosed)
-        diagnosed = latest if isinstance(latest, Diagnosed) else None
-        proof = history.verified
-        if proof and (stale := edits_since(self.rig.folder, proof)):
-            return Status(findings=[stale], note="Run another cycle, on the files as they are.")
-        ended = history.last(ClosedOut)
-        proposal = None if ended else history.proposal
-        note = ""
-        if history.model_error and not proposal:
-            note = f"No proposal: {history.model_error}. {_RESUME}"
-        fixes = list(history.fixes()) if history.closed else []
-        request = self.journal.path.with_name(help_request.FILE)
-        closed = (history.last(Closed) if history.closed else None) or Closed()
-        return Status.of(
-            observed,
-            diagnosed,
-            ready=bool(proof),
-            closed=history.closed,
-            next=proposal,
-            fixes=fixes,
-            covered=closed.covered,
-            not_covered=closed.not_covered,
-            command=self._corrected_command(history),
-            can_retry=history.can_retry,
-            note=note,
-            help_request=str(request) if diagnosed and request.exists() else None,
-        )
+        return case_status(self.rig.folder, self.journal)
 
     def start(self, afresh: bool = False) -> Status:
         """Open a new case or resume the open one, and run a cycle.
@@ -283,21 +252,6 @@ class Case:
         Memory(self.rig.folder).store(incident, path.parent.name, fixes)
         work.keep_private()
         work.journal.append(ClosedOut(resolved=resolved))
-
-    def _corrected_command(self, history: History) -> str | None:
-        """Return the pipeline's command, if it stands in a file that the case has edited."""
-        edited = [event.edit.file for event in history.standing_edits()]
-        with suppress(InputError):  # The checks report a profile or a file that cannot be read.
-            if edited:
-                profile = load_profile(self.rig.folder / "profile")
-                workspace = Workspace(self.rig.folder / "workspace")
-                for file in filter(profile.command_in_file, edited):
-                    return (
-                        Secrets(self.rig.folder, workspace, profile)
-                        .hide(workspace.read(file))
-                        .strip()
-                    )
-        return None
 
     def _last_diagnosis(self) -> tuple[Observed, Diagnosed]:
         observed, diagnosed = self.history.last(Observed), self.history.last(Diagnosed)

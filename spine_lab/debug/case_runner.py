@@ -14,6 +14,7 @@ from spine_lab.debug.events import (
     Performed,
     Proposal,
 )
+from spine_lab.debug.journals import HELP_REQUEST
 from spine_lab.debug.memory import Memory
 from spine_lab.debug.recorder import Recorder
 from spine_lab.debug.triage import consult
@@ -61,7 +62,7 @@ class CaseRunner(Recorder):
             diagnosed = Briefing(self.evidence(observed), history, diagnosed).put_to(self._chooser)
         if diagnosed.ruled_out and observed.is_cycle:
             self.trials.undo_the_useless()
-        path = self.journal.path.with_name(help_request.FILE)
+        path = self.journal.path.with_name(HELP_REQUEST)
         if help_request.is_needed(diagnosed):
             text = help_request.help_request(self.evidence(observed), history, diagnosed)
             files.write_text(path, text)

@@ -2,21 +2,18 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
-from pathlib import Path
 
-from spine_lab.adapters import Workspace
 from spine_lab.adapters.operator import display_name
 from spine_lab.debug.analysts import software
 from spine_lab.debug.analysts.report import WORKSPACE
 from spine_lab.debug.case_runner import CaseRunner
+from spine_lab.debug.case_status import changed_since_cycle, edits_since
 from spine_lab.debug.checks.context import CheckContext
 from spine_lab.debug.checks.dropouts import dropouts
 from spine_lab.debug.coverage import covered, not_covered
 from spine_lab.debug.events import Closed, Diagnosed, Observed
 from spine_lab.debug.known_good import record_known_good
-from spine_lab.devices.findings import Finding, failures, finding, merged
-from spine_lab.profile import load_profile
-from spine_lab.profile.software import Software
+from spine_lab.devices.findings import Finding, failures, merged
 
 
 def close(work: CaseRunner) -> None:
@@ -52,21 +49,13 @@ def close(work: CaseRunner) -> None:
     )
 
 
-def edits_since(folder: Path, cycle: Observed) -> Finding | None:
-    """Return a blocker if the pipeline's files are no longer those that a cycle ran on."""
-    workspace = Workspace(folder / "workspace")
-    now = Software(workspace, load_profile(folder / "profile")).digests()
-    now |= {path: workspace.digest(path) for path in cycle.digests.keys() - now.keys()}
-    if changed := sorted({path for path, _ in now.items() ^ cycle.digests.items()}):
-        return _changed("workspace", f"changed after the last cycle: {', '.join(changed)}")
-    return None
-
-
 def _changes_since(work: CaseRunner, proof: Observed, context: CheckContext) -> Iterator[Finding]:
     for moved in context.rebound:
-        yield _changed(moved.part, f"its {moved.field} became {moved.new} after the last cycle")
+        yield changed_since_cycle(
+            moved.part, f"its {moved.field} became {moved.new} after the last cycle"
+        )
     for part, (_, socket) in context.in_another_socket.items():
-        yield _changed(part, f"it went to USB socket {socket} after the last cycle")
+        yield changed_since_cycle(part, f"it went to USB socket {socket} after the last cycle")
     context.rebound.clear()  # The next cycle finds them again, and can ask the operator.
     yield from filter(None, [edits_since(work.folder, proof)])
 
@@ -75,10 +64,6 @@ def _changed_since_it_worked(work: CaseRunner, proof: Observed) -> list[str]:
     """List the files that differ from the known-good ones, in more than checked settings."""
     causes = software.analyse(work.evidence(proof)).causes
     return sorted({cause.id.subject for cause in causes if cause.part == WORKSPACE})
-
-
-def _changed(part: str, evidence: str) -> Finding:
-    return finding("unchanged", part, "sealed", "software").blocked(evidence)
 
 
 def _went_away(work: CaseRunner, proof: Observed) -> list[Finding]:

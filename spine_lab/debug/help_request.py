@@ -13,7 +13,6 @@ from spine_lab.debug.history import History
 from spine_lab.debug.program_errors.output import excerpt
 from spine_lab.devices.findings import failures
 
-FILE = "help.md"
 OUTPUT_CHARACTERS = 1600
 
 

@@ -9,6 +9,9 @@ from spine_lab.engine.errors import InputError
 from spine_lab.engine.journal import Journal
 from spine_lab.engine.lock import locked
 
+HELP_REQUEST = "help.md"
+"""The name of the report, beside a journal, with which to ask a forum or a model."""
+
 
 class Journals:
     """One for each case, in `cases/NNN`."""

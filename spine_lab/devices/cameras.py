@@ -3,10 +3,8 @@
 import re
 from collections.abc import Callable
 from contextlib import ExitStack, closing
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-from numpy.typing import ArrayLike
 from pydantic import PositiveInt
 
 from spine_lab.adapters import CameraStream, Frame
@@ -17,6 +15,9 @@ from spine_lab.devices.drafting import DraftProfile, Fact, siblings, side_of, wo
 from spine_lab.devices.findings import Finding, unusable
 from spine_lab.devices.knowledge import MOUNTED, Knowledge, mode, step
 from spine_lab.engine.errors import DeviceError, HostError
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
 
 _PLACES = ("top", "front", "head", "high", "low", "overhead", "side", "back", "base")
 _SAYS_NOTHING = words_of(
@@ -100,11 +101,13 @@ def demand_frame(stream: CameraStream, timeout: float = 5.0) -> Frame:
     return frame
 
 
-def pixel_difference(one: ArrayLike, other: ArrayLike) -> float:
+def pixel_difference(one: "ArrayLike", other: "ArrayLike") -> float:
     """Return the 75th percentile of the pixel differences, 0 to 255, less their median.
 
     Edges that a trembling arm has shifted make no difference, nor does a new exposure.
     """
+    import numpy as np  # Every profile loads this module, and only a check needs numpy.
+
     change = np.asarray(one, float) - np.asarray(other)
     return float(np.percentile(np.abs(change - np.median(change)), 75))
 

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field, NonNegativeFloat, PositiveFloat
 from spine_lab.adapters import Command, Holder, Host, Workspace
 from spine_lab.adapters.host import Image
 from spine_lab.adapters.operator import Verb, display_name
+from spine_lab.devices import ArmKind as ArmKind
 from spine_lab.devices.findings import Finding, unusable
 from spine_lab.engine.files import Schema
 
@@ -20,8 +21,6 @@ PATIENCE_S = 2.0
 Bindings = dict[str, dict[str, str]]
 """Where each part was last seen: by part, then by a field such as `port` or `serial`."""
 
-
-ArmKind = Literal["industrial", "hobby"]
 
 _HOBBY = {"joint_rad": 0.11, "gripper": 0.08, "exercised": 0.2, "lag_s": 0.35}
 _HOBBY_SLACK = {"loaded_rad": 0.15, "peak_rad": 0.23}

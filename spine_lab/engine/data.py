@@ -24,3 +24,13 @@ def named_or_file(source: str | Path, folder: str, what: str) -> Path:
     if isinstance(source, str) and not path.suffix and path.name == source and not path.is_file():
         return shipped("datasets", folder, f"{choose(source, dataset_names(folder), what)}.yaml")
     return path
+
+
+def rig_names() -> list[str]:
+    """List the rigs whose twins ship with spine_lab."""
+    return sorted(path.parent.name for path in shipped("sim", "rigs").glob("*/rig.yaml"))
+
+
+def template_names() -> list[str]:
+    """List the profiles of vendors' stacks that ship with spine_lab."""
+    return sorted(path.parent.name for path in shipped("hardware").glob("*/profile"))

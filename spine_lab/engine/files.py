@@ -35,14 +35,19 @@ class Schema(BaseModel):
     def _known_fields(cls, data: Any) -> Any:
         if not isinstance(data, dict):
             return data
-        tidy = {}
+        tidy, is_choice = {}, _fields_of(cls)
         for key, value in data.items():
-            name = choose(str(key), cls.model_fields, "field")
+            name = key if key in is_choice else choose(str(key), is_choice, "field")
             if name in tidy:
                 raise InputError(f"field {name!r} is given twice")
-            is_choice = get_origin(cls.model_fields[name].annotation) is Literal
-            tidy[name] = value.lower() if is_choice and isinstance(value, str) else value
+            tidy[name] = value.lower() if is_choice[name] and isinstance(value, str) else value
         return {name: value for name, value in tidy.items() if value is not None}
+
+
+@functools.cache
+def _fields_of(schema: type[BaseModel]) -> dict[str, bool]:
+    """Say of each field whether it is a fixed choice."""
+    return {name: get_origin(f.annotation) is Literal for name, f in schema.model_fields.items()}
 
 
 class Stored(BaseModel):
@@ -218,5 +223,12 @@ def write_bytes(path: Path, content: bytes, mode: int | None = None) -> None:
 
 def save(path: Path, content: BaseModel, comment: str) -> None:
     """Write `content` as YAML under a one-line comment."""
-    body = yaml.safe_dump(content.model_dump(mode="json"), sort_keys=False, allow_unicode=True)
-    write_text(path, f"# {comment}\n{body}")
+    write_text(path, f"# {comment}\n{dump_yaml(content.model_dump(mode='json'))}")
+
+
+def dump_yaml(data: object, **options: Any) -> str:
+    """Return plain data as YAML, with its keys in order. The options are those of `yaml.dump`."""
+    text: str = yaml.dump(
+        data, Dumper=yaml.CSafeDumper, sort_keys=False, allow_unicode=True, **options
+    )
+    return text

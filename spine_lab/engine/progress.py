@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 if TYPE_CHECKING:
     from tqdm import tqdm
@@ -17,9 +17,8 @@ def progress(items: Iterable[Item] | None = None, **options: Any) -> "tqdm[Item]
     """Return a bar that appears once the work has taken `DELAY_S`. The options are tqdm's."""
     from tqdm.auto import tqdm
 
-    defaults = {"delay": DELAY_S, "leave": False, "disable": None}
-    bar: tqdm[Item] = tqdm(items, **(defaults | options))  # type: ignore[call-overload]
-    return bar
+    options = {"delay": DELAY_S, "leave": False, "disable": None} | options
+    return cast("tqdm[Item]", tqdm(cast("Iterable[Item]", items), **options))
 
 
 @contextmanager
@@ -30,7 +29,8 @@ def working(description: str) -> Iterator[None]:
     def show() -> None:
         if finished.wait(DELAY_S):
             return
-        with progress(desc=description, delay=0, bar_format="{desc}: {elapsed}") as bar:
+        bar: tqdm[None] = progress(desc=description, delay=0, bar_format="{desc}: {elapsed}")
+        with bar:
             while not finished.wait(DELAY_S):
                 bar.refresh()
 

@@ -9,7 +9,6 @@ from functools import cached_property
 from graphlib import TopologicalSorter
 from pathlib import Path
 
-import yaml
 from pydantic_core import to_jsonable_python
 
 from spine_lab.adapters import Command, Workspace
@@ -90,8 +89,7 @@ class Profile:
         path = self.folder / f"{category}.yaml"
         stored = {str(key).lower(): value for key, value in files.load_data(path).items()}
         content = stored | to_jsonable_python(fields, exclude_none=True)
-        body = yaml.safe_dump(content, sort_keys=False, allow_unicode=True)
-        files.write_text(path, f"# {comment}\n{body}")
+        files.write_text(path, f"# {comment}\n{files.dump_yaml(content)}")
 
     def roles(self, part: str) -> set[str]:
         """Return the selectors of `devices.knowledge` that fit a part."""

@@ -7,8 +7,9 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, SerializeAsAny, model_validator
 
-from spine_lab.adapters.robot import System
+from spine_lab.adapters.operator import System
 from spine_lab.engine import files
+from spine_lab.engine.data import rig_names as rig_names
 from spine_lab.engine.data import shipped
 from spine_lab.engine.errors import InputError, choose
 from spine_lab.sim.devices.device import DeviceTwin
@@ -148,11 +149,6 @@ class RigModel(files.Versioned):
         sides = self.scene.arms if side in self.scene.arms else ("leader", "follower")
         others = (f"{other}_{rest}" for other in sides if side in sides and other != side)
         return next((name for name in others if name in self.parts), None)
-
-
-def rig_names() -> list[str]:
-    """List the rigs whose twins ship with spine_lab."""
-    return sorted(path.parent.name for path in shipped("sim", "rigs").glob("*/rig.yaml"))
 
 
 def rig_folder(rig: str | Path) -> Path:

@@ -9,8 +9,7 @@ import numpy as np
 import PIL.Image
 
 from spine_lab.adapters import Command, Process
-from spine_lab.adapters.operator import display_name
-from spine_lab.adapters.robot import System
+from spine_lab.adapters.operator import System, display_name
 from spine_lab.engine.errors import InputError
 from spine_lab.profile.command_line import CommandLine
 from spine_lab.sim.devices.cameras import CameraTwin

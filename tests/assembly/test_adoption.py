@@ -6,9 +6,8 @@ import shutil
 import pytest
 
 import spine_lab as sl
-from spine_lab.assembly.adoption import template_names
 from spine_lab.cli import run
-from spine_lab.engine.data import shipped
+from spine_lab.engine.data import shipped, template_names
 from spine_lab.profile import load_bindings, load_profile
 from spine_lab.sim.rig import rig_folder
 from spine_lab.sim.workspace import true_bindings

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from spine_lab.assembly.adoption import template_names
+from spine_lab.engine.data import template_names
 
 HERE = Path(__file__).parent
 PYTEST = "-m", "pytest", "-q", "-p", "no:cacheprovider", HERE / "with_the_package.py"

@@ -280,7 +280,7 @@ def test_a_model_that_only_copies_the_built_in_answer_fails_what_measure_reports
 
     url, bodies = api(copier)
     monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy")
-    monkeypatch.setattr("spine_lab.cli.trials.scenario_names", lambda: ["D-HW1"])
+    monkeypatch.setattr("spine_lab.assembly.scenario.scenario_names", lambda: ["D-HW1"])
     run(["measure", "--model", "claude", "--base-url", url, "--json", *options])
     assert json.loads(capsys.readouterr().out)["solved"] == solved
     brief = bodies[0]["system"][0]["text"]
@@ -292,7 +292,7 @@ def test_a_key_in_the_environment_is_used_only_for_a_named_model(api, monkeypatc
     url, bodies = api(lead_says((400, {"error": {"message": "no credit"}})))
     monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy")
     monkeypatch.setenv("ANTHROPIC_BASE_URL", url)
-    monkeypatch.setattr("spine_lab.cli.trials.scenario_names", lambda: ["D-HW1"])
+    monkeypatch.setattr("spine_lab.assembly.scenario.scenario_names", lambda: ["D-HW1"])
     assert (run(["measure", "--json"]), bodies) == (0, [])
     assert json.loads(capsys.readouterr().out)["oss"] == 1
     assert run(["measure", "--model", "claude-haiku-5-5", "--json"]) == 1

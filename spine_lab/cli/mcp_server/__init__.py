@@ -11,7 +11,7 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
-from spine_lab.assembly.rig import FILE as RIG_FILE
+from spine_lab.assembly.rig_file import RIG_FILE
 from spine_lab.cli.mcp_server.mission_tools import MissionTools
 from spine_lab.cli.mcp_server.rig_tools import RigTools
 from spine_lab.engine.errors import SpineError

@@ -4,8 +4,8 @@ import shlex
 from pathlib import Path
 
 from spine_lab.adapters import Workspace
-from spine_lab.assembly.rig import FILE as RIG_FILE
 from spine_lab.assembly.rig import open_rig, twin_of
+from spine_lab.assembly.rig_file import RIG_FILE
 from spine_lab.assembly.scan import Scan
 from spine_lab.debug import Case, Status
 from spine_lab.debug.events import Edited, Performed

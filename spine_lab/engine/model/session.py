@@ -7,11 +7,11 @@ import re
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError, create_model
 
+from spine_lab.engine.budget import Budget
 from spine_lab.engine.errors import SpineError
 from spine_lab.engine.model.turns import (
     MAX_REPLY_TOKENS,
@@ -44,20 +44,6 @@ _FATAL_STOP_REASONS = {
 
 class Refused(SpineError):
     """An answer or a tool call is not acceptable. The model is told why."""
-
-
-@dataclass(frozen=True)
-class Budget:
-    """Limits on how much a language model is used.
-
-    Attributes:
-        tokens: The total over all conversations, cached tokens included. It is checked before
-            each request, so requests in flight can exceed it.
-        rounds: The number of rounds in each conversation.
-    """
-
-    tokens: int = 2_000_000
-    rounds: int = 12
 
 
 class ModelSession:

@@ -16,6 +16,7 @@ from importlib.resources import files
 from typing import Any, Literal, NamedTuple
 
 from spine_lab.engine.errors import HostError
+from spine_lab.hardware.ros2 import SYSTEM_PYTHON
 
 Message = dict[str, Any]
 
@@ -31,7 +32,7 @@ log = logging.getLogger("spine_lab")
 class Ros:
     """Where ROS 2 is: the Python that has rclpy, after a `setup` script has been sourced."""
 
-    python: str = "/usr/bin/python3"
+    python: str = SYSTEM_PYTHON
     setup: str | None = None
     remaps: Sequence[str] = ()
     """Each as `from:=to`."""

@@ -1,16 +1,15 @@
 """What a twin asks of a physics engine. Joints are numbered as the description's servos are."""
 
 from collections.abc import Sequence
-from typing import Literal, Protocol, get_args
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from spine_lab.sim.physics import ENGINES as ENGINES
+from spine_lab.sim.physics import EngineName as EngineName
 from spine_lab.sim.physics.actuator import Servo
 from spine_lab.sim.physics.tabletop import BlockState
-
-EngineName = Literal["mujoco", "pybullet"]
-ENGINES: tuple[EngineName, ...] = get_args(EngineName)
 
 Array = NDArray[np.float64]
 RANGE = 5.0
