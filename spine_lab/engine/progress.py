@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 if TYPE_CHECKING:
     from tqdm import tqdm
@@ -13,12 +13,16 @@ Item = TypeVar("Item")
 DELAY_S = 1.0
 
 
-def progress(items: Iterable[Item] | None = None, **options: Any) -> "tqdm[Item]":
+@overload
+def progress(items: Iterable[Item], **options: Any) -> "tqdm[Item]": ...
+@overload
+def progress(**options: Any) -> "tqdm[Any]": ...
+def progress(items: Any = None, **options: Any) -> Any:
     """Return a bar that appears once the work has taken `DELAY_S`. The options are tqdm's."""
     from tqdm.auto import tqdm
 
     options = {"delay": DELAY_S, "leave": False, "disable": None} | options
-    return cast("tqdm[Item]", tqdm(cast("Iterable[Item]", items), **options))
+    return tqdm(items, **options)
 
 
 @contextmanager
@@ -29,8 +33,7 @@ def working(description: str) -> Iterator[None]:
     def show() -> None:
         if finished.wait(DELAY_S):
             return
-        bar: tqdm[None] = progress(desc=description, delay=0, bar_format="{desc}: {elapsed}")
-        with bar:
+        with progress(desc=description, delay=0, bar_format="{desc}: {elapsed}") as bar:
             while not finished.wait(DELAY_S):
                 bar.refresh()
 
