@@ -21,11 +21,16 @@ FILE = ".originals.json"
 _GUARD = f"""
 import sys
 if not sys.stdin.read():
+    import site
+    site.main()
     sys.path[:] = sys.argv[2:]
     from {__name__} import put_back_after_a_kill
     put_back_after_a_kill(sys.argv[1])
 """
-"""A program that outlives this one, and acts if its input ends with nothing said."""
+"""A program that outlives this one, and acts if its input ends with nothing said.
+
+It loads its packages only then, so that it costs next to nothing in the usual case.
+"""
 
 
 class _Original(BaseModel):
@@ -73,7 +78,7 @@ def on_trial(
             ],
         )
     secrets.remember()
-    command = [sys.executable, "-I", "-c", _GUARD, str(rig_folder), *sys.path]
+    command = [sys.executable, "-I", "-S", "-c", _GUARD, str(rig_folder), *sys.path]
     with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as guard:
         try:
             stored = _Originals(files=originals).model_dump_json()

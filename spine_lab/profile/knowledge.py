@@ -31,10 +31,11 @@ def with_device_knowledge(own: Profile) -> Profile:
 
 def _sources(profile: Profile) -> Iterator[tuple[Knowledge, _Select]]:
     """Yield each body of knowledge, with what turns its `applies_to` into parts."""
+    roles_of = {part: profile.roles(part) for part in profile.devices}
 
     def with_driver(driver: str, roles: list[str]) -> list[str]:
         parts = (part for part, device in profile.devices.items() if device.driver == driver)
-        return [part for part in parts if profile.roles(part).intersection(roles)]
+        return [part for part in parts if not roles_of[part].isdisjoint(roles)]
 
     yield WIRING, profile.select
     for driver, device in {d.driver: d for d in profile.devices.values()}.items():
@@ -74,8 +75,9 @@ def _playbooks(profile: Profile, modes: set[str]) -> list[Playbook]:
                 for answer, shown in playbook.answers.items()
             }
             for index, earlier in enumerate(playbooks):
-                covered = set(profile.select(earlier.applies_to)).intersection(parts)
-                if earlier.verb == playbook.verb and covered:
+                if earlier.verb != playbook.verb:
+                    continue
+                if covered := set(profile.select(earlier.applies_to)).intersection(parts):
                     parts = [part for part in parts if part not in covered]
                     merged = list(dict.fromkeys([*earlier.cures, *cures]))
                     playbooks[index] = earlier.model_copy(update={"cures": merged})

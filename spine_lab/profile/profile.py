@@ -129,7 +129,7 @@ class Profile:
     def select(self, kinds_or_names: list[str]) -> list[str]:
         """Return the parts that an `applies_to` list means."""
         wanted = set(kinds_or_names)
-        return [name for name, part in self.parts.items() if wanted & {name, part.kind}]
+        return [name for name, p in self.parts.items() if name in wanted or p.kind in wanted]
 
     def run_order(self) -> list[str]:
         """Return the pipeline's commands, each after those that it waits for."""

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
+from functools import lru_cache
 
 from spine_lab.profile.profile import Profile
 from spine_lab.profile.settings import without_comments
@@ -26,7 +27,7 @@ def reached_from(
 
     If the commands lead to no code, as an installed program's do not, all code and settings count.
     """
-    index, commands = _Index(paths), profile.pipeline.commands.values()
+    index, commands = _index_of(frozenset(paths)), profile.pipeline.commands.values()
     named = [setting.file for setting in profile.configuration.settings.values()]
     named += [path for each in profile.software.environments.values() for path in each.source]
     named += [command.run_file for command in commands if command.run_file]
@@ -39,7 +40,7 @@ def reached_from(
         path = pending.pop()
         can_refer = path.lower().endswith((*CODE, *SETTINGS)) or "." not in _name(path)
         if can_refer and (text := read(path)):
-            new = index.named_in(without_comments(path, text), path) - reached
+            new = index.named_by(path, text) - reached
             reached |= new
             pending += new
     return reached
@@ -49,11 +50,19 @@ def _name(path: str) -> str:
     return path.rpartition("/")[2]
 
 
+@lru_cache(maxsize=8)
+def _index_of(paths: frozenset[str]) -> "_Index":
+    """Keep the latest indexes, as a case follows the same files many times over."""
+    return _Index(paths)
+
+
 class _Index:
     """Finds files by the ways in which a text can name them."""
 
     def __init__(self, paths: Collection[str]) -> None:
         self.paths = set(paths)
+        self._last_read: dict[str, tuple[str, set[str]]] = {}
+        """By path: the text that it last had, and the files that this refers to."""
         self._by_name: dict[str, list[str]] = defaultdict(list)
         by_folder: dict[str, list[str]] = defaultdict(list)
         for path in paths:
@@ -65,6 +74,13 @@ class _Index:
         for folder, inside in by_folder.items():
             for name in set(filter(None, folder.split("/"))):
                 self._under[name] += inside
+
+    def named_by(self, path: str, text: str) -> set[str]:
+        """Return the files that a file refers to, given its whole text."""
+        known = self._last_read.get(path)
+        if known is None or known[0] != text:
+            known = self._last_read[path] = text, self.named_in(without_comments(path, text), path)
+        return known[1]
 
     def named_in(self, text: str, source: str) -> set[str]:
         """Return the files that the text of one file, without its comments, refers to."""

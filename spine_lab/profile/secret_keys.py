@@ -80,7 +80,12 @@ def blank_secrets(texts: Mapping[str, str]) -> dict[str, str]:
     return blanked
 
 
-def _places(path: str, text: str) -> Iterator[tuple[str, int, int]]:
+@functools.lru_cache(maxsize=4096)  # A case looks through the same files in every cycle.
+def _places(path: str, text: str) -> tuple[tuple[str, int, int], ...]:
+    return tuple(_search(path, text))
+
+
+def _search(path: str, text: str) -> Iterator[tuple[str, int, int]]:
     """Yield each key, with where its value starts and stops. In Python that is a literal."""
     for pattern in _tokens_of_services():
         for found in pattern.finditer(text):

@@ -1,6 +1,7 @@
 """Finds a setting's value in a file's text, and changes it without touching anything else."""
 
 import re
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 from spine_lab.profile import syntax
@@ -19,6 +20,7 @@ def line_end(text: str) -> str:
     return found[0] if (found := re.search(r"\r\n?|\n", text)) else "\n"
 
 
+@lru_cache(maxsize=256)  # Each setting of a file asks for it again.
 def without_comments(path: str, text: str) -> str:
     """Blank out comments and any byte-order mark, keeping every other character in its place.
 

@@ -30,13 +30,19 @@ class Software:
     def __init__(self, workspace: Workspace, profile: Profile) -> None:
         self._workspace, self._profile = workspace, profile
         self._ignore_files: dict[str, GitIgnoreSpec] = {}
+        self._texts: dict[str, str | None] = {}
         self.paths = sorted(self._walk(""))
         reached = reached_from(profile, self.paths, self.text)
         self.loaded = {path for path in reached if not self._is_output(path)}
         """The files of any kind that the pipeline's commands lead to."""
 
     def text(self, path: str) -> str | None:
-        """Return a file's text, or None if it is data or cannot be read."""
+        """Return a file's text, or None if it is data or cannot be read. It is read once."""
+        if path not in self._texts:
+            self._texts[path] = self._read(path)
+        return self._texts[path]
+
+    def _read(self, path: str) -> str | None:
         with suppress(InputError, OSError):
             size = (self._workspace.root / path).stat().st_size
             if size <= MAX_SETTINGS_BYTES or path.endswith(CODE) or self._is_in_profile(path):

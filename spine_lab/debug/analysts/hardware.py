@@ -26,7 +26,13 @@ def possible_causes(profile: Profile) -> list[Cause]:
 def cleared(profile: Profile, findings: Iterable[Finding]) -> set[Id]:
     """Return the ids of the causes that would have made some check fail which passed."""
     passes = [_reach(profile, f) for f in findings if f.status == "passed" and not f.is_narrow]
-    return {cause.id for cause in possible_causes(profile) if any(p.fits(cause) for p in passes)}
+    intact = {loss for clue in passes for loss in clue.losses}
+    return {
+        Id(name, part)
+        for name, mode in profile.diagnostics.failure_modes.items()
+        for part in profile.select(mode.applies_to)
+        if (part, mode.breaks) in intact
+    }
 
 
 def analyse(evidence: Evidence) -> Report:

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import product
 from pathlib import Path
 from typing import get_args
 
@@ -83,11 +85,14 @@ class Clue:
     alternatives: Collection[tuple[str, Aspect]] = ()
     """Other parts, each with the one aspect whose loss would explain it too."""
 
+    @cached_property
+    def losses(self) -> set[tuple[str, Aspect]]:
+        """Each part and aspect whose loss would explain it."""
+        return {*product(self.parts, self.aspects), *self.alternatives}
+
     def fits(self, cause: Cause) -> bool:
         """Say whether a cause would explain this clue."""
-        if (cause.part, cause.breaks) in self.alternatives:
-            return True
-        return cause.part in self.parts and cause.breaks in self.aspects
+        return (cause.part, cause.breaks) in self.losses
 
 
 @dataclass(frozen=True)

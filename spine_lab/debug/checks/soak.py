@@ -100,7 +100,8 @@ def soak(
             streams[part] = stack.enter_context(closing(stream))
             watch.read = lambda: {"frame": frame.number} if (frame := stream.next_frame(0)) else {}
 
-        for part, watch in (feeds | arms).items():
+        watches = feeds | arms
+        for part, watch in watches.items():
             watch.attempt(partial(start, part, watch))
         polls, dither = round(seconds / POLL_S), random.Random(0)
         for poll in range(polls):
@@ -108,7 +109,7 @@ def soak(
                 show_wait(poll * POLL_S, seconds)
             # One pause in ten is random, so that the polls cannot keep step with a fault.
             context.host.sleep(POLL_S * (1 if poll % 10 else dither.uniform(0.5, 1.5)))
-            for watch in (feeds | arms).values():
+            for watch in watches.values():
                 watch.poll()
         show_wait(seconds, seconds)
         pictures = [f for p in feeds for f in _judge_camera(context, p, feeds[p], streams.get(p))]
@@ -149,7 +150,8 @@ def _judge_arm(context: CheckContext, part: str, watch: _Watch) -> Iterator[Find
         yield _attached(usb_part, watch)
         if watch.error:
             return
-    answers = [len(poll) >= len(device.channels) for poll in watch.polls]
+    channels = len(device.channels)
+    answers = [len(poll) >= channels for poll in watch.polls]
     missed, silence_s = answers.count(False), longest_silence_s(answers)
     said = f"it missed {missed} of {len(watch.polls)} polls"
     if silence_s:

@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +15,7 @@ from spine_lab.debug.judge.verdict import Joint, Verdict
 from spine_lab.debug.verify.signals import Series, Signals
 from spine_lab.devices.context import Tolerances
 from spine_lab.devices.device import GRIPPER
+from spine_lab.profile.schema import Follows, Mapped
 
 UNDER_WAY = 0.1
 """A joint counts as moving above this speed, in radians a second."""
@@ -28,6 +30,11 @@ def values_of(series: Series) -> NDArray[np.float64]:
     return np.array([value for _, value in series])
 
 
+def columns(series: Series) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Return a series' times, and its values."""
+    return np.array([time for time, _ in series]), values_of(series)
+
+
 def travel(series: Series) -> float:
     """Return how far apart a series' extremes are."""
     values = [value for _, value in series]
@@ -38,8 +45,8 @@ def _in_the_same_turn(led: Series, followed: Series) -> Series:
     """Add to each of a leader's angles the whole turns that bring it nearest to its follower."""
     if not (led and followed) or max(abs(angle - followed[0][1]) for _, angle in led) < math.pi:
         return led
-    times, angles = np.transpose(led)
-    turns = np.round((np.interp(times, *np.transpose(followed)) - angles) / math.tau)
+    times, angles = columns(led)
+    turns = np.round((np.interp(times, *columns(followed)) - angles) / math.tau)
     return list(zip(times.tolist(), (angles + math.tau * turns).tolist(), strict=True))
 
 
@@ -94,8 +101,8 @@ class Channel:
             self.joint(tolerances),
             self.follower[bisect_left(self.follower, (since,)) :],
         )
-        times, readings = np.transpose(lately or self.follower[-1:])
-        commands = np.interp(times, *np.transpose(reference))
+        times, readings = columns(lately or self.follower[-1:])
+        commands = np.interp(times, *columns(reference))
         if self.follower_is_live and len(times) > 1:
             tracking = Tracking(joint, Grid.over(times), commands, readings)
             if tracking.known.any():
@@ -131,41 +138,42 @@ class Sides:
         self._profile, self.signals = context.profile, signals
         followers = (p for side in self._profile.goals.follows.values() for p in side.follower)
         self._limits = {p: self._profile.devices[p].limits(context, p) for p in followers}
+        goals = self._profile.goals.follows
+        self._pairings = {side: list(self._pair(goal)) for side, goal in goals.items()}
 
     def channels(self, side: str) -> list[Channel]:
         """Return the channels of each part of a side's follower."""
-        goal, devices, signals = (
-            self._profile.goals.follows[side],
-            self._profile.devices,
-            self.signals,
-        )
-        found = []
+        return [self._channel(*pairing) for pairing in self._pairings[side]]
+
+    def _pair(self, goal: Follows) -> Iterator[tuple[str, str, str, Mapped]]:
+        """Yield each follower and channel, with the part that leads it and how."""
+        devices = self._profile.devices
         for part in goal.follower:
             for name in devices[part].channels:
                 source = goal.source(name)
                 leader = next(p for p in goal.leader if source.channel in devices[p].channels)
-                led = signals.series.get((leader, source.channel or name), [])
-                if (source.scale, source.offset) != (1, 0):
-                    led = [(time, source.scale * value + source.offset) for time, value in led]
-                followed = signals.series.get((part, name), [])
-                if devices[leader].COUNTS_TURNS and name != GRIPPER and source.scale == 1:
-                    led = _in_the_same_turn(led, followed)
-                commanded = signals.commanded.get((part, name), [])
-                found.append(
-                    Channel(
-                        part,
-                        name,
-                        led_by=leader,
-                        leader=led,
-                        follower=followed,
-                        commanded=commanded or (led if devices[leader].leads_directly else []),
-                        leader_is_live=signals.is_live(leader),
-                        follower_is_live=signals.is_live(part),
-                        limits=self._limits[part].get(name, (-math.inf, math.inf)),
-                        scale=source.scale,
-                    )
-                )
-        return found
+                yield part, name, leader, source
+
+    def _channel(self, part: str, name: str, leader: str, source: Mapped) -> Channel:
+        signals, device = self.signals, self._profile.devices[leader]
+        led = signals.series.get((leader, source.channel or name), [])
+        if (source.scale, source.offset) != (1, 0):
+            led = [(time, source.scale * value + source.offset) for time, value in led]
+        followed = signals.series.get((part, name), [])
+        if device.COUNTS_TURNS and name != GRIPPER and source.scale == 1:
+            led = _in_the_same_turn(led, followed)
+        return Channel(
+            part,
+            name,
+            led_by=leader,
+            leader=led,
+            follower=followed,
+            commanded=signals.commanded.get((part, name)) or (led if device.leads_directly else []),
+            leader_is_live=signals.is_live(leader),
+            follower_is_live=signals.is_live(part),
+            limits=self._limits[part].get(name, (-math.inf, math.inf)),
+            scale=source.scale,
+        )
 
     def is_live(self, side: str) -> bool:
         """Say whether a side's follower can be watched while it moves."""
@@ -176,7 +184,7 @@ class Sides:
         is_moving = np.zeros(max(len(times) - 1, 0), bool)
         for channel in self.channels(side):
             if channel.is_joint and channel.witness:
-                angles = np.interp(times, *np.transpose(channel.witness))
+                angles = np.interp(times, *columns(channel.witness))
                 is_moving |= np.abs(np.diff(angles)) > UNDER_WAY * np.diff(times)
         return is_moving
 

@@ -12,7 +12,7 @@ from spine_lab.debug.checks.context import CheckContext
 from spine_lab.debug.events import Trace
 from spine_lab.debug.judge.joints import judge_pose
 from spine_lab.debug.judge.timing import jumps
-from spine_lab.debug.verify.channels import Channel, Sides, travel, values_of
+from spine_lab.debug.verify.channels import Channel, Sides, columns, travel, values_of
 from spine_lab.debug.verify.loop_rate import loop_hz, slow_camera_in_doubt, slow_loop
 from spine_lab.debug.verify.signals import Series
 from spine_lab.debug.verify.symptoms import sign_of
@@ -222,7 +222,7 @@ def channel_fault(channel: Channel, motion: Motion, limits: Tolerances) -> str |
         references = [(channel.commanded, motion.began)] if channel.commanded else []
         references.append((leader[-1:], motion.stopped))
     faults = (channel.judged_against(reference, limits, since) for reference, since in references)
-    times, readings = np.transpose(follower)
-    led = np.interp(times, *np.transpose(leader)) if channel.leader_is_live else None
+    times, readings = columns(follower)
+    led = np.interp(times, *columns(leader)) if channel.leader_is_live else None
     found = next(filter(None, faults), None) or jumps(joint, readings, led)
     return found.evidence if found else None

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from spine_lab.adapters.operator import display_name
 from spine_lab.debug.checks.context import CheckContext
-from spine_lab.debug.verify.channels import Channel
+from spine_lab.debug.verify.channels import Channel, values_of
 from spine_lab.debug.verify.monitor import SAMPLE_S
 from spine_lab.debug.verify.signals import Signals
 from spine_lab.devices.cameras import Camera
@@ -26,7 +26,7 @@ def loop_hz(signals: Signals, channels: list[Channel]) -> float | None:
     aims = [channel.commanded for channel in channels if channel.is_joint and channel.commanded]
     if aims and first.follower_is_live:
         times = [time for time, _ in aims[0]]
-        return min(step_rate(times, np.array(aims)[:, :, 1].T), 1 / SAMPLE_S)
+        return min(step_rate(times, np.transpose(list(map(values_of, aims)))), 1 / SAMPLE_S)
     return None
 
 

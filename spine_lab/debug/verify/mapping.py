@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from spine_lab.debug.verify.channels import Channel
+from spine_lab.debug.verify.channels import Channel, columns
 from spine_lab.devices.findings import Symptom
 
 Array = NDArray[np.float64]
@@ -58,7 +58,7 @@ def best_mapping(led: Array, aimed: Array, tolerance: float) -> tuple[Symptom, s
 
 def _pairs(channel: Channel) -> tuple[Array, Array]:
     """Return the leader's positions, and the goal that each has led to."""
-    (times, led), (sent, aimed) = np.transpose(channel.leader), np.transpose(channel.commanded)
+    (times, led), (sent, aimed) = columns(channel.leader), columns(channel.commanded)
     if channel.leader_is_live and len(aimed) > 2:
         return np.asarray(np.interp(sent, times, led)), aimed
     return led[-1:], aimed[-1:]

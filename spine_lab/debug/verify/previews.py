@@ -30,7 +30,7 @@ class Previews:
         }
         self._topics |= dict.fromkeys(self._feeds, "its topic")
         locate = context.host.workspace.locate
-        self._files = {part: locate(camera.preview or "") for part, camera in self._cameras.items()}
+        self._files = {p: str(locate(c.preview)) for p, c in self._cameras.items() if c.preview}
         self._content = {part: self._read(part) for part in self._cameras}
         self._changes = {part: [context.host.now()] for part in self._cameras}
         self._stills: dict[str, list[Image | None]] = {part: [] for part in self._cameras}
@@ -150,10 +150,10 @@ class Previews:
             return self._feeds[part]()
         if self._tap and (topic := self._topics.get(part)):
             return self._tap.latest().topics.get(topic, Topic()).picture
-        try:
-            return self._files[part].read_bytes()
-        except OSError:
-            return b""
+        if part in self._files:
+            with suppress(OSError), io.FileIO(self._files[part]) as file:
+                return file.readall()
+        return b""
 
 
 def _mistakes(own: Image, others: dict[str, Image]) -> dict[str, Image]:

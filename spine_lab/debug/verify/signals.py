@@ -1,6 +1,6 @@
 """Measures what must move: live where a source is shared or relayed, else before and after."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, suppress
 
 from spine_lab.adapters import SerialRelay
@@ -57,10 +57,10 @@ class Signals:
                     values |= read()
                     if not values:
                         context.host.sleep(0.01)
-            self._add(self.series, part, values)
+            self._add(self.series, part, values.items())
             if FOLLOWER in context.profile.roles(part):
                 with suppress(OSError):
-                    self._add(self.commanded, part, device.read_goals(context, part))
+                    self._add(self.commanded, part, device.read_goals(context, part).items())
 
     def listen(self, stack: ExitStack, relays: Mapping[str, SerialRelay]) -> None:
         """Start to listen to the shared and the relayed sources, until `stack` closes."""
@@ -96,25 +96,21 @@ class Signals:
 
         One that is silent at rest is taken to stay where it was last heard.
         """
-        for part, read in self._readers.items():
-            values = {}
-            with suppress(OSError):
-                values = read()
-            self.answers.setdefault(part, []).append(values)
+        for part in self._readers:
+            values = self.peek(part)
             if self._devices[part].is_silent_at_rest:
                 values = self._latest[part] = values or self._latest.get(part, {})
-            self._add(self.series, part, values)
+            self._add(self.series, part, values.items())
         for part, read in self._goal_readers.items():
-            self._add(self.commanded, part, read())
+            self._add(self.commanded, part, read().items())
 
     def sample_commands(self) -> None:
         """Take the newest of where each follower is aimed."""
         for part, record in self._recorders.items():
             with suppress(OSError):
-                commanded, _ = record() or ((), ())
-                for channel, value in zip(self._devices[part].channels, commanded, strict=False):
-                    sample = self._context.host.now(), value
-                    self.commanded.setdefault((part, channel), []).append(sample)
+                if angles := record():
+                    commanded = zip(self._devices[part].channels, angles[0], strict=False)
+                    self._add(self.commanded, part, commanded)
 
     def peek(self, part: str) -> dict[str, float]:
         """Return what is new from a live part, and add nothing to its series."""
@@ -126,7 +122,8 @@ class Signals:
         return values
 
     def _add(
-        self, into: dict[tuple[str, str], Series], part: str, values: dict[str, float]
+        self, into: dict[tuple[str, str], Series], part: str, values: Iterable[tuple[str, float]]
     ) -> None:
-        for channel, value in values.items():
-            into.setdefault((part, channel), []).append((self._context.host.now(), value))
+        now = self._context.host.now()
+        for channel, value in values:
+            into.setdefault((part, channel), []).append((now, value))
