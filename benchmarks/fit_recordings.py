@@ -22,8 +22,9 @@ from spine_lab.sim.physics.actuator import Servo
 from spine_lab.sim.physics.engine import ENGINES, Array
 from spine_lab.sim.rig import load_rig
 from spine_lab.study.fitting import identification
-from spine_lab.study.fitting.clips import Clip, interpolated, recorded_arms, shortened
+from spine_lab.study.fitting.clips import Clip, recorded_arms, shortened
 from spine_lab.study.fitting.replay import Replayer, Servos
+from spine_lab.study.recordings.trace import interpolated
 
 SO101, KOCH = ("record-test", "so101-robothon", "so101-sage"), "koch-screwdriver"
 FOLDS, SECONDS_PER_RIG = 3, 50

@@ -1,6 +1,5 @@
 """Cuts a recording into clips of one arm each: some to fit, and others to test the fit on."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self, TypeVar
@@ -10,7 +9,8 @@ import pandas as pd
 
 from spine_lab.engine.errors import InputError, choose
 from spine_lab.sim.rig import RigModel
-from spine_lab.study.recordings.trace import Array, Trace, Track
+from spine_lab.study.recordings.names import words
+from spine_lab.study.recordings.trace import Array, Trace, Track, interpolated
 
 Item = TypeVar("Item")
 
@@ -85,11 +85,6 @@ class RecordedArm:
     unseen: list[Clip]
 
 
-def interpolated(times: Array, known_times: Array, rows: Array) -> Array:
-    """Return the rows at other times."""
-    return np.column_stack([np.interp(times, known_times, column) for column in rows.T])
-
-
 def recorded_arms(trace: Trace, rig: RigModel) -> dict[str, RecordedArm]:
     """Return each arm of a recording, by its side."""
     names, clips = list(trace.tracks), dict[str, list[list[Clip]]]()
@@ -153,7 +148,7 @@ def _arms_in(track: Track, rig: RigModel) -> dict[str, tuple[str, tuple[str, ...
     else:
         groups = {}
         for joint in track.arm_joints:
-            side = next((side for side in ("left", "right") if side in _words(joint)), mounts[0])
+            side = next((side for side in ("left", "right") if side in words(joint)), mounts[0])
             groups.setdefault(side, []).append(joint)
     arms = {}
     for side, joints in groups.items():
@@ -173,7 +168,7 @@ def _in_order(joints: list[str], rig: RigModel, mount: str) -> tuple[str, ...]:
             f"the twin's {mount} arm has {count} joints, and the recording has {len(joints)}: "
             f"{', '.join(joints)[:200]}. Is it of another rig?"
         )
-    numbers = [[int(word) for word in _words(joint) if word.isdigit()] for joint in joints]
+    numbers = [[int(word) for word in words(joint) if word.isdigit()] for joint in joints]
     is_numbered = all(numbers) and len(set(map(tuple, numbers))) == count
     return (
         tuple(j for _, j in sorted(zip(numbers, joints, strict=True)))
@@ -191,8 +186,4 @@ def _joint_names(rig: RigModel, mount: str) -> list[str]:
 
 
 def _is_called(joint: str, name: str) -> bool:
-    return f" {' '.join(_words(name))} " in f" {' '.join(_words(joint))} "
-
-
-def _words(name: str) -> list[str]:
-    return re.findall(r"[a-z]+|\d+", name.lower())
+    return f" {' '.join(words(name))} " in f" {' '.join(words(joint))} "

@@ -16,7 +16,8 @@ from spine_lab.sim.physics.engine import Array, EngineName
 from spine_lab.sim.physics.model import Scene
 from spine_lab.sim.physics.mujoco_engine import MujocoEngine
 from spine_lab.sim.physics.urdf import describe
-from spine_lab.study.fitting.clips import Clip, interpolated
+from spine_lab.study.fitting.clips import Clip
+from spine_lab.study.recordings.trace import interpolated
 
 Servos = Sequence[Servo]
 """One for each joint of an arm."""

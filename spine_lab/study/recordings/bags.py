@@ -1,31 +1,23 @@
-"""Takes the messages about joints out of ROS 1 bags, ROS 2 bags and MCAP files."""
+"""Reads the joints of ROS 1 bags, ROS 2 bags and MCAP files."""
 
-import functools
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
 
-from mcap.reader import make_reader
-from rosbags import rosbag1, rosbag2
-from rosbags.typesys import Stores, get_types_from_idl, get_types_from_msg, get_typestore
+import numpy as np
 
 from spine_lab.engine.errors import InputError
+from spine_lab.study.recordings.bag_files import Topic, read_messages
 from spine_lab.study.recordings.names import listing
 from spine_lab.study.recordings.raw import RawEpisode, RawRecording, why_unreadable
-from spine_lab.study.recordings.streams import Message, collect
+from spine_lab.study.recordings.ros_messages import message_type
+from spine_lab.study.recordings.streams import Batch, collect
 from spine_lab.study.recordings.topics import pair_topics
 
-_CONTROLLER_STATE = "control_msgs/msg/JointTrajectoryControllerState"
-_CONTROLLER_STATE_START = """std_msgs/Header header
-string[] joint_names
-trajectory_msgs/JointTrajectoryPoint reference
-trajectory_msgs/JointTrajectoryPoint feedback
-"""
-"""Its first fields are laid out alike in every ROS 2 release."""
 _TYPES = (
     "JointState",
     "JointTrajectory",
@@ -34,7 +26,10 @@ _TYPES = (
     "Float32MultiArray",
     "JointGroupCommand",
 )
-_IDL_SECTION = "=" * 80 + "\nIDL: "
+_DECODED_AT_ONCE = 16_384
+
+_Waiting = dict[tuple[Topic, int], list[tuple[int, bytes]]]
+"""By topic and length, the times and the bytes of messages that are still to be decoded."""
 
 
 def read(bags: dict[str, Path], topics: Sequence[str] | None) -> RawRecording:
@@ -56,7 +51,7 @@ def _cached(latest: dict[Path, RawEpisode], path: Path, chosen: Sequence[str] | 
 def _episode(path: Path, chosen: Sequence[str] | None) -> RawEpisode:
     others: set[str] = set()
     with naming_damage(path):
-        streams = collect(messages(path, others))
+        streams = collect(batches(path, others))
     if not streams:
         raise InputError(
             f"{path.name} has no positions in ROS or JSON messages of type {listing(_TYPES)}. "
@@ -80,64 +75,36 @@ def naming_damage(path: Path) -> Iterator[None]:
         ) from None
 
 
-def messages(path: Path, others: set[str]) -> Iterator[Message]:
-    """Yield each message about joints, and add the topics of other types to `others`."""
-    if path.is_file() and path.suffix.lower() == ".mcap":
-        yield from _from_mcap(path, others)
-        return
-    is_ros1 = path.is_file() and path.suffix.lower() == ".bag"
-    with rosbag1.Reader(path) if is_ros1 else rosbag2.Reader(path) as bag:
-        wanted = [each for each in bag.connections if _is_about_joints(each.msgtype)]
-        others |= {each.topic for each in bag.connections if each not in wanted}
-        for each, time_ns, data in bag.messages(wanted) if wanted else ():
-            decode = _decoder("ros1" if is_ros1 else "cdr", each.msgtype, each.msgdef.data)
-            yield Message(each.topic, time_ns, decode(data))
+def batches(path: Path, others: set[str]) -> Iterator[Batch]:
+    """Yield the messages about joints, and add the topics of other types to `others`."""
+
+    def is_wanted(topic: Topic) -> bool:
+        kind = topic.message_type.replace(".", "/").rpartition("/")[2]
+        if topic.encoding == "json" or (topic.encoding in ("ros1", "cdr") and kind in _TYPES):
+            return True
+        others.add(topic.name)
+        return False
+
+    waiting: _Waiting = defaultdict(list)
+    count = 0
+    for topic, time_ns, data in read_messages(path, is_wanted):
+        if topic.encoding == "json":
+            content = json.loads(data, object_hook=lambda fields: SimpleNamespace(**fields))
+            yield Batch(topic.name, np.array([time_ns]), content)
+            continue
+        waiting[topic, len(data)].append((time_ns, data))
+        count += 1
+        if count % _DECODED_AT_ONCE == 0:
+            yield from _decoded(waiting)
+            waiting.clear()
+    yield from _decoded(waiting)
 
 
-def _is_about_joints(kind: str) -> bool:
-    return kind.replace(".", "/").rpartition("/")[2] in _TYPES
-
-
-def _from_mcap(path: Path, others: set[str]) -> Iterator[Message]:
-    with path.open("rb") as file:
-        reader, wanted = make_reader(file, validate_crcs=True), None
-        if (summary := reader.get_summary()) and summary.channels:
-            kinds = {key: schema.name for key, schema in summary.schemas.items()}
-            wanted = {
-                channel.topic
-                for channel in summary.channels.values()
-                if channel.message_encoding == "json"
-                or _is_about_joints(kinds.get(channel.schema_id, ""))
-            }
-            others |= {channel.topic for channel in summary.channels.values()} - wanted
-        for schema, channel, message in reader.iter_messages(wanted, log_time_order=False):
-            encoding = channel.message_encoding
-            if encoding == "json":
-                content = json.loads(message.data, object_hook=lambda d: SimpleNamespace(**d))
-            elif schema and encoding in ("ros1", "cdr") and _is_about_joints(schema.name):
-                content = _decoder(encoding, schema.name, schema.data.decode())(message.data)
-            else:
-                others.add(channel.topic)
-                continue
-            yield Message(channel.topic, message.log_time, content)
-
-
-@functools.lru_cache(maxsize=32)
-def _decoder(encoding: str, kind: str, definition: str) -> Callable[[bytes], Any]:
-    """Decode by the bag's own definition. Bags of Humble and before have none."""
-    kind = kind if "/msg/" in kind else kind.replace("/", "/msg/")
-    store = get_typestore(Stores.EMPTY if definition else Stores.ROS2_HUMBLE)
-    if definition.startswith(_IDL_SECTION):
-        for section in definition.split(_IDL_SECTION)[1:]:
-            store.register(get_types_from_idl(section.partition("\n")[2]))
-    elif definition:
-        definition = definition.replace("MSG: roslib/", "MSG: std_msgs/")  # Header's early home.
-        store.register(get_types_from_msg(definition, kind))
-    elif kind == _CONTROLLER_STATE:
-        store.register(get_types_from_msg(_CONTROLLER_STATE_START, kind))
-        start = store.get_msgdef(kind)
-        return lambda data: start.deserialize_cdr_le(memoryview(data)[4:], 0, start.cls, store)[0]
-    elif kind not in store.types:
-        return lambda data: None
-    deserialize = store.deserialize_ros1 if encoding == "ros1" else store.deserialize_cdr
-    return lambda data: deserialize(data, kind)
+def _decoded(waiting: _Waiting) -> Iterator[Batch]:
+    for (topic, length), messages in waiting.items():
+        if kind := message_type(topic.message_type, topic.definition, topic.encoding == "ros1"):
+            times_ns, data = zip(*messages, strict=True)
+            matrix = np.frombuffer(b"".join(data), np.uint8).reshape(len(data), length)
+            times = np.array(times_ns, np.int64)
+            for rows, content in kind.decode(matrix):
+                yield Batch(topic.name, times[rows], content)

@@ -8,7 +8,7 @@ from zlib import crc32
 import numpy as np
 
 from spine_lab.engine.errors import InputError, choose
-from spine_lab.study.recordings.trace import Array, Trace, Track
+from spine_lab.study.recordings.trace import Trace, Track, interpolated
 
 SIZES = {
     "stuck": 1.0,
@@ -106,17 +106,14 @@ def _faulty(
         case "offset":
             own += size
         case "lag":
-            own = _at(times - size, times, own)
+            own = interpolated(times - size, times, own)
         case "dropout":
             began = rng.uniform(0.25, 0.75) * max(times[-1] - size, 0)
             own[(times >= began) & (times < began + size)] = np.nan
         case "jitter":
             uneven = np.sort(times + rng.normal(0, size, len(times)))
-            commanded, measured = _at(uneven, times, track.commanded), _at(uneven, times, measured)
+            commanded = interpolated(uneven, times, track.commanded)
+            measured = interpolated(uneven, times, measured)
             return replace(track, times=uneven - uneven[0], commanded=commanded, measured=measured)
     measured[:, columns] = own
     return replace(track, measured=measured)
-
-
-def _at(wanted: Array, times: Array, values: Array) -> Array:
-    return np.column_stack([np.interp(wanted, times, column) for column in values.T])

@@ -1,15 +1,15 @@
 """Turns ROS messages into series of positions, one for each topic and set of joints."""
 
-from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from spine_lab.study.recordings.raw import Channels
-from spine_lab.study.recordings.trace import Array
+from spine_lab.study.recordings.trace import Array, interpolated
 
 Kind = Literal["state", "array", "trajectory", "reference", "feedback"]
 
@@ -20,11 +20,16 @@ _STREAMING_S = 0.25
 _TRAJECTORY_STEP_S = 0.005
 
 
-class Message(NamedTuple):
-    """A decoded message, with the time at which it was recorded."""
+class Batch(NamedTuple):
+    """Messages of one topic that differ only in their numbers.
+
+    Attributes:
+        times_ns: When each was recorded.
+        content: Their fields. Numbers have a row for each message, unless there is only one.
+    """
 
     topic: str
-    time_ns: int
+    times_ns: NDArray[np.int64]
     content: Any
 
 
@@ -39,40 +44,35 @@ class Stream:
     """Whether each value is meant to stay in force, however long the next one takes."""
 
 
-@dataclass
-class _Rows:
-    """For each row: when its message was recorded, its stamp, and how long after that it is due."""
-
-    clocks: "array[float]" = field(default_factory=lambda: array("d"))
-    values: "array[float]" = field(default_factory=lambda: array("d"))
-
-
-def collect(messages: Iterable[Message]) -> list[Stream]:
+def collect(batches: Iterable[Batch]) -> list[Stream]:
     """Gather messages into streams, with times in seconds from the first message."""
-    rows: dict[tuple[str, Kind, frozenset[str]], _Rows] = defaultdict(_Rows)
+    # A row has when its message was recorded, its stamp, how much later it is due, and positions.
+    rows: dict[tuple[str, Kind, frozenset[str]], bytearray] = defaultdict(bytearray)
     orders: dict[tuple[str, Kind, frozenset[str]], Sequence[str]] = {}
     first_ns = None
-    for topic, time_ns, content in messages:
-        first_ns = time_ns if first_ns is None else first_ns
-        stamp_ns = _nanoseconds(getattr(getattr(content, "header", None), "stamp", None))
+    for topic, times_ns, content in batches:
+        first_ns = times_ns[0] if first_ns is None else first_ns
+        stamps_ns = _nanoseconds(getattr(getattr(content, "header", None), "stamp", None))
         for kind, names, positions, due_ns in _positions(content):
-            if not 0 < len(positions) == len(names):
+            positions = np.asarray(positions, float).reshape(len(times_ns), -1)
+            if not 0 < positions.shape[1] == len(names):
                 continue
             key = "/" + topic.lstrip("/"), kind, frozenset(names)
             if (order := orders.setdefault(key, names)) != names:
-                positions = [positions[names.index(name)] for name in order]
-            clocks = time_ns - first_ns, stamp_ns - first_ns if stamp_ns else np.nan, due_ns
-            rows[key].clocks.extend(clocks)
-            rows[key].values.extend(np.asarray(positions, float).tolist())
+                positions = positions[:, [names.index(name) for name in order]]
+            new = np.empty((len(times_ns), 3 + len(order)))
+            new[:, 0], new[:, 2], new[:, 3:] = times_ns - first_ns, due_ns, positions
+            new[:, 1] = np.where(stamps_ns, stamps_ns - first_ns, np.nan)
+            rows[key] += new.tobytes()
     return [_stream(key[0], key[1], tuple(orders[key]), found) for key, found in rows.items()]
 
 
-def _nanoseconds(time: Any) -> int:
+def _nanoseconds(time: Any) -> NDArray[np.int64]:
     fraction = getattr(time, "nanosec", getattr(time, "nsec", 0))
-    return int(getattr(time, "sec", 0)) * 10**9 + int(fraction)
+    return np.asarray(getattr(time, "sec", 0), np.int64) * 10**9 + np.asarray(fraction, np.int64)
 
 
-def _positions(message: Any) -> Iterator[tuple[Kind, Sequence[str], Any, int]]:
+def _positions(message: Any) -> Iterator[tuple[Kind, Sequence[str], Any, Any]]:
     """Go by a message's fields, which are the same in ROS 1, ROS 2 and JSON."""
     fields = getattr(message, "__dict__", {})
     if "points" in fields and "joint_names" in fields:
@@ -80,7 +80,7 @@ def _positions(message: Any) -> Iterator[tuple[Kind, Sequence[str], Any, int]]:
             due_ns = _nanoseconds(getattr(point, "time_from_start", None))
             yield "trajectory", message.joint_names, point.positions, due_ns
     elif "joint_names" in fields and fields.keys() & {"reference", "desired"}:
-        is_new = "reference" in fields and len(message.reference.positions)
+        is_new = "reference" in fields and np.size(message.reference.positions)
         reference, feedback = ("reference", "feedback") if is_new else ("desired", "actual")
         if reference in fields:
             yield "reference", message.joint_names, fields[reference].positions, 0
@@ -90,12 +90,13 @@ def _positions(message: Any) -> Iterator[tuple[Kind, Sequence[str], Any, int]]:
     else:
         values = next((fields[name] for name in ("data", "cmd", "position") if name in fields), 0)
         if isinstance(values, list | np.ndarray) and np.asarray(values).dtype.kind in "fi":
-            yield "array", [str(number + 1) for number in range(len(values))], values, 0
+            yield "array", [str(n + 1) for n in range(np.shape(values)[-1])], values, 0
 
 
-def _stream(topic: str, kind: Kind, names: tuple[str, ...], rows: _Rows) -> Stream:
-    recorded, stamped, due = np.reshape(rows.clocks, (-1, 3)).T / 1e9
-    values = np.reshape(rows.values, (-1, len(names)))
+def _stream(topic: str, kind: Kind, names: tuple[str, ...], rows: bytearray) -> Stream:
+    table = np.frombuffer(rows).reshape(-1, 3 + len(names))
+    table = table[np.argsort(table[:, 0], kind="stable")]
+    (recorded, stamped, due), values = table[:, :3].T / 1e9, table[:, 3:]
     if kind == "trajectory":
         periods = np.diff(recorded)
         if len(periods) < 10 or periods.min() == 0 or np.median(periods) > _STREAMING_S:
@@ -112,14 +113,17 @@ def _stream(topic: str, kind: Kind, names: tuple[str, ...], rows: _Rows) -> Stre
 
 def _played(sent: Array, due: Array, points: Array) -> tuple[Array, Array]:
     """Go straight from point to point, until a later trajectory takes over from where that is."""
-    knots: list[tuple[float, Array]] = []
-    starts = np.unique(sent)
-    for start, end in zip(starts, [*starts[1:], np.inf], strict=True):
-        own = [(start, knots[-1][1])] if knots else []
-        own += zip(np.maximum(due[sent == start], start), points[sent == start], strict=True)
-        times, values = (np.array(each) for each in zip(*own, strict=True))
+    played: list[Array] = []
+    positions: list[Array] = []
+    starts, firsts = np.unique(sent, return_index=True)
+    trajectories = zip(np.split(due, firsts[1:]), np.split(points, firsts[1:]), strict=True)
+    for start, end, (times, values) in zip(
+        starts, [*starts[1:], np.inf], trajectories, strict=True
+    ):
+        times = np.maximum(times, start)
+        if positions:
+            times, values = np.append(start, times), np.vstack([positions[-1][-1], values])
         last = min(end, times[-1])
-        for time in [*np.arange(times[0], last, _TRAJECTORY_STEP_S), last]:
-            knots.append((time, np.array([np.interp(time, times, joint) for joint in values.T])))
-    played, positions = (np.array(each) for each in zip(*knots, strict=True))
-    return played, positions
+        played.append(np.append(np.arange(times[0], last, _TRAJECTORY_STEP_S), last))
+        positions.append(interpolated(played[-1], times, values))
+    return np.concatenate(played), np.concatenate(positions)

@@ -13,6 +13,11 @@ from spine_lab.study.recordings.stored import StoredTrace, StoredTrack, migrated
 Array = NDArray[np.float64]
 
 
+def interpolated(times: Array, known_times: Array, rows: Array) -> Array:
+    """Return the rows at other times."""
+    return np.column_stack([np.interp(times, known_times, column) for column in rows.T])
+
+
 @dataclass(frozen=True, eq=False)
 class Track:
     """One episode. Each row is a time, and each column a joint.
