@@ -10,7 +10,8 @@ SIZES = "a closed X-Trainer case with two faults, and one with ten times its eve
 def make(folder: Path, scale: int, seed: int) -> None:
     """Run a case, and repeat all that its journal has between the opening and the close."""
     twin = sl.Twin(scenario="D-HY2", seed=seed, folder=folder / "rig")
-    assert (case := sl.Case(twin)).auto().closed
+    case = sl.Case(twin)
+    assert case.auto().closed
     header, opened, *events, closed = case.journal.path.read_bytes().splitlines(keepends=True)
     case.journal.path.write_bytes(b"".join([header, opened, *events * scale, closed]))
 

@@ -76,5 +76,5 @@ def widget(folder: Path) -> None:
 
     results = sl.Results(folder)
     curve = results.curve("operator_actions", lines="agent")
-    for shown in (results, results.compare(*AGENTS), results.plot(), curve):
-        assert shown._repr_html_()
+    assert results._repr_html_() and results.compare(*AGENTS)._repr_html_()
+    assert results.plot()._repr_mimebundle_() and curve._repr_mimebundle_()

@@ -22,8 +22,8 @@ from spine_lab.profile import Profile
 from spine_lab.sim.rig import load_rig
 from spine_lab.study.recordings.trace import Trace
 from spine_lab.ui.dragging import Dragging
-from spine_lab.ui.rig_model import joint_names, rig_model, scene_of
-from spine_lab.ui.runs import Json, of_cycle, of_trace
+from spine_lab.ui.rig_model import Json, joint_names, rig_model, scene_of
+from spine_lab.ui.runs import of_cycle, of_trace
 from spine_lab.ui.widget import View
 
 
@@ -70,8 +70,9 @@ class ArmReplay(View):
         """Return the replay of a recorded run, or of a dataset's first episode."""
         if not trace.twin:
             raise InputError("a replay needs a twin of the arm, and this trace names none")
-        model = rig_model(load_rig(trace.twin).scene)
-        return cls(rig=model, runs=[of_trace(trace, model)], cycle=1)
+        twin = load_rig(trace.twin)
+        model = rig_model(twin.scene)
+        return cls(rig=model, runs=[of_trace(trace, twin, model)], cycle=1)
 
     def show(self, cycles: Sequence[Observed], profile: Profile) -> None:
         """Take a case's cycles, oldest first."""

@@ -57,6 +57,7 @@ def embed(module: str, state: Mapping[str, Any], fallback: str = "") -> str:
     return render_macro("browser.view", module, state, fallback)
 
 
+@functools.cache
 def scripts() -> str:
     """Return the HTML that starts a page's embedded views. Put it after them, once."""
     return render_macro("browser.scripts", sources())

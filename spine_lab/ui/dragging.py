@@ -7,7 +7,7 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from spine_lab.engine.errors import InputError
+from spine_lab.engine.errors import SpineError
 from spine_lab.engine.lock import locked
 from spine_lab.sim.by_hand import STEP_S, HandTeleoperation
 from spine_lab.sim.session import scratch_copy
@@ -45,7 +45,7 @@ class Dragging:
                 with locked(self._folder):
                     stage = stack.enter_context(scratch_copy(self._folder))
                 self._answer(session, HandTeleoperation(stage))
-        except InputError as error:
+        except SpineError as error:
             ending = str(error)
         finally:
             self._send({"session": session, "ended": ending})

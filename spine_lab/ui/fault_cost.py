@@ -1,14 +1,11 @@
 """What a fault costs, with its notebook display and plot."""
 
-import functools
-from typing import Any
-
 import numpy as np
 from matplotlib.figure import Figure
 
 from spine_lab.study.tasks import fault_cost as study
 from spine_lab.ui.figures import MARKERS, new_figure
-from spine_lab.ui.interrupts import interruptible
+from spine_lab.ui.interrupts import for_notebooks
 
 
 class FaultCost(study.FaultCost):
@@ -49,7 +46,4 @@ class FaultCost(study.FaultCost):
         return self.table().round(2).to_html()
 
 
-@functools.wraps(study.fault_cost, assigned=("__doc__",))
-def fault_cost(*arguments: Any, **options: Any) -> FaultCost:  # noqa: D103
-    with interruptible("No episode was kept."):
-        return FaultCost(**vars(study.fault_cost(*arguments, **options)))
+fault_cost = for_notebooks(study.fault_cost, FaultCost, "No episode was kept.")

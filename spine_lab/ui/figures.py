@@ -6,6 +6,7 @@ from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.legend import Legend
 
 MARKERS = "osD^vP*X<>"
 _IN_THE_DARK = '[data-jp-theme-light="false"] .spine-plot {filter: invert(.93) hue-rotate(180deg)}'
@@ -13,15 +14,32 @@ _IN_THE_DARK = '[data-jp-theme-light="false"] .spine-plot {filter: invert(.93) h
 
 class _InlineFigure(Figure):
     def _repr_png_(self) -> bytes:
-        self.savefig(file := io.BytesIO(), format="png")
-        return file.getvalue()
+        return _as_png(self)
 
-    def _repr_html_(self) -> str | None:
-        """Return a plot that turns light on dark in JupyterLab's dark themes. A photo must not."""
-        if any(axes.images for axes in self.axes):
-            return None
-        source = f"data:image/png;base64,{base64.b64encode(self._repr_png_()).decode()}"
-        return f'<style>{_IN_THE_DARK}</style><img class="spine-plot" alt="A plot" src="{source}">'
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
+        """Draw it once. A plot is inverted in JupyterLab's dark themes, but a photo is not."""
+        source = as_data_url(self)
+        bundle = {"image/png": source.partition(",")[2]}
+        if not any(axes.images for axes in self.axes):
+            image = f'<img class="spine-plot" alt="A plot" src="{source}">'
+            bundle["text/html"] = f"<style>{_IN_THE_DARK}</style>{image}"
+        return bundle
+
+
+def _as_png(figure: Figure, **options: Any) -> bytes:
+    figure.savefig(file := io.BytesIO(), format="png", **options)
+    return file.getvalue()
+
+
+def as_data_url(figure: Figure, **options: Any) -> str:
+    """Return a figure as a PNG that a page can hold. The options are those of `savefig`."""
+    return f"data:image/png;base64,{base64.b64encode(_as_png(figure, **options)).decode()}"
+
+
+def show_verbatim(legend: Legend) -> None:
+    """Keep a legend from reading the dollar signs in a user's names as mathematics."""
+    for text in legend.get_texts():
+        text.set_parse_math(False)
 
 
 def new_figure(

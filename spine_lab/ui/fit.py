@@ -1,25 +1,26 @@
 """A twin's fit to a recording, with its notebook display and plot."""
 
-from collections.abc import Sequence
 from html import escape
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from spine_lab.engine.errors import choose
 from spine_lab.study.fitting import fit as fitting
 from spine_lab.study.fitting.fit import FITTED, LEGEND, SHIPPED
-from spine_lab.study.recordings.trace import Trace
-from spine_lab.ui.figures import new_figure
-from spine_lab.ui.interrupts import interruptible
+from spine_lab.ui.interrupts import for_notebooks
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 class Fit(fitting.Fit):
     """The servos with which a twin comes nearest to a recording, and the gaps that they leave."""
 
-    def plot(self, side: str | None = None) -> Figure:
+    def plot(self, side: str | None = None) -> "Figure":
         """Draw each joint and the twins' gaps to it, on the longest unseen clip."""
+        from spine_lab.ui.figures import new_figure  # Matplotlib is slow to import.
+
         side = choose(side or next(iter(self.arms)), self.arms, "side")
         arm, physics = self.arms[side], self.engines[0]
         longest = int(np.argmax([clip.seconds for clip in arm.unseen]))
@@ -57,19 +58,4 @@ class Fit(fitting.Fit):
         )
 
 
-def fit(
-    trace: Trace, physics: str | Sequence[str] = "mujoco", rig: str | Path | None = None
-) -> Fit:
-    """Fit a twin's servos to two thirds of a recording, and score them on the last third.
-
-    Args:
-        trace: From `load_trace` or `record_trace`.
-        physics: The engines on which to score the result.
-        rig: A shipped rig's name or a rig's folder, if the recording does not name its robot.
-
-    Returns:
-        A Fit. Print it or call `plot()` to see the errors, and call `apply(twin)` to use it.
-    """
-    with interruptible("Nothing was fitted."):
-        found = fitting.fit(trace, physics, rig)
-    return Fit(trace, found.rig, found.engines, found.arms)
+fit = for_notebooks(fitting.fit, Fit, "Nothing was fitted.")

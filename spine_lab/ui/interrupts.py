@@ -1,7 +1,12 @@
 """Shows an interrupt in a notebook as one line, in place of a traceback."""
 
-from collections.abc import Iterator
+import functools
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import ParamSpec, TypeVar
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 
 class Interrupted(KeyboardInterrupt):
@@ -20,3 +25,17 @@ def interruptible(what_is_left: str) -> Iterator[None]:
         raise
     except KeyboardInterrupt:
         raise Interrupted(what_is_left) from None
+
+
+def for_notebooks(
+    function: Callable[Arguments, object], shown: type[Result], what_is_left: str
+) -> Callable[Arguments, Result]:
+    """Make a function `interruptible`, and return its dataclass as a subclass that displays."""
+
+    @functools.wraps(function)
+    def wrapper(*arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
+        with interruptible(what_is_left):
+            return shown(**vars(function(*arguments, **options)))
+
+    wrapper.__module__ = shown.__module__
+    return wrapper

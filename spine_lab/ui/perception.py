@@ -1,6 +1,5 @@
 """The objects in a depth camera's recording, with a picture of boxes and a map of tracks."""
 
-import base64
 import html
 import io
 import math
@@ -12,14 +11,14 @@ import PIL.Image
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
-from tqdm.auto import tqdm
 
 from spine_lab.adapters.graph import MIN_CONFIDENCE
 from spine_lab.engine.errors import InputError
+from spine_lab.engine.progress import progress
 from spine_lab.hardware.perception.detector import Detector, OwlDetector
 from spine_lab.hardware.perception.tracking import MAX_RANGE, Tracker, tidy_labels
 from spine_lab.study.perception import objects
-from spine_lab.ui.figures import new_figure
+from spine_lab.ui.figures import as_data_url, new_figure, show_verbatim
 from spine_lab.ui.rendering import styled
 
 COLOURS = ("#1f6fc4", "#c2570c", "#1d7f43", "#8a3fb8", "#b3261e", "#0b7d87", "#6b5b00")
@@ -52,9 +51,7 @@ class TrackedObjects(objects.TrackedObjects):
         for label in sorted(boxed):
             panels[-1].plot([], [], "s", c=self._colour(label), label=label)
         if boxed or self.usable:
-            legend = figure.legend(loc="outside right upper", frameon=False, fontsize=9)
-            for text in legend.get_texts():
-                text.set_parse_math(False)
+            show_verbatim(figure.legend(loc="outside right upper", frameon=False, fontsize=9))
         return figure
 
     def _colour(self, label: str) -> str:
@@ -108,8 +105,7 @@ class TrackedObjects(objects.TrackedObjects):
         axes.set_aspect("equal", adjustable="datalim")
 
     def _repr_html_(self) -> str:
-        self.plot().savefig(file := io.BytesIO(), format="png", dpi=90)
-        source = f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
+        source = as_data_url(self.plot(), dpi=90)
         text = "".join(f"<p>{html.escape(line)}</p>" for line in (self.summary, *self.notes))
         picture = f'<img alt="Boxes and tracks" style="max-width: 100%" src="{source}">'
         table = self.table.reset_index().to_html(index=False, max_rows=MAX_NAMED, border=0)
@@ -144,4 +140,4 @@ def track_objects(
         raise InputError("name at least one label to look for")
     frames = objects.read_frames(source, every_s, frame, topics or {}, body_axes)
     tracker = Tracker(detector if callable(detector) else OwlDetector(detector), labels, max_range)
-    return TrackedObjects(tqdm(frames, unit=" frames", leave=False, delay=3, disable=None), tracker)
+    return TrackedObjects(progress(frames, unit=" frames"), tracker)

@@ -1,39 +1,31 @@
 """A recording's check, with its notebook display and plots."""
 
-import base64
-import io
-import math
 from collections.abc import Mapping
-from functools import partial
 from pathlib import Path
-
-import numpy as np
-import pandas as pd
-from matplotlib.figure import Figure
+from typing import TYPE_CHECKING
 
 from spine_lab.debug.judge.episodes import Measures
-from spine_lab.debug.judge.verdict import ALL
 from spine_lab.engine.errors import InputError
 from spine_lab.study.recordings import checking
 from spine_lab.study.recordings.loading import load_trace
 from spine_lab.study.recordings.names import listing
 from spine_lab.study.recordings.trace import Trace
-from spine_lab.ui.figures import MARKERS, new_figure
 from spine_lab.ui.rendering import render_macro, save_page, styled
 
-COMMANDED, MEASURED, FAULT = "#d9730d", "#2f86de", "#c9302c"
-COLUMNS, MOST_PANELS = 3, 18
-"""Of more joints than that, those that have a fault or move most are drawn."""
-LEAST_SPAN = 0.3
-"""So that the noise of a joint at rest is not drawn as motion."""
+# These are imported late, as they take longer than a check with no table or plot.
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
 
 
 class RecordingCheck(checking.RecordingCheck):
     """Whether a recording is `healthy`, with its `faults`, its `notes`, a `table` and plots."""
 
     @property
-    def table(self) -> pd.DataFrame:
+    def table(self) -> "pd.DataFrame":
         """Each joint's lag, offset, largest error and commanded travel, in each episode."""
+        import pandas as pd
+
         tally = self._tally
         rows = [
             (tally.episodes[index], joint, *measures)
@@ -42,72 +34,23 @@ class RecordingCheck(checking.RecordingCheck):
         ]
         return pd.DataFrame(rows, columns=["episode", "joint", *Measures._fields])
 
-    def plot(self, episode: str | int | None = None) -> Figure:
+    def plot(self, episode: str | int | None = None) -> "Figure":
         """Draw each joint's commands and readings, by default in the episode of the first fault."""
+        from spine_lab.ui.recording_plots import plot_episode
+
         shown = [remark.episode for remark in self.faults + self.notes] + self._tally.episodes
         name = shown[0] if episode is None else str(episode)
         if name not in self.trace.tracks:
             raise InputError(
                 f"it has no episode {name[:80]!r}; it has: {listing(self.trace.tracks)}"
             )
-        track, faults_in = self.trace.tracks[name], partial(self._tally.faults_in, name)
-        moved = dict(zip(track.joints, np.nan_to_num(np.std(track.commanded, axis=0)), strict=True))
-        first = sorted(track.joints, key=lambda joint: (not faults_in(joint), -moved[joint]))
-        joints = [joint for joint in track.joints if joint in first[:MOST_PANELS]]
-        figure, panels = new_figure(math.ceil(len(joints) / COLUMNS), COLUMNS, 3.2, 2.1)
-        for axes, joint in zip(panels, joints, strict=False):
-            column = track.joints.index(joint)
-            axes.plot(track.times, track.commanded[:, column], "--", c=COMMANDED, label="commanded")
-            axes.plot(track.times, track.measured[:, column], c=MEASURED, lw=1.2, label="measured")
-            low, high = axes.get_ylim()
-            slack = max(LEAST_SPAN - (high - low), 0) / 2
-            axes.set_ylim(low - slack, high + slack)
-            axes.set_ylabel("Opening (0 to 1)" if joint in track.grippers else "Angle (rad)")
-            axes.set_xlabel("Time (s)" if joint in joints[-COLUMNS:] else "")
-            kinds = faults_in(joint)
-            title = f"{joint}: {', '.join(kinds)}" if kinds else joint
-            axes.set_title(title, size=10, color=FAULT if kinds else "black", parse_math=False)
-        for axes in panels[len(joints) :]:
-            axes.remove()
-        handles = panels[0].get_legend_handles_labels()
-        figure.legend(*handles, loc="outside lower center", ncols=2, frameon=False)
-        what = f"The {name} arm" if track.side else f"Episode {name}"
-        of_all = "".join(f": {kind}" for kind in faults_in(ALL))
-        if len(joints) < len(track.joints):
-            what += f" ({len(joints)} of its {len(track.joints)} joints)"
-        figure.suptitle(what + of_all, parse_math=False)
-        return figure
+        return plot_episode(name, self.trace.tracks[name], self._tally)
 
-    def plot_episodes(self) -> Figure:
+    def plot_episodes(self) -> "Figure":
         """Draw the lag, the offset and the largest error of each arm joint, episode by episode."""
-        tally, limits = self._tally, self.tolerances
-        figure, panels = new_figure(3, 1, 9.6, 1.7, sharex=True)
-        joints = [name for name, joint in tally.joints.items() if not joint.is_gripper]
-        size = 5 if len(tally.episodes) < 60 else 2
-        for number, joint in enumerate(joints):
-            for axes, values in zip(panels, tally.table(joint).T, strict=False):
-                axes.plot(values, MARKERS[number // 10 % len(MARKERS)], ms=size, label=joint)
-        steady = max(limits.joint_rad, limits.loaded_rad)
-        bounds = [limits.lag_s], [-steady, steady], [max(steady, limits.peak_rad)]
-        labels = "Lag (s)", "Offset (rad)", "Largest error (rad)"
-        for axes, label, levels in zip(panels, labels, bounds, strict=True):
-            lines = [axes.axhline(level, c="grey", ls=":") for level in levels]
-            axes.set_ylabel(label)
-        for axes in (panels[0], panels[2]):
-            axes.set_ylim(0, 1.1 * axes.get_ylim()[1])
-        ticks = np.arange(0, len(tally.episodes), math.ceil(len(tally.episodes) / 12))
-        names = [tally.episodes[tick][:20] for tick in ticks]
-        panels[-1].set_xticks(ticks, names, parse_math=False)
-        if max(map(len, names)) > 6:
-            panels[-1].set_xticklabels(names, rotation=30, ha="right", parse_math=False)
-        panels[-1].set_xlabel("Episode")
-        handles = [*panels[0].get_lines()[: len(joints)], lines[0]]
-        legend = figure.legend(
-            handles, [*joints, "tolerance"], loc="outside right center", frameon=False, fontsize=9
-        )
-        for text in legend.get_texts():
-            text.set_parse_math(False)
-        return figure
+        from spine_lab.ui.recording_plots import plot_measures
+
+        return plot_measures(self._tally, self.tolerances)
 
     def report(self, path: str | Path) -> Path:
         """Write it, with its plots, as one HTML page."""
@@ -117,15 +60,12 @@ class RecordingCheck(checking.RecordingCheck):
         return styled(self._html())
 
     def _html(self) -> str:
+        from spine_lab.ui.figures import as_data_url
+
         figures = [self.plot()] + ([self.plot_episodes()] if len(self._tally.episodes) > 2 else [])
         faults, notes = checking.by_kind(self.faults), checking.by_kind(self.notes)
-        pictures = [_as_base64(figure) for figure in figures]
+        pictures = [as_data_url(figure, dpi=85) for figure in figures]
         return render_macro("recording.check", self, faults, notes, checking.ADVICE, pictures)
-
-
-def _as_base64(figure: Figure) -> str:
-    figure.savefig(file := io.BytesIO(), format="png", dpi=85)
-    return base64.b64encode(file.getvalue()).decode("ascii")
 
 
 def check_recording(

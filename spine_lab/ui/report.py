@@ -16,8 +16,8 @@ from spine_lab.ui.wiring import diagram
 def save_report(case: Case, path: Path) -> Path:
     """Write a case's report, and return its path."""
     history, profile = case.history, load_profile(case.rig.folder / "profile")
-    status, told = case.status, list(passages(history))
-    first = next((p.status for p in told if p.status and not p.status.ready), status)
+    status, described = case.status, list(passages(history))
+    first = next((p.status for p in described if p.status and not p.status.ready), status)
     return save_page(
         path,
         "report.html",
@@ -26,7 +26,7 @@ def save_report(case: Case, path: Path) -> Path:
         history=history,
         status=status,
         repairs=repairs(history),
-        passages=told,
+        passages=described,
         at_first=diagram(profile, first),
         replay=_replay(case, profile) if history.cycles else "",
         scripts=browser.scripts() if history.cycles else "",

@@ -11,7 +11,6 @@ from spine_lab.study import results, tables
 from spine_lab.study.store import REAL
 
 if TYPE_CHECKING:  # Matplotlib is slow to import, and no table needs it.
-    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 _TITLES = {
@@ -44,7 +43,7 @@ class Results(results.Results):
 
     def curve(self, score: str, against: str = "severity", lines: str = "kinds") -> "Figure":
         """Plot the mean of a score against a number that the study varies, such as severity."""
-        from spine_lab.ui.figures import MARKERS, new_figure
+        from spine_lab.ui.figures import MARKERS, new_figure, show_verbatim
 
         score, against, lines = (
             choose(name, self.trials.columns, "column") for name in (score, against, lines)
@@ -58,7 +57,7 @@ class Results(results.Results):
             style = MARKERS[number % len(MARKERS)] + ("-", "--", ":")[number % 3]
             axes.plot(means, style, label=str(name), alpha=0.8)
         axes.set(xlabel=against, ylabel=_title(score))
-        _legend(axes)
+        show_verbatim(axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False))
         return figure
 
     def _scores(self, names: Sequence[str]) -> list[str]:
@@ -73,8 +72,3 @@ def _bars(summary: pd.DataFrame, score: str) -> tuple[Any, Any]:
 
 def _title(score: str) -> str:
     return _TITLES.get(score, score.replace("_", " ").capitalize())
-
-
-def _legend(axes: "Axes") -> None:
-    for text in axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False).get_texts():
-        text.set_parse_math(False)

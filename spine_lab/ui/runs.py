@@ -14,10 +14,13 @@ from spine_lab.adapters.operator import display_name
 from spine_lab.debug import Status, events
 from spine_lab.devices.device import GRIPPER
 from spine_lab.devices.findings import Finding, failures
+from spine_lab.engine.errors import InputError
 from spine_lab.profile import Profile
-from spine_lab.study.recordings.trace import Trace
+from spine_lab.sim.rig import RigModel
+from spine_lab.study.recordings.arms import arms_in, side_of
+from spine_lab.study.recordings.trace import Trace, Track
+from spine_lab.ui.rig_model import Json
 
-Json = dict[str, Any]
 Series = Sequence[tuple[float, float]]
 """Times in seconds, each with a value."""
 
@@ -58,10 +61,10 @@ def of_cycle(number: int, cycle: events.Observed, profile: Profile, rig: Json | 
     }
 
 
-def of_trace(trace: Trace, rig: Json) -> Json:
+def of_trace(trace: Trace, twin: RigModel, rig: Json) -> Json:
     """Describe a recorded run, or a dataset's first episode. Commands stand for the leader."""
     tracks = {side: trace.tracks[side] for side in rig["arms"] if side in trace.tracks}
-    tracks = tracks or {next(iter(rig["arms"])): next(iter(trace.tracks.values()))}
+    tracks = tracks or _by_arm(next(iter(trace.tracks.values())), twin)
     began = min(track.times[0] for track in tracks.values())
 
     def series(times: Any, values: Any) -> list[tuple[float, float]]:
@@ -80,7 +83,7 @@ def of_trace(trace: Trace, rig: Json) -> Json:
     ]
     return {
         "title": "Recording",
-        "summary": "The ghost is where the arm was told to be.",
+        "summary": "The ghost is where the arm was commanded to be.",
         "outcome": "recorded",
         "leader": "command",
         "seconds": _duration(traces),
@@ -89,6 +92,22 @@ def of_trace(trace: Trace, rig: Json) -> Json:
         "frames": [],
         "note": "",
     }
+
+
+def _by_arm(track: Track, twin: RigModel) -> dict[str, Track]:
+    """Split an episode into arms, each with its joints from the base on, and then its gripper."""
+    try:
+        arms = arms_in(track, twin)
+    except InputError:  # Its joints are not the twin's, so they are drawn in their own order.
+        return {next(iter(twin.scene.arms)): track}
+    found = {}
+    for side, (_, joints) in arms.items():
+        grippers = (g for g in sorted(track.grippers) if len(arms) == 1 or side_of(g) == side)
+        names = (*joints, *grippers)
+        columns = [track.joints.index(name) for name in names]
+        commanded, measured = track.commanded[:, columns], track.measured[:, columns]
+        found[side] = Track(names, track.times, commanded, measured, track.grippers)
+    return found
 
 
 def _unread(profile: Profile) -> Iterator[events.Trace]:

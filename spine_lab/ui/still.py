@@ -7,7 +7,8 @@ import PIL.Image
 
 from spine_lab.sim.physics.bodies import Bodies
 from spine_lab.sim.physics.model import Scene, Viewpoint
-from spine_lab.ui.runs import Json, as_data_url
+from spine_lab.ui.rig_model import Json
+from spine_lab.ui.runs import as_data_url
 
 WIDTH, HEIGHT = 560, 350
 FIELD_OF_VIEW = math.radians(48)

@@ -72,7 +72,7 @@ class ArmTwin(DeviceTwin):
         ),
         FaultKind(
             kind="backlash",
-            text="its joints trail by 0.12 rad of play",
+            text="its joints trail by 0.12 rad of backlash",
             sets={"play": 0.12},
             fits=["follower_arm"],
         ),

@@ -7,9 +7,9 @@ from typing import Self, TypeVar
 import numpy as np
 import pandas as pd
 
-from spine_lab.engine.errors import InputError, choose
+from spine_lab.engine.errors import InputError
 from spine_lab.sim.rig import RigModel
-from spine_lab.study.recordings.names import words
+from spine_lab.study.recordings.arms import arms_in
 from spine_lab.study.recordings.trace import Array, Trace, Track, interpolated
 
 Item = TypeVar("Item")
@@ -91,7 +91,7 @@ def recorded_arms(trace: Trace, rig: RigModel) -> dict[str, RecordedArm]:
     layouts = {}
     for name in _spread(names, MAX_EPISODES):
         track = trace.tracks[name]
-        for side, (mount, joints) in _arms_in(track, rig).items():
+        for side, (mount, joints) in arms_in(track, rig).items():
             layouts[side] = joints, mount
             if episode := _clips(name, track, joints):
                 clips.setdefault(side, []).append(episode)
@@ -138,52 +138,3 @@ def _split(episodes: list[list[Clip]]) -> tuple[list[Clip], list[Clip]]:
         [clip for episode in episodes[:cut] for clip in episode],
         [clip for episode in episodes[cut:] for clip in episode],
     )
-
-
-def _arms_in(track: Track, rig: RigModel) -> dict[str, tuple[str, tuple[str, ...]]]:
-    """Return, by side, the twin's arm and the track's joints that go with it."""
-    mounts = list(rig.scene.arms)
-    if track.side and (track.side in mounts or len(mounts) > 1):
-        groups = {choose(track.side, mounts, "side"): track.arm_joints}
-    else:
-        groups = {}
-        for joint in track.arm_joints:
-            side = next((side for side in ("left", "right") if side in words(joint)), mounts[0])
-            groups.setdefault(side, []).append(joint)
-    arms = {}
-    for side, joints in groups.items():
-        mount = side if side in mounts else mounts[0]
-        arms[side] = mount, _in_order(joints, rig, mount)
-    return arms
-
-
-def _in_order(joints: list[str], rig: RigModel, mount: str) -> tuple[str, ...]:
-    """Order joints by the twin's names for them, or else by their numbers, or leave them."""
-    count = len(rig.scene.arms[mount].rest)
-    found = [[j for j in joints if _is_called(j, name)] for name in _joint_names(rig, mount)]
-    if len(found) == count and all(len(matches) == 1 for matches in found):
-        return tuple(match for (match,) in found)
-    if len(joints) != count:
-        raise InputError(
-            f"the twin's {mount} arm has {count} joints, and the recording has {len(joints)}: "
-            f"{', '.join(joints)[:200]}. Is it of another rig?"
-        )
-    numbers = [[int(word) for word in words(joint) if word.isdigit()] for joint in joints]
-    is_numbered = all(numbers) and len(set(map(tuple, numbers))) == count
-    return (
-        tuple(j for _, j in sorted(zip(numbers, joints, strict=True)))
-        if is_numbered
-        else (*joints,)
-    )
-
-
-def _joint_names(rig: RigModel, mount: str) -> list[str]:
-    """Return what the twin's calibration calls the joints of a follower, or else its model."""
-    parts = [part for part in rig.parts.values() if (part.side, part.role) == (mount, "follower")]
-    servos = [servo for part in parts for servo in getattr(part, "servos", {}).values()]
-    names = rig.scene.arms[mount].load().names
-    return [servo.motor for servo in servos if servo.motor][: len(names)] or names
-
-
-def _is_called(joint: str, name: str) -> bool:
-    return f" {' '.join(words(name))} " in f" {' '.join(words(joint))} "

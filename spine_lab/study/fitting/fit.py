@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from tqdm.auto import tqdm
 
 from spine_lab.assembly.twin import Twin
 from spine_lab.engine.errors import InputError, choose
+from spine_lab.engine.progress import progress
 from spine_lab.sim.physics.engine import ENGINES, Array, EngineName
 from spine_lab.sim.rig import load_rig, rig_names
 from spine_lab.study.fitting import identification
@@ -184,12 +184,15 @@ class Fit:
 def fit(
     trace: Trace, physics: str | Sequence[str] = "mujoco", rig: str | Path | None = None
 ) -> Fit:
-    """Find each joint's servo from two thirds of a recording, and score it on the last third.
+    """Fit a twin's servos to two thirds of a recording, and score them on the last third.
 
     Args:
         trace: From `load_trace` or `record_trace`.
         physics: The engines on which to score the result.
-        rig: A shipped rig's name or a rig's folder, where the recording does not name its robot.
+        rig: A shipped rig's name or a rig's folder, if the recording does not name its robot.
+
+    Returns:
+        A Fit. Print it or call `plot()` to see the errors, and call `apply(twin)` to use it.
     """
     named = [physics] if isinstance(physics, str) else physics
     engines = tuple(dict.fromkeys(choose(name, ENGINES, "physics") for name in named))
@@ -200,7 +203,7 @@ def fit(
         raise InputError(f"say which rig this is of, with rig= (--rig): {known}, or a folder")
     model = load_rig(rig)
     recorded, arms = recorded_arms(trace, model), {}
-    with tqdm(total=ITERATIONS * len(recorded), desc="Fitting", disable=None, leave=False) as bar:
+    with progress(total=ITERATIONS * len(recorded), desc="Fitting") as bar:
         for side, arm in recorded.items():
             arms[side] = _fit_arm(side, arm, Replayer(model.scene, arm.mount), engines, bar.update)
             bar.update(ITERATIONS * len(arms) - bar.n)

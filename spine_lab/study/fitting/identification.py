@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import lsq_linear
-from scipy.signal import correlate
 
 from spine_lab.sim.physics.actuator import Servo, ServoNumber
 from spine_lab.sim.physics.engine import Array
@@ -127,7 +126,7 @@ def _guess(servo: Servo, lag_s: float) -> Servo:
 
 def _independent_samples(errors: Array) -> float:
     """Return the effective sample size, from the autocorrelation up to its first zero."""
-    products = correlate(errors, errors)[len(errors) - 1 :]
+    products = np.fft.irfft(abs(np.fft.rfft(errors, 2 * len(errors))) ** 2)[: len(errors)]
     alike = products[: np.argmax(np.append(products, 0) <= 0)]
     return len(errors) / max(2 * float(alike.sum()) / (products[0] or 1) - 1, 1)
 

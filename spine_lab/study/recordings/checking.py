@@ -14,6 +14,7 @@ from spine_lab.devices.context import ArmKind, Tolerances
 from spine_lab.devices.registry import device_kinds
 from spine_lab.engine import files
 from spine_lab.engine.errors import InputError, choose
+from spine_lab.engine.progress import progress
 from spine_lab.study.recordings.names import listing
 from spine_lab.study.recordings.trace import Trace
 
@@ -68,7 +69,7 @@ class RecordingCheck:
         self.trace, self._tally, self._seconds = trace, Tally(), 0.0
         self.tolerances, self.basis = _tolerances(trace, arm)
         skipped, self._has_sides = [], False
-        for name, track in trace.tracks.items():
+        for name, track in progress(trace.tracks.items(), desc="Checking", unit="episode"):
             joints = [Joint(j, self.tolerances, j in track.grippers) for j in track.joints]
             judgement = judge_episode(joints, track.times, track.commanded, track.measured)
             if judgement.verdicts or judgement.trackings:

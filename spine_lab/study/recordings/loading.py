@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from spine_lab.engine.errors import InputError
+from spine_lab.engine.progress import working
 from spine_lab.study.recordings import formats, names
 from spine_lab.study.recordings.raw import RawEpisode, RawRecording, commands_at, numbered
 from spine_lab.study.recordings.trace import Array, Trace, Track
@@ -54,7 +55,7 @@ def load_trace(
         raise InputError("fps must be above 0")
     if topics is not None and (isinstance(topics, str) or len(topics) != 2):
         raise InputError("topics needs two names: that of the commands, and that of the positions")
-    with _naming(path):
+    with _naming(path), working("Reading"):
         found = formats.read(path, fps, topics)
         if isinstance(found, Trace):
             return found

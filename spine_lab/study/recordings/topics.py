@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from spine_lab.engine.errors import InputError, choose
 from spine_lab.study.recordings import names
@@ -134,6 +133,8 @@ def _name_columns(commands: Stream, readings: Stream, notes: list[str]) -> list[
     The readings' order stands unless it is the alphabet's, or the values contradict it for more
     than two joints. So two joints that are swapped on the rig stay swapped.
     """
+    from scipy.optimize import linear_sum_assignment  # It is slow to import.
+
     listed, width = list(readings.channels.names), len(commands.channels.names)
     joints = listed
     if width < len(listed):

@@ -10,9 +10,9 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from tqdm.auto import tqdm
 
 from spine_lab.engine.errors import InputError, SpineError, choose
+from spine_lab.engine.progress import progress
 from spine_lab.sim.faults import Fault
 from spine_lab.sim.physics.engine import ENGINES
 from spine_lab.study import workers as executors
@@ -156,10 +156,10 @@ def fault_cost(
         executors.on_executor(jobs, executor) if executor else executors.on_pool(jobs, workers)
     )
     ended, total = {}, sum(len(job.seeds) for job in jobs)
-    with tqdm(total=total, unit="episode", disable=None) as progress, closing(results):
+    with progress(total=total, unit="episode") as bar, closing(results):
         for number, rows in results:
             ended[number] = rows
-            progress.update(len(rows))
+            bar.update(len(rows))
     episodes = pd.DataFrame([row for number in sorted(ended) for row in ended[number]])
     return FaultCost(env.arm.rig.name, fault, episodes)
 

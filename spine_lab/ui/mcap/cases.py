@@ -8,6 +8,7 @@ import numpy as np
 
 from spine_lab.debug import events
 from spine_lab.debug.history import History
+from spine_lab.engine.progress import progress
 from spine_lab.study.recordings.mcap_writer import ERROR, WARNING, McapWriter
 from spine_lab.ui.account import describe
 
@@ -18,7 +19,7 @@ _EVENT_S = 1.0
 def write(out: McapWriter, journal: Sequence[events.Event]) -> None:
     """Lay the events end to end."""
     time, history = 0.0, History(list(journal))
-    for index, event in enumerate(journal):
+    for index, event in enumerate(progress(journal, desc="Exporting", unit="event")):
         if isinstance(event, events.Observed):
             time += _write_joints(out, time, event.traces)
             _write_observation(out, time, event)

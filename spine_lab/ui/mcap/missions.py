@@ -7,6 +7,7 @@ import numpy as np
 
 from spine_lab.adapters.graph import Point, SemanticGraph
 from spine_lab.adapters.graph_file import from_json
+from spine_lab.engine.progress import progress
 from spine_lab.study.recordings.mcap_writer import INFO, WARNING, McapWriter
 from spine_lab.team import events
 
@@ -14,14 +15,15 @@ _MAP = "map"
 _SPHERE_LIST, _LINE_LIST, _TEXT = 7, 5, 9
 _FLOAT32 = 7
 _GREY, _BLUE, _ORANGE, _RED = (0.6, 0.6, 0.6), (0.2, 0.5, 0.9), (0.9, 0.6, 0.1), (0.9, 0.2, 0.2)
-_REDRAW_S = 1.0
+_REDRAW_S, _NODES_PER_S = 1.0, 100
+"""The whole map is written after a change, at most so often, and a larger one less often."""
 _MAX_LABELS = 200
 
 
 def write(out: McapWriter, journal: Sequence[events.Event]) -> None:
     """Write each event at its time in the mission."""
     graph, drawn_at, is_stale = SemanticGraph(), -np.inf, False
-    for event in journal:
+    for event in progress(journal, desc="Exporting", unit="event"):
         match event:
             case events.Began():
                 graph, is_stale = from_json(event.graph), True
@@ -30,7 +32,8 @@ def write(out: McapWriter, journal: Sequence[events.Event]) -> None:
                 is_stale = True
             case events.Located():
                 _write_robots(out, event)
-        if is_stale and (event.time >= drawn_at + _REDRAW_S or event is journal[-1]):
+        pause_s = max(_REDRAW_S, len(graph.graph) / _NODES_PER_S)
+        if is_stale and (event.time >= drawn_at + pause_s or event is journal[-1]):
             _write_map(out, event.time, graph)
             drawn_at, is_stale = event.time, False
         if line := _line(event):

@@ -1,7 +1,5 @@
 """A still picture of a mission's map, for a report that is opened where no script may run."""
 
-import base64
-import io
 import warnings
 from collections import defaultdict
 
@@ -9,6 +7,7 @@ import numpy as np
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
 
+from spine_lab.ui.figures import as_data_url, show_verbatim
 from spine_lab.ui.missions.tables import Tables
 
 MAX_NAMES, MAX_IN_LEGEND = 60, 10
@@ -33,15 +32,10 @@ def still_map(tables: Tables) -> str:
     for robot, track in tracks.items():
         axes.plot(*np.transpose(track), marker="o", markevery=[-1], label=robot)
     if 0 < len(tracks) <= MAX_IN_LEGEND:
-        for text in figure.legend(loc="outside right upper").get_texts():
-            text.set_parse_math(False)
+        show_verbatim(figure.legend(loc="outside right upper"))
     regions = [node for node in latest["node"].values() if node["kind"] == "region"]
     for node in regions if len(regions) <= MAX_NAMES else ():
         axes.annotate(node.get("label", ""), node["at"], size=8, ha="center", parse_math=False)
     axes.autoscale()
-    with (
-        io.BytesIO() as file,
-        warnings.catch_warnings(action="ignore"),
-    ):  # A font may lack a letter.
-        figure.savefig(file, format="png")
-        return f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
+    with warnings.catch_warnings(action="ignore"):  # A font may lack a letter.
+        return as_data_url(figure)
