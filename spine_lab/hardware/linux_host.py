@@ -5,7 +5,6 @@ import os
 import secrets
 import socket
 import subprocess
-import sys
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -91,6 +90,7 @@ class LinuxHost:
         if self._watchdog:
             self._watchdog.kill()
             self._watchdog.wait()
+            self._watchdog = None
 
     def now(self) -> float:
         """Return the time on a clock that never goes back."""
@@ -103,11 +103,7 @@ class LinuxHost:
     def start(self, command: Command) -> LinuxProcess:
         """Start a program, which will not outlive this process."""
         if not (self._watchdog or self._is_nested):
-            watchdog = [sys.executable, "-m", process_tree.__name__, str(os.getpid()), self._mark]
-            quiet = subprocess.DEVNULL
-            self._watchdog = subprocess.Popen(
-                watchdog, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True
-            )
+            self._watchdog = process_tree.start_watchdog(self._mark)
         script = script_for(command, self._programs, self._python_path)
         mark = f"{self._mark}{len(self._processes)}/"
         process = LinuxProcess(script, self.workspace.root, self._variables, mark, self._is_nested)

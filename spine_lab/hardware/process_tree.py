@@ -8,6 +8,7 @@ gone, which covers a kill and a dead kernel.
 """
 
 import os
+import subprocess
 import sys
 import time
 from contextlib import suppress
@@ -31,7 +32,8 @@ def members(mark: str) -> list[psutil.Process]:
                 sessions[process] = os.getsid(process.pid)
                 if process.environ().get(MARK, "").startswith(mark):
                     marked.add(sessions[process])
-    return [process for process, session in sessions.items() if session in marked - {os.getsid(0)}]
+    marked.discard(os.getsid(0))
+    return [process for process, session in sessions.items() if session in marked]
 
 
 def end(processes: list[psutil.Process]) -> None:
@@ -41,7 +43,7 @@ def end(processes: list[psutil.Process]) -> None:
             with suppress(psutil.Error):
                 signal(process)
         deadline = time.monotonic() + GRACE_S
-        while (processes := list(filter(_lives, processes))) and time.monotonic() < deadline:
+        while (processes := list(filter(_is_alive, processes))) and time.monotonic() < deadline:
             time.sleep(0.01)
 
 
@@ -53,7 +55,14 @@ def end_tree(mark: str) -> None:
         end(living)
 
 
-def _lives(process: psutil.Process) -> bool:
+def start_watchdog(mark: str) -> "subprocess.Popen[bytes]":
+    """Start a process that ends a tree once this process is gone."""
+    command = [sys.executable, "-m", __name__, str(os.getpid()), mark, str(GRACE_S)]
+    null = subprocess.DEVNULL
+    return subprocess.Popen(command, stdin=null, stdout=null, stderr=null, start_new_session=True)
+
+
+def _is_alive(process: psutil.Process) -> bool:
     try:
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     except psutil.Error:
@@ -61,6 +70,7 @@ def _lives(process: psutil.Process) -> bool:
 
 
 if __name__ == "__main__":
-    while os.getppid() == int(sys.argv[1]):
+    parent, tree, GRACE_S = int(sys.argv[1]), sys.argv[2], float(sys.argv[3])
+    while os.getppid() == parent:
         time.sleep(0.1)
-    end_tree(sys.argv[2])
+    end_tree(tree)

@@ -16,7 +16,7 @@ from spine_lab.adapters import Command
 from spine_lab.hardware import process_tree
 
 KEPT_OUTPUT = 64_000
-"""Bytes."""
+"""How many bytes of a process's latest output are kept."""
 
 SITE = "SPINE_LAB_SITE"
 """The variable that tells an interpreter of a command's `site` folders."""
@@ -74,7 +74,7 @@ def script_for(
     )
 
 
-def _heed_ctrl_c() -> None:
+def _restore_sigint() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
@@ -86,6 +86,7 @@ class LinuxProcess:
     ) -> None:
         self.mark = mark
         self._output = b""
+        ignores_sigint = signal.getsignal(signal.SIGINT) == signal.SIG_IGN
         self._popen = subprocess.Popen(
             ["bash", "-c", script],
             cwd=folder,
@@ -95,7 +96,7 @@ class LinuxProcess:
             stderr=subprocess.STDOUT,
             start_new_session=True,
             # A notebook's kernel ignores Ctrl-C between cells, and a child would inherit that.
-            preexec_fn=_heed_ctrl_c if signal.getsignal(signal.SIGINT) == signal.SIG_IGN else None,
+            preexec_fn=_restore_sigint if ignores_sigint else None,
         )
         self.pid = self._popen.pid
         self._root = f"{folder}{os.sep}"
@@ -114,6 +115,7 @@ class LinuxProcess:
 
     def interrupt(self) -> None:
         """Send it Ctrl-C, and return at once."""
+        # Not to its group: `uv run` passes it on, and a second one would cut the clean-up short.
         self._popen.send_signal(signal.SIGINT)
 
     def stop(self) -> None:

@@ -16,7 +16,7 @@ from spine_lab.engine.errors import DeviceError
 
 WRITE_TIMEOUT = 3.0
 CHUNK = 65_536
-"""The most bytes, or frames, that one read returns, however fast a device sends."""
+"""The most bytes that one read returns, however fast a device sends."""
 
 
 class TcpStream:

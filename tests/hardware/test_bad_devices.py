@@ -5,6 +5,7 @@ import random
 import select
 import socket
 import threading
+import time
 import tty
 from contextlib import contextmanager, suppress
 
@@ -27,6 +28,29 @@ MANNERS = {
     "slow": (b"\xff", 0.02),
     "vanishing": None,
 }
+SPEED = 20
+
+
+class FastHost(LinuxHost):
+    """Its clock runs SPEED times too fast, so that the drivers' timeouts are soon over."""
+
+    def now(self):
+        return time.monotonic() * SPEED
+
+    def sleep(self, seconds):
+        super().sleep(seconds / SPEED)
+
+    def connect(self, *arguments):
+        return with_fast_reads(super().connect(*arguments))
+
+    def open_serial(self, *arguments):
+        return with_fast_reads(super().open_serial(*arguments))
+
+
+def with_fast_reads(stream):
+    read = stream.read
+    stream.read = lambda timeout: read(timeout / SPEED)
+    return stream
 
 
 @contextmanager
@@ -37,7 +61,7 @@ def device(manner, attach):
     def misbehave():
         descriptor = attach()
         os.set_blocking(descriptor, False)
-        while MANNERS[manner] and not over.wait(MANNERS[manner][1]):
+        while MANNERS[manner] and not over.wait(MANNERS[manner][1] / SPEED):
             with suppress(OSError):
                 os.write(descriptor, MANNERS[manner][0])
         os.close(descriptor)
@@ -55,7 +79,7 @@ def context_with(tmp_path, **replaced):
     inventory = SystemInventory()
     vars(inventory).update(replaced)
     profile = load_profile(rig_folder("xtrainer") / "profile")
-    return CheckContext(LinuxHost(tmp_path, inventory), profile, {}, {}, seen={"network_switch"})
+    return CheckContext(FastHost(tmp_path, inventory), profile, {}, {}, seen={"network_switch"})
 
 
 @pytest.mark.parametrize("manner", MANNERS)

@@ -50,7 +50,9 @@ def test_nothing_outlives_an_interrupted_or_a_dead_kernel(tmp_path, eventually, 
     kernel = f"""if True:
         import pathlib, signal
         from spine_lab.adapters import Command
+        from spine_lab.hardware import process_tree
         from spine_lab.hardware.linux_host import LinuxHost
+        process_tree.GRACE_S = 0.2
         signal.signal(signal.SIGINT, signal.default_int_handler)
         with LinuxHost(pathlib.Path({str(tmp_path)!r})) as host:
             process = host.start(Command(("bash", "-c", {WANDERERS!r})))

@@ -13,7 +13,8 @@ from spine_lab.hardware.spot import Spot
 
 
 @pytest.fixture
-def walking(spot, eventually):
+def walking(spot, eventually, monkeypatch):
+    monkeypatch.setattr(module, "RENEW_S", 0.1)
     with closing(Spot(*spot.arguments)) as drive:
         drive.go(Pose(500, 0, 0))
         eventually(lambda: drive.tend() or drive.pose.x > 0.5)
