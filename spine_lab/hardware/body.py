@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 MIN_UPRIGHT = 0.8
 """The least cosine of a frame's tilt at which its x and y still say where on the ground."""
 
+MIN_CONFIDENCE_GAIN = 0.15
+"""A track is reported again once its confidence has risen by this much."""
+
 
 class RealBody:
     """A real robot's Platform. Call `tend` a few times a second, and nothing else until True."""
@@ -50,9 +53,12 @@ class RealBody:
         self._follows_tf, self._has_heading = origin == Pose(), has_heading
         self._legs = Legs(drive, self._own_costmap, now)
         self._leg: Steps | None = None
-        self._status, self._unknown_frame = "arrived", ""
+        self._status = "arrived"
         self._has_mask = True  # The drive may still have an earlier server's.
-        self._tracked: dict[int, float] = {}
+        self._reported: dict[int, float] = {}
+        """The confidence with which each track was last reported, by its number."""
+        self._unplaced: dict[int, str] = {}
+        """The frame of each track that could not be put on the map, by its number."""
 
     def tend(self) -> bool:
         """Service the drive, and return whether the robot's pose is known."""
@@ -109,8 +115,9 @@ class RealBody:
     def map(self, toward: Sequence[Point], leeway: float) -> list[str | None]:
         if self._sensors:
             self._sensors.require_camera()
-        frame, self._unknown_frame = self._unknown_frame, ""
-        if frame:
+        if self._unplaced:
+            _, frame = self._unplaced.popitem()
+            self._unplaced.clear()
             raise BrokenDown("camera", f"its tracks are {self._not_placed(frame)}")
         grid, here = self.costmap(), self.position()
         return [sight.road_blocker(grid, here, point, leeway) for point in toward]
@@ -136,14 +143,14 @@ class RealBody:
     def tracks(self) -> list[Track]:
         updates = []
         for track, frame in self._sensors.tracks() if self._sensors else ():
-            before = self._tracked.get(track.number, -1)
-            is_update = track.confidence > before + 0.15
-            is_update |= track.confidence >= MIN_CONFIDENCE > before
-            origin = self._origin_of(frame)
-            if origin is None:
-                self._unknown_frame = frame
-            if is_update and origin:
-                self._tracked[track.number] = track.confidence
+            if (origin := self._origin_of(frame)) is None:
+                self._unplaced[track.number] = frame
+                continue
+            self._unplaced.pop(track.number, None)
+            before = self._reported.get(track.number, -1)
+            has_become_sure = track.confidence >= MIN_CONFIDENCE > before
+            if has_become_sure or track.confidence > before + MIN_CONFIDENCE_GAIN:
+                self._reported[track.number] = track.confidence
                 x, y, _ = origin.to_parent(Pose(*track.position))
                 updates.append(track._replace(position=(round(x, 1), round(y, 1))))
         return updates

@@ -171,6 +171,15 @@ def test_tracks_that_cannot_be_placed_are_not_taken_for_an_empty_place(frame):
         body.map([(1, 1)], 1)
 
 
+def test_a_track_that_comes_before_its_transform_is_no_breakdown():
+    tracks, transforms = [(Track(1, "car", (1, 2), 1), "base")], tree(("map", "odom", 0, LEVEL))
+    body = body_of(Scripted(), tracks=tracks, transforms=transforms)
+    assert body.tracks() == []
+    tree(("odom", "base", 3, LEVEL), transforms=transforms)
+    assert [track.position for track in body.tracks()] == [(4, 2)]
+    assert body.map([], 1) == []
+
+
 def test_a_keep_outs_mask_lies_where_it_does():
     origin, area = Pose(40, -7, 2.0), shapely.box(10, 10, 30, 20)
     mask = mask_of(area, origin, Pose(3, 4))

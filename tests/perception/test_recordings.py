@@ -100,6 +100,12 @@ def test_poses_of_a_body_frame_are_refused_until_they_are_declared(copy, by_colo
         ("poses.txt", "0 1 2 3 0 0 0 0", "length is not 1"),
         ("poses.txt", "", "no poses"),
         ("camera.yaml", "image_width: 3", "image_height"),
+        (
+            "camera.yaml",
+            "image_width: 3\nimage_height: 2\ncamera_matrix: {data: [2, 0, 1, 0, 2, 1, 0, 0, 1]}\n"
+            "projection_matrix: {data: [2, 0, 1, 0, 2, 1, 0, 0, 1]}",
+            "projection_matrix",
+        ),
         ("rgb/000.png", "text", "000.png is damaged"),
     ],
 )
@@ -208,7 +214,8 @@ def write_bag(path, yard, colour="rgb8", depth="16UC1", poses=10, depth_frame="e
                 connections[topic] = bag.add_connection(topic, kind, typestore=store)
             bag.write(connections[topic], int(time_s * 1e9), serialize(message, kind))
 
-        write("/tf_static", 99, link(0, "base", "eye", (0, 0, 0.7), BODY_TO_OPTICAL))
+        static = "tf_static" if is_ros1 else "/tf_static"  # `rosbag record` keeps a name as typed.
+        write(static, 99, link(0, "base", "eye", (0, 0, 0.7), BODY_TO_OPTICAL))
         whole = types["RegionOfInterest"](0, 0, 0, 0, False)
         write("/cam/camera_info", 99, types["CameraInfo"](header(99, "eye"), roi=whole, **info))
         for number, x, y, _, *turn in np.loadtxt(yard / "poses.txt"):

@@ -109,8 +109,9 @@ class StandIn:
         self.labels = json.loads(message.data)
 
     def on_cancel(self, request, response):
-        if self.goal:
+        if self.goal and self.goals[-1].status == GoalStatus.STATUS_EXECUTING:
             self.goals[-1].status = GoalStatus.STATUS_CANCELING
+            response.goals_canceling = [self.goals[-1].goal_info]
             self.status.publish(GoalStatusArray(status_list=self.goals))
         return response
 

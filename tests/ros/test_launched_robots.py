@@ -63,7 +63,13 @@ def launch(spawn, ros_python, team_file):
 
 def test_robots_with_differing_origins_share_one_map(nav2, launch, ros_python, team_file, api):
     sight = json.dumps({"is_in_view": True, "answer": "It is red, and not damaged."})
-    url, bodies = api(lambda body: {"choices": [{"message": {"content": sight}}]})
+    poses_at_look = []
+
+    def look(body):
+        poses_at_look.append(jackal())
+        return {"choices": [{"message": {"content": sight}}]}
+
+    url, bodies = api(look)
     jackal, husky = (nav2(*origin) for origin in ORIGINS.values())
     launch("jackal", model="openai:scripted", base_url=url)
     launch("husky")
@@ -72,7 +78,7 @@ def test_robots_with_differing_origins_share_one_map(nav2, launch, ros_python, t
         (crate,) = sl.Mission(text, team, ask=lambda plan: "yes", limit_s=120).run().answer.objects
     assert (crate.x, crate.y, crate.details) == (3, 14, "It is red, and not damaged.")
     assert husky()[:2] == pytest.approx(PLACES["south"], abs=0.1)
-    x, y, facing = jackal()
+    x, y, facing = poses_at_look[0]
     assert math.cos(facing - math.atan2(14 - y, 3 - x)) > 0.99
     assert bodies[0]["messages"][1]["content"][0]["image_url"]["url"].startswith("data:image/jpeg")
 

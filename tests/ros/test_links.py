@@ -8,13 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import spine_lab as sl
-from spine_lab.adapters.grid import Pose
 from spine_lab.adapters.robot import Orders
 from spine_lab.adapters.team_file import RobotConfig
 from spine_lab.assembly.ros.robot import LinkPump
 from spine_lab.engine.errors import InputError
-from spine_lab.hardware.ros2 import messages, payload
-from spine_lab.hardware.ros2.drives import Uav
+from spine_lab.hardware.ros2 import payload
 from spine_lab.hardware.ros2.links import RobotLink, Uplink
 from spine_lab.hardware.ros2.node import Inbox
 from spine_lab.hardware.ros2.sensors import RosSensors
@@ -131,14 +129,3 @@ def test_a_name_that_mocha_cannot_make_is_refused():
     robot = SPOT.model_copy(update={"behavior_result_sub": "/results/io"})
     with pytest.raises(InputError, match="behavior_result_sub must start with /io/"):
         Uplink(Loop(), robot, "map", use_mocha=True)
-
-
-def test_a_uav_that_is_stopped_is_told_to_hover_for_good_but_an_idle_one_is_told_nothing():
-    uav = Uav(node := Loop(), RobotConfig(name="titan", type="uav"))
-    for pose in (Pose(1, 2), Pose(float("nan"))):
-        node.inboxes["/titan/odom"].put({"pose": {"pose": messages.as_pose(pose)}})
-        uav.go(None)
-    assert node.inboxes["/to_titan/goal"].latest is None
-    uav.go(Pose(90, 0))
-    uav.go(None)
-    assert node.repeated["point"] == {"x": 1, "y": 2}

@@ -4,6 +4,7 @@ import time
 
 from spine_lab.engine.errors import DeviceError
 from spine_lab.hardware.ros2.node import Node
+from spine_lab.hardware.ros2.transforms import seconds_of
 
 CLOCK = "rosgraph_msgs/msg/Clock"
 
@@ -35,8 +36,8 @@ class SimClock:
 
     def now(self) -> float:
         """Return the time."""
-        stamp = self._ticks.latest["clock"] if self._ticks.latest else {"sec": -1, "nanosec": 0}
-        return float(stamp["sec"] + stamp["nanosec"] / 1e9)
+        tick = self._ticks.latest
+        return seconds_of(tick["clock"]) if tick else -1.0
 
     def wait(self, seconds: float) -> None:
         """Let time pass."""

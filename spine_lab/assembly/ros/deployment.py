@@ -12,7 +12,7 @@ import numpy as np
 from spine_lab.adapters.graph import SemanticGraph
 from spine_lab.adapters.graph_file import as_json, load_graph
 from spine_lab.adapters.grid import Pose
-from spine_lab.adapters.platforms import make_team
+from spine_lab.adapters.platforms import PlatformSpec, make_team
 from spine_lab.adapters.team_file import RobotConfig, load_team
 from spine_lab.engine.errors import InputError, choose
 from spine_lab.team.refinement.skills import Skill, equip
@@ -67,13 +67,16 @@ class Deployment:
 
     def is_flown_from_base(self, robot: str) -> bool:
         """Return whether a robot's autonomy runs in the coordinator: a UAV that takes goals."""
-        platform = self.platforms[robot]
-        # nav2 is an entry's default, and cannot fly.
-        return platform.flies and platform.drive in ("uav", "nav2")
+        return is_flown_from_base(self.platforms[robot])
 
     def logbook(self, folder: Path, robot: str) -> Path:
         """Return the path of a robot's logbook for this map."""
         return folder / "robots" / quote(robot, safe="") / f"{self.digest}.jsonl"
+
+
+def is_flown_from_base(platform: PlatformSpec) -> bool:
+    """Return whether a platform is a UAV that takes goals, with no autonomy server on board."""
+    return platform.flies and platform.drive in ("uav", "nav2")  # The default, nav2, cannot fly.
 
 
 def origin_of(uav: RobotConfig) -> Pose:

@@ -8,6 +8,7 @@ import yaml
 
 from spine_lab.adapters.platforms import MAX_ROBOTS
 from spine_lab.adapters.team_file import MochaHost, RobotConfig, TeamFile, load_team
+from spine_lab.assembly.ros.deployment import is_flown_from_base
 from spine_lab.engine import files
 from spine_lab.engine.errors import InputError, choose
 from spine_lab.hardware.ros2.links import MOCHA_BASE, behind_bridge
@@ -94,7 +95,7 @@ def _topics(team: TeamFile, names: dict[str, str], teaming_msgs: bool) -> dict[s
     topics: dict[str, list[Topic]] = {MOCHA_BASE: []}
     for robot in team.robots.values():
         platform = team.platforms[choose(robot.type, team.platforms, "platform")]
-        if platform.flies and platform.drive in ("uav", "nav2"):  # Its autonomy runs at the base.
+        if is_flown_from_base(platform):
             down = [_topic(robot.goal_topic, "geometry_msgs/PointStamped", "HIGH")]
             up = [
                 _topic(_on_board(robot, robot.odom_topic), "nav_msgs/Odometry", "HIGH"),

@@ -13,22 +13,23 @@ from pydantic import BaseModel, computed_field
 
 from spine_lab.assembly.ros.deployment import Deployment
 from spine_lab.engine.errors import InputError, choose
-from spine_lab.hardware.ros2 import goal_checker, messages, nav2, telemetry
+from spine_lab.engine.progress import working
+from spine_lab.hardware.perception import images
+from spine_lab.hardware.ros2 import goal_checker, messages, nav2, telemetry, velocity
 from spine_lab.hardware.ros2.detections import TRACK
 from spine_lab.hardware.ros2.links import behind_bridge
 from spine_lab.hardware.ros2.listener import Check, Listener
 from spine_lab.hardware.ros2.node import STRING, Endpoints, Message, Node, Ros
 
 DISCOVERY_S, LONGEST_WAIT_S = 3.0, 600.0
-"""Even a team that seems whole is listened to for this long, in case more of its nodes appear."""
+"""Even a team that seems ready is listened to for this long, in case more of its nodes appear."""
 
-_IMAGES = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
-_POSE, _BATTERY = "geometry_msgs/msg/PoseStamped", "sensor_msgs/msg/BatteryState"
-_JOY, _STATUS = "sensor_msgs/msg/Joy", "action_msgs/msg/GoalStatusArray"
-_TWISTS = "geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped"
+_IMAGES = images.RAW, images.COMPRESSED
+_TWISTS = velocity.TWIST, velocity.TWIST_STAMPED
 _STREAMS = (
     *_IMAGES,
-    *(f"sensor_msgs/msg/{name}" for name in ("CameraInfo", "PointCloud2", "LaserScan", "Joy")),
+    velocity.JOY,
+    *(f"sensor_msgs/msg/{name}" for name in ("CameraInfo", "PointCloud2", "LaserScan")),
 )
 _RELAYS = "vel_to_joy", "twist_converter", "safety_controller"
 
@@ -42,7 +43,7 @@ class RobotChecks(BaseModel, frozen=True):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def ready(self) -> bool:
-        """Whether nothing that it needs was found wanting."""
+        """Whether no check blocks it."""
         return not any(check.is_blocking for check in self.checks)
 
     @property
@@ -51,7 +52,7 @@ class RobotChecks(BaseModel, frozen=True):
         if count := sum(check.is_blocking for check in self.checks):
             return f"{self.name}: {count} problem{'s' * (count > 1)}"
         is_partial = any(check.status == "unchecked" for check in self.checks)
-        return f"{self.name}: ready{', as far as can be seen' * is_partial}"
+        return f"{self.name}: ready" + (", as far as can be seen" if is_partial else "")
 
 
 class Preflight(BaseModel, frozen=True):
@@ -66,24 +67,24 @@ class Preflight(BaseModel, frozen=True):
             raise InputError(f"the wait must be from 1 to {LONGEST_WAIT_S:g} s, not {wait_s:g}")
         team = Deployment(team_file)
         chosen = dict.fromkeys(choose(name, team.robots, "robot") for name in names) or team.robots
-        with closing(Node("preflight", "/", ros)) as node:
+        with working("Listening"), closing(Node("preflight", "/", ros)) as node:
             listener, began = Listener(node), time.monotonic()
             while True:
                 time.sleep(0.5)
                 listener.refresh()
                 robots = [
-                    RobotChecks(name=name, checks=list(_Robot(listener, team, name).checks()))
+                    RobotChecks(name=name, checks=list(_RobotNeeds(listener, team, name).checks()))
                     for name in chosen
                 ]
                 checks = (check for robot in robots for check in robot.checks)
-                is_whole = not any(c.is_blocking or c.status == "silent" for c in checks)
-                if time.monotonic() > began + min(wait_s, DISCOVERY_S if is_whole else math.inf):
+                is_complete = not any(c.is_blocking or c.status == "silent" for c in checks)
+                if time.monotonic() > began + min(wait_s, DISCOVERY_S if is_complete else math.inf):
                     return cls(robots=robots)
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def ready(self) -> bool:
-        """Whether every robot is."""
+        """Whether every robot is ready."""
         return all(robot.ready for robot in self.robots)
 
     @property
@@ -105,7 +106,7 @@ class Preflight(BaseModel, frozen=True):
         return "\n".join(lines)
 
 
-class _Robot:
+class _RobotNeeds:
     """One robot's needs. If its autonomy server runs, their names are read off that node."""
 
     def __init__(self, listener: Listener, team: Deployment, name: str) -> None:
@@ -186,21 +187,23 @@ class _Robot:
             yield from self._nav2(listener.latest(odometry.name))
         yield costmap if is_nav2 else costmap.optional("It must drive a road to know it.")
         yield image
-        yield listener.offered(
+        yield listener.published(
             "tracks",
             self._robot.track_topic,
             TRACK if listener.has_teaming else STRING,
             "Start `spine-lab ros vision`, or set track_topic in the team file.",
         )
-        yield self._input("battery", telemetry.BATTERY, _BATTERY).optional("It counts as full.")
+        battery = self._input("battery", telemetry.BATTERY, messages.BATTERY_STATE)
+        yield battery.optional("It counts as full.")
         yield from self._other_nodes(costmap.name, image.name)
 
     def _nav2(self, odometry: Message | None) -> Iterator[Check]:
         listener, server = self._listener, self._server
         advice = "Start Nav2, or set the launch file's `namespace` to Nav2's."
-        status = self._own(server.subscribed, f"{nav2.ACTION}/_action/status", _STATUS)
+        status = self._own(server.subscribed, nav2.STATUS, messages.GOAL_STATUSES)
         yield listener.action("Nav2", status.removesuffix("/_action/status"), advice)
-        yield listener.taken("goals", self._own(server.published, nav2.GOAL, _POSE), _POSE, advice)
+        goal_topic = self._own(server.published, nav2.GOAL, messages.POSE)
+        yield listener.subscribed("goals", goal_topic, messages.POSE, advice)
         kind = "rcl_interfaces/srv/SetParameters"
         name = self._own(server.clients, goal_checker.SET, kind)
         yield listener.service("goal tolerances", name, kind, advice).optional(
@@ -232,11 +235,11 @@ class _Robot:
                     seen.add(topic)
                     yield listener.stream(f"input of {own}", topic, kind, advice, besides=node)
                 elif kind in _TWISTS:
-                    yield listener.offered(f"input of {own}", topic, kind, advice)
+                    yield listener.published(f"input of {own}", topic, kind, advice)
             for topic, kind in ends.published.items():
-                if own in _RELAYS and kind in (*_TWISTS, _JOY):
+                if own in _RELAYS and kind in (*_TWISTS, velocity.JOY):
                     advice = f"Start the base's driver, or correct the --output of {own}."
-                    yield listener.taken(f"output of {own}", topic, kind, advice, besides=node)
+                    yield listener.subscribed(f"output of {own}", topic, kind, advice, besides=node)
             if own == "detector_node" and (picture := listener.latest(image)):
                 yield listener.transform(
                     namespace,
@@ -251,8 +254,10 @@ class _Robot:
         yield listener.stream(
             "odometry", uav.odom_topic, messages.ODOMETRY, advice("autopilot", "odom")
         )
-        yield listener.taken("goals", uav.goal_topic, messages.POINT, advice("autopilot", "goal"))
-        yield listener.offered("graph", uav.graph_topic, STRING, advice("mapper", "graph"))
+        yield listener.subscribed(
+            "goals", uav.goal_topic, messages.POINT, advice("autopilot", "goal")
+        )
+        yield listener.published("graph", uav.graph_topic, STRING, advice("mapper", "graph"))
 
     def _input(self, what: str, default: str, *kinds: str) -> Check:
         topic = self._own(self._server.subscribed, default, *kinds)

@@ -91,7 +91,8 @@ class RobotServer:
         platform, options = self.team.platforms[name], dict(self.drive_options)
         if self.spot:
             options |= {"address": self.spot[0], "certificate": self.spot[1] or ""}
-        if "address" not in options if platform.drive == "spot" else self.spot:
+        is_spot = platform.drive == "spot"
+        if (is_spot and "address" not in options) or (self.spot and not is_spot):
             raise InputError("give a Spot's address for a Spot, and for no other robot")
         if not self.vision:
             log.warning("%s has no vision model, so it will not inspect anything", name)
@@ -157,12 +158,12 @@ class _CostmapWarning:
     """Says when a robot's costmap cannot show a blocked road, once for each new cause."""
 
     def __init__(self, name: str, body: RealBody) -> None:
-        self._name, self._body, self._said = name, body, ""
+        self._name, self._body, self._last_problem = name, body, ""
         self._check_at = body.now() + CHECK_EVERY_S
 
     def check(self) -> None:
         if self._body.now() > self._check_at:
             self._check_at = self._body.now() + CHECK_EVERY_S
-            if (problem := self._body.costmap_problem()) and problem != self._said:
+            if (problem := self._body.costmap_problem()) and problem != self._last_problem:
                 log.warning("%s must drive a road to know that it is open: %s", self._name, problem)
-            self._said = problem
+            self._last_problem = problem

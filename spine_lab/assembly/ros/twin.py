@@ -73,21 +73,16 @@ def serve_twin(
     """Run a twin at `speed` times real time, on /clock. A fraction `loss` of messages is lost."""
     rng = random.Random(0)
     with closing(Node("field_twin", "/", ros)) as node:
-        publish_clock, endpoints = (
-            node.advertise("/clock", CLOCK),
-            list[LinkPump | _SimulatedUavNode](),
-        )
+        publish_clock = node.advertise("/clock", CLOCK)
+        endpoints: list[LinkPump | _SimulatedUavNode] = []
         for radio in twin.robots:
             name = radio.capabilities.name
             is_delivered = partial(lambda radio: radio.is_up and rng.random() >= loss, radio)
             if team.is_flown_from_base(name):
                 endpoints.append(_SimulatedUavNode(node, team, twin, name, is_delivered))
             else:
-                endpoints.append(
-                    LinkPump(
-                        Uplink(node, team.robots[name], team.digest), radio.autonomy, is_delivered
-                    )
-                )
+                link = Uplink(node, team.robots[name], team.digest)
+                endpoints.append(LinkPump(link, radio.autonomy, is_delivered))
         while keep_running():
             due = time.monotonic() + TICK_S / speed
             twin.wait(TICK_S)

@@ -19,8 +19,8 @@ EVEN_SCORE, STEEPNESS = 0.18, 2.4
 score's. benchmarks/perception.py fits both, for OWL-ViT."""
 
 MAX_OVERLAP, MAX_INSIDE = 0.5, 0.8
-"""A box repeats a better one above this intersection over union or, if they have one label, when
-more than this share of the smaller lies in the other."""
+"""A box repeats a better one of its label above the first intersection over union, or if more than
+the second share of the smaller lies in the other. With two labels, the second is the least IoU."""
 
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom, in pixels from the image's top left corner."""

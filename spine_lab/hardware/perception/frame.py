@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial.transform import Rotation
 
 from spine_lab.engine.errors import InputError
 
@@ -81,10 +80,3 @@ class Frame:
     def __post_init__(self) -> None:
         if np.shape(self.colour)[2:] != (3,) or getattr(self.colour, "dtype", None) != np.uint8:
             raise InputError("a frame's colour must be an array of height x width x 3, of uint8")
-
-
-def pose_matrix(position: Sequence[float], quaternion: Sequence[float]) -> Array:
-    """Return the 4 x 4 pose of a position, and a quaternion as x, y, z, w."""
-    pose = np.eye(4)
-    pose[:3, :3], pose[:3, 3] = Rotation.from_quat(quaternion).as_matrix(), position
-    return pose

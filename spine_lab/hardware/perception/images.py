@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from spine_lab.engine.errors import InputError
 from spine_lab.hardware.ros2.node import Message
 
+RAW, COMPRESSED = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
+
 _COLOUR = {
     "rgb8": (3, [0, 1, 2]),
     "bgr8": (3, [2, 1, 0]),
@@ -28,8 +30,7 @@ _DEPTH_HEADER = struct.Struct("<iff")
 
 def image_type(topic: str) -> str:
     """Return the type of an image topic, which image_transport puts in its name."""
-    is_compressed = topic.endswith(("/compressed", "/compressedDepth"))
-    return f"sensor_msgs/msg/{'Compressed' * is_compressed}Image"
+    return COMPRESSED if topic.endswith(("/compressed", "/compressedDepth")) else RAW
 
 
 def is_depth(message: Message) -> bool:

@@ -1,7 +1,7 @@
 """A ROS 2 node that reads commands as JSON lines on standard input, and replies likewise.
 
 It runs in the Python that has rclpy, from 3.8 on, and imports nothing of spine_lab. It ends when
-its input does, which is also when the process that started it is killed.
+its input does, which is also when the process that started it is killed, or on SIGTERM.
 """
 
 from __future__ import annotations
@@ -16,6 +16,7 @@ import json
 import math
 import os
 import queue
+import signal
 import sys
 import threading
 import time
@@ -37,6 +38,9 @@ QOS = {
     "camera": qos.qos_profile_sensor_data,
     "latched": qos.QoSProfile(depth=100, durability=qos.DurabilityPolicy.TRANSIENT_LOCAL),
 }
+
+_END = ""
+"""Ends the commands, as does any line that is not whole."""
 
 
 def load(kind: str) -> Any:
@@ -80,19 +84,21 @@ class Bridge:
 
     def __init__(self, name: str, namespace: str) -> None:
         self._out = os.fdopen(os.dup(1), "w")
-        os.dup2(2, 1)
-        self._node, self._executor = (
-            rclpy.create_node(name, namespace=namespace),
-            SingleThreadedExecutor(),
-        )
+        os.dup2(2, 1)  # What ROS prints must not get among the replies.
+        self._commands: queue.SimpleQueue[str] = queue.SimpleQueue()
+        rclpy.init(args=sys.argv)
+        # rclpy's own handlers shut ROS down at once, and then no stop could be sent.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: self._commands.put(_END))
+        self._node = rclpy.create_node(name, namespace=namespace)
+        self._executor = SingleThreadedExecutor()
         self._executor.add_node(self._node)
         self._identity = self._node.get_name(), self._node.get_namespace()
-        self._commands: queue.SimpleQueue[str] = queue.SimpleQueue()
         self._wake = self._node.create_guard_condition(lambda: None)
         self._endpoints: dict[str, Any] = {}
         self._repeated: dict[str, Any] = {}
         self._callers: dict[int, Any] = {}
-        self._last_words: dict[str, dict[str, Any]] = {}
+        self._exit_messages: dict[str, dict[str, Any]] = {}
         self._node.create_timer(1.0, self._repeat)
 
     def advertise(self, name: str, kind: str, profile: str) -> None:
@@ -156,16 +162,16 @@ class Bridge:
 
     def on_exit(self, name: str, message: dict[str, Any] | None) -> None:
         """Set, or with None withdraw, what a publisher or a client sends when the node ends."""
-        self._last_words.pop(name, None)
+        self._exit_messages.pop(name, None)
         if message is not None:
-            self._last_words[name] = message
+            self._exit_messages[name] = message
 
-    def resolve(self, name: str) -> None:
-        """Reply with the full form of a name, after remapping."""
-        self._emit(name="", reply=self._node.resolve_topic_name(name))
+    def resolve(self, name: str, key: str) -> None:
+        """Reply, under `key`, with the full form of a name, after remapping."""
+        self._emit(name=key, reply=self._node.resolve_topic_name(name))
 
-    def survey(self) -> None:
-        """Reply with the types of what other nodes publish, subscribe to and serve."""
+    def survey(self, key: str) -> None:
+        """Reply, under `key`, with the types of the other nodes' topics and services."""
         node = self._node
         found: dict[str, dict[str, str]] = {"published": {}, "subscribed": {}, "services": {}}
         nodes: dict[str, dict[str, dict[str, str]]] = {}
@@ -189,7 +195,7 @@ class Bridge:
                 found["services"].update({name: kinds[0] for name, kinds in served})
                 called = node.get_client_names_and_types_by_node(*other)
                 of_node(*other)["clients"].update({name: kinds[0] for name, kinds in called})
-        self._emit(name="", reply={**found, "nodes": nodes})
+        self._emit(name=key, reply={**found, "nodes": nodes})
 
     def _run(self) -> None:
         threading.Thread(target=self._read, daemon=True).start()
@@ -199,7 +205,7 @@ class Bridge:
                 self._executor.spin_once(timeout_sec=0.1)
         finally:
             for _ in range(3):
-                for name, message in self._last_words.items():
+                for name, message in self._exit_messages.items():
                     if hasattr(self._endpoints[name], "srv_type"):
                         self.call(name, message)
                     else:
@@ -212,7 +218,7 @@ class Bridge:
         for line in sys.stdin:
             self._commands.put(line)
             self._wake.trigger()
-        self._commands.put("")
+        self._commands.put(_END)
 
     def _run_commands(self) -> bool:
         while not self._commands.empty():
@@ -232,6 +238,5 @@ class Bridge:
 
 
 if __name__ == "__main__":
-    rclpy.init(args=sys.argv)
     Bridge(*sys.argv[1:3])._run()
     os._exit(0)  # Nobody reads what is left in the pipe.

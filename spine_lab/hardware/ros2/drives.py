@@ -1,6 +1,7 @@
 """Odometry for any drive that is reached over ROS 2, and the drive of a UAV that takes goals."""
 
 import math
+import time
 
 from spine_lab.adapters.grid import Pose
 from spine_lab.adapters.robot import BrokenDown
@@ -18,13 +19,15 @@ class Odometry:
         self.odometry_topic = topic
         self._odometry = node.subscribe(topic, messages.ODOMETRY, "sensor", every_s=0.02)
         self._pose: Pose | None = None
+        self._pose_at = -math.inf
 
     @property
     def pose(self) -> Pose | None:
-        """The latest pose that holds only numbers."""
+        """The latest pose that holds no NaN or infinity."""
         latest = self._odometry.latest
         pose = messages.pose_of(latest["pose"]["pose"]) if latest else None
-        self._pose = pose if pose and all(map(math.isfinite, pose)) else self._pose
+        if pose and all(map(math.isfinite, pose)):
+            self._pose, self._pose_at = pose, time.monotonic() - self._odometry.age_s
         return self._pose
 
     @property
@@ -34,8 +37,8 @@ class Odometry:
 
     @property
     def has_odometry(self) -> bool:
-        """Whether it has come lately."""
-        return self._odometry.age_s <= ODOMETRY_TIMEOUT_S and self.pose is not None
+        """Whether a valid pose has come lately."""
+        return self.pose is not None and time.monotonic() <= self._pose_at + ODOMETRY_TIMEOUT_S
 
     def _require_odometry(self) -> None:
         if not self.has_odometry:
@@ -57,7 +60,7 @@ class Uav(Odometry):
 
     def go(self, goal: Pose | None) -> None:
         """Start flying to a point or, with None, hover. A UAV with no goal is sent nothing."""
-        self.must_hover = (self.must_hover or self._is_far()) and not goal
+        self.must_hover |= self._is_far()  # Or it would fly on, if the new goal is already reached.
         self._goal = goal
         self.tend()
 

@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from spine_lab.hardware.ros2.node import STRING, Inbox, Message, Node, Survey
-from spine_lab.hardware.ros2.transforms import TF, NoTransform, Transforms
+from spine_lab.hardware.ros2.transforms import NoTransform, Transforms
 
 SAMPLE_EVERY_S = 5.0
 """One message shows that a topic is alive, and images and clouds are large."""
@@ -71,13 +71,13 @@ class Listener:
         """Return a message of a topic that `stream` has been asked about."""
         return self._inboxes[topic].latest if topic in self._inboxes else None
 
-    def offered(self, what: str, topic: str, kind: str, advice: str, besides: str = "") -> Check:
-        """Check that some node, `besides` one, publishes a topic. It may have nothing to say."""
+    def published(self, what: str, topic: str, kind: str, advice: str, besides: str = "") -> Check:
+        """Check that some node, `besides` one, publishes a topic. No message need come."""
         ends = (e.published for node, e in self.survey.nodes.items() if node != besides)
         check = Check(kind="topic", what=what, name=topic, status="ok")
         return self._among(check, kind, ends, "nothing publishes it", advice)
 
-    def taken(self, what: str, topic: str, kind: str, advice: str, besides: str = "") -> Check:
+    def subscribed(self, what: str, topic: str, kind: str, advice: str, besides: str = "") -> Check:
         """Check that some node, `besides` one, subscribes to a topic."""
         ends = (e.subscribed for node, e in self.survey.nodes.items() if node != besides)
         check = Check(kind="topic", what=what, name=topic, status="ok")
@@ -85,7 +85,7 @@ class Listener:
 
     def stream(self, what: str, topic: str, kind: str, advice: str, besides: str = "") -> Check:
         """Check that messages come on a topic."""
-        check = self.offered(what, topic, kind, advice, besides)
+        check = self.published(what, topic, kind, advice, besides)
         if check.status == "ok" and topic not in self._inboxes:
             self._inboxes[topic] = self._node.subscribe(topic, kind, "sensor", SAMPLE_EVERY_S)
         if check.status != "ok" or self.latest(topic):
@@ -120,25 +120,13 @@ class Listener:
         check = partial(Check, kind="transform", what="transform", name=f"{target} > {source}")
         if not self._node.has_tf:
             return check(status="unchecked", evidence="this Python has no tf2_msgs")
+        if namespace not in self._trees:
+            self._trees[namespace] = Transforms(self._node, namespace)
         try:
-            self._tree(namespace).lookup(target, source)
+            self._trees[namespace].lookup(target, source)
         except NoTransform as error:
             return check(status="missing", evidence=f"no chain: {error}", advice=advice)
         return check(status="ok")
-
-    def _tree(self, namespace: str) -> Transforms:
-        if namespace not in self._trees:
-            tree = self._trees[namespace] = Transforms()
-
-            def add(is_static: bool, is_own: bool, message: Message, _: float) -> None:
-                for transform in message["transforms"]:
-                    tree.add(transform, is_static, is_own)
-
-            for prefix in {"", namespace}:
-                is_own = prefix == namespace
-                self._node.watch(f"{prefix}/tf", TF, partial(add, False, is_own))
-                self._node.watch(f"{prefix}/tf_static", TF, partial(add, True, is_own), "latched")
-        return self._trees[namespace]
 
     def _among(
         self, check: Check, kind: str, ends: Iterable[dict[str, str]], absent: str, advice: str

@@ -11,6 +11,8 @@ from spine_lab.hardware.ros2.node import Message
 
 GRID, MARKER = "nav_msgs/msg/OccupancyGrid", "visualization_msgs/msg/Marker"
 ODOMETRY, POINT = "nav_msgs/msg/Odometry", "geometry_msgs/msg/PointStamped"
+POSE, GOAL_STATUSES = "geometry_msgs/msg/PoseStamped", "action_msgs/msg/GoalStatusArray"
+BATTERY_STATE = "sensor_msgs/msg/BatteryState"
 
 _LINE_LIST, _SPHERE_LIST, _CUBE_LIST = 5, 7, 6
 
@@ -62,13 +64,9 @@ def as_grid(grid: Grid, frame: str) -> Message:
 
 def markers(graph: SemanticGraph, frame: str) -> list[Message]:
     """Draw a graph as three visualization_msgs/Marker: edges, regions and objects."""
+    edge_ends = [name for edge in graph.graph.edges for name in edge]
     layers = {
-        "edges": (
-            _LINE_LIST,
-            0.2,
-            (0.6, 0.6, 0.6),
-            [n for edge in graph.graph.edges for n in edge],
-        ),
+        "edges": (_LINE_LIST, 0.2, (0.6, 0.6, 0.6), edge_ends),
         "regions": (_SPHERE_LIST, 1.5, (0.2, 0.5, 0.9), graph.names("region")),
         "objects": (_CUBE_LIST, 1.0, (0.9, 0.5, 0.1), graph.names("object")),
     }

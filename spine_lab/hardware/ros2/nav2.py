@@ -14,6 +14,9 @@ from spine_lab.hardware.ros2.node import Node
 RETRY_AFTER_S, SETTLE_S, ANSWER_TIMEOUT_S = 2.0, 3.0, 15.0
 """How long to wait before resending, for a change of tolerance, and for Nav2 to take a goal."""
 
+STALE_STATUS_S = 5.0
+"""A list of goals this old is void if Nav2 says that it has no goal to cancel."""
+
 NEAR, TIGHT_XY, TIGHT_YAW = 2.0, 1.0, 0.25
 """An abort this many metres from the goal is an arrival. The tightened tolerances, in m and rad."""
 
@@ -21,7 +24,7 @@ GOAL, ACTION = "goal_pose", "navigate_to_pose"
 MASK = "mission_keepout_mask"
 """Not Nav2's usual name, as it would replace the site's own mask there."""
 
-_CANCEL = f"{ACTION}/_action/cancel_goal"
+STATUS, _CANCEL = f"{ACTION}/_action/status", f"{ACTION}/_action/cancel_goal"
 _ACTIVE, _SUCCEEDED, _CANCELED = (1, 2, 3), 4, 5
 """Status codes of action_msgs/GoalStatus."""
 
@@ -36,11 +39,9 @@ class Nav2(Odometry):
     def __init__(self, node: Node, robot: RobotConfig | None = None) -> None:
         super().__init__(node, "odom")
         self._node, self._checker = node, GoalChecker(node)
-        self._publish = node.advertise(GOAL, "geometry_msgs/msg/PoseStamped")
+        self._publish = node.advertise(GOAL, messages.POSE)
         self._publish_mask = node.advertise(MASK, messages.GRID, "latched")
-        self._status = node.subscribe(
-            f"{ACTION}/_action/status", "action_msgs/msg/GoalStatusArray", "latched"
-        )
+        self._status = node.subscribe(STATUS, messages.GOAL_STATUSES, "latched")
         self._cancel_all, self._cancelled = node.create_client(
             _CANCEL, "action_msgs/srv/CancelGoal"
         )
@@ -49,7 +50,9 @@ class Nav2(Odometry):
         self._has_keep_outs = False
         self._earlier_goal_ids: set[str] | None = None
         """Once the goal has been sent: the ids of the goals before it."""
-        self._ids_at_sending = set[str]()
+        self._ids_at_sending, self._void_ids = set[str](), set[str]()
+        self._times_sent = 0
+        """How many goals Nav2 may take from us after `_ids_at_sending`. Any more are not ours."""
         self._sent_at = self._cancelled_at = self._answered_at = self._settle_by = -math.inf
 
     @property
@@ -75,14 +78,14 @@ class Nav2(Odometry):
 
     def tend(self) -> None:
         """Send the goal once no other is active, and resend it if Nav2 has missed it."""
+        self._read_cancel_responses()
         now, goals = time.monotonic(), self._goals()
         is_settled = self._checker.tend(is_needed=bool(self._goal)) or now > self._settle_by
-        if self._cancelled.take():
-            self._cancelled_at = -math.inf
         if self._own_status():
             self._answered_at = now
             return
-        is_unanswered = goals.keys() <= self._ids_at_sending and now < self._sent_at + RETRY_AFTER_S
+        has_new_goal = not goals.keys() <= self._ids_at_sending
+        is_unanswered = not has_new_goal and now < self._sent_at + RETRY_AFTER_S
         if is_unanswered or now < self._cancelled_at + RETRY_AFTER_S:
             return
         if any(status in _ACTIVE for status in goals.values()):
@@ -94,7 +97,7 @@ class Nav2(Odometry):
                 {"header": {"frame_id": self.frame}, "pose": messages.as_pose(self._goal)}
             )
             self._earlier_goal_ids = self._ids_at_sending = set(goals)
-            self._sent_at = now
+            self._sent_at, self._times_sent = now, 1 if has_new_goal else self._times_sent + 1
 
     def is_under_way(self) -> bool:
         """Return whether Nav2 has neither reached the goal nor aborted it."""
@@ -115,6 +118,13 @@ class Nav2(Odometry):
         self._settle_by = self._answered_at + (SETTLE_S if limits else -1)
         self.tend()
 
+    def _read_cancel_responses(self) -> None:
+        for response in self._cancelled.take():
+            self._cancelled_at = -math.inf
+            # A restarted Nav2 publishes no status until it has a goal, so the old list remains.
+            if not response["goals_canceling"] and self._status.age_s > STALE_STATUS_S:
+                self._void_ids.update(self._goals())
+
     def _why_unanswered(self) -> str:
         topic, servers = self._node.resolve(GOAL), self._node.survey().actions
         action = self._node.resolve(_CANCEL).removesuffix("/_action/cancel_goal")
@@ -129,11 +139,13 @@ class Nav2(Odometry):
         """Return the status of each goal by its id, oldest first."""
         listed = self._status.latest["status_list"] if self._status.latest else []
         listed = sorted(listed, key=lambda goal: tuple(goal["goal_info"]["stamp"].values()))
-        return {goal["goal_info"]["goal_id"]["uuid"]: goal["status"] for goal in listed}
+        statuses = {goal["goal_info"]["goal_id"]["uuid"]: goal["status"] for goal in listed}
+        return {goal: status for goal, status in statuses.items() if goal not in self._void_ids}
 
     def _own_status(self) -> int | None:
+        """Return the status of our goal, unless Nav2 lacks it or another has replaced it."""
         earlier = self._earlier_goal_ids
         if earlier is None:
             return None
         new = [status for goal, status in self._goals().items() if goal not in earlier]
-        return new[-1] if new else None
+        return new[-1] if 0 < len(new) <= self._times_sent else None

@@ -1,5 +1,6 @@
 """A ROS 2 node, for a Python that has no ROS. Messages are dicts of their fields."""
 
+import itertools
 import json
 import logging
 import math
@@ -106,15 +107,11 @@ class Node:
             start_new_session=True,  # So that it outlives a Ctrl-C, and carries the order to stop.
         )
         assert self._process.stdin and self._process.stdout
-        self._in, self._out, self._lock = (
-            self._process.stdin,
-            self._process.stdout,
-            threading.Lock(),
-        )
-        self._replies: queue.SimpleQueue[Message] = queue.SimpleQueue()
-        self._asking = threading.Lock()
-        self._handlers: dict[str, Callable[[Message], object]] = {"": self._replies.put}
+        self._in, self._out = self._process.stdin, self._process.stdout
+        self._lock, self._serial_numbers = threading.Lock(), itertools.count()
+        self._handlers: dict[str, Callable[[Message], object]] = {}
         if not (greeting := self._out.readline()):
+            self.close()
             advice = "name the Python that has rclpy, and the setup.bash to source first"
             raise HostError(
                 f"ROS 2 did not start with {ros.python} ({self._last_error()}); {advice}"
@@ -160,7 +157,7 @@ class Node:
 
         That runs on another thread, and must not call `survey` or `resolve`.
         """
-        key = f"{topic} {len(self._handlers)}"
+        key = f"{topic} {next(self._serial_numbers)}"
         self._handlers[key] = lambda received: handle(received["message"], received["at"])
         self._send_command(
             "subscribe", name=topic, kind=kind, key=key, profile=profile, every_s=every_s
@@ -219,18 +216,28 @@ class Node:
             print(json.dumps({"do": do, **fields}), file=self._in, flush=True)
 
     def _ask(self, do: str, **fields: Any) -> Any:
-        with self._asking:
-            self._send_command(do, **fields)
-            while True:
-                with suppress(queue.Empty):
-                    return self._replies.get(timeout=0.2)["reply"]
+        key, replies = f"reply {next(self._serial_numbers)}", queue.SimpleQueue[Message]()
+        self._handlers[key] = replies.put
+        self._send_command(do, key=key, **fields)
+        while True:
+            try:
+                reply = replies.get(timeout=0.2)["reply"]
+            except queue.Empty:
                 self.check()
+            else:
+                del self._handlers[key]
+                return reply
 
     def _listen(self) -> None:
         with self._out:
-            for received in map(json.loads, self._out):
-                with suppress(HostError):
+            for line in self._out:
+                try:
+                    received = json.loads(line)
                     self._handlers[received["name"]](received)
+                except HostError:
+                    pass  # The node has ended, which its next caller is told.
+                except Exception:  # This thread must go on, or no order to stop would arrive.
+                    log.exception("a ROS 2 message could not be handled")
 
     def _last_error(self) -> str:
         self._errors.seek(0)

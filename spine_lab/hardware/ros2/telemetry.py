@@ -18,7 +18,7 @@ class Telemetry:
     def __init__(self, node: Node) -> None:
         self._topic = node.resolve(COSTMAP)
         self._costmap = node.subscribe(COSTMAP, messages.GRID, "sensor", every_s=1.0)
-        self._battery = node.subscribe(BATTERY, "sensor_msgs/msg/BatteryState", "sensor", 1.0)
+        self._battery = node.subscribe(BATTERY, messages.BATTERY_STATE, "sensor", every_s=1.0)
 
     def charge(self) -> float:
         """Return the battery's charge, from 0 to 1. If none is reported, it counts as full."""

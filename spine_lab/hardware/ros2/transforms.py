@@ -9,7 +9,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from spine_lab.adapters.grid import Pose
 from spine_lab.engine.errors import DeviceError
@@ -22,6 +22,9 @@ HISTORY_S, SLACK_S, STALE_S = 30.0, 0.5, 5.0
 
 MAX_GAP_S = 2.0
 """The longest time between two stamps that is interpolated."""
+
+MAX_SAMPLES = 30_000
+"""Bounds a frame's past if its stamps do not advance."""
 
 Matrix = NDArray[np.float64]
 
@@ -48,6 +51,15 @@ def seconds_of(stamp: Message) -> float:
     return float(stamp["sec"] + stamp["nanosec"] / 1e9)
 
 
+def pose_matrix(position: ArrayLike, quaternion: ArrayLike) -> Matrix:
+    """Return the 4 x 4 pose of a position, and a quaternion as x, y, z, w."""
+    from scipy.spatial.transform import Rotation
+
+    pose = np.eye(4)
+    pose[:3, :3], pose[:3, 3] = Rotation.from_quat(quaternion).as_matrix(), position
+    return pose
+
+
 class Transforms:
     """A tree of frames, filled from a node's tf topics or, with no node, through `add`.
 
@@ -55,14 +67,16 @@ class Transforms:
     them. For a frame that is on both, the namespace's wins: the other may be another robot's.
     """
 
-    def __init__(self, node: Node | None = None) -> None:
+    def __init__(self, node: Node | None = None, namespace: str = "") -> None:
+        """`namespace` is the robot's, if that is not the node's."""
         self._links: dict[str, _Link] = {}
         self._rival_parents: dict[str, str] = {}
         self._lock, self._is_live = threading.Lock(), node is not None
         if node and node.has_tf:
-            for prefix in ("/", "") if node.resolve("tf") != node.resolve("/tf") else ("",):
-                on_moving = partial(self._on_message, False, not prefix)
-                on_static = partial(self._on_message, True, not prefix)
+            own = f"{namespace}/" if namespace else ""
+            for prefix in ("/", own) if node.resolve(f"{own}tf") != node.resolve("/tf") else (own,):
+                on_moving = partial(self._on_message, False, prefix == own)
+                on_static = partial(self._on_message, True, prefix == own)
                 node.watch(f"{prefix}tf", TF, on_moving)
                 node.watch(f"{prefix}tf_static", TF, on_static, "latched")
 
@@ -90,7 +104,7 @@ class Transforms:
                 if late_s <= 0:  # Otherwise the clock has been set back, as by a replayed bag.
                     link = link._replace(samples=old.samples)
             link.samples.append((stamp, values))
-            while link.samples[0][0] < stamp - HISTORY_S or len(link.samples) > 30_000:
+            while link.samples[0][0] < stamp - HISTORY_S or len(link.samples) > MAX_SAMPLES:
                 link.samples.popleft()
             self._links[child] = link
 
@@ -138,8 +152,6 @@ class Transforms:
         return chain
 
     def _to_parent(self, frame: str, at_s: float | None, slack_s: float) -> Matrix:
-        from scipy.spatial.transform import Rotation
-
         link = self._links[frame]
         samples, name = link.samples, f"the transform from {link.parent} to {frame}"
         if rival := self._rival_parents.get(frame):
@@ -161,6 +173,4 @@ class Transforms:
             a, b = np.array(before, np.float64), np.array(after, np.float64)
             b[3:] *= math.copysign(1, a[3:] @ b[3:])  # q and -q are one rotation.
             values = a + (b - a) * (at_s - earlier) / (later - earlier or 1)
-        matrix = np.eye(4)
-        matrix[:3, :3], matrix[:3, 3] = Rotation.from_quat(values[3:]).as_matrix(), values[:3]
-        return matrix
+        return pose_matrix(values[:3], values[3:])

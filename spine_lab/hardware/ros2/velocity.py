@@ -9,6 +9,7 @@ from typing import NamedTuple
 from spine_lab.engine.errors import InputError
 from spine_lab.hardware.ros2.node import Message, Node, log
 
+TWIST, TWIST_STAMPED = "geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped"
 JOY = "sensor_msgs/msg/Joy"
 OWN_FRAME = "spine_lab"
 """Marks our own Joy messages, which come back if they share a topic with the operator's."""
@@ -18,7 +19,7 @@ TICK_S, STOP_FOR_S, CHECK_TYPES_EVERY_S = 0.02, 0.5, 3.0
 
 
 def _twist_kind(is_stamped: bool) -> str:
-    return "geometry_msgs/msg/TwistStamped" if is_stamped else "geometry_msgs/msg/Twist"
+    return TWIST_STAMPED if is_stamped else TWIST
 
 
 @dataclass(frozen=True)
@@ -138,26 +139,26 @@ def relay(node: Node, topics: Topics, gate: Gate) -> None:
     """Pass velocities through a gate until interrupted. However it ends, a stop is sent."""
     if node.resolve(topics.commands) == node.resolve(topics.output):
         raise InputError(f"{topics.output} cannot be both the input and the output")
-    publish, has_news = node.advertise(topics.output, gate.output.kind), threading.Event()
+    publish, has_command = node.advertise(topics.output, gate.output.kind), threading.Event()
     node.on_exit(topics.output, gate.output.write(0.0, 0.0))
 
     def on_twist(message: Message, at: float) -> None:
         gate.on_twist(message, at)
-        has_news.set()
+        has_command.set()
 
     node.watch(topics.commands, _twist_kind(topics.is_stamped), on_twist, "sensor")
     if topics.joy:
         node.watch(topics.joy, JOY, gate.on_joy, "sensor")
-    said, check_at = None, time.monotonic() + CHECK_TYPES_EVERY_S
+    last_reason, check_at = None, time.monotonic() + CHECK_TYPES_EVERY_S
     while True:
-        has_news.wait(TICK_S)
-        has_news.clear()
+        has_command.wait(TICK_S)
+        has_command.clear()
         node.check()
         if message := gate.message(now := time.monotonic()):
             publish(message)
-        if (reason := gate.why_stopped(now)) != said:
+        if (reason := gate.why_stopped(now)) != last_reason:
             log.info(f"Stopped: {reason}" if reason else "Passing commands on")
-            said = reason
+            last_reason = reason
         if not message and now > check_at:
             check_at = math.inf if _warn_of_types(node, topics, gate) else now + CHECK_TYPES_EVERY_S
 

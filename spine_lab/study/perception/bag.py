@@ -1,6 +1,7 @@
 """Reads frames from a ROS 1 bag, a ROS 2 bag or an MCAP file."""
 
 import dataclasses
+import itertools
 import math
 from collections import deque
 from collections.abc import Iterator, Mapping
@@ -19,8 +20,6 @@ from spine_lab.hardware.ros2.transforms import Transforms
 from spine_lab.study.recordings.bags import naming_damage
 from spine_lab.study.recordings.names import listing
 
-IMAGES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
-
 WAIT_S, KEPT_DEPTHS = 1.0, 128
 """A colour image's depth and pose may lie this much later in the bag, among this many depths."""
 
@@ -31,12 +30,12 @@ def read_bag(
     """Yield one frame in `every_s`. `topics` may name the `image`, `depth` and `camera_info`."""
     store = get_typestore(Stores.ROS2_HUMBLE)  # Its bags hold no definitions.
     with naming_damage(path), AnyReader([path], default_typestore=store) as bag:
-        kinds = (*IMAGES, CAMERA_INFO)
+        kinds = images.RAW, images.COMPRESSED, CAMERA_INFO
         firsts = {
             each.topic: _as_dict(bag.deserialize(data, each.msgtype))
             for connection in bag.connections
             if connection.msgtype in kinds
-            for (each, _, data), _ in zip(bag.messages([connection]), [0], strict=False)
+            for each, _, data in itertools.islice(bag.messages([connection]), 1)
         }
         colour, depth, info = _choose_topics(firsts, topics, path.name)
         camera = RosCamera(transforms := Transforms(), map_frame, body_axes, KEPT_DEPTHS)
@@ -53,11 +52,13 @@ def read_bag(
             for transform in message["transforms"]:
                 transforms.add(transform, is_static, is_own)
 
-        for topic, _, message in read(*(t for t in bag.topics if t.endswith("/tf_static"))):
+        def named(name: str) -> list[str]:
+            return [topic for topic in bag.topics if topic.rpartition("/")[2] == name]
+
+        for topic, _, message in read(*named("tf_static")):
             add(topic, message, is_static=True)
         waiting, taken_s = deque[tuple[float, Message]](), -math.inf
-        moving = (topic for topic in bag.topics if f"/{topic}".endswith("/tf"))
-        for topic, time_s, message in read(colour, depth, *moving):
+        for topic, time_s, message in read(colour, depth, *named("tf")):
             if topic == depth:
                 camera.depths.append(message)
             elif topic != colour:

@@ -16,8 +16,9 @@ from scipy.spatial.transform import Rotation, Slerp
 
 from spine_lab.engine import files
 from spine_lab.engine.errors import InputError
-from spine_lab.hardware.perception.frame import MAX_SKEW_S, Array, Frame, Intrinsics, pose_matrix
+from spine_lab.hardware.perception.frame import MAX_SKEW_S, Array, Frame, Intrinsics
 from spine_lab.hardware.perception.images import open_image
+from spine_lab.hardware.ros2.transforms import pose_matrix
 
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tif", ".tiff")
 COLOUR_FOLDERS = ("rgb", "color", "colour", "images")
@@ -28,8 +29,12 @@ MAX_POSE_GAP_S = 0.5
 """The longest time between two poses that is interpolated."""
 
 
-class _Matrix(BaseModel, allow_inf_nan=False):
-    data: list[float] = Field(min_length=9, max_length=12)
+class _Matrix3x3(BaseModel, allow_inf_nan=False):
+    data: list[float] = Field(min_length=9, max_length=9)
+
+
+class _Matrix3x4(BaseModel, allow_inf_nan=False):
+    data: list[float] = Field(min_length=12, max_length=12)
 
 
 class _CameraFile(BaseModel, allow_inf_nan=False):
@@ -37,8 +42,8 @@ class _CameraFile(BaseModel, allow_inf_nan=False):
 
     image_width: int
     image_height: int
-    camera_matrix: _Matrix
-    projection_matrix: _Matrix | None = None
+    camera_matrix: _Matrix3x3
+    projection_matrix: _Matrix3x4 | None = None
     depth_scale: float | None = Field(None, gt=0)
 
 
