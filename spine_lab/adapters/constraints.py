@@ -1,7 +1,8 @@
 """What holds for a whole mission, whoever plans it. Lengths are in metres, and times in seconds."""
 
+import functools
 import math
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -15,7 +16,8 @@ from spine_lab.engine.files import Schema
 MAX_KEEP_OUTS, MAX_CORNERS, MAX_RADIUS, MAX_METRES = 50, 500, 100_000, 1e9
 
 
-def names_robot(names: Iterable[str], name: str, platform: str) -> bool:
+@functools.lru_cache(maxsize=4096)
+def names_robot(names: tuple[str, ...], name: str, platform: str) -> bool:
     """Return whether a list has a robot's name or its platform, in any letter case."""
     return not {name.casefold(), platform.casefold()}.isdisjoint(map(str.casefold, names))
 
@@ -132,7 +134,8 @@ class Constraints(Schema):
 
     def located(self, graph: SemanticGraph) -> Self:
         """Return a copy with nodes converted to points, since a robot's map may lack a node."""
-        return self.model_copy(update={"keep_out": tuple(k.located(graph) for k in self.keep_out)})
+        areas = tuple(area.located(graph) for area in self.keep_out)
+        return self if areas == self.keep_out else self.model_copy(update={"keep_out": areas})
 
     def errors(self, graph: SemanticGraph, robots: Collection[str]) -> Iterator[str]:
         """Yield an error message for each unknown node, robot or platform."""

@@ -1,13 +1,36 @@
-"""What an English dictionary says of a word that no map or vocabulary has."""
+"""What an English dictionary says of a word that no map or vocabulary has.
 
+The dictionary is the tables that lemminflect ships. Its code is not imported, since that parses
+every row, and imports spaCy if it is installed.
+"""
+
+import bisect
 import functools
+import gzip
+from importlib.metadata import distribution
+
+
+@functools.cache
+def _table(name: str) -> list[bytes]:
+    """Return the lines of a table, sorted. Each is a word, its class, and its forms."""
+    content = distribution("lemminflect").locate_file(f"lemminflect/resources/{name}").read_bytes()
+    return sorted((gzip.decompress(content) if name.endswith(".gz") else content).splitlines())
 
 
 @functools.lru_cache(maxsize=4096)
-def _lemmas(word: str) -> dict[str, tuple[str, ...]]:
-    import lemminflect
+def _look_up(name: str, word: str) -> dict[str, list[str]]:
+    """Return, by class, the forms that a table and its corrections give for a word."""
+    key, forms = word.lower().encode(errors="replace"), {}
+    for lines in map(_table, (f"{name}_lu.csv.gz", f"{name}_overrides.csv")):
+        first, last = (bisect.bisect(lines, key + mark) for mark in (b",", b"-"))
+        for line in lines[first:last]:
+            _, kind, spellings, *_ = line.decode().split(",")
+            forms[kind.upper()] = spellings.split("/")
+    return forms
 
-    return dict(lemminflect.getAllLemmas(word))
+
+def _lemmas(word: str) -> dict[str, list[str]]:
+    return _look_up("lemma", word)
 
 
 def singular(word: str) -> str | None:
@@ -22,9 +45,8 @@ def singular(word: str) -> str | None:
 
 def plural(noun: str) -> str | None:
     """Return a noun's plural, or None if the dictionary lacks it."""
-    import lemminflect
-
-    return next(iter(lemminflect.getAllInflections(noun, "NOUN").get("NNS", ())), None)
+    forms = _look_up("infl", noun)
+    return (forms.get("NNS") or forms.get("NOUN") or [""])[0] or None
 
 
 def is_adjective(word: str) -> bool:

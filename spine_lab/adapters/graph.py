@@ -1,24 +1,21 @@
-"""The semantic graph, and the incremental changes that keep its copies in sync.
-
-Coordinates are metres, x east and y north.
-"""
+"""The semantic graph of a site. Coordinates are metres, x east and y north."""
 
 import copy
+import functools
 import math
 import re
 from collections.abc import Iterable, Iterator
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Self
 
 import networkx as nx
 import numpy as np
-from pydantic import BaseModel, Field
 
 from spine_lab.adapters.geography import Origin
+from spine_lab.adapters.graph_changes import Change, Closed, Joined, Moved, Noted, Seen
 from spine_lab.adapters.layout import Layout
+from spine_lab.adapters.layout import Point as Point
 from spine_lab.adapters.vocabulary import TERRAINS, stated_words
 from spine_lab.engine.errors import InputError
-
-Point = tuple[float, float]
 
 OBSTACLE = "obstacle"
 """The reason for a road that is closed to every ground robot."""
@@ -38,57 +35,7 @@ RETRACK_RADIUS = 1.0
 """Two tracks of one detector are different objects, unless they are within this many metres."""
 
 
-class Seen(BaseModel, frozen=True):
-    """A region or an object was observed. An object is connected to its nearest region."""
-
-    change: Literal["seen"] = "seen"
-    kind: Literal["region", "object"]
-    name: str
-    label: str
-    coords: Point
-    confidence: float = 1.0
-    observer: str = ""
-    """Names the detector that tracks it, if any. One that has restarted has a new name."""
-    terrain: tuple[str, ...] = ()
-    """Of a region that a robot has reached without leaving the terrain that it needs."""
-
-
-class Joined(BaseModel, frozen=True):
-    """An off-road connection between two regions was found."""
-
-    change: Literal["joined"] = "joined"
-    one: str
-    other: str
-
-
-class Closed(BaseModel, frozen=True):
-    """A road is closed, by an OBSTACLE or by a terrain."""
-
-    change: Literal["closed"] = "closed"
-    one: str
-    other: str
-    reason: str
-
-
-class Noted(BaseModel, frozen=True):
-    """The result of inspecting an object. A `text` of None means that it is not there."""
-
-    change: Literal["noted"] = "noted"
-    name: str
-    text: str | None
-
-
-class Moved(BaseModel, frozen=True):
-    """A robot has put an object down in a new place."""
-
-    change: Literal["moved"] = "moved"
-    name: str
-    coords: Point
-
-
-Change = Annotated[Seen | Joined | Closed | Noted | Moved, Field(discriminator="change")]
-
-
+@functools.lru_cache(maxsize=4096)
 def label_of(name: str) -> str:
     """Return the class label in a node's name: `parking lot` for parking_lot_2."""
     words = re.sub(r"[_\W]+", " ", name.lower())
@@ -98,6 +45,22 @@ def label_of(name: str) -> str:
 def format_point(point: Point) -> str:
     """Return a point as `(x, y)`."""
     return "({:.12g}, {:.12g})".format(*point)
+
+
+class _RegionIndex:
+    """The regions' positions. Copies of a graph share one, until they gain a region."""
+
+    def __init__(self, positions: dict[str, Point]) -> None:
+        self.names, self._points = list(positions), np.reshape(list(positions.values()), (-1, 2))
+        self._nearest: dict[Point, str] = {}
+
+    def distances(self, point: Point) -> Any:
+        return np.hypot(*(self._points - point).T)
+
+    def nearest(self, point: Point) -> str:
+        if point not in self._nearest:
+            self._nearest[point] = self.names[self.distances(point).argmin()]
+        return self._nearest[point]
 
 
 class SemanticGraph:
@@ -125,7 +88,7 @@ class SemanticGraph:
         self._aliases: dict[str, str] = {}
         self._tracked_at: dict[tuple[str, str], Point] = {}
         """By node and observer, where that observer's first sure track of it lay."""
-        self._regions: tuple[list[str], Any] | None = None
+        self._regions: _RegionIndex | None = None
         self._roads: dict[object, nx.Graph] = {}
 
     def __repr__(self) -> str:
@@ -136,8 +99,13 @@ class SemanticGraph:
         return self.resolve(name) in self.graph
 
     def __getitem__(self, name: str) -> dict[str, Any]:
-        node: dict[str, Any] = self.graph.nodes[self.resolve(name)]
+        node: dict[str, Any] = self.graph.nodes[self._aliases.get(name, name)]
         return node
+
+    @property
+    def start(self) -> str:
+        """The region where the team starts: the `location` or, with none, the first."""
+        return self.location or self.names("region")[0]
 
     def copy(self) -> Self:
         """Return an independent copy."""
@@ -169,7 +137,7 @@ class SemanticGraph:
 
     def names(self, kind: str) -> list[str]:
         """List the regions, or the objects."""
-        return [name for name, own in self.graph.nodes(data="kind") if own == kind]
+        return [name for name, node in self.graph.nodes(data=True) if node["kind"] == kind]
 
     def add(self, kind: str, name: str, coords: Point, extras: dict[str, Any]) -> None:
         """Add a region or an object."""
@@ -193,45 +161,55 @@ class SemanticGraph:
             raise InputError(
                 f"the connection {one}, {other} leads to {missing[0]!r}, which is no node"
             )
-        if self[one]["kind"] == self[other]["kind"] == "object":
+        first, second = self[one], self[other]
+        if first["kind"] == second["kind"] == "object":
             raise InputError(
                 f"the connection {one}, {other} joins two objects; one must be a region"
             )
-        ends = self.resolve(one), self.resolve(other)
-        if ends[0] != ends[1]:
-            if self[one]["kind"] == self[other]["kind"]:
-                self._roads = {}
-            self.graph.add_edge(*ends, length=math.dist(self[one]["coords"], self[other]["coords"]))
-            if description:
-                self.graph.edges[ends]["description"] = description
-            if terrain:
-                self.graph.edges[ends]["terrain"] = terrain_names(terrain)
-            if width:
-                self.graph.edges[ends]["width"] = width
+        if first is second:
+            return
+        if first["kind"] == second["kind"]:
+            self._roads = {}
+        stated = {"description": description, "terrain": terrain_names(terrain), "width": width}
+        self.graph.add_edge(
+            self.resolve(one),
+            self.resolve(other),
+            length=math.dist(first["coords"], second["coords"]),
+            **{key: value for key, value in stated.items() if value},
+        )
+
+    def position(self, place: str | Point) -> Point:
+        """Return a node's coordinates, or a point as it is."""
+        return self[place]["coords"] if isinstance(place, str) else place  # type: ignore[no-any-return]
 
     def nearest_region(self, point: Point) -> str:
         """Return the region nearest to a point."""
-        if self._regions is None:
-            names = self.names("region")
-            self._regions = names, np.array([self[name]["coords"] for name in names])
-        names, coords = self._regions
-        return names[int(np.hypot(*(coords - point).T).argmin())]
+        return self._region_index().nearest((point[0], point[1]))
 
-    def region_of(self, name: str) -> str:
-        """Return the region itself or, for an object, the nearest region connected to it."""
-        name = self.resolve(name)
-        if self[name]["kind"] == "region":
+    def regions_by_distance(self, point: Point) -> Iterator[str]:
+        """Yield the regions, from the nearest to a point to the farthest."""
+        index = self._region_index()
+        return (index.names[number] for number in index.distances(point).argsort(kind="stable"))
+
+    def region_of(self, place: str | Point) -> str:
+        """Return a region itself, an object's nearest connected one, or a point's nearest."""
+        if not isinstance(place, str):
+            return self.nearest_region(place)
+        name, node = self.resolve(place), self[place]
+        if node["kind"] == "region":
             return name
-        near = self.graph[name]
-        return (
-            min(near, key=lambda r: near[r]["length"])
-            if near
-            else self.nearest_region(self[name]["coords"])
-        )
+        if edges := self.graph.adj[name]:
+            return str(min(edges, key=lambda region: edges[region]["length"]))
+        return self.nearest_region(node["coords"])
+
+    def is_one_place(self, regions: Iterable[str]) -> bool:
+        """Return whether some regions share a name on a site's map, as those of a street do."""
+        on_map = {self[name]["extras"].get(MAP_NAME) for name in regions}
+        return len(on_map) == 1 and all(on_map)
 
     def charger_regions(self) -> list[str]:
         """List the regions where a robot can recharge."""
-        return self.chargers or [self.location or self.names("region")[0]]
+        return self.chargers or [self.start]
 
     def set_geofence(self, corners: list[Point]) -> None:
         """Set the geofence."""
@@ -334,15 +312,21 @@ class SemanticGraph:
         for one, other in self.graph.subgraph(regions).edges:
             yield Joined(one=f"{one}_from_uav", other=f"{other}_from_uav")
 
+    def _region_index(self) -> _RegionIndex:
+        if self._regions is None:
+            self._regions = _RegionIndex({n: self[n]["coords"] for n in self.names("region")})
+        return self._regions
+
     def _apply_seen(self, seen: Seen) -> bool:
         if seen.name not in self:
-            same_label = (n for n, label in self.graph.nodes(data="label") if label == seen.label)
             near = {
-                n: math.dist(self[n]["coords"], seen.coords)
-                for n in same_label
-                if self[n]["kind"] == seen.kind and not self._is_told_apart(n, seen)
+                n: distance
+                for n, node in self.graph.nodes(data=True)
+                if node["label"] == seen.label and node["kind"] == seen.kind
+                if (distance := math.dist(node["coords"], seen.coords)) <= MERGE_RADIUS
+                if not self._is_told_apart(n, seen)
             }
-            is_known = bool(near) and min(near.values()) <= MERGE_RADIUS
+            is_known = bool(near)
             name = min(near, key=near.__getitem__) if is_known else seen.name
             if seen.observer and (seen.confidence >= MIN_CONFIDENCE or not is_known):
                 self._tracked_at.setdefault((name, seen.observer), seen.coords)
@@ -352,7 +336,7 @@ class SemanticGraph:
                 extras = {"terrain": list(seen.terrain)} if seen.terrain else {}
                 self.add(seen.kind, seen.name, seen.coords, extras)
                 self[seen.name].update(label=seen.label, confidence=seen.confidence, seen=True)
-                if seen.kind == "object" and self.names("region"):
+                if seen.kind == "object" and self._region_index().names:
                     self.connect(seen.name, self.nearest_region(seen.coords))
                 return True
         node = self[seen.name]

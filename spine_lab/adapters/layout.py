@@ -1,12 +1,14 @@
 """The shapes that a site's map has beside its graph. Lengths are in metres."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
+
+Point = tuple[float, float]
 
 ROAD_CLEARANCE = 1.2
 """A mapped road is open for this far on each side of its line."""
@@ -29,6 +31,11 @@ class Layout:
     notes: tuple[str, ...] = ()
 
 
+def straight_lines(ends: Iterable[Sequence[Point]]) -> Any:
+    """Return an array with a line between each pair of points."""
+    return shapely.linestrings(np.reshape(list(ends), (-1, 2, 2)))
+
+
 def corridors(lines: Any, half_width: float) -> BaseGeometry:
     """Return the ground within `half_width` of some lines."""
     return polygons(shapely.buffer(lines, half_width, quad_segs=3))
@@ -37,7 +44,7 @@ def corridors(lines: Any, half_width: float) -> BaseGeometry:
 def polygons(shapes: Any) -> BaseGeometry:
     """Return the union of some shapes, without its lines and points."""
     parts = shapely.get_parts(shapely.disjoint_subset_union_all(shapes))
-    return shapely.MultiPolygon([part for part in parts if part.area > 0])
+    return shapely.MultiPolygon(list(parts[shapely.area(parts) > 0]))
 
 
 def outlines(shape: BaseGeometry) -> Any:

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Protocol, runtime_
 from pydantic import BaseModel, BeforeValidator
 
 from spine_lab.adapters.constraints import Constraints, names_robot
-from spine_lab.adapters.graph import Change, Point, SemanticGraph, format_point
+from spine_lab.adapters.graph import Point, SemanticGraph, format_point
+from spine_lab.adapters.graph_changes import Change
 from spine_lab.adapters.grid import Grid
 from spine_lab.adapters.operator import System as System
 
@@ -55,7 +56,7 @@ class Capabilities(BaseModel, frozen=True):
 
     def is_among(self, names: Iterable[str]) -> bool:
         """Return whether a list has its name or its platform."""
-        return names_robot(names, self.name, self.platform)
+        return names_robot(tuple(names), self.name, self.platform)
 
 
 class Subtask(BaseModel, frozen=True):
@@ -104,7 +105,8 @@ class Subtask(BaseModel, frozen=True):
 
     def due_s(self, constraints: Constraints) -> float | None:
         """Return the time of the mission by which it must end, if there is one."""
-        return min((t for t in (self.by_s, constraints.deadline_s) if t is not None), default=None)
+        own, overall = self.by_s, constraints.deadline_s
+        return overall if own is None else min(own, overall or own)
 
     def __str__(self) -> str:
         arguments = self.payload, self.place.strip("()"), self.query, " or ".join(self.robots)

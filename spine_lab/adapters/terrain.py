@@ -1,6 +1,5 @@
 """Where the map lets one robot stand: off terrain that it cannot cross, and on what it needs."""
 
-import math
 from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
@@ -10,7 +9,7 @@ from shapely.geometry.base import BaseGeometry
 
 from spine_lab.adapters.graph import Point, SemanticGraph
 from spine_lab.adapters.grid import distance_to_segment
-from spine_lab.adapters.layout import corridors
+from spine_lab.adapters.layout import corridors, straight_lines
 from spine_lab.adapters.robot import Capabilities
 from spine_lab.engine.errors import InputError, choose
 
@@ -31,7 +30,7 @@ def terrain_area(graph: SemanticGraph, kind: str) -> BaseGeometry:
     mapped = (name for name in graph.names("region") if not name.startswith("discovered_"))
     regions = [region for region in mapped if kind in graph.terrain(region)]
     roads = [(coords[a], coords[b]) for a, b in graph.graph.subgraph(regions).edges]
-    between = corridors(shapely.linestrings(np.reshape(roads, (-1, 2, 2))), TERRAIN_PATCH / 2)
+    between = corridors(straight_lines(roads), TERRAIN_PATCH / 2)
     points = shapely.MultiPoint([coords[region] for region in regions])
     return between.union(points.buffer(TERRAIN_PATCH / 2, cap_style="square"))
 
@@ -51,8 +50,10 @@ def edge_of(robot: Capabilities) -> str:
 
 def stays_on_its_terrain(robot: Capabilities, graph: SemanticGraph, path: Sequence[Point]) -> bool:
     """Return whether each point of a path is on a terrain that a robot needs, if it needs any."""
+    if not robot.needs:
+        return True
     is_on = [shapely.intersects_xy(_area(graph, kind), np.array(path)) for kind in robot.needs]
-    return not is_on or bool(np.any(is_on, axis=0).all())
+    return bool(np.any(is_on, axis=0).all())
 
 
 def barred_from(robot: Capabilities, graph: SemanticGraph, place: str | Point) -> str:
@@ -78,8 +79,7 @@ def barred_from(robot: Capabilities, graph: SemanticGraph, place: str | Point) -
 
 def nearest_usable(robot: Capabilities, graph: SemanticGraph, point: Point) -> str | None:
     """Return the region nearest to a point, of those whose terrain a robot can use."""
-    coords = graph.graph.nodes(data="coords")
-    by_distance = sorted(graph.names("region"), key=lambda name: math.dist(coords[name], point))
+    by_distance = graph.regions_by_distance(point)
     return next((name for name in by_distance if not barred_from(robot, graph, name)), None)
 
 
@@ -94,7 +94,7 @@ def home_of(robot: Capabilities, graph: SemanticGraph) -> str:
         if reason := barred_from(robot, graph, start):
             raise InputError(f"{robot.name} {reason}, so it cannot start at {start}")
         return start
-    start = graph.location or graph.names("region")[0]
+    start = graph.start
     if not barred_from(robot, graph, start):
         return start
     if not (home := nearest_usable(robot, graph, graph[start]["coords"])) and robot.needs:

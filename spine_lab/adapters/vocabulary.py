@@ -64,6 +64,7 @@ def without_accents(text: str) -> str:
     return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
 
 
+@functools.lru_cache(maxsize=4096)
 def noun_of(label: str) -> str:
     """Return a label's canonical noun, without its qualities: `bicycle` for `red bike`."""
     *before, last = [SYNONYMS.get(word, word) for word in label.split()] or [""]

@@ -17,6 +17,7 @@ from shapely.geometry.base import BaseGeometry
 
 from spine_lab.adapters.constraints import KeepOut
 from spine_lab.adapters.graph import Point, SemanticGraph
+from spine_lab.adapters.layout import straight_lines
 from spine_lab.adapters.road_network import RoadNetwork
 from spine_lab.adapters.robot import Capabilities
 
@@ -61,7 +62,11 @@ class Zone:
 
     def distance(self, point: Point) -> float:
         """Return how far a point is from the nearest keep-out: 0 inside one."""
-        return float(self.shape.distance(shapely.Point(point))) if self else math.inf
+        return float(self.shape.distance(shapely.points(point))) if self else math.inf
+
+    def contains(self, point: Point) -> bool:
+        """Return whether a point is in a keep-out."""
+        return bool(self) and bool(shapely.intersects_xy(self.shape, *point))
 
     def bars(self, point: Point) -> bool:
         """Return whether a point is in a keep-out, or within MARGIN of one."""
@@ -69,7 +74,7 @@ class Zone:
 
     def cuts(self, one: Point, other: Point) -> bool:
         """Return whether the straight line between two points has a point that it bars."""
-        return bool(self) and bool(self._barred.intersects(shapely.LineString([one, other])))
+        return bool(self) and bool(self._barred.intersects(shapely.linestrings([one, other])))
 
     def way(self, start: Point, goal: Point, passed: Sequence[Point] = ()) -> list[Point]:
         """Return the shortest way round, up to `goal`, by no corner that is `passed`; or []."""
@@ -116,11 +121,10 @@ class Zone:
         if not self:
             return known
         if known not in self._roads:
-            roads = known.copy()
-            for one, other in known.edges:
-                start, goal = graph[one]["coords"], graph[other]["coords"]
-                if not self.cuts(start, goal):
-                    continue
+            roads, edges = known.copy(), list(known.edges)
+            lines = straight_lines((graph.position(a), graph.position(b)) for a, b in edges)
+            for one, other in itertools.compress(edges, shapely.intersects(self._barred, lines)):
+                start, goal = graph.position(one), graph.position(other)
                 if way := "off_road" in graph.graph[one][other] and self.way(start, goal):
                     roads[one][other]["weight"] = path_length([start, *way])
                 else:
@@ -133,13 +137,10 @@ class Zone:
 
         That is the region itself or, if it is barred, the first ones that are not on each road.
         """
-        known, barred, entries = (
-            graph.roads(robot.crosses, robot.needs, robot.radius),
-            [region],
-            list[str](),
-        )
         if not self.bars(graph[region]["coords"]):
             return [region]
+        known = graph.roads(robot.crosses, robot.needs, robot.radius)
+        barred, entries = [region], list[str]()
         for name in itertools.chain.from_iterable(known[inside] for inside in barred):
             if name not in barred and name not in entries:
                 (barred if self.bars(graph[name]["coords"]) else entries).append(name)

@@ -156,7 +156,7 @@ def _trespassers(field: Field, area: KeepOut) -> Iterator[str]:
     known = {*field.platforms, *field.platforms.values()}
     robots = [choose(name, sorted(known), "robot") for name in area.robots]
     for name, platform in field.platforms.items():
-        if robots and not names_robot(robots, name, platform):
+        if robots and not names_robot(tuple(robots), name, platform):
             continue
         track = np.array(field.tracks[name])[:, 1:]
         if area.polygon:

@@ -4,7 +4,7 @@ import queue
 import re
 from collections.abc import Callable, Sequence
 
-from spine_lab.adapters.graph import Change
+from spine_lab.adapters.graph_changes import Change
 from spine_lab.engine.errors import InputError
 from spine_lab.team import events
 from spine_lab.team.coordinator import Coordinator

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from spine_lab.adapters.graph import Change, Closed, Joined
+from spine_lab.adapters.graph_changes import Change, Closed, Joined
 from spine_lab.adapters.robot import Assignment, Entry, Orders, Reached, Result, Team
 from spine_lab.adapters.terrain import home_of
 from spine_lab.team import events
@@ -133,13 +133,14 @@ class Coordinator:
             for name, robot in situation.team.items()
             if name in self.in_contact and robot.functions
             if not robot.is_among(situation.constraints.idle_robots)
-            if zone_of(robot, situation).distance(situation.positions[name]) == 0
+            if zone_of(robot, situation).contains(situation.positions[name])
         ]
 
     def merge_changes(self, changes: Iterable[Change]) -> None:
         """Apply graph changes from outside the team, and queue them for the robots."""
-        for change in changes:
-            if change not in self._graph_changes:
+        known = set(self._graph_changes)
+        for change in dict.fromkeys(changes):
+            if change not in known:
                 self.record(events.Learned(robot="", change=change))
 
     def adopt_plan(self, plan: Plan) -> None:

@@ -1,6 +1,6 @@
 """Decides which robots are left to try a subtask, and fails it if there are none."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from spine_lab.adapters.robot import Result, Subtask
 from spine_lab.team import events
@@ -25,9 +25,11 @@ class Eligibility:
 
     def robots(self, subtask: Subtask, feasibility: Feasibility) -> list[str]:
         """List the robots that may be given a subtask now."""
+        return list(self._robots(subtask, feasibility))
+
+    def _robots(self, subtask: Subtask, feasibility: Feasibility) -> Iterator[str]:
         coordinator = self._coordinator
         failed = coordinator.failures[subtask.id]
-        eligible = [name for name in feasibility.capable_robots(subtask) if name not in failed]
         assignee = None if self._reallocate else self.last_assignee.get(subtask.id)
         has_failed = (
             assignee and self._situation.team[assignee] != self._initial_capabilities[assignee]
@@ -38,7 +40,10 @@ class Eligibility:
         clarification = coordinator.clarifications.get(subtask.id)
         if clarification and self._situation.skills[subtask.function].act:
             only.append(clarification.robot)  # The operator has loaded or charged that one.
-        return [name for name in eligible if all(name == other for other in only)]
+        for name, robot in self._situation.team.items():
+            is_left = name not in failed and all(name == other for other in only)
+            if is_left and not feasibility.why_not(subtask, robot):
+                yield name
 
     def rule_out(self, subtask: str, robot: str, reason: str) -> None:
         """Keep a robot from a subtask that no schedule has room for."""
@@ -68,7 +73,7 @@ class Eligibility:
             elif subtask.id in cycle:
                 reason = f"{(subtask.after or subtask.together_with)[0]} was not done"
             elif not (reason := grounding_error(subtask, self._situation)):
-                if self.robots(subtask, feasibility) or feasibility.awaits_a_repair(subtask):
+                if any(self._robots(subtask, feasibility)) or feasibility.awaits_a_repair(subtask):
                     continue
                 is_barred = subtask.id in self._unschedulable or feasibility.is_barred(subtask)
                 if not is_barred and not results.keys() >= set(subtask.after):
@@ -89,13 +94,11 @@ class Eligibility:
 
     def _silent_past_due(self, subtask: Subtask, words: Wording) -> list[str]:
         """Warn, once, of a subtask that is past its time on a robot that is out of contact."""
-        due_s, holder = (
-            subtask.due_s(self._situation.constraints),
-            self._coordinator.holder(subtask.id),
-        )
-        is_silent = holder and holder not in self._coordinator.in_contact
-        is_past_due = due_s is not None and self._situation.time_s > due_s
-        if not (is_silent and is_past_due) or subtask.id in self._unheard_of:
+        due_s = subtask.due_s(self._situation.constraints)
+        if due_s is None or self._situation.time_s <= due_s or subtask.id in self._unheard_of:
+            return []
+        holder = self._coordinator.holder(subtask.id)
+        if not holder or holder in self._coordinator.in_contact:
             return []
         self._unheard_of.add(subtask.id)
         robot, task = words.robot(holder), words.subtask(subtask)

@@ -5,7 +5,8 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field, TypeAdapter
 
 from spine_lab.adapters.constraints import Constraints
-from spine_lab.adapters.graph import Change, Point
+from spine_lab.adapters.graph import Point
+from spine_lab.adapters.graph_changes import Change
 from spine_lab.adapters.robot import Assignment, Capabilities, StoredResult, Subtask
 from spine_lab.engine.model import Usage
 from spine_lab.team.generation.plan import Answer

@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence, Set
 from itertools import takewhile
 
-from spine_lab.adapters.graph import Change, Point
+from spine_lab.adapters.graph import Point
+from spine_lab.adapters.graph_changes import Change
 from spine_lab.adapters.robot import Assignment, Entry, Orders, Robot, Team
 from spine_lab.team.generation.plan import Situation
 

@@ -1,6 +1,7 @@
 import pytest
 
-from spine_lab.adapters.graph import Seen, SemanticGraph
+from spine_lab.adapters.graph import SemanticGraph
+from spine_lab.adapters.graph_changes import Seen
 
 
 @pytest.mark.parametrize(("confidence", "cars"), [(0.5, 1), (0.8, 2)])

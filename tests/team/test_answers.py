@@ -5,7 +5,7 @@ import math
 import pytest
 
 import spine_lab as sl
-from spine_lab.adapters.graph import Noted
+from spine_lab.adapters.graph_changes import Noted
 from spine_lab.adapters.robot import Result
 from spine_lab.team.generation.evaluation import evaluate
 from spine_lab.team.generation.plan import Situation

@@ -5,7 +5,7 @@ import re
 import pytest
 
 import spine_lab as sl
-from spine_lab.adapters.graph import Seen
+from spine_lab.adapters.graph_changes import Seen
 from spine_lab.adapters.graph_file import from_json
 from spine_lab.adapters.robot import Subtask
 from spine_lab.assembly.field import FieldTwin

@@ -6,7 +6,7 @@ import re
 import pytest
 
 import spine_lab as sl
-from spine_lab.adapters.graph import Seen
+from spine_lab.adapters.graph_changes import Seen
 from spine_lab.sim.field.world import load_world
 from spine_lab.team.generation.search import is_unanswered
 from spine_lab.team.generation.wording import Wording

@@ -12,7 +12,7 @@ from shapely.geometry.base import BaseGeometry
 
 from spine_lab.adapters.geography import Origin, demand_degrees
 from spine_lab.adapters.graph import Point, SemanticGraph
-from spine_lab.adapters.layout import ROAD_CLEARANCE, Layout, corridors, polygons
+from spine_lab.adapters.layout import ROAD_CLEARANCE, Layout, corridors, polygons, straight_lines
 from spine_lab.adapters.sites.features import WATERWAY_WIDTHS, Feature
 from spine_lab.adapters.sites.naming import Namer, map_name, slug
 from spine_lab.adapters.sites.places import add_places_and_objects
@@ -34,7 +34,7 @@ def build_site(
     graph, network = SemanticGraph(), road_network(roles["road"])
     network.remove_nodes_from(point_of(gate.shape.coords[0]) for gate in roles["gate"])
     network.remove_nodes_from(list(nx.isolates(network)))
-    lines = shapely.linestrings(np.reshape(list(network.edges), (-1, 2, 2)))
+    lines = straight_lines(network.edges)
     obstacles = _obstacles(roles["obstacle"], lines)
     areas = _areas(roles["terrain"], [road for road in roles["road"] if road.is_pier])
     named = [f for role in ("place", "object", "obstacle", "gate") for f in roles[role]]

@@ -11,6 +11,7 @@ import numpy as np
 import shapely
 
 from spine_lab.adapters.graph import Point
+from spine_lab.adapters.layout import straight_lines
 from spine_lab.adapters.sites.features import Feature
 from spine_lab.engine.errors import InputError
 
@@ -56,7 +57,7 @@ def road_network(roads: Sequence[Feature]) -> nx.Graph:
 
 def _joined(segments: list[_Segment]) -> list[_Segment]:
     """Join hand-drawn lines where they cross, and across the small gaps between them."""
-    lines: Any = shapely.linestrings(np.reshape([segment[:2] for segment in segments], (-1, 2, 2)))
+    lines = straight_lines(segment[:2] for segment in segments)
     one, other = _near_pairs(lines, [road for *_, road in segments])
     gaps = shapely.shortest_line(lines[one], lines[other])
     groups, cuts, links = nx.utils.UnionFind(), defaultdict[int, set[Point]](set), []

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable
 from pathlib import Path
 
-from spine_lab.adapters.graph import Change
+from spine_lab.adapters.graph_changes import Change
 from spine_lab.adapters.graph_file import from_json
 from spine_lab.adapters.robot import Orders, Report
 from spine_lab.assembly.ros.deployment import Deployment, origin_of

@@ -8,7 +8,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from spine_lab.adapters.graph import Point, SemanticGraph
-from spine_lab.adapters.layout import ROAD_CLEARANCE, Layout, corridors
+from spine_lab.adapters.layout import ROAD_CLEARANCE, Layout, corridors, straight_lines
 from spine_lab.adapters.terrain import terrain_area
 
 WALL = "a wall"
@@ -60,7 +60,7 @@ class Ground:
 
 def _lines(graph: SemanticGraph, roads: Iterable[tuple[str, str]]) -> Any:
     coords = graph.graph.nodes(data="coords")
-    return shapely.linestrings(np.reshape([(coords[a], coords[b]) for a, b in roads], (-1, 2, 2)))
+    return straight_lines((coords[a], coords[b]) for a, b in roads)
 
 
 def _barred(graph: SemanticGraph, layout: Layout, kind: str) -> BaseGeometry:

@@ -77,7 +77,7 @@ class Errands:
     def _say_if_displaced(self, robot: str, post: Place) -> None:
         """A robot that loses contact at its post heads home until it can report."""
         at = self._situation.positions.get(robot)
-        if at and (away := math.dist(at, self._builder.point(post))) > OFF_POST:
+        if at and (away := math.dist(at, self._builder.graph.position(post))) > OFF_POST:
             self._builder.say(f"it has not stayed there, and is now {away:.0f} m away")
 
     def meet(self, goal: Goal, after: tuple[str, ...], path: str) -> Progress:
@@ -178,7 +178,7 @@ class Errands:
         key, settled = f"{path} {goal.who} {_text(place)}", self._situation.settled
 
         def rank(robot: str) -> tuple[float, float]:
-            distance = round(math.dist(builder.position(robot), builder.point(place)))
+            distance = round(math.dist(builder.position(robot), builder.graph.position(place)))
             return sign * distance, -self._situation.team[robot].speed
 
         if able and not (key in settled and builder.working([settled[key]])):
@@ -187,7 +187,7 @@ class Errands:
 
     def probes(self, goal: Goal, place: Place) -> list[Subtask]:
         """List the kinds of subtask that robots must be able to do, to do a goal at a place."""
-        builder, objects, region = self._builder, goal.objects, self._builder.region(place)
+        builder, objects, region = self._builder, goal.objects, self._builder.graph.region_of(place)
         is_object = isinstance(place, str) and builder.graph[place]["kind"] == "object"
         inspection = builder.subtask(goal, "", "ugv_inspect", place if is_object else region)
         if goal.do == "inspect" and (objects or is_object):
@@ -210,9 +210,9 @@ class Errands:
             skill = self._situation.skills.get(goal.do)
             if skill and skill.target in ("region", "point"):
                 place = (
-                    self._builder.region(place)
+                    self._builder.graph.region_of(place)
                     if skill.target == "region"
-                    else builder.point(place)
+                    else builder.graph.position(place)
                 )
             return builder.subtask(goal, name, goal.do, place, **details)
         at = builder.destination(place)

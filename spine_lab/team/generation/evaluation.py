@@ -235,7 +235,9 @@ class _Evaluator:
             chargers = self._graph.charger_regions()
             usable = [c for c in chargers if not barred_from(self._team[robot], self._graph, c)]
             chargers = usable or chargers
-            return robot, min(chargers, key=lambda name: math.dist(builder.point(name), here))
+            return robot, min(
+                chargers, key=lambda name: math.dist(self._graph.position(name), here)
+            )
 
         if after:
             return Progress("pending", None)

@@ -96,7 +96,7 @@ class Findings:
     def say_seen(self, places: Sequence[Place]) -> bool:
         """Say what robots have seen from some places, and return whether there was anything."""
         builder, graph = self._builder, self._graph
-        regions = list(dict.fromkeys(map(builder.region, places)))
+        regions = list(dict.fromkeys(map(self._graph.region_of, places)))
         near = dict.fromkeys(name for region in regions for name in graph.graph[region])
         for point in (place for place in places if not isinstance(place, str)):
             near |= dict.fromkeys(n for n in graph.names("object") if builder.is_in_sight(n, point))

@@ -11,7 +11,7 @@ from typing import Any
 from spine_lab.adapters import dictionary
 from spine_lab.adapters.constraints import MAX_KEEP_OUTS, Constraints, position_of
 from spine_lab.adapters.degrees import locate
-from spine_lab.adapters.graph import MAP_NAME, Point, SemanticGraph
+from spine_lab.adapters.graph import Point, SemanticGraph
 from spine_lab.adapters.robot import Capabilities
 from spine_lab.adapters.vocabulary import (
     QUALITIES,
@@ -77,6 +77,7 @@ def _with_waiters(steps: list[Step]) -> tuple[Step, ...]:
     return tuple(steps)
 
 
+@functools.lru_cache(maxsize=4096)
 def _key(name: str) -> str:
     """Return `lot1` for The Lot #1 and for lot_1."""
     words = re.findall(r"[^\W_]+", without_accents(name).casefold())
@@ -214,8 +215,7 @@ class _Checker:
         graph, key = self._graph, _key(re.sub(r"(?i)^an? ", "", written))
         names = self._named.get(key) or self._labelled.get(key, [])
         objects = [name for name in names if graph[name]["kind"] == "object"]
-        origin = source or graph.location or graph.names("region")[0]
-        at = graph[origin]["coords"] if isinstance(origin, str) else origin
+        at = graph.position(source or graph.start)
         if source and key not in self._named:
             objects = [
                 name for name in objects if graph.region_of(name) == graph.nearest_region(at)
@@ -239,8 +239,7 @@ class _Checker:
         if not isinstance(place, str) or place in graph or _key(place) in self._named:
             return []
         names = self._labelled.get(_key(place), [])
-        on_map = {graph[name]["extras"].get(MAP_NAME) for name in names}
-        return names if len(on_map) == 1 and all(on_map) else []
+        return names if graph.is_one_place(names) else []
 
     def _corner(self, place: Place) -> Point:
         place = locate(place, self._graph, math.inf)
@@ -269,7 +268,8 @@ class _Checker:
         team = self._team
         known = {_key(name): name for name in (*(r.platform for r in team.values()), *team)}
         for name in written:
-            is_a_typo = difflib.get_close_matches(_key(name), known, 1, 0.7)
-            if _key(name) not in known and (must_exist or is_a_typo):
+            if _key(name) in known:
+                continue
+            if must_exist or difflib.get_close_matches(_key(name), known, 1, 0.7):  # A typo
                 raise InputError(f"the team has no {name[:80]}; it has {listed(team, limit=50)}")
         return tuple(known[_key(name)] for name in written if _key(name) in known)

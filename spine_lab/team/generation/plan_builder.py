@@ -68,7 +68,7 @@ class PlanBuilder:
 
     def __init__(self, situation: Situation) -> None:
         self.situation, self.graph = situation, situation.graph
-        self.home = self.graph.location or self.graph.names("region")[0]
+        self.home = self.graph.start
         self.feasibility = Feasibility(situation)
         self._zones = {name: zone_of(robot, situation) for name, robot in situation.team.items()}
         self.words = Wording(situation.graph, situation.team)
@@ -133,37 +133,30 @@ class PlanBuilder:
     def position(self, robot: str) -> Point:
         """Return where a robot last said that it was."""
         situation = self.situation
-        return situation.positions.get(robot) or self.point(situation.regions[robot])
-
-    def point(self, place: Place) -> Point:
-        """Return a place's coordinates."""
-        point: Point = self.graph[place]["coords"] if isinstance(place, str) else place
-        return point
-
-    def region(self, place: Place) -> str:
-        """Return the region of a node, or the one nearest to a point."""
-        graph = self.graph
-        return graph.region_of(place) if isinstance(place, str) else graph.nearest_region(place)
+        return situation.positions.get(robot) or self.graph.position(situation.regions[robot])
 
     def is_in_sight(self, name: str, place: Place) -> bool:
         """Return whether an object is within the team's longest sensor range of a place."""
         ranges = (robot.sensor_range or SENSOR_RANGE for robot in self.situation.team.values())
-        return math.dist(self.point(name), self.point(place)) <= max(ranges)
+        return math.dist(self.graph.position(name), self.graph.position(place)) <= max(ranges)
 
     def destination(self, place: Place) -> Place:
         """Return where a robot goes to be at a place: for an object, its region if that is near."""
         if not isinstance(place, str):
             return place
-        region, at = self.graph.region_of(place), self.point(place)
-        return region if math.dist(self.point(region), at) <= MAX_REGION_OFFSET else at
+        region, at = self.graph.region_of(place), self.graph.position(place)
+        return region if math.dist(self.graph.position(region), at) <= MAX_REGION_OFFSET else at
 
     def is_kept_out(self, place: Place, goal: Goal) -> bool:
         """Return whether a place is in a keep-out for every robot that may do a goal."""
         if not self.situation.constraints.keep_out:
             return False
-        points = {at := self.point(place)}
+        points = {at := self.graph.position(place)}
         if isinstance(place, str):
-            points = {centre := self.point(self.graph.region_of(place)), stand_off(centre, at)}
+            points = {
+                centre := self.graph.position(self.graph.region_of(place)),
+                stand_off(centre, at),
+            }
         zones = {self._zones[robot] for robot in self.allowed(goal)}
         return all(any(map(zone.bars, points)) for zone in zones)
 
@@ -218,7 +211,11 @@ class PlanBuilder:
         by_s, team = self.due.by_s, self.situation.team
         if self.due.at and function in ("ugv_map_region", "ugv_inspect"):
             speed = min(team[robot].speed for robot in self.allowed(goal))
-            by_s -= round(DETOUR * math.dist(self.point(at), self.point(self.due.at)) / speed)
+            by_s -= round(
+                DETOUR
+                * math.dist(self.graph.position(at), self.graph.position(self.due.at))
+                / speed
+            )
         return min(max(by_s, goal.not_before_s + 1), goal.by_s or math.inf)
 
     def _add(self, subtask: Subtask) -> None:
@@ -230,7 +227,7 @@ class PlanBuilder:
             self.subtasks[subtask.id] = first.model_copy(update=update)
 
     def _exploration_for(self, subtask: Subtask) -> Subtask | None:
-        if self.feasibility.capable_robots(subtask):
+        if self.feasibility.is_possible(subtask):
             return None
         region = self.graph.region_of(subtask.node)
         robots = tuple(self.feasibility.robots_without_route(subtask))

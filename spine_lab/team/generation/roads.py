@@ -39,7 +39,7 @@ class RoadCheck:
 
     def run(self) -> Progress:
         """Add the subtasks that are wanted now or, at the end, the answer."""
-        ends = [self._builder.region(place) for place in self._goal.at]
+        ends = [self._graph.region_of(place) for place in self._goal.at]
         if not ends:
             return self._check_all()
         if len(ends) == 1:

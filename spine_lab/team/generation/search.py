@@ -76,8 +76,10 @@ class Search:
         self._places = [graph.region_of(p) if isinstance(p, str) else p for p in objects.regions]
         name = f"search {{}} for {objects.label}"
         self._survey = Survey(builder, goal, after, name, self._places, objects.except_for)
-        alike = [n for n in graph.names("object") if detectable(objects.label, [graph[n]["label"]])]
-        builder.labels.update([objects.label], (graph[name]["label"] for name in alike))
+        labels = {name: graph[name]["label"] for name in graph.names("object")}
+        meant = {label for label in set(labels.values()) if detectable(objects.label, [label])}
+        alike = [name for name, label in labels.items() if label in meant]
+        builder.labels.update([objects.label], meant)
         self._candidates = [
             name
             for name in alike
@@ -138,7 +140,7 @@ class Search:
         if not self._places or region in self._places:
             return region
         near = (p for p in self._places if not isinstance(p, str) and builder.is_in_sight(name, p))
-        return min(near, key=lambda p: math.dist(p, builder.point(name)), default=None)
+        return min(near, key=lambda p: math.dist(p, self._graph.position(name)), default=None)
 
     def _find(self) -> bool:
         """Look for all the objects, or until there is `the` one and each like it is checked."""
@@ -185,12 +187,12 @@ class Search:
     def _ranking(self, path: str) -> Callable[[Place], float]:
         builder, objects = self._builder, self._objects
         if objects.distance_from:
-            origins = [builder.point(objects.distance_from)]
+            origins = [self._graph.position(objects.distance_from)]
         else:
             robots = builder.allowed(self._goal)
             origins = builder.settle(f"{path} from", lambda: [*map(builder.position, robots)])
         sign = 1 if objects.which == "nearest" else -1
-        return lambda name: sign * min(math.dist(builder.point(name), at) for at in origins)
+        return lambda name: sign * min(math.dist(self._graph.position(name), at) for at in origins)
 
     def _verify(self, name: str) -> Verdict:
         self._verdicts[name] = self._verdict(name)
@@ -218,8 +220,11 @@ class Search:
         )
         if builder.is_kept_out(name, goal):
             return self._doubt(name, "did not check {}, where robots must keep out")
-        can_inspect = builder.feasibility.capable_robots(subtask)
-        if not (needs_details or "seen" in node or (can_inspect and objects.which != "all")):
+        is_worth_a_visit = needs_details or "seen" in node
+        if not (
+            is_worth_a_visit
+            or (objects.which != "all" and builder.feasibility.is_possible(subtask))
+        ):
             region = self._place_of(name) or self._graph.region_of(name)
             self._survey.cover([region])
             if self._survey.states.get(region, Progress()).status == "pending":

@@ -96,7 +96,7 @@ class Survey:
         new = [region for region in new if region not in self.states]
         if not is_given_up and self._under_way < MAX_PLANNED and new:
             robots = [builder.position(name) for name in builder.allowed(self._goal)]
-            for number in cdist([*map(builder.point, new)], robots).min(axis=1).argsort():
+            for number in cdist([*map(builder.graph.position, new)], robots).min(axis=1).argsort():
                 self._require(new[number])
                 if self._under_way >= MAX_PLANNED:
                     break
@@ -112,7 +112,7 @@ class Survey:
             self._cut_short += not self._is_out_of_reach(subtask)
         elif state.status == "pending" and len(self.regions) > MAX_PLANNED:
             # One that no robot can do fails at once, and takes up no room.
-            is_possible = feasibility.capable_robots(subtask) or feasibility.robots_without_route(
+            is_possible = feasibility.is_possible(subtask) or feasibility.robots_without_route(
                 subtask
             )
             self._under_way += bool(is_possible)
@@ -157,7 +157,7 @@ class Survey:
         can_map = any(function_for(subtask, robot) in robot.functions for robot in robots)
         is_late = situation.time_s > (subtask.due_s(situation.constraints) or math.inf)
         is_fenced_off = bool(grounding_error(subtask, situation))
-        has_a_way = builder.feasibility.capable_robots(subtask) and not is_fenced_off
+        has_a_way = builder.feasibility.is_possible(subtask) and not is_fenced_off
         return can_map and not is_late and not has_a_way
 
     def _id(self, place: Place) -> str:

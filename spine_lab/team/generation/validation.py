@@ -47,9 +47,12 @@ class Feasibility:
 
     def capable_robots(self, subtask: Subtask) -> list[str]:
         """List the robots that could do a subtask now."""
-        return [
-            name for name, robot in self._situation.team.items() if not self.why_not(subtask, robot)
-        ]
+        team = self._situation.team
+        return [name for name, robot in team.items() if not self.why_not(subtask, robot)]
+
+    def is_possible(self, subtask: Subtask) -> bool:
+        """Return whether any robot could do a subtask now."""
+        return not all(self.why_not(subtask, robot) for robot in self._situation.team.values())
 
     def awaits_a_repair(self, subtask: Subtask) -> bool:
         """Return whether a robot under repair could do a subtask once it is repaired."""
@@ -91,8 +94,11 @@ class Feasibility:
             return Infeasible("can carry nothing")
         if barred := self._constraint_against(subtask, robot):
             return Infeasible(barred, is_constraint=True)
-        others = (other for other in situation.team.values() if other.name != robot.name)
-        if robot.name in situation.relays and any(_is_allowed(subtask, other) for other in others):
+        if robot.name in situation.relays and any(
+            _is_allowed(subtask, other)
+            for other in situation.team.values()
+            if other.name != robot.name
+        ):
             return Infeasible("holds its place as a relay")
         if robot.flies:
             return None
@@ -159,7 +165,7 @@ def grounding_error(subtask: Subtask, situation: Situation) -> str:
         return f"there is no node {subtask.node!r}"
     elif skill.target not in ("any", graph[subtask.node]["kind"]):
         return f"{subtask.node} is no {skill.target}"
-    if not graph.within_geofence(subtask.position(graph)):
+    if graph.geofence and not graph.within_geofence(subtask.position(graph)):
         return f"it lies outside {GEOFENCE}"
     return skill.check(subtask, graph)
 
@@ -172,7 +178,7 @@ def constraint_errors(constraints: Constraints, situation: Situation) -> list[st
 
 def find_cycle(subtasks: Iterable[Subtask]) -> list[str]:
     """Return the ids of one dependency cycle, or an empty list."""
-    by_id = {subtask.id: subtask for subtask in subtasks}
+    by_id = {s.id: s for s in subtasks if s.after or s.together_with}
     # A meeting starts only once all that any of its subtasks waits for has ended.
     waits_for = {
         s.id: [
@@ -210,7 +216,7 @@ def plan_errors(subtasks: Sequence[Subtask], situation: Situation) -> Iterator[s
             yield f"{subtask.id}: {error}"
         elif feasibility.awaits_a_repair(subtask):
             continue
-        elif not feasibility.capable_robots(subtask) and not (explores and subtask.after):
+        elif not feasibility.is_possible(subtask) and not (explores and subtask.after):
             why = feasibility.explain(subtask)
             if feasibility.robots_without_route(subtask):
                 why += "; explore_to_node looks for a way"

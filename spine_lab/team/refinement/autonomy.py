@@ -4,7 +4,8 @@ from collections.abc import Generator, Iterable
 from pathlib import Path
 from typing import Any
 
-from spine_lab.adapters.graph import Seen, SemanticGraph
+from spine_lab.adapters.graph import SemanticGraph
+from spine_lab.adapters.graph_changes import Seen
 from spine_lab.adapters.robot import (
     Assignment,
     BrokenDown,
@@ -180,7 +181,7 @@ class Autonomy:
         if self._must_stay or self.health.is_repairing:
             return None
         can_drive = "drive" not in self.health.broken
-        is_inside = self._driver.zone.distance(self.platform.position()) == 0
+        is_inside = self._driver.zone.contains(self.platform.position())
         if is_inside and can_drive and not self._is_shut_in:
             return self._leave_keep_out()
         results, queue = self.logbook.results, self._orders.queue

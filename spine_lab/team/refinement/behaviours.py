@@ -8,17 +8,8 @@ from typing import Literal, NamedTuple
 import networkx as nx
 from pydantic import BaseModel, Field
 
-from spine_lab.adapters.graph import (
-    GEOFENCE,
-    OBSTACLE,
-    Closed,
-    Joined,
-    Noted,
-    Point,
-    Seen,
-    SemanticGraph,
-    format_point,
-)
+from spine_lab.adapters.graph import GEOFENCE, OBSTACLE, Point, SemanticGraph, format_point
+from spine_lab.adapters.graph_changes import Closed, Joined, Noted, Seen
 from spine_lab.adapters.grid import distance_to_segment
 from spine_lab.adapters.robot import NO_PATH, NOT_SEEN, Capabilities, Platform, Reached, SlowSensing
 from spine_lab.adapters.terrain import barred_from, nearest_usable

@@ -60,7 +60,7 @@ class Driver:
         tried: list[Point] = []
         for _ in range(MAX_EXITS):
             here = self._platform.position()
-            exits = self.zone.exits(start if self.zone.distance(here) == 0 else here)
+            exits = self.zone.exits(start if self.zone.contains(here) else here)
             if not (goal := next(itertools.filterfalse(tried.__contains__, exits), None)):
                 break
             tried.append(goal)

@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, TypeAdapter
 
-from spine_lab.adapters.graph import Change, SemanticGraph
+from spine_lab.adapters.graph import SemanticGraph
+from spine_lab.adapters.graph_changes import Change
 from spine_lab.adapters.robot import Entry, Reached, Result
 from spine_lab.engine.journal import Journal
 

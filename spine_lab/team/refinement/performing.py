@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Generator
 from typing import Any
 
-from spine_lab.adapters.graph import Moved
+from spine_lab.adapters.graph_changes import Moved
 from spine_lab.adapters.robot import Assignment, Orders, Platform, Subtask
 from spine_lab.adapters.zone import KEEP_OUT
 from spine_lab.team.refinement.behaviours import Behaviours, Call, Outcome, Running
@@ -140,4 +140,4 @@ class Performer:
         return Outcome(True)
 
     def _is_in_keep_out(self) -> bool:
-        return self._behaviours.driver.zone.distance(self._platform.position()) == 0
+        return self._behaviours.driver.zone.contains(self._platform.position())

@@ -9,7 +9,8 @@ import shapely.affinity
 from shapely.geometry.base import BaseGeometry
 
 from spine_lab.adapters.constraints import Constraints
-from spine_lab.adapters.graph import Change, Closed, Joined, SemanticGraph
+from spine_lab.adapters.graph import SemanticGraph
+from spine_lab.adapters.graph_changes import Change, Closed, Joined
 from spine_lab.adapters.robot import Team
 from spine_lab.adapters.zone import outline
 from spine_lab.assembly.field import FieldTwin

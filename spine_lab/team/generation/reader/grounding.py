@@ -5,7 +5,6 @@ import re
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypeVar
 
-from spine_lab.adapters.graph import MAP_NAME, Point
 from spine_lab.adapters.vocabulary import noun_of
 from spine_lab.team.generation.plan import Situation
 from spine_lab.team.generation.reader.phrases import Phrase
@@ -101,20 +100,12 @@ class Grounding:
 
     def regions(self, places: tuple[Place, ...]) -> tuple[str, ...]:
         """Return the region of each place."""
-        graph = self.situation.graph
-        found = (
-            graph.region_of(p) if isinstance(p, str) else graph.nearest_region(p) for p in places
-        )
-        return tuple(dict.fromkeys(found))
+        return tuple(dict.fromkeys(map(self.situation.graph.region_of, places)))
 
     def scope(self, places: tuple[Place, ...]) -> tuple[Place, ...]:
         """Return where to search: each node's region, and each point as it is."""
         found = (self.regions((p,))[0] if isinstance(p, str) else p for p in places)
         return tuple(dict.fromkeys(found))
-
-    def position(self, place: Place) -> Point:
-        """Return a place's coordinates."""
-        return self.situation.graph[place]["coords"] if isinstance(place, str) else place
 
     def known(self, label: str) -> list[str]:
         """List the objects of a class that the map has."""
@@ -297,22 +288,29 @@ class Grounding:
         rank = thing.part("rank") or noun
         if len(names) > 1 and rank.has("NEAREST", "FARTHEST") and not noun.has("NUMBER"):
             start = self.there or tuple(self.situation.regions.values())
-            origin = self.position((start if rank is noun else self.places(rank))[0])
+            origin = self.situation.graph.position(
+                (start if rank is noun else self.places(rank))[0]
+            )
             choose = min if rank.has("NEAREST") else max
-            return (choose(names, key=lambda name: math.dist(self.position(name), origin)),)
+            return (
+                choose(
+                    names, key=lambda name: math.dist(self.situation.graph.position(name), origin)
+                ),
+            )
         is_counted = noun.meanings("NUMBER") in ([], [len(names)])
         is_plural = (noun.words[-1].form and noun.word.kind != "ONE") or noun.has("ALL")
         if is_counted and (len(names) == 1 or is_plural):
             return tuple(names)
         if noun.has("A", "ONE") and (thing.kind == "location" or role_of(thing) == "AT"):
             return tuple(names)
-        on_map = {self.situation.graph[name]["extras"].get(MAP_NAME) for name in names}
-        is_one_place = len(on_map) == 1 and all(on_map)  # The regions of a street, or of a lake.
+        is_one_place = self.situation.graph.is_one_place(names)
         if is_one_place and role_of(thing) not in ("TO", "VIA", "FROM"):
             return tuple(names)
         if (noun.has("A") or is_one_place) and is_counted:
-            origin = self.position(next(iter(self.situation.regions.values())))
-            return (min(names, key=lambda name: math.dist(self.position(name), origin)),)
+            origin = self.situation.graph.position(next(iter(self.situation.regions.values())))
+            return (
+                min(names, key=lambda name: math.dist(self.situation.graph.position(name), origin)),
+            )
         where = thing.part("location")
         near = self.regions(self.places(where) if where else self.there)
         written = self.text[slice(*noun.span)]

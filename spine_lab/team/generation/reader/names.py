@@ -1,5 +1,6 @@
 """The words that one map and one team add to the lexicon."""
 
+import functools
 import re
 from collections import defaultdict
 from collections.abc import Iterable
@@ -28,6 +29,11 @@ _NOUNS = ("HOME", "ROAD", "PAYLOAD", "TOPIC", "LABEL", "PLACES")
 
 def key_of(words: Iterable[str]) -> str:
     """Return one key for every spelling of a name: `door2` for Door #2, door_2 and door two."""
+    return _key_of(tuple(words))
+
+
+@functools.lru_cache(maxsize=4096)
+def _key_of(words: tuple[str, ...]) -> str:
     joined = " ".join(NUMBERS.get(word) or SYNONYMS.get(word, word) for word in words)
     return re.sub(r"(?<!\d) | (?!\d)|'", "", without_accents(joined).replace("saint ", "st "))
 
@@ -46,7 +52,7 @@ def _words(name: str) -> list[str]:
 
 def _plurals(words: list[str]) -> list[list[str]]:
     *before, last = words
-    forms = (f"{last}s", f"{last}es", re.sub("y$", "ies", last))
+    forms = (f"{last}s", f"{last}es", last[:-1] + "ies" if last.endswith("y") else last)
     return [[*before, form] for form in forms if form != last]
 
 
@@ -100,6 +106,11 @@ class Names:
             same_key[key_of(_words(name))].append(name)
         for names in same_key.values():
             self._add(_words(names[0]), "NODE", tuple(names))
+
+    @functools.cached_property
+    def known_words(self) -> list[str]:
+        """Every word that a typo could stand for, sorted."""
+        return sorted({*self.spellings, *lexicon().known, *SYNONYMS})
 
     def _add_map_names(self, situation: Situation) -> set[str]:
         """Add names as a site's map writes them. Return the nodes named by an ordinary word."""

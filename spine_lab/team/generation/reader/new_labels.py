@@ -6,7 +6,7 @@ from dataclasses import replace
 from spine_lab.adapters import dictionary
 from spine_lab.adapters.vocabulary import LABELS, split_label
 from spine_lab.team.generation.reader.names import Names, similar
-from spine_lab.team.generation.reader.words import Word, lexicon
+from spine_lab.team.generation.reader.words import EDGE, Word, lexicon
 
 MAX_WORDS = 3
 """In a label that is not in quotation marks."""
@@ -15,7 +15,6 @@ _MODIFIERS = ("THE", "A", "ALL", "QUALITY", "NEAREST", "FARTHEST", "NUMBER", "OT
 _IN_A_LABEL = ("UNKNOWN", "PAYLOAD", "LABEL", "HAZARD")
 _LOST = ("lost", "missing", "stolen", "dropped", "misplaced", "mislaid")
 _QUOTED = re.compile(r'["“]([^\W\d_][\w -]{0,60})["”]')
-_EDGE = Word("STOP", "", 0, 0)
 
 
 def new_labels(text: str, words: list[Word], names: Names) -> list[Word]:
@@ -26,7 +25,7 @@ def new_labels(text: str, words: list[Word], names: Names) -> list[Word]:
     n = 0
     while n < len(words):
         word, before, new = words[n], words[:n], None
-        after = [*words[n + 1 : n + MAX_WORDS + 2], *[_EDGE] * (MAX_WORDS + 1)]
+        after = [*words[n + 1 : n + MAX_WORDS + 2], *[EDGE] * (MAX_WORDS + 1)]
         if word.start in quoted:
             new = _quoted(text, word, quoted[word.start], before, names)
         elif word.kind == "UNKNOWN" and _is_quality(word, before, after, names):
@@ -64,7 +63,7 @@ def _is_quality(word: Word, before: list[Word], after: list[Word], names: Names)
     if kinds[-3:] == ["LABEL", "THAT", "IS"] and after[0].kind in ("STOP", "COMMA", "AND", "AT"):
         is_placed = True
     else:
-        noun = next(other for other in [*after, _EDGE] if other.kind != "QUALITY")
+        noun = next(other for other in [*after, EDGE] if other.kind != "QUALITY")
         described = [*before, replace(word, kind="QUALITY")]
         is_placed = noun.kind in _IN_A_LABEL and _is_sought(described, noun.text, names)
     is_plain = word.text not in lexicon().vague and word.text not in _LOST
@@ -121,7 +120,7 @@ def _is_sought(before: list[Word], noun: str, names: Names, is_sure: bool = Fals
     while words and (words[-1].kind in _MODIFIERS or (words[-1].text in _LOST and not kinds)):
         kinds.add(words.pop().kind)
     start = max((n for n, word in enumerate(words) if word.kind == "STOP"), default=-1)
-    *earlier, second, lead = [_EDGE, _EDGE, *words[start + 1 :]]
+    *earlier, second, lead = [EDGE, EDGE, *words[start + 1 :]]
     is_described = is_sure or "QUALITY" in kinds
     is_indefinite = is_described or "A" in kinds or (noun.endswith("s") and "THE" not in kinds)
     match second.kind, lead.kind:

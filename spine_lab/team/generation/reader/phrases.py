@@ -74,16 +74,19 @@ def phrases(words: list[Word]) -> list[Phrase]:
     found, n = [], 0
     while n < len(words):
         ahead = words[n : n + MAX_WORDS]
-        rules = [rule for rule, first in _grammar()[1].items() if words[n].kind in first]
-        matches = filter(None, (_longest(ahead, rule) for rule in rules))
+        kinds = tuple(word.kind for word in ahead)
+        rules = [rule for rule, first in _grammar()[1].items() if kinds[0] in first]
+        matches = (_phrase(tree, ahead) for rule in rules if (tree := _longest(kinds, rule)))
         alone = Phrase(words[n].kind, [words[n]])
         found.append(max(matches, key=lambda phrase: len(phrase.words), default=alone))
         n += len(found[-1].words)
     return found
 
 
-def _longest(words: list[Word], rule: str) -> Phrase | None:
-    tokens = [Token(word.kind, str(n)) for n, word in enumerate(words)]
+@functools.lru_cache(maxsize=4096)
+def _longest(kinds: tuple[str, ...], rule: str) -> Tree[Token] | None:
+    """Parse as many of the first words as make a phrase. A token's value is its word's index."""
+    tokens = [Token(kind, str(n)) for n, kind in enumerate(kinds)]
     parser, ends = _grammar()[0].parse_interactive("", rule), []
     with contextlib.suppress(UnexpectedToken):
         for n, token in enumerate(tokens, start=1):
@@ -96,7 +99,8 @@ def _longest(words: list[Word], rule: str) -> Phrase | None:
         with contextlib.suppress(UnexpectedToken):
             for token in tokens[:end]:
                 parser.feed_token(token)
-            return _phrase(parser.feed_token(Token("$END", "")), words)
+            tree: Tree[Token] = parser.feed_token(Token("$END", ""))
+            return tree
     return None
 
 

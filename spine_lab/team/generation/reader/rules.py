@@ -148,7 +148,7 @@ class Rules:
                 raise Unclear(
                     question, road.span, forms=("the road between {}", "the road {}", "{}")
                 )
-            (x1, y1), (x2, y2) = map(grounding.position, ends)
+            (x1, y1), (x2, y2) = map(grounding.situation.graph.position, ends)
             middle = (x1 + x2) / 2, (y1 + y2) / 2
             self.keep_out.append(
                 KeepOut(around=middle, robots=robots, **{"radius": ROAD_RADIUS} | size)

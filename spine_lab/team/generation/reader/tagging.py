@@ -1,32 +1,29 @@
 """Gives each word of a mission its class: the longest match first, and then by its neighbours."""
 
+import functools
 import re
 from dataclasses import replace
 
 from rapidfuzz.distance import OSA
 
-from spine_lab.adapters.vocabulary import SYNONYMS
 from spine_lab.team.generation.reader.compass import with_directions
 from spine_lab.team.generation.reader.names import Names, key_of, similar
 from spine_lab.team.generation.reader.new_labels import new_labels
 from spine_lab.team.generation.reader.senses import in_context
 from spine_lab.team.generation.reader.unclear import Unclear
-from spine_lab.team.generation.reader.words import NUMBERS, Word, clean, lexicon, split
+from spine_lab.team.generation.reader.words import EDGE, NUMBERS, Word, clean, lexicon, split
 
 MAX_WORDS = 7
 """In one set phrase or name."""
-
-_EDGE = Word("STOP", "", 0, 0)
 
 
 def tag(text: str, names: Names) -> tuple[list[Word], dict[str, str]]:
     """Return a text's words without the fillers, and the typos that were corrected."""
     words, corrected = _with_punctuated(text, names), {}
     words, matched = _with_new_labels(text, words, names)
-    known = sorted({*names.spellings, *lexicon().known, *SYNONYMS})
     loads = _loads([word for word in matched if word.kind != "FILLER"])
     for typo in dict.fromkeys(word.text for word in matched if word.kind == "UNKNOWN"):
-        if typo in known or not (meant := _correction(typo, known, names)):
+        if typo in names.known_words or not (meant := _correction(typo, names)):
             continue
         mended = [replace(word, text=meant) if word.text == typo else word for word in words]
         trial, start = _match(mended, names), next(w.start for w in matched if w.text == typo)
@@ -39,10 +36,10 @@ def tag(text: str, names: Names) -> tuple[list[Word], dict[str, str]]:
     words = with_directions([word for word in matched if word.kind != "FILLER"], names.graph)
     words = _numbered(words, names)
     for n, word in enumerate(words):
-        after = [*words[n + 1 : n + 5], *[_EDGE] * 4]
+        after = [*words[n + 1 : n + 5], *[EDGE] * 4]
         if word.text == "dog" and tagged and tagged[-1].text == "the":
-            word = _dog_or_robot(word, [_EDGE, _EDGE, *tagged], after, names)
-        if (settled := in_context(word, tagged[-1] if tagged else _EDGE, after)).kind != "FILLER":
+            word = _dog_or_robot(word, [EDGE, EDGE, *tagged], after, names)
+        if (settled := in_context(word, tagged[-1] if tagged else EDGE, after)).kind != "FILLER":
             tagged.append(settled)
     return tagged, corrected
 
@@ -101,10 +98,10 @@ def _with_punctuated(text: str, names: Names) -> list[Word]:
     return sorted([*split(text, names.graph), *nodes], key=lambda word: word.start)
 
 
-def _correction(word: str, known: list[str], names: Names) -> str | None:
+def _correction(word: str, names: Names) -> str | None:
     """Return what a typo unmistakably stands for. `cats` is a word, and not a slip for `cars`."""
     sure = []
-    for meant in similar(word, known):
+    for meant in similar(word, names.known_words):
         is_swap = sorted(word) == sorted(meant)
         is_ending = word.startswith(meant) or meant.startswith(word)
         is_double = re.sub(r"(.)\1+", r"\1", word) == re.sub(r"(.)\1+", r"\1", meant)
@@ -138,18 +135,20 @@ def _longest(words: list[Word], names: Names, may_rewrite: bool) -> tuple[Word, 
     run = next((n for n, word in enumerate(words) if word.kind != "WORD"), len(words))
     for length in range(run, 0, -1):
         key = tuple(texts[:length])
-        word = replace(words[0], text=" ".join(key), end=words[length - 1].end)
+        word = functools.partial(
+            Word, text=" ".join(key), start=words[0].start, end=words[length - 1].end
+        )
         following = lexicon().entries.get(tuple(texts[length : length + 1]), ("",))[0]
         is_measure = length > 1 and key[-1].isdigit() and following in ("UNIT", "TIMES", "METRES")
         entry = None if is_measure else names.entries.get(key_of(key))
         if entry and length > 1 and key[-1] in ("s", "'s", "on", "a") and entry[0] != "NODE":
             entry = None
         if entry and (entry[0] == "NODE" or key not in lexicon().entries or length > 1):
-            return replace(word, kind=entry[0], meaning=entry[1], form=entry[2]), length
+            return word(entry[0], meaning=entry[1], form=entry[2]), length
         if may_rewrite and key in lexicon().rewrites:
-            return replace(word, kind="REWRITE", meaning=lexicon().rewrites[key]), length
+            return word("REWRITE", meaning=lexicon().rewrites[key]), length
         if entry := (entry if entry and entry[0] != "PLACES" else lexicon().entries.get(key)):
-            return replace(word, kind=entry[0], meaning=entry[1], form=entry[2]), length
+            return word(entry[0], meaning=entry[1], form=entry[2]), length
     number = NUMBERS.get(texts[0], texts[0])
     if number.replace(".", "").isdecimal() and len(number) < 10:
         return replace(words[0], kind="NUMBER", meaning=float(number)), 1
@@ -165,7 +164,7 @@ def _numbered(words: list[Word], names: Names) -> list[Word]:
         kind, meaning, _ = names.entries.get(key_of([*stem.split(), str(number)]), ("", (), ""))
         return replace(word, kind=kind, meaning=meaning, form="") if kind == "NODE" else None
 
-    for word, following in zip(words, [*words[1:], _EDGE], strict=False):
+    for word, following in zip(words, [*words[1:], EDGE], strict=False):
         digits = NUMBERS.get(word.text, word.text)
         is_index = digits.isdecimal() and following.kind not in ("UNIT", "TIMES", "METRES", "LABEL")
         if stem and is_index and (named := node(int(digits[:9]), word)):

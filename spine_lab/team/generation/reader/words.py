@@ -61,6 +61,10 @@ class Word:
     """`s`, `ing` or `ed` for a verb, and `s` for a plural."""
 
 
+EDGE = Word("STOP", "", 0, 0)
+"""Stands for what lies before the start of a text, or after its end."""
+
+
 def clean(text: str) -> str:
     """Return a text with plain letters, apostrophes and line ends."""
     text = unicodedata.normalize("NFKC", text)
