@@ -44,13 +44,11 @@ class RoadNetwork:
 
         The search goes beyond `likely_longest` only where it must.
         """
-        at = np.array([self._numbers[region] for region in regions])
-        metres: NDArray[np.float64] = dijkstra(self._matrix, indices=at, limit=likely_longest)[
-            :, at
-        ]
+        at, rows = np.unique([self._numbers[region] for region in regions], return_inverse=True)
+        metres = dijkstra(self._matrix, indices=at, limit=likely_longest)[:, at]
         is_missed = np.isinf(metres) & (self._parts[at] == self._parts[at, None])
         while is_missed.any():
             row = is_missed.sum(axis=1).argmax()
             metres[row] = metres[:, row] = dijkstra(self._matrix, indices=at[row])[at]
             is_missed[row] = is_missed[:, row] = False
-        return metres
+        return np.asarray(metres[np.ix_(rows, rows)])

@@ -70,7 +70,11 @@ class Zone:
 
     def bars(self, point: Point) -> bool:
         """Return whether a point is in a keep-out, or within MARGIN of one."""
-        return bool(self) and bool(shapely.intersects_xy(self._barred, *point))
+        return bool(self) and bool(self.bars_each(point))
+
+    def bars_each(self, points: Any) -> Any:
+        """Do as `bars`, for each row of (x, y)."""
+        return shapely.intersects_xy(self._barred, points)
 
     def cuts(self, one: Point, other: Point) -> bool:
         """Return whether the straight line between two points has a point that it bars."""

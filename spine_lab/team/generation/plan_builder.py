@@ -1,9 +1,12 @@
 """Collects the subtasks and the answer during one evaluation of a mission."""
 
+import itertools
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, TypeVar
+
+import numpy as np
 
 from spine_lab.adapters.graph import Point
 from spine_lab.adapters.robot import Subtask
@@ -146,6 +149,16 @@ class PlanBuilder:
             return place
         region, at = self.graph.region_of(place), self.graph.position(place)
         return region if math.dist(self.graph.position(region), at) <= MAX_REGION_OFFSET else at
+
+    def kept_out(self, regions: Sequence[Place], goal: Goal) -> list[Place]:
+        """List the regions and points that are in a keep-out for every robot that may do a goal."""
+        if not self.situation.constraints.keep_out:
+            return []
+        points = np.reshape([*map(self.graph.position, regions)], (-1, 2))
+        is_barred = np.ones(len(regions), bool)
+        for zone in {self._zones[robot] for robot in self.allowed(goal)}:
+            is_barred &= zone.bars_each(points)
+        return list(itertools.compress(regions, is_barred))
 
     def is_kept_out(self, place: Place, goal: Goal) -> bool:
         """Return whether a place is in a keep-out for every robot that may do a goal."""

@@ -47,6 +47,7 @@ class RoadCheck:
         return self._check_way(ends)
 
     def _check_all(self) -> Progress:
+        self._survey.expect_all()
         verdicts = self._check(sorted((min(road), max(road)) for road in self._roads.edges))
         if "pending" in verdicts.values() or self._after:
             return Progress("pending", None)

@@ -145,6 +145,8 @@ class Search:
     def _find(self) -> bool:
         """Look for all the objects, or until there is `the` one and each like it is checked."""
         survey = self._survey
+        if self._objects.which == "all":
+            survey.expect_all()
         self.matches = [name for name in self._candidates if self._verify(name) == "match"]
         is_verifying = "pending" in self._verdicts.values()
         if self.matches and self._objects.which == "the":

@@ -47,8 +47,9 @@ class Survey:
         left_out = set(except_for)
         self._excepted = [region for region in self._all if region in left_out]
         wanted = [region for region in self._all if region not in left_out]
-        self._kept_out = dict.fromkeys(r for r in wanted if builder.is_kept_out(r, goal))
+        self._kept_out = dict.fromkeys(builder.kept_out(wanted, goal))
         self.regions = [region for region in wanted if region not in self._kept_out]
+        self._is_piecemeal = len(self.regions) > MAX_PLANNED
         self.states: dict[Place, Progress] = {}
         self._cut_short = self._under_way = 0
         self._planned = {subtask.id for subtask in builder.situation.plan.subtasks}
@@ -79,7 +80,9 @@ class Survey:
         """Have some of the regions mapped. On a large site, those near the robots come first."""
         builder, results = self._builder, self._builder.situation.results
         new = [r for r in regions if r not in self.states and r not in self._kept_out]
-        if len(self.regions) <= MAX_PLANNED:
+        if not new:
+            return
+        if not self._is_piecemeal:
             for region in dict.fromkeys(new):
                 self._require(region)
             return
@@ -102,15 +105,25 @@ class Survey:
                     break
         self.states |= {region: rest for region in new if region not in self.states}
 
+    def expect_all(self) -> None:
+        """Say that every region will be asked for, so that a large site's nearest come first."""
+        if self._is_piecemeal:
+            self.cover(self.regions)
+
     def _require(self, region: Place) -> None:
         builder, feasibility = self._builder, self._builder.feasibility
-        details = {"after": self._after, "by_air_too": True}
+        name = self._id(region)
+        if (result := builder.situation.results.get(name)) and result.success:
+            self.states[region] = Progress(robot=result.robot)
+            return
         function = "ugv_map_region" if isinstance(region, str) else "ugv_explore_to_coord"
-        subtask = builder.subtask(self._goal, self._id(region), function, region, **details)
+        subtask = builder.subtask(
+            self._goal, name, function, region, after=self._after, by_air_too=True
+        )
         state = self.states[region] = builder.require(subtask)
         if state.status == "failed":
             self._cut_short += not self._is_out_of_reach(subtask)
-        elif state.status == "pending" and len(self.regions) > MAX_PLANNED:
+        elif state.status == "pending" and self._is_piecemeal:
             # One that no robot can do fails at once, and takes up no room.
             is_possible = feasibility.is_possible(subtask) or feasibility.robots_without_route(
                 subtask
