@@ -16,10 +16,12 @@ from pydantic import BaseModel, Field, model_validator
 from spine_lab.adapters.geography import Origin, demand_degrees
 from spine_lab.adapters.graph import SemanticGraph, format_point
 from spine_lab.adapters.layout import Layout
+from spine_lab.adapters.sites import geojson, osm
 from spine_lab.adapters.sites.features import Feature
 from spine_lab.engine import files
 from spine_lab.engine.data import shipped
 from spine_lab.engine.errors import InputError, choose
+from spine_lab.engine.progress import working
 
 MAX_BYTES = 50_000_000
 
@@ -28,20 +30,9 @@ MAX_DEGREES_ACROSS = 0.5
 
 _YAML_SUFFIXES = (".yaml", ".yml")
 _NEAR_MISSES = {
-    (".pgm", ".png", ".bmp"): "an image has no scale; give the ROS map's YAML file",
-    (
-        ".pbf",
-        ".bz2",
-        ".gz",
-        ".o5m",
-    ): "it is packed; unpack it, as with: osmium cat FILE -o site.osm",
-    (
-        ".shp",
-        ".gpkg",
-        ".kml",
-        ".kmz",
-        ".gpx",
-    ): "convert it first, as with: ogr2ogr site.geojson FILE",
+    ".pgm .png .bmp": "an image has no scale; give the ROS map's YAML file",
+    ".pbf .bz2 .gz .o5m": "it is packed; unpack it, as with: osmium cat FILE -o site.osm",
+    ".shp .gpkg .kml .kmz .gpx": "convert it first, as with: ogr2ogr site.geojson FILE",
 }
 _LISTS = {"region": "regions", "object": "objects"}
 _NODE_KEYS = ("name", "coords")
@@ -102,6 +93,7 @@ class _GraphFile(BaseModel):
         return lowered
 
 
+@working("Reading the site")
 def load_graph(
     path: str | Path | Sequence[str | Path],
     *,
@@ -156,10 +148,10 @@ def _example(name: str) -> Path:
 
 def _read(path: Path) -> SemanticGraph | tuple[list[Feature], list[str]]:
     """Return a file's graph or, for a geographic map, its features and notes."""
-    from spine_lab.adapters.sites import geojson, osm
-
     suffix = path.suffix.lower()
-    if advice := next((text for ends, text in _NEAR_MISSES.items() if suffix in ends), None):
+    if advice := next(
+        (text for ends, text in _NEAR_MISSES.items() if suffix in ends.split()), None
+    ):
         raise InputError(f"{path}: {advice}")
     files.demand_file(path, MAX_BYTES)
     if suffix in _YAML_SUFFIXES:

@@ -70,7 +70,7 @@ class Zone:
 
     def bars(self, point: Point) -> bool:
         """Return whether a point is in a keep-out, or within MARGIN of one."""
-        return bool(self) and bool(self.bars_each(point))
+        return bool(self) and bool(shapely.intersects_xy(self._barred, *point))
 
     def bars_each(self, points: Any) -> Any:
         """Do as `bars`, for each row of (x, y)."""

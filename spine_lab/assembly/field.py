@@ -6,26 +6,31 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from spine_lab.adapters.graph import SemanticGraph
 from spine_lab.adapters.graph_file import from_json, is_site_file, load_graph
 from spine_lab.adapters.platforms import load_platforms, make_team, shipped_platforms
 from spine_lab.adapters.robot import Capabilities, Orders, Report
 from spine_lab.adapters.team_file import load_team
-from spine_lab.assembly.on_board import OnboardRig
-from spine_lab.assembly.twin import Twin
 from spine_lab.engine import files
 from spine_lab.engine.errors import InputError, choose
 from spine_lab.engine.model import Budget, ModelChoice, ModelSession, open_model
-from spine_lab.sim.faults import find_fault
+from spine_lab.engine.progress import working
 from spine_lab.sim.field.faults import RIG, ROBOT_FAULTS, WORLD_FAULTS, FieldFault
 from spine_lab.sim.field.field import TICK_S, Field
 from spine_lab.sim.field.world import load_world, world_from_graph
 from spine_lab.sim.physics.engine import ENGINES
 from spine_lab.team.refinement import Autonomy, refiners
+from spine_lab.team.refinement.health import RepairStatus
 from spine_lab.team.refinement.skills import Skill, equip
+
+# These bring in the debugger and the rig twins, which a mission needs only once a robot fails.
+if TYPE_CHECKING:
+    from spine_lab.assembly.on_board import OnboardRig
+    from spine_lab.assembly.twin import Twin
 
 DEFAULT_TEAM = tuple(shipped_platforms())
 
@@ -54,6 +59,7 @@ class FieldTwin:
 
     is_real = False
 
+    @working("Building the twin")
     def __init__(
         self,
         world: str | Path | SemanticGraph | dict[str, Any] = "campus",
@@ -126,20 +132,16 @@ class FieldTwin:
         )
         model_session = ModelSession(open_model(refine_with), Budget()) if refine_with else None
         refiner = refiners.by_model(model_session) if model_session else refiners.built_in
-        self._on_board = {
-            r.name: OnboardRig(self.field, r.name, self._folder_for, seed + number, crew)
-            for number, r in enumerate(team)
-            if not r.flies
-        }
+        self._seeds = {r.name: seed + n for n, r in enumerate(team) if not r.flies}
+        self._has_crew, self._rigs = crew, dict[str, "OnboardRig"]()
         self._rigs_folder = Path(folder) if folder else None
         self._pending_faults = [
             self._schedule(f) for f in field_faults if f.kind not in (*WORLD_FAULTS, *ROBOT_FAULTS)
         ]
         self.robots = []
         for robot in team:
-            repair_hook = (
-                self._on_board[robot.name].step_repair if repair and not robot.flies else None
-            )
+            is_repaired = repair and not robot.flies
+            repair_hook = partial(self._step_repair, robot.name) if is_repaired else None
             autonomy = Autonomy(
                 self.field.bodies[robot.name],
                 robot,
@@ -153,9 +155,9 @@ class FieldTwin:
     def __repr__(self) -> str:
         return f"<FieldTwin: {', '.join(self.field.bodies)}, on {self.prior!r}>"
 
-    def rig(self, robot: str) -> Twin:
+    def rig(self, robot: str) -> "Twin":
         """Return a ground robot's onboard rig, with its profile and its cases."""
-        return self._on_board[choose(robot, self._on_board, "ground robot")].rig
+        return self._on_board(choose(robot, self._seeds, "ground robot")).rig
 
     def now(self) -> float:
         """Return the simulated time, in seconds."""
@@ -167,7 +169,7 @@ class FieldTwin:
             for _ in range(round(seconds / TICK_S)):
                 for due in [due for due in self._pending_faults if due[0] <= self.now()]:
                     self._pending_faults.remove(due)
-                    self._on_board[due[1]].inject(*due[2:])
+                    self._on_board(due[1]).inject(*due[2:])
                 for radio in self.robots:
                     if "radio" in self.field.disabled[radio.capabilities.name]:
                         radio.autonomy.health.report_failure("radio", "its radio link is down")
@@ -179,11 +181,24 @@ class FieldTwin:
             is_verified = "radio" not in radio.autonomy.health.broken
             radio.is_up = is_verified and radio.capabilities.name in in_contact
 
+    def _on_board(self, robot: str) -> "OnboardRig":
+        from spine_lab.assembly.on_board import OnboardRig
+
+        if robot not in self._rigs:
+            folder, seed = self._folder_for(robot), self._seeds[robot]
+            self._rigs[robot] = OnboardRig(self.field, robot, folder, seed, self._has_crew)
+        return self._rigs[robot]
+
+    def _step_repair(self, robot: str, is_waiting: bool) -> RepairStatus | None:
+        return self._on_board(robot).step_repair(is_waiting)
+
     def _schedule(self, fault: FieldFault) -> tuple[float, str, str, str]:
         """Return an onboard fault as (time, robot, kind, part)."""
+        from spine_lab.sim.faults import find_fault
+
         if len(words := fault.target.replace(",", " ").split()) != 2:
             raise InputError(f"{fault.kind} needs a robot and a part, not {fault.target!r}")
-        robot = choose(words[0], self._on_board, "ground robot")
+        robot = choose(words[0], self._seeds, "ground robot")
         return fault.at_s, robot, fault.kind, find_fault(RIG, fault.kind, words[1]).target
 
     def _folder_for(self, robot: str) -> Path:

@@ -1,8 +1,6 @@
 """The rig on board one robot of a field twin, and the simulated crew that repairs it."""
 
 import math
-from collections.abc import Callable
-from functools import cached_property
 from pathlib import Path
 
 from spine_lab.adapters import Step
@@ -22,24 +20,12 @@ WALKING_SPEED, DEFAULT_STEP_S = 1.4, 60.0
 
 
 class OnboardRig:
-    """A rig twin, made on first use. A system that fails in it also fails in the field."""
+    """A robot's rig twin. A system that fails in it also fails in the field."""
 
-    def __init__(
-        self, field: Field, name: str, folder_for: Callable[[str], Path], seed: int, has_crew: bool
-    ) -> None:
+    def __init__(self, field: Field, name: str, folder: Path, seed: int, has_crew: bool) -> None:
         self._field, self._name, self._has_crew = field, name, has_crew
-        self._folder_for, self._seed = folder_for, seed
-        self._crew_at = field.base
-
-    @cached_property
-    def rig(self) -> Twin:
-        """The rig twin, with its parts, workspace, profile and cases."""
-        folder = self._folder_for(self._name)
-        return Twin(RIG, physics=self._field.engine, seed=self._seed, folder=folder)
-
-    @cached_property
-    def _repair(self) -> DebuggerRepairHook:
-        return DebuggerRepairHook(self.rig)
+        self.rig = Twin(RIG, physics=field.engine, seed=seed, folder=folder)
+        self._repair, self._crew_at = DebuggerRepairHook(self.rig), field.base
 
     def inject(self, kind: str, part: str) -> None:
         """Inject one of the rig's faults."""

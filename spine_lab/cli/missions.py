@@ -71,8 +71,10 @@ def mission(
     started = time.perf_counter()
     options |= {"constraints": kept, "ask": _ask, "tell": partial(click.echo, err=True)}
     running = spine_lab.Mission.start_or_resume(task, twin, **options)
-    while not running.answer:  # `run` would end it for good at a Ctrl-C.
-        running.step()
+    with running.showing_time() as show_time:
+        while not running.answer:  # `run` would end it for good at a Ctrl-C.
+            running.step()
+            show_time()
     compute_s = round(time.perf_counter() - started, 2)
     trial = replace(run_and_judge(running, twin, checks), compute_s=compute_s)
     if report:

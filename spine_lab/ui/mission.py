@@ -1,25 +1,27 @@
 """Mission and FieldTwin, with their notebook displays and HTML report."""
 
 import itertools
-from collections.abc import Callable
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from spine_lab.assembly import field
 from spine_lab.engine.errors import InputError
 from spine_lab.engine.journal import Journal
-from spine_lab.study.recordings.trace import Trace
+from spine_lab.engine.progress import progress
 from spine_lab.team import events, mission
 from spine_lab.team.request import Given
 from spine_lab.ui import browser
-from spine_lab.ui.arms import ArmReplay
 from spine_lab.ui.missions.site import walls_of
 from spine_lab.ui.missions.timeline import Timeline
 from spine_lab.ui.rendering import render_macro, save_page
 
 # These are imported late, so that a script or a command starts without IPython.
 if TYPE_CHECKING:
+    from spine_lab.study.recordings.trace import Trace
+    from spine_lab.ui.arms import ArmReplay
     from spine_lab.ui.missions.console import MissionConsole
     from spine_lab.ui.missions.view import MissionView
 
@@ -56,15 +58,36 @@ class Mission(mission.Mission):
         def follow() -> None:
             if "console" in vars(self):
                 self.console.follow()
+            show_time()
             after_each_step()
 
         self.is_running = True
         try:
-            return super().run(follow)
+            with self.showing_time() as show_time:
+                return super().run(follow)
         finally:
             self.is_running = False
             if "console" in vars(self):
                 self.console.refresh()
+
+    @contextmanager
+    def showing_time(self) -> Iterator[Callable[[], object]]:
+        """Yield a function that shows how far a twin's clock has got, unless a console does."""
+        if self.team.is_real or "console" in vars(self):
+            yield lambda: None
+            return
+        ask, tell = self.ask, self.tell
+        with progress(desc="Mission", bar_format="{desc}: {n:.0f} s simulated in {elapsed}") as bar:
+
+            def on_a_clear_line(say: Callable[[str], Any], text: str) -> Any:
+                bar.clear()
+                return say(text)
+
+            self.ask, self.tell = partial(on_a_clear_line, ask), partial(on_a_clear_line, tell)
+            try:
+                yield lambda: bar.update(self.makespan_s - bar.n)
+            finally:
+                self.ask, self.tell = ask, tell
 
     def start_over(self, text: Given) -> None:
         """Reuse this object for the team's next mission. After m.jsonl, it logs to m-2.jsonl."""
@@ -100,8 +123,10 @@ class Mission(mission.Mission):
         return self.console.widget.bundle_for(self)
 
 
-def replay(journal: str | Path | Trace) -> "MissionView | ArmReplay":
+def replay(journal: "str | Path | Trace") -> "MissionView | ArmReplay":
     """Return a widget that replays a mission's journal, or shows a trace on 3D arms."""
+    from spine_lab.study.recordings.trace import Trace
+    from spine_lab.ui.arms import ArmReplay
     from spine_lab.ui.missions.view import MissionView
 
     if isinstance(journal, Trace):

@@ -7,7 +7,6 @@ from pydantic import NonNegativeFloat, field_validator
 
 from spine_lab.engine import files
 from spine_lab.engine.errors import InputError, choose
-from spine_lab.sim.faults import catalogue
 from spine_lab.sim.field.world import Box, FieldWorld, WorldObject
 
 BARRIER, DISPLACEMENT = 24.0, 14.0
@@ -23,6 +22,8 @@ RIG = "rover"
 
 @cache
 def _kinds() -> list[str]:
+    from spine_lab.sim.faults import catalogue  # It brings in every device's twin.
+
     return [*WORLD_FAULTS, *ROBOT_FAULTS, *dict.fromkeys(fault.kind for fault in catalogue(RIG))]
 
 

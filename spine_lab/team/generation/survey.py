@@ -52,6 +52,7 @@ class Survey:
         self._is_piecemeal = len(self.regions) > MAX_PLANNED
         self.states: dict[Place, Progress] = {}
         self._cut_short = self._under_way = 0
+        self._is_filling = False
         self._planned = {subtask.id for subtask in builder.situation.plan.subtasks}
         self._id_parts = builder.shared(goal, name).split("{}", 1)
 
@@ -97,7 +98,9 @@ class Survey:
             else Progress("pending", None)
         )
         new = [region for region in new if region not in self.states]
-        if not is_given_up and self._under_way < MAX_PLANNED and new:
+        # New subtasks mean a new allocation, so many are added at a time.
+        self._is_filling |= self._under_way <= MAX_PLANNED // 2
+        if not is_given_up and self._is_filling and self._under_way < MAX_PLANNED and new:
             robots = [builder.position(name) for name in builder.allowed(self._goal)]
             for number in cdist([*map(builder.graph.position, new)], robots).min(axis=1).argsort():
                 self._require(new[number])
