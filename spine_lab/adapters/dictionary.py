@@ -8,12 +8,14 @@ import bisect
 import functools
 import gzip
 from importlib.metadata import distribution
+from pathlib import Path
 
 
 @functools.cache
 def _table(name: str) -> list[bytes]:
     """Return the lines of a table, sorted. Each is a word, its class, and its forms."""
-    content = distribution("lemminflect").locate_file(f"lemminflect/resources/{name}").read_bytes()
+    folder = Path(str(distribution("lemminflect").locate_file("lemminflect/resources")))
+    content = (folder / name).read_bytes()
     return sorted((gzip.decompress(content) if name.endswith(".gz") else content).splitlines())
 
 

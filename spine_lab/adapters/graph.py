@@ -180,7 +180,7 @@ class SemanticGraph:
 
     def position(self, place: str | Point) -> Point:
         """Return a node's coordinates, or a point as it is."""
-        return self[place]["coords"] if isinstance(place, str) else place  # type: ignore[no-any-return]
+        return self[place]["coords"] if isinstance(place, str) else place
 
     def nearest_region(self, point: Point) -> str:
         """Return the region nearest to a point."""
