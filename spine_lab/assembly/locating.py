@@ -12,12 +12,13 @@ from spine_lab.profile import Profile, settings
 from spine_lab.profile.builder import left_out
 from spine_lab.profile.builder.facts import facts_of
 from spine_lab.profile.builder.makers import Mentions
-from spine_lab.profile.builder.scripts import Script, candidates, namesakes, script_of
+from spine_lab.profile.builder.scripts import Script, candidates, script_of
 from spine_lab.profile.builder.sources import source_paths
+from spine_lab.profile.path_index import PathIndex
 from spine_lab.profile.schema import Place, Program
 
 
-def locate_file(places: list[Place], workspace: Workspace, paths: list[str]) -> str | None:
+def locate_file(places: list[Place], workspace: Workspace, paths: PathIndex) -> str | None:
     """Return the file of some places if it is there, or else its one namesake that has any."""
     if (workspace.root / (file := places[0].file)).is_file():
         return file
@@ -27,8 +28,7 @@ def locate_file(places: list[Place], workspace: Workspace, paths: list[str]) -> 
             return any(settings.read(place, workspace.read(path)) is not None for place in places)
         return False
 
-    named = (path for path in paths if posixpath.basename(path) == posixpath.basename(file))
-    found = namesakes(file, list(filter(has_any, named)))
+    found = PathIndex(filter(has_any, paths.ending_in(posixpath.basename(file)))).most_like(file)
     return found[0] if len(found) == 1 else None
 
 
@@ -50,7 +50,7 @@ def fit(profile: Profile, workspace: Workspace) -> list[str]:
     if located and not any([*located.values(), *scripts.values()]):
         wanted = [*located, *(posixpath.basename(s.name) for s in _scripts(profile).values())]
         names = list(dict.fromkeys(map(posixpath.basename, wanted)))
-        others = [path for path in paths if posixpath.basename(path) in names]
+        others = sorted(path for name in names for path in paths.ending_in(name))
         unlike = f" ({others[0]} has other settings in it)" if others else ""
         raise InputError(
             f"{workspace.root}: has none of the files {', '.join(names)}{unlike}. {_needs(profile)}"
@@ -69,15 +69,13 @@ def fit(profile: Profile, workspace: Workspace) -> list[str]:
     notes = []
     for file in dict.fromkeys(s.file for name, s in listed.items() if name not in kept):
         lost = ", ".join(n for n, s in listed.items() if s.file == file and n not in kept)
-        alike = [path for path in paths if posixpath.basename(path) == posixpath.basename(file)]
-        why = (
-            f"it cannot be told among {', '.join(alike)}"
-            if alike[1:]
-            else f"{alike[0]} has other settings"
-            if alike
-            else "it is not there"
-        )
-        why = "what they must agree with is not there" if located[file] else why
+        alike = paths.ending_in(posixpath.basename(file))
+        if located[file]:
+            why = "what they must agree with is not there"
+        elif len(alike) > 1:
+            why = f"several files have that name: {', '.join(alike)}"
+        else:
+            why = f"{alike[0]} has other settings" if alike else "it is not there"
         notes.append(f"Not checked: {lost}. They belong in {file}, but {why}.")
     return [*notes, *_other_devices(profile, workspace, list(kept.values()))]
 
@@ -121,7 +119,7 @@ def _locate_script(
     name: str,
     workspace: Workspace,
     located: dict[str, str | None],
-    paths: list[str],
+    paths: PathIndex,
 ) -> str | None:
     if script.kind == "file":
         named = posixpath.join(profile.command(name).directory or "", script.name)
@@ -132,7 +130,7 @@ def _locate_script(
     found = candidates(script, paths)
     if script.kind == "ros" and not found:  # Its package may have been given another name.
         found = (
-            [] if any(f.endswith(script.name) for f in located) else namesakes(script.name, paths)
+            [] if any(f.endswith(script.name) for f in located) else paths.most_like(script.name)
         )
     return found[0] if len(found) == 1 else None
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from functools import lru_cache
 
+from spine_lab.profile.path_index import PathIndex
 from spine_lab.profile.profile import Profile
 from spine_lab.profile.settings import without_comments
 
@@ -14,6 +15,7 @@ SETTINGS = (".ini", ".cfg", ".conf", ".env", ".yaml", ".yml", ".json", ".toml", 
 MAX_ALIKE = 30
 """A name that fits more files than this, such as a folder's, is one of data."""
 
+_KINDS = (*CODE, *SETTINGS)
 _WORD = re.compile(r"[\w./@+-]+")
 _DOCSTRING = re.compile(r"""(?sm)^[ \t]*r?("{3}|'{3}).*?\1""")
 _STRING = re.compile(r"\"([^\"\n]*)\"|'([^'\n]*)'")
@@ -32,13 +34,13 @@ def reached_from(
     named += [path for each in profile.software.environments.values() for path in each.source]
     named += [command.run_file for command in commands if command.run_file]
     started = index.named_in(" ".join(command.run for command in commands), "")
-    reached = started | {path for path in named if path in index.paths}
+    reached = started | {path for path in named if path in index}
     if not any(path.endswith(CODE) for path in [*started, *(c.run_file or "" for c in commands)]):
-        reached |= {path for path in paths if path.endswith((*CODE, *SETTINGS))}
+        reached |= {path for path in paths if path.endswith(_KINDS)}
     pending = list(reached)
     while pending:
         path = pending.pop()
-        can_refer = path.lower().endswith((*CODE, *SETTINGS)) or "." not in _name(path)
+        can_refer = path.lower().endswith(_KINDS) or "." not in _name(path)
         if can_refer and (text := read(path)):
             new = index.named_by(path, text) - reached
             reached |= new
@@ -56,18 +58,21 @@ def _index_of(paths: frozenset[str]) -> "_Index":
     return _Index(paths)
 
 
-class _Index:
+class _Index(PathIndex):
     """Finds files by the ways in which a text can name them."""
 
     def __init__(self, paths: Collection[str]) -> None:
-        self.paths = set(paths)
+        super().__init__(paths)
         self._last_read: dict[str, tuple[str, set[str]]] = {}
         """By path: the text that it last had, and the files that this refers to."""
-        self._by_name: dict[str, list[str]] = defaultdict(list)
+        self._suffixes: dict[str, set[str]] = defaultdict(set)
+        """Those of the code and the settings, by the rest of the file's name."""
         by_folder: dict[str, list[str]] = defaultdict(list)
         for path in paths:
             folder, _, name = path.rpartition("/")
-            self._by_name[name].append(path)
+            if name.endswith(_KINDS):
+                stem, dot, suffix = name.rpartition(".")
+                self._suffixes[stem].add(dot + suffix)
             by_folder[folder].append(path)
         self._under: dict[str, list[str]] = defaultdict(list)
         """The files at any depth, by the name of a folder."""
@@ -90,37 +95,34 @@ class _Index:
             text = _DOCSTRING.sub("", text)
             for package, names in _IMPORT.findall(text):
                 for name in re.findall(r"[\w.]+", names) or ["*"]:
-                    found.update(self._modules(f"{package}.{name}".strip("."), source))
+                    found.update(self._modules(f"{package}.{name}".strip(".")))
         strings = list(map("".join, _STRING.findall(text)))
         words = _WORD.findall(" ".join(strings) if is_python else text)
         for word in {*strings, *words}:
             found.update(self._files(word, source))
             name = _name(word.rstrip("/."))
-            for suffix in SETTINGS if is_python else (*CODE, *SETTINGS):
-                found.update(self._files(name + suffix, source))
+            for suffix in self._suffixes.get(name, ()):
+                if suffix in SETTINGS or not is_python:
+                    found.update(self._files(name + suffix, source))
             if "." in word and "/" not in word:
-                found.update(self._modules(word, source))
+                found.update(self._modules(word))
             if len(inside := self._under.get(name, [])) <= MAX_ALIKE:
                 # A package's name with a dot after it is the start of a computed import.
                 kinds = (".py",) if word.endswith(".") else SETTINGS
                 found.update(path for path in inside if path.endswith(kinds))
         return found
 
-    def _modules(self, dotted: str, source: str) -> Iterator[str]:
+    def _modules(self, dotted: str) -> Iterator[str]:
         names = dotted.split(".")
         for count in range(1, len(names) + 1):
             stem = "/".join(names[:count])
-            for ending in (f"{stem}.py", f"{stem}/__init__.py"):
-                namesakes = self._by_name.get(_name(ending), ())
-                yield from (path for path in namesakes if f"/{path}".endswith(f"/{ending}"))
+            yield from self.ending_in(f"{stem}.py")
+            yield from self.ending_in(f"{stem}/__init__.py")
 
     def _files(self, word: str, source: str) -> list[str]:
         """Return the files of that name whose paths end most like the word."""
-        parts = word.split("/")
-        namesakes = self._by_name.get(parts[-1], [])
-        for start in range(len(parts) if namesakes else 0):
-            ending = "/".join(parts[start:])
-            if alike := [path for path in namesakes if f"/{path}".endswith(f"/{ending}")]:
-                near = (ending, source.removesuffix(_name(source)) + ending)
-                return alike if len(alike) <= MAX_ALIKE else [p for p in alike if p in near]
-        return []
+        ending = self.longest_ending(word)
+        if len(alike := self.ending_in(ending)) <= MAX_ALIKE:
+            return alike
+        near = (ending, source.removesuffix(_name(source)) + ending)
+        return [path for path in near if path in self]

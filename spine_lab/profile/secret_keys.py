@@ -4,11 +4,15 @@ import functools
 import re
 from collections.abc import Iterator, Mapping
 
+_KINDS_OF_KEY = ("api", "access", "private", "auth", "licence", "license")
+_KINDS_OF_PASS = ("sudo", "root", "ssh", "db", "wifi", "user", "admin")
+
 NAME = (
     r"(?!(?:max|min|num|use|pad|bos|eos)_)"
     r"(?:[\w-]{0,60}(?:pass(?:code|phrase|word|wd)|secret|token|credentials?"
-    r"|(?:api|access|private|auth|licen[sc]e)[_-]?key)"
-    r"|(?:[\w-]{0,60}[_-])?(?:pwd|psk)|[\w-]{0,60}(?:sudo|root|ssh|db|wifi|user|admin)[_-]?pass)"
+    rf"|(?:{'|'.join(_KINDS_OF_KEY)})[_-]?key)"
+    r"|(?:[\w-]{0,60}[_-])?(?:pwd|psk)"
+    rf"|[\w-]{{0,60}}(?:{'|'.join(_KINDS_OF_PASS)})[_-]?pass)"
     r"(?:[_-](?:key|value|hash))?"
 )
 
@@ -23,7 +27,7 @@ _QUOTED = r"""[rb]?(?P<quote>["'])(?P<value>(?:\\.|(?!(?P=quote)).)+)(?P=quote)"
 _NAMED = rf"""\bname=["']/?(?:\w+/)*(?P<key>{NAME})["']"""
 _ATTRIBUTE = rf"\b(?:value|default)={_QUOTED}"
 
-_IN_ANY_TEXT = (
+_BY_NAME = (
     rf"{_KEY}{_IS}{_QUOTED}",
     rf"""(?:getenv|environ\.get|setdefault)\(["']{_KEY}["'], *{_QUOTED}""",
     rf"(?:--(?P<key>{NAME})|\bsshpass -p|\bAuthorization\W+\w+)"
@@ -32,14 +36,27 @@ _IN_ANY_TEXT = (
     rf"{_ATTRIBUTE}[^<>]*?{_NAMED}",
     rf"<(?P<key>{NAME})\s*>(?P<value>[^<]+)</",
     rf"{_NAMED}\s*>(?P<value>[^<]+)</",
-    r"://[^\s/:@]*:(?P<value>[^\s/]+)@",
-    r"-----BEGIN [A-Z ]*PRIVATE KEY-----(?P<value>[^-]+)",
-    r"""\becho +["']?(?P<value>[^\s"'|]+)["']? *\| *sudo +-S""",
-    # Any kind of key, if its value is a long run of letters and digits.
-    rf"""(?<![\w-])(?P<key>[\w-]{{0,60}}key){_IS}["']?(?P<value>(?=[a-z]*\d)[a-z\d]{{20,}})\b""",
-    r"\b(?P<value>hf_[a-z\d]{30,}|sk-[\w-]{30,}|github_pat_\w{30,}|AIza[\w-]{35})",
-    r"\b(?P<value>eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]+)",
 )
+_WORDS_OF_NAMES = (
+    *("passcode", "passphrase", "passw", "secret", "credential", "pwd", "psk"),
+    *("sshpass", "authorization"),
+    *(f"{word}{gap}key" for word in _KINDS_OF_KEY for gap in ("", "_", "-")),
+    *(f"{word}{gap}pass" for word in _KINDS_OF_PASS for gap in ("", "_", "-")),
+)
+_BY_LOOK = {
+    "://": r"://[^\s/:@]*:(?P<value>[^\s/]+)@",
+    "private key": r"-----BEGIN [A-Z ]*PRIVATE KEY-----(?P<value>[^-]+)",
+    "sudo": r"""\becho +["']?(?P<value>[^\s"'|]+)["']? *\| *sudo +-S""",
+    # Any kind of key, if its value is a long run of letters and digits.
+    rf"""key{_IS}["']?[a-z\d]{{20}}""": (
+        rf"""(?<![\w-])(?P<key>[\w-]{{0,60}}key){_IS}["']?(?P<value>(?=[a-z]*\d)[a-z\d]{{20,}})\b"""
+    ),
+    "hf_|sk-|github_pat_|aiza": (
+        r"\b(?P<value>hf_[a-z\d]{30,}|sk-[\w-]{30,}|github_pat_\w{30,}|AIza[\w-]{35})"
+    ),
+    "eyj": r"\b(?P<value>eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]+)",
+}
+"""Each is slow, so it is tried only on a text that has its quick pattern, in lower case."""
 _IN_A_SHELL = (rf"""{_KEY}=(?P<value>[^\s;&"']+)""",)
 _IN_SETTINGS = (
     rf"^(?P<indent>[ \t-]*+)(?P<key>{NAME}):[ \t]*(?:[|>][+-]?)?\r?\n"
@@ -52,9 +69,18 @@ _NO_SECRET = re.compile(
 )
 """A switch, a placeholder, a variable, or the path of a file."""
 
-_HINT = re.compile(
-    r"(?i)pass|secret|token|credential|key|pwd|psk|auth|://|sudo|hf_|sk-|_pat_|AIza|eyJ"
-)
+
+def is_a_secrets_name(name: str) -> bool:
+    """Say whether a key or a variable is named as one that holds a secret."""
+    return bool(re.fullmatch(NAME, name, re.IGNORECASE))
+
+
+def may_name_a_secret(text: str) -> bool:
+    """Say quickly whether a text may have such a name in it."""
+    folded = text.casefold()
+    return any(word in folded for word in _WORDS_OF_NAMES) or bool(
+        re.search("token(?![a-z])", folded)
+    )
 
 
 def find_secrets(path: str, text: str) -> Iterator[tuple[str, str]]:
@@ -90,9 +116,12 @@ def _search(path: str, text: str) -> Iterator[tuple[str, int, int]]:
     for pattern in _tokens_of_services():
         for found in pattern.finditer(text):
             yield "token", *found.span()
-    patterns: tuple[str, ...] = _IN_ANY_TEXT if _HINT.search(text) else ()
-    if patterns and not path.endswith(".py"):
-        patterns += _IN_A_SHELL if path.endswith((".sh", ".bash")) else _IN_SETTINGS
+    folded = text.casefold()
+    patterns = [pattern for quick, pattern in _BY_LOOK.items() if re.search(quick, folded)]
+    if may_name_a_secret(text):
+        patterns = [*_BY_NAME, *patterns]
+        if not path.endswith(".py"):
+            patterns += _IN_A_SHELL if path.endswith((".sh", ".bash")) else _IN_SETTINGS
     for place in patterns:
         for found in re.finditer(place, text, re.IGNORECASE | re.MULTILINE):
             key = found.groupdict().get("key") or "secret"

@@ -9,6 +9,7 @@ from spine_lab.profile.builder.documents import Statement
 from spine_lab.profile.builder.run_book import Step, Terminal, sections_of
 from spine_lab.profile.builder.scripts import script_of
 from spine_lab.profile.builder.sources import DOCUMENTS, is_prose
+from spine_lab.profile.path_index import PathIndex
 from spine_lab.profile.stacks import stack_claiming
 
 SURE = 6
@@ -69,7 +70,7 @@ def all_sections(sources: Mapping[str, str], vendored: Collection[str]) -> list[
 
     Only if those have no command to teleoperate do the documents of vendored projects count.
     """
-    paths = {path for path in sources if not path.startswith(DOCUMENTS)}
+    paths = PathIndex(path for path in sources if not path.startswith(DOCUMENTS))
 
     def read(chosen: list[str]) -> list[list[Step]]:
         found = []
@@ -84,7 +85,9 @@ def all_sections(sources: Mapping[str, str], vendored: Collection[str]) -> list[
     own = read([path for path in sources if path not in vendored])
     if any(score(step) >= 3 for section in own for step in _runnable(section)):
         return own
-    return own + read([path for path in vendored if re.search(r"(?i)(^|/)readme[^/]*$", path)])
+    return own + read(
+        [path for path in sorted(vendored) if re.search(r"(?i)(^|/)readme[^/]*$", path)]
+    )
 
 
 def choose(

@@ -27,12 +27,6 @@ BEFORE_MOTION = (
 )
 
 
-_NAMES_A_SECRET = re.compile(
-    r"pass(?:code|phrase|word|wd)|[_-]pass\b|secret|token(?![si])|credential|pwd|psk|sshpass"
-    r"|sudo +-s|(?:api|access|private|auth|licen[sc]e)[_ -]?key"
-)
-
-
 def first_draft(
     sources: Mapping[str, str],
     workspace: Workspace,
@@ -62,7 +56,7 @@ def first_draft(
     facts = [*_of_commands(steps), *_facts_in(draft, in_use, scripts)]
     # A vendor's package inside the workspace often has the rig's own values in its settings.
     packaged = (p for p in sorted(vendored) if not (is_third_party(p) or p.endswith(".py")))
-    rest = [path for path in (*own, *filterfalse(is_prose, packaged)) if path not in in_use]
+    rest = list(filterfalse(set(in_use).__contains__, (*own, *filterfalse(is_prose, packaged))))
     unused = [path for path in rest if left_out.MAY_SHOW_A_DEVICE.search(sources[path])]
     others = _facts_in(draft, unused, ())
     facts, others = ([f for f in fs if f.value not in hidden] for fs in (facts, others))
@@ -92,26 +86,23 @@ def without_secrets(sources: Mapping[str, str]) -> dict[str, str]:
 def cited_without_secrets(draft: Draft) -> dict[str, str]:
     """Do the same for the files that a draft cites, which is quicker in a large workspace."""
     cited = {citation.file for citation in draft.citations}
-    return without_secrets(
-        {
-            path: text
-            for path, text in draft.sources.items()
-            if path in cited or (not is_third_party(path) and _may_have_a_secret(path, text))
-        }
-    )
 
+    def counts(path: str) -> bool:
+        if is_third_party(path) or _is_data(path, text := draft.sources[path]):
+            return path in cited
+        has_one = secret_keys.may_name_a_secret(text) or any(secret_keys.find_secrets(path, text))
+        return has_one or path in cited
 
-def _may_have_a_secret(path: str, text: str) -> bool:
-    return not _is_data(path, text) and bool(_NAMES_A_SECRET.search(text.lower()))
+    return without_secrets({path: draft.sources[path] for path in filter(counts, draft.sources)})
 
 
 def _secret_facts(sources: Mapping[str, str], paths: Iterable[str]) -> list[Fact]:
     found = []
     for path in paths:
-        if _may_have_a_secret(path, sources[path]):
+        if not _is_data(path, sources[path]) and secret_keys.may_name_a_secret(sources[path]):
             with suppress(InputError):
                 found += facts_of(path, sources[path])
-    return [fact for fact in found if re.fullmatch(secret_keys.NAME, fact.names[-1], re.I)]
+    return [fact for fact in found if secret_keys.is_a_secrets_name(fact.names[-1])]
 
 
 def _is_data(path: str, text: str) -> bool:

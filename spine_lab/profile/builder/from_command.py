@@ -1,15 +1,14 @@
 """Drafts a profile from the one command that a user types to teleoperate."""
 
 import os
-import re
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
 from spine_lab.engine.errors import InputError
-from spine_lab.profile import secret_keys
 from spine_lab.profile.builder.draft import Draft
 from spine_lab.profile.command_line import CommandLine
+from spine_lab.profile.secret_keys import is_a_secrets_name
 from spine_lab.profile.stacks import load_stack, stack_claiming, stacks
 
 COMMAND_FILE = "command.sh"
@@ -39,7 +38,9 @@ def draft_from_command(text: str, variables: Mapping[str, str], directory: Path 
     stack, draft = load_stack(name), Draft({})
     fields = stack.draft(draft, line, COMMAND_FILE)
     wanted = dict.fromkeys([*stack.VARIABLES, *_FINDS_SOFTWARE, *sorted(line.referenced)])
-    kept = {key: variables[key] for key in wanted if key in variables and not _is_secret(key)}
+    kept = {
+        key: variables[key] for key in wanted if key in variables and not is_a_secrets_name(key)
+    }
     if "PATH" in variables and shutil.which(line.argv[0], path=variables["PATH"]):
         kept["PATH"] = os.pathsep.join(dict.fromkeys(variables["PATH"].split(os.pathsep)))
     environment = {"variables": kept} | ({"directory": str(directory)} if directory else {})
@@ -52,9 +53,5 @@ def draft_from_command(text: str, variables: Mapping[str, str], directory: Path 
     }
     draft.put("pipeline.commands.teleoperation", program | fields)
     set_here = (key for key, value in line.variables.items() if variables.get(key) != value)
-    draft.put("configuration.secrets", sorted(filter(_is_secret, set_here)))
+    draft.put("configuration.secrets", sorted(filter(is_a_secrets_name, set_here)))
     return draft
-
-
-def _is_secret(variable: str) -> bool:
-    return bool(re.fullmatch(secret_keys.NAME, variable, re.IGNORECASE))

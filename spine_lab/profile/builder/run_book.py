@@ -3,7 +3,7 @@
 import os
 import posixpath
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
@@ -13,6 +13,7 @@ from spine_lab.profile.builder.documents import Statement, statements_in
 from spine_lab.profile.builder.scripts import candidates, script_of
 from spine_lab.profile.builder.sources import DOCUMENTS
 from spine_lab.profile.command_line import CommandLine
+from spine_lab.profile.path_index import PathIndex
 from spine_lab.profile.stacks import stack_claiming
 
 _NUMBERED_STEP = re.compile(r"(?i)\W*(?:step|terminal|终端|步骤)\s*\w")
@@ -50,7 +51,7 @@ class Step:
         return f"{self.file}:{self.statement.line}"
 
 
-def sections_of(path: str, text: str, paths: Collection[str]) -> list[list[Step]]:
+def sections_of(path: str, text: str, paths: PathIndex) -> list[list[Step]]:
     """Return a source's commands, grouped by heading. Steps under one heading stay together."""
 
     def heading(step: Step) -> tuple[str, ...]:
@@ -66,7 +67,7 @@ def sections_of(path: str, text: str, paths: Collection[str]) -> list[list[Step]
     return sections
 
 
-def _steps(path: str, text: str, paths: Collection[str]) -> Iterator[Step]:
+def _steps(path: str, text: str, paths: PathIndex) -> Iterator[Step]:
     terminal, sourced_under = Terminal(), None
     known = {"HOME": str(Path.home()), "PATH": os.environ.get("PATH", os.defpath)}
     last = Statement(0, "")
@@ -120,14 +121,11 @@ def _parse(text: str, variables: dict[str, str]) -> CommandLine | None:
         return None
 
 
-def _folder(present: str, named: str, paths: Collection[str]) -> str:
+def _folder(present: str, named: str, paths: PathIndex) -> str:
     """Return the folder that `cd` means. Its path may begin with the author's own folders."""
     parts = named.split("/")
     choices = [posixpath.join(present, named), *("/".join(parts[n:]) for n in range(len(parts)))]
-    for folder in map(posixpath.normpath, choices):
-        if any(path.startswith(f"{folder}/") for path in paths):
-            return folder
-    return "."
+    return next((f for f in map(posixpath.normpath, choices) if f in paths.folders), ".")
 
 
 def _from_top(directory: str, named: str) -> str:
@@ -137,7 +135,7 @@ def _from_top(directory: str, named: str) -> str:
     return f"~/{path.relative_to(Path.home())}" if path.is_relative_to(Path.home()) else named
 
 
-def _located(step: Step, paths: Collection[str]) -> Step:
+def _located(step: Step, paths: PathIndex) -> Step:
     """Find a step's script, and have the step run in the folder from which it names that."""
     script = script_of(step.argv)
     if script is None:

@@ -1,9 +1,9 @@
 """Finds the file of the workspace that a command runs."""
 
-import posixpath
 import re
-from collections.abc import Collection
 from typing import Literal, NamedTuple
+
+from spine_lab.profile.path_index import PathIndex
 
 _RUNNERS = ("uv", "pixi", "poetry")
 _LAUNCH_FILES = (".launch", ".py", ".xml", ".yaml")
@@ -43,25 +43,14 @@ def script_of(argv: list[str]) -> Script | None:
     return None
 
 
-def candidates(script: Script, paths: Collection[str]) -> list[str]:
+def candidates(script: Script, paths: PathIndex) -> list[str]:
     """List the files that a script may be: those whose paths end most like its name."""
     if script.kind == "module":
         stem = script.name.replace(".", "/")
-        return [p for p in paths if f"/{p}".endswith((f"/{stem}.py", f"/{stem}/__main__.py"))]
+        return paths.ending_in(f"{stem}.py") + paths.ending_in(f"{stem}/__main__.py")
     if script.kind == "ros":
-        alike = [p for p in paths if f"/{p}".endswith((f"/{script.name}", f"/{script.name}.py"))]
+        alike = paths.ending_in(script.name) + paths.ending_in(f"{script.name}.py")
         in_package = [path for path in alike if script.package in path.split("/")]
         # A package at the top of the workspace has a folder of any name.
         return in_package or [path for path in alike if path.count("/") <= 1]
-    return namesakes(script.name, paths)
-
-
-def namesakes(path: str, paths: Collection[str]) -> list[str]:
-    """List the files of a path's name whose own paths end most like it."""
-    parts = posixpath.normpath(path).split("/")
-    named = [other for other in paths if f"/{other}".endswith(f"/{parts[-1]}")]
-    for start in range(len(parts)):
-        ending = "/".join(parts[start:])
-        if alike := [other for other in named if f"/{other}".endswith(f"/{ending}")]:
-            return [ending] if ending in alike else alike
-    return []
+    return paths.most_like(script.name)

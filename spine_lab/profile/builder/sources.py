@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from spine_lab.adapters import Workspace
 from spine_lab.engine import files
 from spine_lab.engine.errors import InputError
+from spine_lab.profile.path_index import PathIndex
 from spine_lab.profile.references import CODE, SETTINGS
 
 PROSE = (".md", ".txt", ".rst")
@@ -40,14 +41,14 @@ _NOT_THE_RIGS = re.compile(r"(?i)(?:^|/)(?:tests?/|test_|\.\w+/)")
 def read_sources(workspace: Workspace, documents: Iterable[Path]) -> dict[str, str]:
     """Return each text by its path. A workspace file that is not text is left out."""
     sources = {f"{DOCUMENTS}{path.name}": _read_document(path) for path in documents}
-    for path in source_paths(workspace):
+    for path in source_paths(workspace).paths:
         with suppress(InputError):
             sources[path] = workspace.read(path).encode(errors="replace").decode()
     return sources
 
 
-def source_paths(workspace: Workspace) -> list[str]:
-    """List the code, settings and documents of a workspace, outside builds and environments."""
+def source_paths(workspace: Workspace) -> PathIndex:
+    """Return the code, settings and documents of a workspace, outside builds and environments."""
 
     def walk() -> Iterator[str]:
         for folder, subfolders, names in os.walk(workspace.root):
@@ -61,7 +62,7 @@ def source_paths(workspace: Workspace) -> list[str]:
                 if name.isprintable() and name.lower().endswith((*CODE, *SETTINGS, *PROSE)):
                     yield f"{prefix}{name}".removeprefix("./")
 
-    return sorted(walk())
+    return PathIndex(sorted(walk()))
 
 
 def is_third_party(path: str) -> bool:
