@@ -1,4 +1,4 @@
-"""Builds a rig's profile: draft, confirm, pass live, seal."""
+"""Builds a rig's profile: drafts it, has it confirmed, tests it on the rig, and seals it."""
 
 import difflib
 import json
@@ -19,6 +19,7 @@ from spine_lab.engine import files
 from spine_lab.engine.errors import choose
 from spine_lab.engine.lock import locked
 from spine_lab.engine.model import Budget, ModelChoice, ModelSession, Usage, open_model
+from spine_lab.engine.progress import working
 from spine_lab.profile import Bindings, doctor, evidence, load_bindings, load_profile, save_bindings
 from spine_lab.profile.builder import panel, summary
 from spine_lab.profile.builder.draft import Draft
@@ -43,7 +44,7 @@ _NOTHING_FOUND = {
     "pipeline.commands": "no document has the commands that start the rig; add one that does",
     "interfaces.interfaces": "no device was found that an installed driver fits",
 }
-_UNLEARNED = "{}.yaml was kept, so copy any `ready` or `preview` from the diff into it"
+_UNLEARNED = "your {}.yaml was kept; copy any new `ready` or `preview` from the diff into it"
 
 
 @dataclass
@@ -61,10 +62,18 @@ class Build:
     passed_live: bool = False
     usage: Usage = field(default_factory=Usage)
 
+    @property
+    def headline(self) -> str:
+        """One sentence on how it went."""
+        if self.problems:
+            return "The profile is not ready."
+        if self.passed_live:
+            return "The profile is ready, and passed a test on the rig."
+        return "The profile is ready, but was not tested on the rig."
+
     def __repr__(self) -> str:
-        sealed = "Sealed, after a live pass." if self.passed_live else "Sealed, with no live pass."
-        lines = ["Not sealed." if self.problems else sealed, *(f"  {p}" for p in self.problems)]
-        lines += [f"  In doubt: {doubt}" for doubt in self.doubts]
+        lines = [self.headline, *(f"  {problem}" for problem in self.problems)]
+        lines += [f"  Please check: {doubt}" for doubt in self.doubts]
         lines += _listed(self.left_out)
         if self.kept:
             lines.append(f"Kept as they were: {', '.join(self.kept)}.")
@@ -111,9 +120,11 @@ def build_profile(
         workspace = connection.host.workspace
         sources = read_sources(workspace, map(Path, documents))
         draft = first_draft(sources, workspace, connection.host if live else None, confirm)
-        readable = without_secrets(sources) if model_session else cited_without_secrets(draft)
+        with working("Hiding the secrets"):
+            readable = without_secrets(sources) if model_session else cited_without_secrets(draft)
         if model_session:
-            panel.improve(draft, model_session, readable)
+            with working("Asking the model"):
+                panel.improve(draft, model_session, readable)
         job = _Job(rig.folder, scratch / "profile", draft, readable, taken, live)
         build = job.run(connection, confirm or connection.operator.confirm)
     build.usage = model_session.usage if model_session else Usage()
@@ -134,7 +145,8 @@ class _Job:
     ) -> None:
         self._rig_folder, self._final, self._scratch = rig_folder, rig_folder / "profile", scratch
         self._draft, self._readable, self._live = draft, readable, live
-        knew_more = not live and (self._final / LIVE_PASS).exists()
+        # An offline draft knows less than a profile that was tested on the rig.
+        was_tested = not live and (self._final / LIVE_PASS).exists()
         self._record = evidence.load_record(self._final)
         paths = {name: self._final / f"{name}.yaml" for name in CATEGORIES}
         self._old = {name: files.read_text(path) for name, path in paths.items() if path.exists()}
@@ -143,7 +155,7 @@ class _Job:
             for name, text in self._old.items()
             if taken.isdisjoint({name, "all"})
             and (
-                knew_more
+                was_tested
                 or name in self._record.confirmed
                 or self._record.drafted.get(name) != fingerprint(text)
             )
@@ -165,7 +177,7 @@ class _Job:
         for name in QUESTIONS:
             build.problems = build.problems or self._write() or self._confirm(confirm, name)
         if live and not build.problems:
-            build.problems = self._pass_live(rig)
+            build.problems = self._test_on_the_rig(rig)
             build.passed_live = not build.problems
         if live and self._record.drafted and not (self._final / LIVE_PASS).exists():
             build.doubts += [
@@ -199,7 +211,7 @@ class _Job:
         profile = load_profile(self._scratch)
         if name == "pipeline":
             lines = list(summary.commands(profile))
-            lines += [f"In doubt: {doubt}" for doubt in self._draft.doubts]
+            lines += [f"Please check: {doubt}" for doubt in self._draft.doubts]
         elif name == "interfaces":
             lines = [*summary.devices(profile, self._bindings()), *_listed(self._draft.left_out)]
         else:
@@ -234,7 +246,7 @@ class _Job:
         )
         return problems_of(self._scratch)
 
-    def _pass_live(self, rig: Connection) -> list[str]:
+    def _test_on_the_rig(self, rig: Connection) -> list[str]:
         profile = load_profile(self._scratch)
         context = CheckContext(rig.host, profile, self._bindings(), {})
         secrets = Secrets(self._rig_folder, rig.host.workspace, profile)
@@ -247,7 +259,9 @@ class _Job:
             save_bindings(self._rig_folder, context.bindings)
             learn_rest(self._draft, context, rig, observed.traces)
         blockers = Status.of(observed, None).blockers
-        return [f"the live pass: {blocker.id}: {blocker.evidence}" for blocker in blockers]
+        return [
+            f"the test on the rig failed: {blocker.id}: {blocker.evidence}" for blocker in blockers
+        ]
 
     def _bindings(self) -> Bindings:
         """Return where the working software says that each part is, over where it was last seen."""

@@ -12,6 +12,7 @@ from spine_lab.debug.events import Trace
 from spine_lab.debug.verify.by_hand import have_run
 from spine_lab.devices.device import GRIPPER
 from spine_lab.devices.drafting import words_of
+from spine_lab.engine.progress import working
 from spine_lab.profile import Profile
 from spine_lab.profile.builder.draft import Draft
 
@@ -34,7 +35,8 @@ def dry_run(draft: Draft, profile: Profile, rig: Connection) -> None:
             if program.stack:  # Its ready line is known, and it may not run before the checks.
                 continue
             processes.append(process := host.start(profile.command(name)))
-            _await_quiet(host, process)
+            with working(f"Waiting for {name} to start"):
+                _await_quiet(host, process)
             drafted = draft.get(f"pipeline.commands.{name}")
             if process.poll() is None and (ready := _ready_pattern(process.output())):
                 drafted.setdefault("ready", ready)

@@ -45,5 +45,8 @@ def build(folder: Path, workspace: Path | None, **options: Any) -> Outcome:
 def doctor(folder: Path) -> Outcome:
     """Validate the profile of a rig folder, or a profile folder, and seal it."""
     problems = spine_lab.doctor(folder / "profile" if (folder / "profile").is_dir() else folder)
-    text = "\n".join(problems) or "The profile is sound, and sealed."
+    text = (
+        "\n".join(problems)
+        or "The profile has no problems. It is sealed, so any later change is noticed."
+    )
     return Outcome({"problems": problems}, text, not problems)

@@ -10,6 +10,7 @@ from pathlib import Path
 from spine_lab.adapters import Workspace
 from spine_lab.engine import files
 from spine_lab.engine.errors import InputError
+from spine_lab.engine.progress import working
 from spine_lab.profile import Profile
 from spine_lab.profile.secret_keys import NAME, UNMISTAKABLE, blank_secrets, find_secrets
 from spine_lab.profile.software import Software
@@ -41,9 +42,10 @@ class Secrets:
         self._stored = files.load_json(self._path, _Known) if self._path.exists() else _Known()
         self._values = {key: list(map(_decode, old)) for key, old in self._stored.values.items()}
         self._placeholders: dict[str, tuple[str, str]] = {}
-        software = Software(workspace, profile)
-        paths = sorted({*software.loaded, *filter(_FILE_OF_KEYS.search, software.paths)})
-        self.learn({path: software.text(path) or "" for path in paths})
+        with working("Reading the software"):
+            software = Software(workspace, profile)
+            paths = sorted({*software.loaded, *filter(_FILE_OF_KEYS.search, software.paths)})
+            self.learn({path: software.text(path) or "" for path in paths})
         self._of_the_environment = {
             name: value
             for name, value in os.environ.items()

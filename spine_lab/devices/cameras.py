@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from contextlib import ExitStack, closing
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from pydantic import PositiveInt
 
@@ -32,6 +32,11 @@ class Camera(Device):
     """A camera. A kind of camera says how to find it, and how to `start` it."""
 
     fps: PositiveInt
+
+    LEROBOT_TYPE: ClassVar[str | None] = None
+    """Its `type` among the cameras of a LeRobot command."""
+    LEROBOT_OPTIONS: ClassVar[dict[str, str]] = {}
+    """The binding that each of its options there holds. The first says which unit is meant."""
 
     EXCLUSIVE = True
     KNOWLEDGE = Knowledge(

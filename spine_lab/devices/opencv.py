@@ -33,6 +33,10 @@ class Webcam(Camera):
     height: PositiveInt = 480
     fourcc: str | None = None
 
+    LEROBOT_TYPE = "opencv"
+    LEROBOT_OPTIONS = {"index_or_path": "node"} | {
+        option: option for option in ("width", "height", "fps", "fourcc")
+    }
     KNOWLEDGE = Camera.KNOWLEDGE._replace(signatures=[signature("VIDIOC_|VIDEOIO|OpenCVCamera")])
 
     @classmethod

@@ -25,6 +25,8 @@ class RealSense(Camera):
     needs_usb3: bool = False
 
     MAKER = _MAKER
+    LEROBOT_TYPE = "intelrealsense"
+    LEROBOT_OPTIONS = {"serial_number_or_name": "serial"}
     KNOWLEDGE = Camera.KNOWLEDGE._replace(
         signatures=[
             signature(

@@ -228,7 +228,8 @@ def save(path: Path, content: BaseModel, comment: str) -> None:
 
 def dump_yaml(data: object, **options: Any) -> str:
     """Return plain data as YAML, with its keys in order. The options are those of `yaml.dump`."""
-    text: str = yaml.dump(
-        data, Dumper=yaml.CSafeDumper, sort_keys=False, allow_unicode=True, **options
-    )
-    return text
+    options |= {"sort_keys": False, "allow_unicode": True}
+    try:
+        return str(yaml.dump(data, Dumper=yaml.CSafeDumper, **options))
+    except UnicodeEncodeError as error:
+        raise InputError(f"{error.object[:80]!r} is not valid UTF-8, and cannot be saved") from None

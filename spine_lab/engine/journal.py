@@ -27,6 +27,10 @@ class Journal(Generic[E]):
 
     def events(self) -> list[E]:
         """Return every event so far, those that other processes appended included."""
+        self._read_new_lines()
+        return list(self._events)
+
+    def _read_new_lines(self) -> None:
         if self.path.exists():
             with self.path.open("rb") as file:
                 file.seek(self._size)
@@ -35,7 +39,6 @@ class Journal(Generic[E]):
                         break
                     self._take(line)
                     self._size += len(line)
-        return list(self._events)
 
     def append(self, event: E) -> None:
         """Add an event durably, in place of any line that a killed writer left unfinished."""
@@ -45,7 +48,7 @@ class Journal(Generic[E]):
         except ValueError:
             raise InputError(f"{self.path}: only valid UTF-8 text can be recorded") from None
         line = json.dumps({**fields, "wall_time": wall_time}) + "\n"
-        self.events()
+        self._read_new_lines()
         if self._size == 0:
             files.write_text(
                 self.path, json.dumps({"event": "journal", "format": FORMAT}) + "\n" + line

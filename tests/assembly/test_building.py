@@ -208,7 +208,7 @@ def test_a_models_claims_are_cited_reviewed_and_ruled_on(make_twin):
     assert (identity.name, identity.description) == ("X-Trainer teleoperation", "Two arms.")
     assert (build.problems, build.doubts) == (
         [],
-        ["left out, as the profile would not hold: components.parts.estop.via"],
+        ["left out, as it would make the profile invalid: components.parts.estop.via"],
     )
 
 

@@ -72,6 +72,15 @@ def test_an_agent_with_no_hint_works_a_case_over_two_runs_of_the_server(make_twi
     assert closed.startswith("Closed") and twin.healthy
 
 
+def test_a_step_that_was_refused_by_mistake_is_proposed_again(make_twin):
+    case = sl.Case(twin := make_twin("rover", "latched estop"))
+    step, server = case.start().next, make_server(twin.folder)
+    assert session(server, ("retry", {}))[0].startswith("REFUSED")
+    assert case.proceed(done=False).next != step
+    assert f"Next: {step.text}" in session(server, ("retry", {}))[0]
+    assert case.status.next == step
+
+
 def test_on_a_real_rig_an_agent_proposes_and_only_the_operator_acts(make_twin, monkeypatch, capsys):
     twin = make_twin("xtrainer", "wrong_version_check client")
     case = sl.Case(twin)
@@ -84,6 +93,7 @@ def test_on_a_real_rig_an_agent_proposes_and_only_the_operator_acts(make_twin, m
     proposed, *refused = session(
         make_server(twin.folder),
         *(("propose_edit", edit), ("carry_out", {}), ("run_cycle", {}), ("close_case", {})),
+        ("retry", {}),
     )
     assert "--apply` in their own terminal" in proposed
     assert all("this is a real rig, so nothing was done" in text for text in refused)

@@ -82,3 +82,8 @@ def test_bad_json_is_refused_with_its_cause(tmp_path, content, message):
     (path := tmp_path / "graph.json").write_bytes(content)
     with pytest.raises(InputError, match=message):
         files.load_json(path, files.Stored)
+
+
+def test_text_that_is_not_utf8_is_refused_before_it_is_saved():
+    with pytest.raises(InputError, match=r"/home/j.udcf6rg.*not valid UTF-8"):
+        files.dump_yaml({"directory": b"/home/j\xf6rg".decode(errors="surrogateescape")})

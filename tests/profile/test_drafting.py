@@ -184,7 +184,9 @@ def test_other_ways_to_run_under_the_same_heading_are_left_out(draft_of):
     scripts = ["collect.py", "client.py", "camera_node.py", "teleop.py", "teleop_fast.py"]
     draft = draft_of({"README.md": book} | dict.fromkeys(scripts, ""))
     assert runs(draft) == ["python camera_node.py", "python teleop.py"]
-    assert draft.doubts == ["README.md: the commands on lines 2, 5, 12 are taken for alternatives"]
+    assert draft.doubts == [
+        "README.md: the commands on lines 2, 5, 12 were skipped as alternatives"
+    ]
 
 
 def test_a_bare_script_beats_notes_on_something_else_and_gives_its_arms(draft_of):
@@ -267,3 +269,12 @@ def test_a_launch_file_that_is_named_by_its_path_runs_once_for_each_arm(draft_of
     draft = draft_of({"README.md": book, "go/teleop.py": "top = cv2.VideoCapture(2)"})
     assert list(draft.get("pipeline.commands")) == ["teleop", "teleop_2"]
     assert (runs(draft), drivers(draft)) == (each, {"top_camera": "opencv"})
+
+
+def test_documents_of_one_name_are_all_read(tmp_path):
+    names = ["arms/README.md", "cameras/README.md", "software/documents/README.md"]
+    for name in names:
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).write_text(name)
+    documents = [tmp_path / name for name in names[:2]]
+    assert list(read_sources(Workspace(tmp_path / "software"), documents).values()) == names

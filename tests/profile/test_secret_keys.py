@@ -20,6 +20,13 @@ from spine_lab.profile.secret_keys import blank_secrets
         "upload --token LEAK --fast",
         "roslaunch a.launch password:=LEAK",
         "-----BEGIN RSA PRIVATE KEY-----\nLEAK\n-----END RSA PRIVATE KEY-----",
+        "echo LEAK | sudo -S ip link",
+        "sshpass -p LEAK ssh robot",
+        "curl -H 'Authorization: Bearer LEAK'",
+        "WiFi-Pass: LEAK",
+        "wandb_key=LEAK0123456789abcdef0",
+        "login hf_LEAK" + "a" * 30,
+        "send eyJLEAK0123456.eyJ0123456789.abc",
     ],
 )
 def test_a_secret_is_blanked_and_every_line_keeps_its_number(written, newline):

@@ -184,7 +184,7 @@ def test_a_builder_that_is_left_at_a_question_makes_way_for_the_next(make_twin, 
         assert shown(builder, "prompt").count("<li") < 20
         answer(builder, text, "Yes", eventually)
     builder.worker.wait()
-    assert "Sealed, after a live pass." in shown(builder)
+    assert "The profile is ready, and passed a test on the rig." in shown(builder)
 
 
 def test_a_rig_made_from_a_command_has_its_twins_bench_and_hands_the_command_back(

@@ -100,7 +100,9 @@ def choose(
     is_weak = not options or options[0][0].file in vendored or _says_nothing(options[0])
     if is_weak and (guessed := _from_names(sources, vendored)):
         names = " and ".join(step.file for step in guessed)
-        return guessed, [f"no document has the commands, so {names} went by name alone"]
+        return guessed, [
+            f"no document has the commands, so they were chosen by name alone: {names}"
+        ]
     if not options:
         missing = (s for section in sections for s in section if s.is_missing and score(s))
         return [], [f"{step.where}: its script is not in the workspace" for step in missing]
@@ -199,7 +201,7 @@ def _without_alternatives(
     while len(chosen) > 1 and score(best) >= SURE and score(chosen[-1]) < 3:
         chosen.pop()
     left_out = [str(step.statement.line) for step in steps if step not in chosen]
-    doubt = f"{best.file}: the commands on lines {', '.join(left_out)} are taken for alternatives"
+    doubt = f"{best.file}: the commands on lines {', '.join(left_out)} were skipped as alternatives"
     return chosen, [doubt] if left_out else []
 
 

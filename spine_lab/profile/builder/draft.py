@@ -1,12 +1,9 @@
 """A profile under construction, and the evidence for each thing in it."""
 
-import math
 import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
-
-import yaml
 
 from spine_lab.adapters import Host
 from spine_lab.devices.context import Bindings
@@ -18,6 +15,8 @@ from spine_lab.profile.builder.sources import DOCUMENTS
 from spine_lab.profile.evidence import Citation
 from spine_lab.profile.profile import CATEGORIES
 from spine_lab.profile.schema import Place
+
+NO_WRAPPING = -1
 
 
 class Draft:
@@ -114,13 +113,7 @@ class Draft:
 
     def text(self, category: str) -> str:
         """Return one category as its file."""
-        return yaml.safe_dump(
-            self.content[category],
-            sort_keys=False,
-            default_flow_style=None,
-            width=math.inf,
-            allow_unicode=True,
-        )
+        return files.dump_yaml(self.content[category], default_flow_style=None, width=NO_WRAPPING)
 
     def write(self, folder: Path) -> None:
         """Write every category."""

@@ -11,6 +11,7 @@ from spine_lab.devices.cameras import Camera
 from spine_lab.devices.drafting import Fact, Origin
 from spine_lab.devices.registry import device_kinds
 from spine_lab.engine.errors import InputError
+from spine_lab.engine.progress import working
 from spine_lab.profile import secret_keys
 from spine_lab.profile.builder import choosing, commands, left_out
 from spine_lab.profile.builder.draft import Draft
@@ -39,36 +40,40 @@ def first_draft(
     """
     draft, vendored = Draft(sources, host, ask), vendored_paths(workspace, sources)
     draft.put("safety.before_motion", BEFORE_MOTION)
-    sections = choosing.all_sections(sources, vendored)
-    steps, draft.doubts = choosing.choose(sections, sources, vendored)
-    given = [path for path in sources if path.startswith(DOCUMENTS)]
-    in_use = [*given, *loaded_by(steps, sources)]
-    draft.mentions.documents = [*given, *dict.fromkeys(step.file for step in steps)]
-    own = sorted((p for p in sources if p not in vendored), key=lambda path: path.count("/"))
-    draft.mentions.in_use = in_use if steps else own
+    with working("Following the commands"):
+        sections = choosing.all_sections(sources, vendored)
+        steps, draft.doubts = choosing.choose(sections, sources, vendored)
+        given = [path for path in sources if path.startswith(DOCUMENTS)]
+        in_use = [*given, *loaded_by(steps, sources)]
+        draft.mentions.documents = [*given, *dict.fromkeys(step.file for step in steps)]
+        own = sorted((p for p in sources if p not in vendored), key=lambda path: path.count("/"))
+        draft.mentions.in_use = in_use if steps else own
 
-    secrets = _secret_facts(sources, {*in_use, *own})
-    draft.put("configuration.secrets", sorted({fact.names[-1] for fact in secrets}))
-    hidden = {fact.value for fact in secrets if len(fact.value) >= secret_keys.UNMISTAKABLE}
-    added = commands.add_commands(draft, steps, workspace, hidden)
+        secrets = _secret_facts(sources, {*in_use, *own})
+        draft.put("configuration.secrets", sorted({fact.names[-1] for fact in secrets}))
+        hidden = {fact.value for fact in secrets if len(fact.value) >= secret_keys.UNMISTAKABLE}
+        added = commands.add_commands(draft, steps, workspace, hidden)
 
-    scripts = {step.script for step in steps}
-    facts = [*_of_commands(steps), *_facts_in(draft, in_use, scripts)]
-    # A vendor's package inside the workspace often has the rig's own values in its settings.
-    packaged = (p for p in sorted(vendored) if not (is_third_party(p) or p.endswith(".py")))
-    rest = list(filterfalse(set(in_use).__contains__, (*own, *filterfalse(is_prose, packaged))))
-    unused = [path for path in rest if left_out.MAY_SHOW_A_DEVICE.search(sources[path])]
-    others = _facts_in(draft, unused, ())
-    facts, others = ([f for f in fs if f.value not in hidden] for fs in (facts, others))
+        scripts = {step.script for step in steps}
+        facts = [*_of_commands(steps), *_facts_in(draft, in_use, scripts)]
+        # A vendor's package inside the workspace often has the rig's own values in its settings.
+        packaged = (p for p in sorted(vendored) if not (is_third_party(p) or p.endswith(".py")))
+        rest = list(filterfalse(set(in_use).__contains__, (*own, *filterfalse(is_prose, packaged))))
+        unused = [path for path in rest if left_out.MAY_SHOW_A_DEVICE.search(sources[path])]
+        others = _facts_in(draft, unused, ())
+        facts, others = ([f for f in fs if f.value not in hidden] for fs in (facts, others))
     if not commands.add_stacks(draft, added, workspace):
         _add_devices(draft, facts, others)
     _drop_lone_arms(draft)
     commands.add_software_settings(draft, added, facts)
 
-    documented = _of_commands(s for section in sections for s in section if s.file not in vendored)
-    used = [*facts, *_facts_in_text(sources, in_use, hidden)]
-    others += [*documented, *_facts_in_text(sources, unused, hidden)]
-    _list_left_out(draft, used, others, [*in_use, *rest])
+    with working("Looking for other devices"):
+        documented = _of_commands(
+            s for section in sections for s in section if s.file not in vendored
+        )
+        used = [*facts, *_facts_in_text(sources, in_use, hidden)]
+        others += [*documented, *_facts_in_text(sources, unused, hidden)]
+        _list_left_out(draft, used, others, [*in_use, *rest])
     _add_words(
         draft, workspace, [path for path in (*draft.mentions.documents, *own) if is_prose(path)]
     )
@@ -154,7 +159,9 @@ def _likely_settings(draft: Draft, unused: list[Fact]) -> set[str]:
         f.file for f in unused if f.origin == Origin.SETTINGS and left_out.device_shown(f)
     )
     if len(shown) == 1:
-        draft.doubts.append(f"{min(shown)} is taken for the settings, but no command names it")
+        draft.doubts.append(
+            f"{min(shown)} is assumed to hold the settings, but no command names it"
+        )
         return set(shown)
     for file, _ in shown.most_common(3):
         if draft.guess(f"No command names {file}. Are the rig's devices those in it?"):
@@ -168,7 +175,7 @@ def _drop_lone_arms(draft: Draft) -> None:
     for name, side in list(sides.items()):
         for role in (role for role in ("leader", "follower") if role not in side):
             parts = " and ".join(side.get("leader") or side["follower"])
-            draft.doubts.append(f"{parts}: no {role} was placed, so following is not checked")
+            draft.doubts.append(f"{parts}: no {role} was found, so following is not checked")
             del sides[name]
     for goal in draft.get("components.goals.streams").values():
         if goal.get("rides_on") not in sides:

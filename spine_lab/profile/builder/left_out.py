@@ -1,12 +1,13 @@
 """Lists the devices that a rig's files show, but that its profile does not have."""
 
+import functools
 import re
 from collections.abc import Collection, Iterable, Iterator
 
 from spine_lab.devices.drafting import Fact, Link, can_link, is_serial_port, lan_address, words_of
 from spine_lab.devices.registry import device_kinds
 from spine_lab.profile.builder.draft import Draft
-from spine_lab.profile.builder.makers import OTHER_MAKERS, Mentions
+from spine_lab.profile.builder.makers import OTHER_MAKERS, Mentions, known_makers
 from spine_lab.profile.settings import without_comments
 
 MAY_SHOW_A_DEVICE = re.compile(
@@ -25,9 +26,14 @@ _ADDRESS = re.compile(
 )
 """A whole port, video node or IP address, and not the start of a pattern or of a subnet."""
 
-_CAMERA = {"camera", "cameras", "cam", "cams", "webcam", "capture", "realsense", "zed"}
+_CAMERA = {"camera", "cameras", "cam", "cams", "webcam", "capture"}
 _SERIAL = {"serial", "serials", "sn", "uid"}
 _IDENTIFIES = {*_SERIAL, "number", "id", "ids", "index", "idx", "device", "path"}
+
+
+@functools.cache
+def _camera_words() -> set[str]:
+    return _CAMERA | {maker.name.lower() for maker in known_makers() if "camera" in maker.links}
 
 
 def device_shown(fact: Fact) -> tuple[str, str, Link] | None:
@@ -40,15 +46,15 @@ def device_shown(fact: Fact) -> tuple[str, str, Link] | None:
     if address := lan_address(fact):
         return "address", str(address), "network"
     if re.fullmatch(r"/dev/(?!null|shm|zero|std|u?random|tty$|bus|dri|serial/)\w[\w./:-]*", value):
-        is_a_camera = bool(words & _CAMERA) or "video" in value
+        is_a_camera = bool(words & _camera_words()) or "video" in value
         return ("camera", value, "camera") if is_a_camera else ("device", value, "serial")
     is_a_serial = re.fullmatch(r"_?(?=[A-Z]*\d)[A-Z\d]{8,16}", value)
-    if is_a_serial and words & {*_CAMERA, "serial", "sn"}:
+    if is_a_serial and words & {*_camera_words(), "serial", "sn"}:
         return "camera", value.lstrip("_"), "camera"
-    if fact.words & _CAMERA and fact.words & _SERIAL and re.fullmatch(r"[\w.-]{4,}", value):
+    if fact.words & _camera_words() and fact.words & _SERIAL and re.fullmatch(r"[\w.-]{4,}", value):
         return "camera", f"{value} for {fact.names[-1]}", "camera"  # Placeholders may be alike.
     is_an_index = words_of(fact.names[-1]) & _IDENTIFIES or "VideoCapture" in fact.hints
-    is_a_camera = bool(words & _CAMERA) or fact.names[-1] == "index_or_path"
+    is_a_camera = bool(words & _camera_words()) or fact.names[-1] == "index_or_path"
     if is_a_camera and is_an_index and re.fullmatch(r"\d\d?(?:, \d\d?)*", value):
         return "camera", value, "camera"
     return None
@@ -92,8 +98,8 @@ def makers(draft: Draft, paths: Iterable[str]) -> Iterator[str]:
             if maker not in done:
                 done.add(maker)
                 why = (
-                    "no driver here recognises it"
+                    "no installed driver supports it"
                     if maker in OTHER_MAKERS
-                    else "no unit was placed"
+                    else "no port or address was found for it"
                 )
                 yield f"{path}:{max(line, 1)}: {maker.name} is mentioned; {why}"

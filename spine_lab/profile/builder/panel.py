@@ -10,6 +10,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
+from spine_lab.engine.errors import InputError
 from spine_lab.engine.model import ModelSession, Refused
 from spine_lab.engine.model.read_only_files import ReadOnlyFiles
 from spine_lab.profile.builder.draft import Draft
@@ -129,7 +130,7 @@ def _apply(draft: Draft, claims: list[Claim]) -> None:
     if not _take(draft, claims):
         for claim in claims:
             if not _take(draft, [claim]):
-                draft.doubts.append(f"left out, as the profile would not hold: {claim.path}")
+                draft.doubts.append(f"left out, as it would make the profile invalid: {claim.path}")
 
 
 def _take(draft: Draft, claims: list[Claim]) -> bool:
@@ -142,7 +143,7 @@ def _take(draft: Draft, claims: list[Claim]) -> bool:
                 value = [*there, value]
             draft.put(claim.path, value)
         is_sound = _count_problems(draft) <= before
-    except (AttributeError, KeyError, TypeError):
+    except (AttributeError, InputError, KeyError, TypeError):
         is_sound = False
     if is_sound:
         draft.citations += map(_citation, claims)

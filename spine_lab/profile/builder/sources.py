@@ -5,11 +5,13 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import chain, count
 from pathlib import Path, PurePosixPath
 
 from spine_lab.adapters import Workspace
 from spine_lab.engine import files
 from spine_lab.engine.errors import InputError
+from spine_lab.engine.progress import progress
 from spine_lab.profile.path_index import PathIndex
 from spine_lab.profile.references import CODE, SETTINGS
 
@@ -39,9 +41,17 @@ _NOT_THE_RIGS = re.compile(r"(?i)(?:^|/)(?:tests?/|test_|\.\w+/)")
 
 
 def read_sources(workspace: Workspace, documents: Iterable[Path]) -> dict[str, str]:
-    """Return each text by its path. A workspace file that is not text is left out."""
-    sources = {f"{DOCUMENTS}{path.name}": _read_document(path) for path in documents}
-    for path in source_paths(workspace).paths:
+    """Return each text by its path. A workspace file that is not text is left out.
+
+    A document whose name is taken goes into a numbered folder, as `documents/2/README.md`.
+    """
+    paths, sources = source_paths(workspace), dict[str, str]()
+    for document in dict.fromkeys(documents):
+        folders = chain([DOCUMENTS], (f"{DOCUMENTS}{number}/" for number in count(2)))
+        names = (folder + document.name for folder in folders)
+        name = next(name for name in names if name not in sources and name not in paths)
+        sources[name] = _read_document(document)
+    for path in progress(paths.paths, desc="Reading the files"):
         with suppress(InputError):
             sources[path] = workspace.read(path).encode(errors="replace").decode()
     return sources
@@ -102,7 +112,7 @@ def _read_document(path: Path) -> str:
     try:
         if len(pages := PdfReader(path).pages) > MAX_PAGES:
             raise InputError(f"{path}: has more than the limit of {MAX_PAGES} pages")
-        text = "\n".join(page.extract_text() for page in pages)
+        text = "\n".join(page.extract_text() for page in progress(pages, desc=path.name))
     except (PyPdfError, OSError) as error:
         raise InputError(f"{path}: not a readable PDF: {error}") from None
     if not text.strip():

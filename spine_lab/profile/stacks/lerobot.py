@@ -8,30 +8,20 @@ from spine_lab.adapters.operator import Verb
 from spine_lab.devices.drafting import ONLY_SIDE, DraftProfile
 from spine_lab.devices.knowledge import Knowledge, Signature
 from spine_lab.devices.scanning import Attached
-from spine_lab.devices.servos.drafting import draft_chain
+from spine_lab.devices.servos.drafting import LEROBOT_MOTORS, draft_chain
 from spine_lab.engine.errors import InputError
 from spine_lab.profile.command_line import CommandLine, quote
-from spine_lab.profile.stacks.lerobot_options import MOTORS, Arm, CameraOptions, LeRobotOptions
+from spine_lab.profile.stacks.lerobot_options import (
+    Arm,
+    CameraOptions,
+    LeRobotOptions,
+    camera_kinds,
+)
 from spine_lab.profile.stacks.lerobot_suggestion import suggest_command
 
 A_DAY_S = "86400"
 START_S = 120
 """LeRobot imports PyTorch, which takes up to a minute on a small computer."""
-
-_CAMERAS = {
-    "opencv": (
-        "opencv",
-        {
-            "index_or_path": "node",
-            "width": "width",
-            "height": "height",
-            "fps": "fps",
-            "fourcc": "fourcc",
-        },
-    ),
-    "intelrealsense": ("realsense", {"serial_number_or_name": "serial"}),
-}
-"""By LeRobot's type: the driver, and the binding field that each option holds."""
 
 
 class LeRobot:
@@ -63,7 +53,6 @@ class LeRobot:
     def suggest(
         self, attached: list[Attached], variables: Mapping[str, str]
     ) -> tuple[str, str] | None:
-        """Return a command that teleoperates what a scan has found, and what of it is a guess."""
         return suggest_command(attached, variables)
 
     def draft(self, draft: DraftProfile, line: CommandLine, file: str | None) -> dict[str, object]:
@@ -91,13 +80,14 @@ class LeRobot:
                 f"{free.prefix}use_degrees",
                 same_as=f"{fixed.part}_units",
             )
+        known = {kind.LEROBOT_TYPE: (driver, kind) for driver, kind in camera_kinds().items()}
         for camera in options.cameras():
-            if camera.settings.get("type") not in _CAMERAS:
+            if (named := str(camera.settings.get("type"))) not in known:
                 draft.doubts.append(f"{camera.key}: a camera of this type is not checked")
                 continue
-            driver, fields = _CAMERAS[camera.settings["type"]]
+            driver, kind = known[named]
             _draft_camera(draft, camera, driver)
-            for option, field in fields.items():
+            for option, field in kind.LEROBOT_OPTIONS.items():
                 given = str(camera.settings.get(option) or "")
                 if given and (field != "serial" or given.isdecimal()):
                     dotted = f"{camera.whole}.{camera.key}.{option}"
@@ -183,7 +173,7 @@ def _program(argv: list[str]) -> str | None:
 
 def _chain(options: LeRobotOptions, arm: Arm) -> dict[str, Any]:
     servos: dict[str, dict[str, Any]] = {}
-    for index, motor in enumerate(MOTORS):
+    for index, motor in enumerate(LEROBOT_MOTORS):
         servos[motor] = {"id": index + 1, "model": arm.type.models[index]}
         if travel_deg := arm.type.travel_deg[index]:
             servos[motor]["travel_deg"] = travel_deg

@@ -5,19 +5,18 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from spine_lab.devices.cameras import Camera
 from spine_lab.devices.drafting import ONLY_SIDE, part_name
-from spine_lab.devices.servos.drafting import LEROBOT_MOTORS
+from spine_lab.devices.registry import device_kinds
+from spine_lab.devices.servos.device import ServoChain
 from spine_lab.engine.errors import InputError, choose
 from spine_lab.profile.command_line import CommandLine
 from spine_lab.profile.stacks.draccus import Options
-
-MOTORS = LEROBOT_MOTORS
 
 
 class ArmType(NamedTuple):
     """What one of LeRobot's `type`s stands for. The tuples go by motor."""
 
-    driver: str
     folder: str
     """Of its calibration files."""
     single: str
@@ -27,11 +26,26 @@ class ArmType(NamedTuple):
     reversed_motors: tuple[str, ...] = ()
     uses_degrees: bool = False
 
+    @property
+    def driver(self) -> str:
+        """The kind of device that knows its servos' model numbers."""
+        return next(
+            driver
+            for driver, kind in device_kinds().items()
+            if issubclass(kind, ServoChain) and set(self.models) <= kind.BUS.MODELS.keys()
+        )
+
+
+def camera_kinds() -> dict[str, type[Camera]]:
+    """Return the kinds of camera that LeRobot has a `type` for, by their drivers."""
+    kinds = device_kinds().items()
+    return {name: kind for name, kind in kinds if issubclass(kind, Camera) and kind.LEROBOT_TYPE}
+
 
 def _so_types(role: str) -> dict[str, ArmType]:
     # The travels are those of TheRobotStudio's SO-101 URDF. The wrist's roll is not swept.
     travel = (220, 200, 194, 190, None, 110)
-    arm = ArmType("feetech", f"so_{role}", f"so101_{role}", (777,) * 6, travel, uses_degrees=True)
+    arm = ArmType(f"so_{role}", f"so101_{role}", (777,) * 6, travel, uses_degrees=True)
     so100 = arm._replace(single=f"so100_{role}")
     return {
         f"so101_{role}": arm,
@@ -43,15 +57,11 @@ def _so_types(role: str) -> dict[str, ArmType]:
 
 TYPES = {
     "robot": _so_types("follower")
-    | {
-        "koch_follower": ArmType(
-            "dynamixel", "koch_follower", "koch_follower", (1060, 1060, *[1200] * 4)
-        )
-    },
+    | {"koch_follower": ArmType("koch_follower", "koch_follower", (1060, 1060, *[1200] * 4))},
     "teleop": _so_types("leader")
     | {
         "koch_leader": ArmType(
-            "dynamixel", "koch_leader", "koch_leader", (1190,) * 6, reversed_motors=("elbow_flex",)
+            "koch_leader", "koch_leader", (1190,) * 6, reversed_motors=("elbow_flex",)
         )
     },
 }

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from spine_lab.devices.scanning import Attached
 from spine_lab.devices.servos.chain import fingerprint
+from spine_lab.devices.servos.drafting import LEROBOT_MOTORS
 from spine_lab.drivers.calibration import load_calibration
 from spine_lab.engine.errors import InputError
 from spine_lab.profile.command_line import CommandLine, quote
-from spine_lab.profile.stacks.lerobot_options import MOTORS, LeRobotOptions
+from spine_lab.profile.stacks.lerobot_options import TYPES, LeRobotOptions, camera_kinds
 
-_ARMS = {"feetech": "so101", "dynamixel": "koch"}
 _ROLES = {"robot": "follower", "teleop": "leader"}
 
 
@@ -22,16 +22,17 @@ def suggest_command(
 
     An arm's role and id are those of the calibration file whose values its servos hold.
     """
+    arms = {TYPES["robot"][f"{arm}_follower"].driver: arm for arm in ("so101", "koch")}
     buses = {
         bus.port: bus
         for bus in reversed(attached)
-        if bus.kind in _ARMS and any(servo.id <= len(MOTORS) for servo in bus.servos)
+        if bus.kind in arms and any(servo.id <= len(LEROBOT_MOTORS) for servo in bus.servos)
     }
     if len(buses) != len(_ROLES) or len({bus.kind for bus in buses.values()}) > 1:
         return None
     # With no file to go by, the follower is the one with the stronger supply.
     pair = sorted(buses.values(), key=lambda bus: (-max(s.volts for s in bus.servos), bus.port))
-    types = [f"--{group}.type={_ARMS[pair[0].kind]}_{role}" for group, role in _ROLES.items()]
+    types = [f"--{group}.type={arms[pair[0].kind]}_{role}" for group, role in _ROLES.items()]
     line = CommandLine.parse(" ".join(["lerobot-teleoperate", *types]), variables, Path.cwd())
     options = LeRobotOptions(line)
     folders = [options.calibration_file(arm).parent for arm in options.arms]
@@ -41,7 +42,8 @@ def suggest_command(
     for (group, role), kind, bus, arm_id in zip(_ROLES.items(), types, pair, ids, strict=True):
         own = [f"--{group}.port={quote(bus.port)}", f"--{group}.id={quote(arm_id or f'my_{role}')}"]
         flags.append(" ".join([kind, *own]))
-    if cameras := [_camera(n, c) for n, c in enumerate((c for c in attached if c.mode), start=1)]:
+    usable = (unit for unit in attached if unit.mode and unit.kind in camera_kinds())
+    if cameras := [_camera(number, unit) for number, unit in enumerate(usable, start=1)]:
         flags.insert(1, f'--robot.cameras="{{{", ".join(cameras)}}}"')
     guess = ""
     if not any(ids):
@@ -65,8 +67,8 @@ def _id_of(bus: Attached, folder: Path) -> str:
 def _camera(number: int, camera: Attached) -> str:
     assert camera.mode
     width, height, fps = camera.mode
-    if camera.kind == "realsense":
-        which = f'type: intelrealsense, serial_number_or_name: \\"{camera.port}\\"'
-    else:
-        which = f"type: opencv, index_or_path: {camera.port}"
+    kind = camera_kinds()[camera.kind]
+    option, binding = next(iter(kind.LEROBOT_OPTIONS.items()))
+    unit = f'\\"{camera.port}\\"' if binding == "serial" else camera.port  # Not a number to YAML.
+    which = f"type: {kind.LEROBOT_TYPE}, {option}: {unit}"
     return f"camera{number}: {{{which}, width: {width}, height: {height}, fps: {fps:g}}}"
