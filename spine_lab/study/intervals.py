@@ -6,13 +6,14 @@ is taken to be the beta distribution of the same mean and variance. For one succ
 each kind, that is exactly Clopper and Pearson's interval, and the sign test.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy import stats
+from scipy import special
 
 Array = NDArray[np.float64]
 Limits = tuple[float, float]
@@ -32,6 +33,23 @@ class Estimate(NamedTuple):
     high: float
 
 
+class _Beta(NamedTuple):
+    """A beta distribution from `least` to `least + span`. scipy.stats takes 1 ms to make one."""
+
+    a: float
+    b: float
+    least: float
+    span: float
+
+    def ppf(self, probability: float) -> float:
+        return self.least + self.span * float(special.betaincinv(self.a, self.b, probability))
+
+    def cdf(self, value: float) -> float:
+        return float(
+            special.betainc(self.a, self.b, np.clip((value - self.least) / self.span, 0, 1))
+        )
+
+
 def mean_interval(values: ArrayLike, kinds: Sequence[str], limits: Limits) -> Estimate:
     """Return the mean and its interval, which is `limits` if the data say no more than that.
 
@@ -41,7 +59,7 @@ def mean_interval(values: ArrayLike, kinds: Sequence[str], limits: Limits) -> Es
     mean = sample.mean() if len(sample) else np.nan
     if len(sample) < 2:
         return Estimate(mean, np.nan, np.nan)
-    too_few = len(set(kinds)) < FEWEST_KINDS and not np.isfinite(limits).all()
+    too_few = len(set(kinds)) < FEWEST_KINDS and not _are_finite(limits)
     if too_few or not (ends := _distributions(sample, kinds, limits)):
         return Estimate(mean, *limits)
     lower, upper = ends
@@ -56,27 +74,33 @@ def paired_p_value(differences: ArrayLike, kinds: Sequence[str], limits: Limits)
     return float(min([1.0, *(2 * end.cdf(0) for end in ends if end)]))
 
 
-def _distributions(sample: Array, kinds: Sequence[str], limits: Limits) -> list[Any]:
+def _distributions(sample: Array, kinds: Sequence[str], limits: Limits) -> list[_Beta | None]:
     """Return the distributions of the mean's lower bound, and of minus its upper bound.
 
     There are none for one cluster, or for zeros that have no limit to give them a scale.
     """
-    if len(set(kinds)) < 2 or not (sample.any() or np.isfinite(limits).all()):
+    if len(set(kinds)) < 2 or not (sample.any() or _are_finite(limits)):
         return []
     mean = sample.mean()
     variance, clusters = _variance(sample, kinds)
     # With no limit, go as far as the largest value with its sign turned. A few clusters show little
     # of a long tail, so with six go at least twice their range.
     reach = max(abs(mean) + np.abs(sample).max(), 2 * np.ptp(sample) * FEWEST_KINDS / clusters)
-    least = limits[0] if np.isfinite(limits[0]) else mean - reach
-    most = limits[1] if np.isfinite(limits[1]) else mean + reach
+    least = limits[0] if math.isfinite(limits[0]) else mean - reach
+    most = limits[1] if math.isfinite(limits[1]) else mean + reach
     return [
         _lower_bound(mean, variance, clusters, least, sample.max()),
         _lower_bound(-mean, variance, clusters, -most, -sample.min()),
     ]
 
 
-def _lower_bound(mean: float, variance: float, clusters: float, least: float, most: float) -> Any:
+def _are_finite(limits: Limits) -> bool:
+    return math.isfinite(limits[1] - limits[0])
+
+
+def _lower_bound(
+    mean: float, variance: float, clusters: float, least: float, most: float
+) -> _Beta | None:
     """Return the Bayesian bootstrap of the mean with one more cluster at `least`.
 
     `most` is the largest value seen. There is none if the mean is at `least` itself.
@@ -89,7 +113,7 @@ def _lower_bound(mean: float, variance: float, clusters: float, least: float, mo
     centre = share * clusters / (clusters + 1)
     squares = clusters * (spread + (share - centre) ** 2) + centre**2
     size = centre * (1 - centre) * (clusters + 1) * (clusters + 2) / squares - 1
-    return stats.beta(centre * size, (1 - centre) * size, least, span)
+    return _Beta(centre * size, (1 - centre) * size, least, span)
 
 
 def _variance(sample: Array, kinds: Sequence[str]) -> tuple[float, float]:
@@ -98,25 +122,27 @@ def _variance(sample: Array, kinds: Sequence[str]) -> tuple[float, float]:
     That number is one over the share of trials that a typical cluster has. A mix is in several
     clusters, which would count its own square once for each.
     """
-    residuals, members = sample - sample.mean(), _clusters_by_trial(kinds)
-    sums, repeats = _cluster_sums(residuals, members), np.array([len(each) - 1 for each in members])
+    numbers = {mix: number for number, mix in enumerate(dict.fromkeys(kinds))}
+    mix_of = np.array([numbers[mix] for mix in kinds])
+    residuals, clusters = sample - sample.mean(), _clusters_of(list(numbers))
+    sums = _cluster_sums(np.bincount(mix_of, residuals), clusters)
+    repeats = np.array([len(each) - 1 for each in clusters])[mix_of]
     total = sums @ sums - repeats @ residuals**2
     if repeats.any():
         total = max(total, residuals @ residuals)
-    sizes = _cluster_sums(np.ones(len(sample)), members)
+    sizes = _cluster_sums(np.bincount(mix_of), clusters)
     return float(total) / len(sample) ** 2, float(len(sample) * sizes.sum() / (sizes @ sizes))
 
 
-def _clusters_by_trial(kinds: Sequence[str]) -> list[list[str]]:
-    """Return each trial's clusters: its kinds. If there are fewer mixes than kinds, its mix."""
-    mixes = set(kinds)
-    are_few = len(mixes) <= len({kind for mix in mixes for kind in mix.split(" + ")})
-    return [[mix] if are_few else mix.split(" + ") for mix in kinds]
+def _clusters_of(mixes: list[str]) -> list[list[str]]:
+    """Return each mix's clusters: its kinds. If there are fewer mixes than kinds, itself."""
+    kinds = [mix.split(" + ") for mix in mixes]
+    return [[mix] for mix in mixes] if len(mixes) <= len(set().union(*kinds)) else kinds
 
 
-def _cluster_sums(values: Array, members: list[list[str]]) -> Array:
+def _cluster_sums(by_mix: NDArray[np.number], clusters: list[list[str]]) -> Array:
     sums: dict[str, float] = defaultdict(float)
-    for value, clusters in zip(values, members, strict=True):
-        for cluster in clusters:
-            sums[cluster] += value
+    for value, names in zip(by_mix.tolist(), clusters, strict=True):
+        for name in names:
+            sums[name] += value
     return np.array(list(sums.values()))

@@ -1,19 +1,23 @@
 """From a DataFrame of trials to summaries and paired comparisons."""
 
-import itertools
+import math
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from spine_lab.engine.errors import InputError, choose
+from spine_lab.engine.progress import progress
 from spine_lab.study.intervals import Estimate, mean_interval, paired_p_value
 from spine_lab.study.store import REAL
 
 SHARES = ("success", "oss", "false_close", "cause_found", "subsystem_named")
 AMOUNTS = ("wrong_edits", "operator_actions", "cycles", "time_s", "distance_m", "tokens")
 FACTORS = ("agent", "physics", "operator", "severity", "every_s")
+
+Positions = NDArray[np.intp]
 
 
 def factors(trials: pd.DataFrame) -> list[str]:
@@ -32,21 +36,13 @@ def summary(trials: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
     by = [choose(name, trials.columns, "column") for name in by]
     if "physics" not in by and (trials.physics == REAL).nunique() > 1:
         by.append("physics")
-    rows: dict[Any, dict[tuple[str, str], float]] = {}
-    for key, group in trials.groupby(by, sort=False, dropna=False):
-        answered = _answered(group)
-        row = rows[key] = {("trials", ""): len(group)}
-        row |= {(status, ""): (group.status == status).sum() for status in ("failed", "unanswered")}
-        for score in _scores(trials):
-            row |= {(score, k): v for k, v in _estimate(answered, score)._asdict().items()}
-        if "time_s" in trials:
-            timed = answered.dropna(subset="time_s")
-            is_known = len(timed) and timed.censored.astype(float).mean() < 0.5
-            row["censored", ""] = timed.censored.sum()
-            row["median_s", ""] = timed.time_s.median() if is_known else np.nan
-    index = pd.MultiIndex.from_tuples(list(rows), names=by)
-    table = pd.DataFrame(list(rows.values()), index=index if by[1:] else index.get_level_values(0))
-    return table.set_axis(pd.MultiIndex.from_tuples(list(next(iter(rows.values())))), axis=1)
+    grouped = trials.groupby(by, sort=False, dropna=False)
+    sizes, columns = grouped.size(), _Columns(trials)
+    ends = sizes.to_numpy().cumsum()
+    groups = np.split(np.argsort(grouped.ngroup().to_numpy(), kind="stable"), ends[:-1])
+    rows = [columns.summarize(group) for group in progress(groups, unit="row")]
+    names = pd.MultiIndex.from_tuples(list(rows[0]))
+    return pd.DataFrame(rows, sizes.index).set_axis(names, axis=1)
 
 
 def format_summary(table: pd.DataFrame) -> pd.DataFrame:
@@ -80,21 +76,22 @@ def compare(trials: pd.DataFrame, one: Any, other: Any, on: str) -> pd.DataFrame
     elif "time_s" in scores:
         trials = trials.assign(uncensored_s=trials.time_s.where(trials.censored.eq(False)))
         scores.insert(scores.index("time_s") + 1, "uncensored_s")
-    answered = _answered(trials)
+    answered = trials[trials.status != "unanswered"]
     first, second = (answered[answered[on] == name] for name in (one, other))
     pairs = first.merge(second, on=[*same, "namesake"], suffixes=("", " other"))
     groups = {"": pairs}
     if on != "physics" and (is_real := pairs.physics == REAL).nunique() > 1:
         groups = {"": pairs[~is_real], f" ({REAL})": pairs[is_real]}
     rows = {}
-    for (suffix, group), score in itertools.product(groups.items(), scores):
-        both = group.dropna(subset=[score, f"{score} other"])
-        if len(both):
-            a, b = both[score].astype(float), both[f"{score} other"].astype(float)
-            most = _most(both, score)
-            sample = a - b, _clusters(both), (-most, most)
-            estimate, p = mean_interval(*sample), paired_p_value(*sample)
-            rows[score + suffix] = [len(both), a.mean(), b.mean(), *estimate, p]
+    for suffix, group in groups.items():
+        own = _Columns(group)
+        for score in scores:
+            a, b = (group[name].astype(float).to_numpy() for name in (score, f"{score} other"))
+            if len(both := np.flatnonzero(~np.isnan(a - b))):
+                most = own.upper_limit(score, both)
+                sample = (a - b)[both], own.clusters(both), (-most, most)
+                estimate, p = mean_interval(*sample), paired_p_value(*sample)
+                rows[score + suffix] = [len(both), a[both].mean(), b[both].mean(), *estimate, p]
     columns = ["pairs", str(one), str(other), "difference", "low", "high", "p"]
     return pd.DataFrame(list(rows.values()), index=list(rows), columns=columns)
 
@@ -103,33 +100,58 @@ def _scores(trials: pd.DataFrame) -> list[str]:
     return [name for name in (*SHARES, *AMOUNTS) if name in trials]
 
 
-def _answered(trials: pd.DataFrame) -> pd.DataFrame:
-    return trials[trials.status != "unanswered"]
+class _Columns:
+    """The trials as arrays, since pandas is too slow for thousands of small groups.
 
+    Each method takes a group as the positions of its trials.
+    """
 
-def _estimate(trials: pd.DataFrame, score: str) -> Estimate:
-    known = trials.dropna(subset=score)
-    estimate = mean_interval(known[score], _clusters(known), (0, _most(known, score)))
-    return estimate if np.isfinite(estimate.high) else Estimate(estimate.mean, np.nan, np.nan)
+    def __init__(self, trials: pd.DataFrame) -> None:
+        self._status, self._kinds = trials.status.to_numpy(), trials.kinds.to_numpy()
+        self._subject_seeds = trials.groupby(["subject", "seed"]).ngroup().astype(str).to_numpy()
+        self._limits_s = trials.limit_s.to_numpy()
+        self._scores = {name: trials[name].astype(float).to_numpy() for name in _scores(trials)}
+        if "time_s" in trials:
+            self._censored = trials.censored.eq(True).to_numpy()
 
+    def summarize(self, group: Positions) -> dict[tuple[str, str], float]:
+        """Return a group's row of the summary."""
+        status = self._status[group]
+        row: dict[tuple[str, str], float] = {("trials", ""): len(group)}
+        row |= {(name, ""): np.count_nonzero(status == name) for name in ("failed", "unanswered")}
+        answered = group[status != "unanswered"]
+        known = {
+            name: answered[~np.isnan(values[answered])] for name, values in self._scores.items()
+        }
+        for score, scored in known.items():
+            limits = 0, self.upper_limit(score, scored)
+            mean, low, high = mean_interval(
+                self._scores[score][scored], self.clusters(scored), limits
+            )
+            if not math.isfinite(high):
+                low = high = np.nan
+            row |= {(score, "mean"): mean, (score, "low"): low, (score, "high"): high}
+        if "time_s" in known:
+            times = self._scores["time_s"][known["time_s"]]
+            row["censored", ""] = censored = np.count_nonzero(self._censored[known["time_s"]])
+            row["median_s", ""] = np.median(times) if censored < len(times) / 2 else np.nan
+        return row
 
-def _most(trials: pd.DataFrame, score: str) -> float:
-    """Return the most that a score can be."""
-    if score == "time_s":
-        return float(trials.limit_s.max())
-    return 1.0 if score in SHARES else np.inf
+    def upper_limit(self, score: str, group: Positions) -> float:
+        """Return the most that a score can be."""
+        if score == "time_s":
+            return float(self._limits_s[group].max(initial=0))
+        return 1.0 if score in SHARES else np.inf
 
-
-def _clusters(trials: pd.DataFrame) -> list[str]:
-    """Return each trial's kinds or, if there is only one kind to speak of, its subject and seed."""
-    if trials.kinds.nunique() > 1:
-        return list(trials.kinds)
-    return list(trials.groupby(["subject", "seed"]).ngroup().astype(str))
+    def clusters(self, group: Positions) -> list[str]:
+        """Return each trial's kinds of fault or, if they are all the same, its subject and seed."""
+        kinds: list[str] = self._kinds[group].tolist()
+        return kinds if len(set(kinds)) > 1 else list(self._subject_seeds[group])
 
 
 def _format_estimate(estimate: Estimate) -> str:
-    if np.isnan(estimate.mean):
+    if math.isnan(estimate.mean):
         return ""
     decimals = 2 if estimate.mean < 20 else 0
     mean, low, high = (f"{value:.{decimals}f}" for value in estimate)
-    return mean if np.isnan(estimate.low) else f"{mean} [{low}, {high}]"
+    return mean if math.isnan(estimate.low) else f"{mean} [{low}, {high}]"
