@@ -20,7 +20,8 @@ from spine_lab.engine.errors import InputError, SpineError
 MAX_IN_FLIGHT = 256
 """The most jobs that are submitted to a user's executor at once."""
 
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+"""The environment of a worker: with one for each core, more threads would only compete."""
 
 Row = TypeVar("Row", covariant=True)
 
@@ -58,10 +59,18 @@ def on_executor(jobs: Sequence[Job[Row]], given: Any) -> Generator[Row, None, No
         raise SpineError("the executor broke; run the study again with a new one, and it resumes")
 
 
+def kill_children(pid: int) -> None:
+    """Kill all that a process has started, at any depth."""
+    with suppress(psutil.NoSuchProcess):
+        for child in psutil.Process(pid).children(recursive=True):
+            with suppress(psutil.Error):
+                child.kill()
+
+
 def _until_broken(waiting: deque[Job[Row]], workers: int, lost: deque[Job[Row]]) -> Iterator[Row]:
     with tempfile.TemporaryDirectory(prefix="spine-lab-", ignore_cleanup_errors=True) as scratch:
         setup = {"initializer": _start_worker, "initargs": (os.getpid(), scratch)}
-        pool = loky.ProcessPoolExecutor(workers, timeout=30, env=_ONE_THREAD, **setup)
+        pool = loky.ProcessPoolExecutor(workers, timeout=30, env=ONE_THREAD, **setup)
         try:
             yield from _feed(pool, waiting, 2 * workers - 1, lost)
         finally:
@@ -81,9 +90,7 @@ def _end_with(study_pid: int, scratch: str) -> None:
         study = psutil.Process(study_pid)
         while study.is_running() and study.status() != psutil.STATUS_ZOMBIE:
             time.sleep(0.2)
-    for child in psutil.Process().children(recursive=True):
-        with suppress(psutil.Error):
-            child.kill()
+    kill_children(os.getpid())
     shutil.rmtree(scratch, ignore_errors=True)
     os._exit(1)
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from spine_lab.engine import files
 from spine_lab.engine.errors import InputError, choose
+from spine_lab.engine.progress import working
 from spine_lab.study.labs import LABS, exercises_of
 from spine_lab.study.labs.course import STUDENT_FILE, StudentFile
 from spine_lab.study.labs.exercise import Verdict
@@ -57,7 +58,8 @@ class Lab:
     def check(self, name: str, answer: Any) -> Verdicts:
         """Test the answer to one exercise, and return feedback."""
         exercise = self._exercises[choose(name, self._exercises, "exercise")]
-        return Verdicts([] if os.environ.get(GRADING) else [exercise.mark(answer, self.seed)])
+        with working(f"Checking {exercise.name}"):
+            return Verdicts([] if os.environ.get(GRADING) else [exercise.mark(answer, self.seed)])
 
     def check_all(self, answers: Mapping[str, Any]) -> Verdicts:
         """Test the answers to every exercise, given the notebook's `globals()`."""

@@ -337,7 +337,7 @@ def test_every_visible_sheet_of_a_roster_is_read_or_named(tmp_path):
 
 
 def test_students_who_share_a_folder_each_get_their_own_work(tmp_path, monkeypatch):
-    monkeypatch.setattr("spine_lab.study.labs.grading._mark", lambda *task: ([], ""))
+    monkeypatch.setattr("spine_lab.study.labs.marker.Marker.mark", lambda *task: ([], ""))
     (tmp_path / "roster.csv").write_text("name\nAnn Lee\nAnn Lee Smith\n王伟\nBo Ek\n", "utf-8")
     new_class(tmp_path / "roster.csv", tmp_path / "class")
     names = ["Ann Lee lab-1.ipynb", "Ann Lee lab-5.ipynb", "ann_lee_smith/lab1.ipynb"]

@@ -5,6 +5,7 @@ from random import Random
 from typing import Any
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment, linprog
 
 from spine_lab.study.labs.exercise import NUMBER, NotYet, Returns, ask, exercise, expect, list_of
 from spine_lab.team.allocation import Problem, Robot, Task
@@ -43,8 +44,6 @@ def _longest(seconds: Matrix, owners: Any) -> float:
     "x.value.argmax(axis=1) reads off the tasks.",
 )
 def assign(answer: Any, rng: Random) -> None:
-    from scipy.optimize import linear_sum_assignment
-
     for shape in ((3, 3), (4, 7), (6, 6)):
         costs = _table(rng, *shape)
         case = f"{shape[0]} robots and {shape[1]} tasks"
@@ -91,19 +90,21 @@ def balance(answer: Any, rng: Random) -> None:
 
 @exercise("It is the same program, with shares from 0 to 1.", "Return the objective's value.")
 def lower_bound(answer: Any, rng: Random) -> None:
-    from scipy.optimize import linprog
-
     for robots, tasks in ((2, 5), (8, 40)):
         seconds = _table(rng, robots, tasks)
+        case = f"{robots} robots and {tasks} tasks"
+        # It is asked first: HiGHS starts threads, which marking a blank answer must not.
+        got = ask(answer, seconds.copy(), case=case, returns=NUMBER)
         loads = np.kron(np.eye(robots), np.ones(tasks)) * seconds.ravel()
         done = np.tile(np.eye(tasks), robots)
         wanted = linprog(
             [0] * seconds.size + [1],
-            *(np.c_[loads, -np.ones(robots)], np.zeros(robots)),
-            *(np.c_[done, np.zeros(tasks)], np.ones(tasks)),
+            A_ub=np.c_[loads, -np.ones(robots)],
+            b_ub=np.zeros(robots),
+            A_eq=np.c_[done, np.zeros(tasks)],
+            b_eq=np.ones(tasks),
         ).fun
-        case = f"{robots} robots and {tasks} tasks"
-        expect(ask(answer, seconds.copy(), case=case, returns=NUMBER), wanted, case, within=0.01)
+        expect(got, wanted, case, within=0.01)
 
 
 @exercise(

@@ -14,6 +14,7 @@ from spine_lab.engine import files
 from spine_lab.engine.data import shipped
 from spine_lab.engine.errors import InputError
 from spine_lab.engine.folders import new_folder
+from spine_lab.engine.progress import progress
 from spine_lab.study.labs import LABS
 from spine_lab.study.labs.mysteries import deal
 from spine_lab.study.labs.roster import load_roster
@@ -71,12 +72,13 @@ def new_class(roster: Path, folder: Path, seed: int | None = None) -> ClassRecor
     record = ClassRecord(seed=rng.randrange(2**31), students=students, labs=list(LABS))
     with new_folder(folder) as draft:
         files.write_text(draft / CLASS_FILE, record.model_dump_json(indent=1))
-        for student in students:
+        notebooks = list(map(notebook_of, LABS))
+        for student in progress(students, unit="copy"):
             student_file = StudentFile(folder=student.folder, seed=student.seed)
             files.write_text(
                 draft / COPIES / student.folder / STUDENT_FILE, student_file.model_dump_json()
             )
-            for notebook in shipped("notebooks", "labs").glob("*.ipynb"):
+            for notebook in notebooks:
                 shutil.copyfile(notebook, draft / COPIES / student.folder / notebook.name)
     return record
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import networkx as nx
 import pandas as pd
+from scipy import stats
 
 from spine_lab.assembly.scenario import Scenario
 from spine_lab.debug.briefing import Briefing
@@ -18,8 +19,12 @@ from spine_lab.study.trial import trial
 
 
 @cache
-def _checklist_actions(fault: Fault) -> int:
-    return trial(Scenario("one", "rover", [fault]), agent="checklist").operator_actions
+def _checklist_actions() -> dict[Fault, int]:
+    """Return how many actions the checklist takes for each fault of the rover."""
+    return {
+        fault: trial(Scenario("one", "rover", [fault]), agent="checklist").operator_actions
+        for fault in catalogue("rover")
+    }
 
 
 @exercise(
@@ -68,24 +73,26 @@ def best_order(answer: Any, rng: Random) -> None:
     "A failure whose analyst is `terminal` or `readiness` mostly follows from a `hardware` one.",
     "A step can help only if one of the modes that it cures `breaks` the aspect that failed.",
     "Sort those steps as in exercise 2, by their modes' priors over their seconds.",
+    warm_up=_checklist_actions,
 )
 def diagnoser(answer: Any, rng: Random) -> None:
     def unaided(briefing: Briefing) -> Any:
         return answer(replace(briefing, built_in=Diagnosed()))
 
-    extra = {}
+    actions = {}
     for fault in catalogue("rover"):
-        name, seed = f"({fault.kind!r}, {fault.target!r})", rng.randrange(10**6)
-        result = trial(Scenario("one", "rover", [fault]), seed=seed, agent=unaided)
+        result = trial(Scenario("one", "rover", [fault]), seed=rng.randrange(10**6), agent=unaided)
         if not (result.closed and result.healthy):
-            raise NotYet(f"it does not mend the fault {name}")
-        extra[name] = result.operator_actions - _checklist_actions(fault)
+            raise NotYet(f"it does not mend the fault {fault.kind, fault.target}")
+        actions[fault] = result.operator_actions
+    extra = {fault: actions[fault] - theirs for fault, theirs in _checklist_actions().items()}
     if (total := sum(extra.values())) >= 0:
         worst = max(extra, key=extra.__getitem__)
-        comparison = (
-            f"{total} actions more than the checklist in all, and {extra[worst]} more on {worst}"
+        raise NotYet(
+            f"it mends every fault, but takes {total} actions more than the checklist in all, "
+            f"and {extra[worst]} more on {worst.kind, worst.target}",
+            0.5,
         )
-        raise NotYet(f"it mends every fault, but takes {comparison}", 0.5)
 
 
 @exercise(
@@ -94,8 +101,6 @@ def diagnoser(answer: Any, rng: Random) -> None:
     "scipy.stats.t.ppf(0.975, n - 1) is how many standard errors to go each way.",
 )
 def paired_interval(answer: Any, rng: Random) -> None:
-    from scipy import stats
-
     for count in (5, 30):
         theirs = [rng.randint(1, 12) for _ in range(count)]
         mine = [actions + n % 3 - rng.randint(0, 3) / 2 for n, actions in enumerate(theirs)]

@@ -59,6 +59,8 @@ class Exercise:
 
     judge: Judge
     hints: tuple[str, ...]
+    warm_up: Callable[[], object] | None = None
+    """Fills a cache of the judge's that a blank answer does not, once for a whole class."""
 
     @property
     def name(self) -> str:
@@ -80,9 +82,11 @@ class Exercise:
         return Verdict(self.name, 1, "right")
 
 
-def exercise(*hints: str) -> Callable[[Judge], Exercise]:
+def exercise(
+    *hints: str, warm_up: Callable[[], object] | None = None
+) -> Callable[[Judge], Exercise]:
     """Return a decorator that makes a judge an Exercise. List the gentlest hint first."""
-    return lambda judge: Exercise(judge, hints)
+    return lambda judge: Exercise(judge, hints, warm_up)
 
 
 class Returns(NamedTuple):

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import os
 import re
 import shutil
 import unicodedata
@@ -170,8 +171,12 @@ def _code_of(notebook: Path) -> list[str]:
 
 
 def _files_in(folder: Path) -> list[Path]:
-    found = (path for path in sorted(folder.rglob("*")) if path.is_file())
-    return [path for path in found if set(_IGNORED).isdisjoint(path.relative_to(folder).parts)]
+    """List a folder's files, at any depth. An environment inside it is not even entered."""
+    found = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if name not in _IGNORED]
+        found += [Path(parent, name) for name in names if name not in _IGNORED]
+    return sorted(path for path in found if path.is_file())
 
 
 def _check_size(sizes: list[int]) -> None:

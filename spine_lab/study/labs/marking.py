@@ -1,18 +1,11 @@
-"""Marks one lab of one hand-in, in a process of its own, since that runs a student's code.
-
-It reads its task as JSON from standard input, and adds a line to a file for each exercise.
-"""
+"""Marks one lab of one hand-in. That runs a student's code, so a Marker keeps it apart."""
 
 import _thread
 import json
-import os
 import re
-import signal
-import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -59,12 +52,12 @@ def _time_limit(seconds: float) -> Iterator[None]:
         yield
     finally:
         timer.cancel()
+        timer.join()
 
 
 def answers_in(notebook: Path, names: list[str], seconds: float) -> dict[str, Any]:
     """Run all cells but the demos, and return the globals. A failed answer becomes a NotYet."""
     shell = _Shell()
-    sys.path.append(str(Path.cwd()))
     for cell in json.loads(notebook.read_bytes())["cells"]:
         if cell["cell_type"] != "code":
             continue
@@ -81,31 +74,26 @@ def answers_in(notebook: Path, names: list[str], seconds: float) -> dict[str, An
 
 
 def mark(
-    lab: int, notebook: str, seed: int, own_seed: int | None, seconds: float, out: str
-) -> None:
+    lab: int, notebook: Path, seed: int, own_seed: int | None, seconds: float
+) -> Iterator[Verdict]:
     """Mark on the instructor's `seed`, with `seconds` for each cell and for each exercise."""
-    os.environ[GRADING] = "1"
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    names = [exercise.name for exercise in exercises_of(lab)]
-    answers = _mysteries(own_seed) if lab == 2 else answers_in(Path(notebook), names, seconds)
-    for exercise in exercises_of(lab):
+    exercises = exercises_of(lab)
+    if lab == 2:
+        answers = _mysteries(own_seed, notebook.parent)
+    else:
+        answers = answers_in(notebook, [exercise.name for exercise in exercises], seconds)
+    for exercise in exercises:
         try:
             with _time_limit(seconds):
                 verdict = exercise.mark(answers.get(exercise.name), seed)
         except KeyboardInterrupt:
             verdict = Verdict(exercise.name, 0, f"it ran for over {seconds:.0f} s")
-        with Path(out).open("a", encoding="utf-8") as file:
-            print(json.dumps(asdict(verdict)), file=file)
+        yield verdict
 
 
-def _mysteries(seed: int | None) -> dict[str, Any]:
+def _mysteries(seed: int | None, folder: Path) -> dict[str, Any]:
     missing = NotYet("its folder is not beside the notebook")
     return {
-        f"mystery_{n}": Mystery(n, seed, Path.cwd()) if Path(f"mystery-{n}").is_dir() else missing
+        f"mystery_{n}": Mystery(n, seed, folder) if (folder / f"mystery-{n}").is_dir() else missing
         for n in (1, 2, 3)
     }
-
-
-if __name__ == "__main__":
-    mark(**json.load(sys.stdin))
-    os._exit(0)  # A thread that the notebook has started must not keep it.

@@ -3,6 +3,7 @@
 import random
 import shutil
 import tempfile
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from spine_lab.debug.events import Observed
 from spine_lab.debug.examination import Examination
 from spine_lab.engine.errors import InputError
 from spine_lab.engine.journal import Journal
-from spine_lab.sim.faults import catalogue
+from spine_lab.sim.faults import Fault, catalogue
 from spine_lab.study.labs.exercise import NotYet, exercise
 from spine_lab.study.trial import trial
 
@@ -25,7 +26,7 @@ SPARE_ACTIONS = 2
 DEFAULT_SEED = 1
 """One that repeats no fault."""
 
-_PLAIN = ("unplugged", "broken", "unpowered", "latched", "frozen", "usb2_link", "covered_lens")
+_EASY = ("unplugged", "broken", "unpowered", "latched", "frozen", "usb2_link", "covered_lens")
 _DOMAINS = {1: ["hardware"], 2: ["software"], 3: ["hardware", "software"]}
 
 
@@ -41,16 +42,24 @@ def scenario_of(number: int, seed: int) -> Scenario:
     if number not in _DOMAINS:
         raise InputError(f"there is no mystery {number}; choose from: 1, 2, 3")
     rng = random.Random(f"mystery {number}/{seed}")
-    every = catalogue(rig := rng.choice(["xtrainer", "piper"]))
-    pools = {
-        "hardware": [fault for fault in every if fault.kind in _PLAIN],
-        "software": [f for f in every if f.is_in_files and f.domain == "software"],
-    }
-    faults = []
-    for pool in map(pools.__getitem__, _DOMAINS[number]):
-        kind = rng.choice(sorted({fault.kind for fault in pool}))
-        faults.append(rng.choice([fault for fault in pool if fault.kind == kind]))
+    rig = rng.choice(["xtrainer", "piper"])
+    pools = (_faults_by_kind(rig, domain) for domain in _DOMAINS[number])
+    faults = [rng.choice(pool[rng.choice(sorted(pool))]) for pool in pools]
     return Scenario(f"mystery {number}", rig, faults)
+
+
+@cache
+def _faults_by_kind(rig: str, domain: str) -> dict[str, list[Fault]]:
+    """Return the faults of a shipped rig that a student can be expected to find."""
+    pool: dict[str, list[Fault]] = {}
+    for fault in catalogue(rig):
+        if domain == "software":
+            is_fair = fault.is_in_files and fault.domain == "software"
+        else:
+            is_fair = fault.kind in _EASY
+        if is_fair:
+            pool.setdefault(fault.kind, []).append(fault)
+    return pool
 
 
 def deal(rng: random.Random) -> tuple[int, list[Scenario]]:
@@ -109,7 +118,8 @@ def _judge(mystery: Mystery, number: int) -> None:
         raise NotYet(f"this is mystery {mystery.number}")
     if mystery.complaints_on_replay():
         raise NotYet("the rig does not teleoperate yet")
-    own = len(mystery.actions.events())
+    if (own := len(mystery.actions.events())) <= SPARE_ACTIONS:
+        return
     built_in = trial(scenario_of(number, mystery.seed), seed=mystery.seed).operator_actions
     if own > built_in + SPARE_ACTIONS:
         raise NotYet(f"it works, after {own} actions; the built-in diagnoser takes {built_in}", 0.5)

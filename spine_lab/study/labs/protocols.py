@@ -2,6 +2,7 @@
 
 import itertools
 import struct
+from functools import lru_cache
 from random import Random
 from typing import Any
 
@@ -19,21 +20,11 @@ from spine_lab.study.labs.exercise import (
 )
 from spine_lab.study.labs.traffic import Frame, capture
 
-_READ_FIELDS = [
-    *["header"] * 4,
-    *[
-        "id",
-        "length",
-        "length",
-        "instruction",
-        "address",
-        "address",
-        "count",
-        "count",
-        "CRC",
-        "CRC",
-    ],
-]
+_READ_FIELDS = ["header"] * 4 + ["id", "length", "length", "instruction"]
+_READ_FIELDS += ["address", "address", "count", "count", "CRC", "CRC"]
+"""The field that each byte of a read request belongs to."""
+
+_capture = lru_cache(maxsize=8)(capture)
 
 
 @exercise(
@@ -43,7 +34,7 @@ _READ_FIELDS = [
 )
 def can_joints(answer: Any, rng: Random) -> None:
     frames: list[Frame] = []
-    for packets, joints in capture("can", 30, rng.randrange(10**6))[9::10]:
+    for packets, joints in _capture("can", 30, rng.randrange(10**6))[9::10]:
         frames += rng.sample(packets, len(packets))
         case = f"{len(frames)} frames"
         expect(ask(answer, list(frames), case=case, returns=NUMBERS), joints, case, within=0.01)
@@ -102,7 +93,7 @@ def servo_position(answer: Any, rng: Random) -> None:
     "The first mark may belong to a packet whose start you missed, and the last may be unfinished.",
 )
 def tcp_joints(answer: Any, rng: Random) -> None:
-    heard = capture("tcp", 16, rng.randrange(10**6))[10:]
+    heard = _capture("tcp", 16, rng.randrange(10**6))[10:]
     whole = b"".join(packets[0].data for packets, _ in heard)
     for missed in (rng.randint(1, 40), rng.randint(100, 1400)):
         stream = whole[missed : -rng.randint(1, 900)]

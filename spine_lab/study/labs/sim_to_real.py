@@ -7,6 +7,8 @@ from random import Random
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.optimize import least_squares
+from scipy.stats import beta
 
 from spine_lab.assembly.twin import Twin
 from spine_lab.study.fitting.tuning import Tuning
@@ -22,6 +24,9 @@ from spine_lab.study.labs.exercise import (
 )
 from spine_lab.study.recordings.recording import record_trace
 from spine_lab.study.recordings.trace import Array
+from spine_lab.study.tasks.environment import PickAndPlaceEnv
+from spine_lab.study.tasks.fault_cost import run_episode
+from spine_lab.study.tasks.scripted import ScriptedPolicy
 
 RIG = "so101_pair"
 
@@ -101,8 +106,6 @@ def simulate(answer: Any, rng: Random) -> None:
     "Start near what is likely, such as 0.1 s, 0.1 s and 0.02 rad.",
 )
 def identify(answer: Any, rng: Random) -> None:
-    from scipy.optimize import least_squares
-
     for _ in range(2):
         seen, unseen = worn_servo(seed := rng.randrange(10**6)), worn_servo(seed, 7)
         case = f"worn_servo({seed})"
@@ -124,10 +127,6 @@ def identify(answer: Any, rng: Random) -> None:
     "An episode is over when it is terminated or truncated. Only the first is a success.",
 )
 def successes(answer: Any, rng: Random) -> None:
-    from spine_lab.study.tasks.environment import PickAndPlaceEnv
-    from spine_lab.study.tasks.fault_cost import run_episode
-    from spine_lab.study.tasks.scripted import ScriptedPolicy
-
     outcomes = Returns("a list with True or False for each seed", list_of(bool))
     with closing(PickAndPlaceEnv(RIG)) as env:
         policy = ScriptedPolicy(RIG)
@@ -144,8 +143,6 @@ def successes(answer: Any, rng: Random) -> None:
     "Go through the severities in rising order, and stop at the first that falls short.",
 )
 def tolerable(answer: Any, rng: Random) -> None:
-    from scipy.stats import beta
-
     for count in (5, 20, 20, 60, 60, 200):
         severities = rng.sample([0, 0.25, 0.5, 0.75, 1], 5)
         wins = {s: count - rng.randint(0, int(s * count / 3)) for s in severities}
