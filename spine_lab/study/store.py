@@ -55,13 +55,14 @@ class Spent(BaseModel, frozen=True):
 
 Event = Planned | Row | Spent
 
+_EVENTS: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="event")])
+
 
 class Store(Journal[Event]):
     """The journal of a study's folder."""
 
     def __init__(self, folder: Path) -> None:
-        events: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="event")])
-        super().__init__(folder / FILE, events)
+        super().__init__(folder / FILE, _EVENTS)
 
     @property
     def plan(self) -> Planned | None:

@@ -91,7 +91,7 @@ class Study:
             left = [job for job in self.jobs if job.key not in ended]
             done = len(self) - len(left)
             with (
-                progress(total=len(self), initial=done, unit="trial") as bar,
+                progress(total=len(self), initial=done, unit="trial", delay=0) as bar,
                 # A notebook keeps an interrupt's traceback, which would keep the workers alive.
                 closing(self._rows(left, store, workers, executor)) as rows,
             ):

@@ -6,36 +6,39 @@ from spine_lab.engine.model import Turn
 from spine_lab.study.novice import Novice
 
 
-def one(kind, target, rig="xtrainer"):
-    return sl.Scenario(kind, rig, [sl.find_fault(rig, kind, target)])
+def on_a_rover(*faults):
+    return sl.Scenario("mine", "rover", [sl.find_fault("rover", *f.split()) for f in faults])
 
 
 def test_the_checklist_tries_parts_that_other_checks_have_cleared():
-    scenario = one("unplugged", "control_cable")
+    scenario = on_a_rover("drive_fault drive")
     assert sl.trial(scenario).operator_actions == 1
-    assert sl.trial(one("latched", "estop"), agent="checklist").operator_actions > 3
+    assert sl.trial(scenario, agent="checklist").operator_actions > 3
 
 
 def test_memory_helps_only_the_agent_that_has_it():
-    scenario, agents = one("broken", "top_camera_cable"), ("experienced", "no_memory")
+    scenario, agents = on_a_rover("broken camera_cable"), ("experienced", "no_memory")
     assert [sl.trial(scenario, agent=agent).operator_actions for agent in agents] == [1, 2]
 
 
-@pytest.mark.parametrize(("agent", "oss"), [("no_playbook", 0), ("no_profile", 0.5)])
-def test_an_ablation_loses_what_it_takes_away(agent, oss):
-    result = sl.trial("D-HY2", agent=agent)
-    assert (result.closed, result.oss) == (False, oss)
+@pytest.mark.parametrize(
+    ("agent", "closed", "oss"),
+    [("built_in", True, 1), ("no_playbook", False, 0), ("no_profile", False, 0.5)],
+)
+def test_an_ablation_loses_what_it_takes_away(agent, closed, oss):
+    result = sl.trial(on_a_rover("unplugged camera_cable", "wrong_node drive"), agent=agent)
+    assert (result.closed, result.oss) == (closed, oss)
 
 
 def test_your_own_diagnoser_chooses_and_the_gate_still_decides():
     def reseats_once(briefing):
-        steps = (step for step in briefing.steps if step.target == "top_camera_cable")
+        steps = (step for step in briefing.steps if step.target == "camera_cable")
         return next((s for s in steps if s.verb == "reseat" and not briefing.tried(s)), None)
 
-    assert sl.trial(one("unplugged", "top_camera_cable"), agent=reseats_once).closed
-    assert not sl.trial(one("broken", "top_camera_cable"), agent=reseats_once).closed
+    assert sl.trial(on_a_rover("unplugged camera_cable"), agent=reseats_once).closed
+    assert not sl.trial(on_a_rover("broken camera_cable"), agent=reseats_once).closed
     with pytest.raises(sl.InputError, match="a diagnoser returns one of"):
-        sl.trial("D-HW1", agent=lambda briefing: "release")
+        sl.trial(on_a_rover("latched estop"), agent=lambda briefing: "release")
 
 
 def test_a_bare_model_acts_through_its_tools_and_a_needless_edit_is_a_wrong_one():

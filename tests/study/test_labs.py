@@ -44,18 +44,30 @@ def solution(lab):
     return (SOLUTIONS / f"lab{lab}.py").read_text("utf-8")
 
 
-@pytest.mark.parametrize("lab", LABS)
-def test_the_solution_earns_every_point_and_the_blank_copy_none(course, lab, monkeypatch):
+def test_the_solutions_earn_every_point_and_the_blank_copy_none(course, monkeypatch):
     folder, (solved, _blank, absent) = course
     shutil.rmtree(absent)
     monkeypatch.chdir(solved)
-    exec(solution(lab), {}) if lab == 2 else add_cell(solved, lab, solution(lab))
-    grades = grade_class(folder, solved.parent, [lab], 300)
-    assert [(grade.score, grade.problem) for grade in grades] == [
-        (len(exercises_of(lab)), ""),
-        (0, ""),
-        (0, "not handed in"),
+    exec(solution(2), {})  # Its work is in the mysteries' folders.
+    for lab in LABS.keys() - {2}:
+        add_cell(solved, lab, solution(lab))
+    grades = grade_class(folder, solved.parent, [], 300, workers=1)
+    assert [(grade.lab, grade.score, grade.problem) for grade in grades] == [
+        *((lab, len(exercises_of(lab)), "") for lab in LABS),
+        *((lab, 0, "") for lab in LABS),
+        *((lab, 0, "not handed in") for lab in LABS),
     ]
+
+
+def test_what_one_hand_in_changes_does_not_reach_the_next(course):
+    folder, (first, second, third) = course
+    add_cell(first, 1, f"{solution(1)}\nimport helper\nmath.radians = helper.radians")
+    (first / "helper.py").write_text("radians = abs")
+    add_cell(second, 1, solution(1))
+    add_cell(third, 1, f"{solution(1)}\nfrom helper import crc16")
+    (third / "helper.py").write_text("crc16 = len")
+    grades = grade_class(folder, first.parent, [1], 60, workers=1)
+    assert [grade.score for grade in grades] == [3, 5, 2]
 
 
 def test_copies_differ_and_name_no_fault_and_no_solution(course):
@@ -87,7 +99,7 @@ def test_a_crash_or_a_hang_costs_one_row_and_names_stay_text(course, tmp_path, m
     (third / notebook_of(5).name).write_text("<html>")
     shutil.move(third, hand_ins / "0044_late")
     (hand_ins / "stranger.zip").write_bytes(b"PK")
-    out, labs = tmp_path / "grades.csv", ["--lab", "1", "--lab", "5", "--seconds", "24"]
+    out, labs = tmp_path / "grades.csv", ["--lab", "1", "--lab", "5", "--seconds", "4"]
     assert run(["class", "grade", str(folder), str(hand_ins), "--out", str(out), *labs]) == 0
     with out.open(encoding="utf-8-sig", newline="") as file:
         rows = [(r["name"], float(r["score"]), r["problem"][-17:]) for r in csv.DictReader(file)]
@@ -95,7 +107,7 @@ def test_a_crash_or_a_hang_costs_one_row_and_names_stay_text(course, tmp_path, m
         ("Zoë, Ñ", 5, ""),
         ("Zoë, Ñ", 0, "shed, with code 7"),
         ("'=1+1", 5, ""),
-        ("'=1+1", 0, "n out of its 24 s"),
+        ("'=1+1", 0, "an out of its 4 s"),
         ("Student C", 4, " by its file name"),
         ("Student C", 0, "is not a notebook"),
         *[("stranger.zip", 0, "is not a zip file")] * 2,

@@ -1,5 +1,6 @@
 import json
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -29,7 +30,8 @@ def test_on_a_sheet_nobody_meets_a_scenario_twice(tmp_path):
 
 
 def test_real_runs_land_beside_twin_trials_and_are_never_pooled(tmp_path, monkeypatch, capsys):
-    sl.Study(scenarios="D-HY2").run(tmp_path)
+    with ThreadPoolExecutor(1) as executor:
+        sl.Study(faults={"rigs": "rover", "count": 1}).run(tmp_path, executor=executor)
     protocol, folder = sl.Protocol.draw(tmp_path, ["D-HY2"], ["a", "b"]), str(tmp_path)
     for line in protocol.runs:
         monkeypatch.setattr(time, "time", lambda: 1000.0)

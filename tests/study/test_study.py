@@ -2,6 +2,7 @@ import json
 import os
 import sys
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
 import pandas as pd
 import psutil
@@ -14,6 +15,8 @@ from spine_lab.engine.model import ModelError, Turn, Usage
 from spine_lab.study.store import Row, Store
 
 QUICK = {"missions": ["stairs", "two-stages", "stuck"], "agents": ["built_in", "rounds"]}
+ESTOP = sl.Scenario("estop", "rover", [sl.find_fault("rover", "latched", "estop")])
+SETTING = sl.Scenario("setting", "rover", [sl.find_fault("rover", "wrong_node", "drive")])
 
 
 def scores(results):
@@ -24,16 +27,22 @@ def ran(folder):
     return [event for event in Store(folder).events() if isinstance(event, Row)]
 
 
+def run_here(folder, **fields):
+    """Run a study without starting a worker process."""
+    with ThreadPoolExecutor(1) as executor:
+        return sl.Study(**fields).run(folder, executor=executor)
+
+
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
-    study = sl.Study(scenarios=["D-HW1", "D-SW1"], agents=["built_in", "restore"])
-    return study.run(tmp_path_factory.mktemp("a study"), workers=2)
+    folder = tmp_path_factory.mktemp("a study")
+    return run_here(folder, scenarios=[ESTOP, SETTING], agents=["built_in", "restore"])
 
 
 def test_each_agent_meets_each_subject_and_a_failure_is_censored(results):
     table = results.trials.set_index(["subject", "agent"])
     assert table.success.to_list() == [True, False, True, True]
-    assert table.loc["D-HW1", "restore"][["time_s", "censored", "oss"]].to_list() == [2700, True, 0]
+    assert table.loc["estop", "restore"][["time_s", "censored", "oss"]].to_list() == [2700, True, 0]
     assert table.spine_lab.notna().all() and table.engine.notna().all()
     assert results.compare("built_in", "restore").loc["oss", "difference"] == 0.5
     restored = results.summary().loc["restore"]
@@ -53,9 +62,8 @@ def test_an_export_rebuilds_every_table_and_replays_a_row(results, tmp_path):
 
 def test_a_killed_study_resumes_and_gives_the_same(tmp_path, eventually, capsys):
     (file := tmp_path / "study.yaml").write_text(json.dumps(QUICK | {"trials": 2}))
-    arguments = ["study", str(file), "--out", str(tmp_path / "out"), "--json"]
-    command = [sys.executable, "-m", "spine_lab", *arguments, "--workers", "1"]
-    with psutil.Popen(command) as process:
+    arguments = ["study", str(file), "--out", str(tmp_path / "out"), "--json", "--workers", "1"]
+    with psutil.Popen([sys.executable, "-m", "spine_lab", *arguments]) as process:
         eventually(lambda: ran(tmp_path / "out"), 120)
         for started in (process, *process.children()):
             started.kill()
@@ -99,8 +107,8 @@ def test_on_dask_a_killed_worker_loses_nothing(tmp_path):
         def mend(self, stage):
             stage.world.update(self.target, latched=False)
 
-    killer = sl.Scenario("killer", "xtrainer", [KillsItsWorkerOnce("kill", "estop")])
-    study = sl.Study(scenarios=[killer, "P-SW1", "D-SW1"])
+    killer = sl.Scenario("killer", "rover", [KillsItsWorkerOnce("kill", "estop")])
+    study = sl.Study(scenarios=[killer, "P-SW1", SETTING])
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 60}
     with (
         LocalCluster(n_workers=2, threads_per_worker=2, **options) as cluster,
@@ -108,13 +116,13 @@ def test_on_dask_a_killed_worker_loses_nothing(tmp_path):
     ):
         results = study.run(tmp_path / "dask", executor=dask)
     assert marker.exists() and results.trials.success.all()
-    pd.testing.assert_frame_equal(scores(results), scores(study.run(tmp_path / "pool")))
+    pd.testing.assert_frame_equal(scores(results), scores(study.run(tmp_path / "pool", workers=1)))
 
 
 def test_a_changed_design_runs_only_what_is_new(tmp_path):
-    sl.Study(missions="stairs").run(tmp_path)
-    assert len(sl.Study(missions="stairs", trials=2).run(tmp_path)) == len(ran(tmp_path)) == 2
-    assert sl.Study(missions="stuck").run(tmp_path).trials.subject.to_list() == ["stuck"]
+    run_here(tmp_path, missions="stairs")
+    assert len(run_here(tmp_path, missions="stairs", trials=2)) == len(ran(tmp_path)) == 2
+    assert run_here(tmp_path, missions="stuck").trials.subject.to_list() == ["stuck"]
 
 
 def gives_up(request):
@@ -124,7 +132,7 @@ def gives_up(request):
 
 def test_a_paid_study_needs_a_cap_keeps_it_and_resumes_when_it_is_raised(tmp_path):
     agent = {"name": "bare", "model": gives_up, "bare": True, "price": {"input": 0, "output": 100}}
-    fields = {"scenarios": "D-HW1", "agents": [agent], "trials": 3}
+    fields = {"scenarios": ESTOP, "agents": [agent], "trials": 3}
     with pytest.raises(sl.InputError, match=r"about \$3.60; set cap_usd"):
         sl.Study(**fields).run(tmp_path)
     results = sl.Study(**fields, cap_usd=3).run(tmp_path)
@@ -150,7 +158,7 @@ def test_an_outage_is_kept_apart_from_a_wrong_answer(tmp_path):
         raise ModelError("overloaded")
 
     agents = [{"name": "down", "model": down}, {"name": "babbles", "model": lambda request: "eh"}]
-    results = sl.Study(scenarios="D-HW1", agents=agents).run(tmp_path)
+    results = sl.Study(scenarios=ESTOP, agents=agents).run(tmp_path)
     assert results.trials.status.to_list() == ["unanswered", "scored"]
     assert results.summary()["oss", "mean"].isna().to_list() == [True, False]
 

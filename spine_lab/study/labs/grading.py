@@ -68,7 +68,8 @@ def grade_class(
         for _ in range(min(workers, len(found))):
             idle.put(markers.enter_context(closing(Marker())))
         markers.callback(pool.shutdown, wait=False, cancel_futures=True)
-        for owner, grades in progress(pool.map(grade_one, found), total=len(found), unit="hand-in"):
+        graded = pool.map(grade_one, found)
+        for owner, grades in progress(graded, total=len(found), unit="hand-in", delay=0):
             for grade in grades:
                 rows[owner, grade.lab].append(grade)
     table = []
