@@ -86,7 +86,7 @@ class Bus:
 @pytest.fixture
 def linked(monkeypatch):
     """Return a robot's sensors, and a function that gives its vision node one frame."""
-    monkeypatch.setattr(vision, "PATIENCE_S", 0)
+    monkeypatch.setattr(vision, "PROBLEM_AFTER_S", 0)
 
     def link(bus, confidence=0.9):
         sensors, node = RosSensors(bus, "tracks", None), vision.VisionNode(bus, "tracks", "map")

@@ -50,7 +50,7 @@ class RobotChecks(BaseModel, frozen=True):
     def headline(self) -> str:
         """Its name and its state."""
         if count := sum(check.is_blocking for check in self.checks):
-            return f"{self.name}: {count} problem{'s' * (count > 1)}"
+            return f"{self.name}: {count} problem{'s' if count > 1 else ''}"
         is_partial = any(check.status == "unchecked" for check in self.checks)
         return f"{self.name}: ready" + (", as far as can be seen" if is_partial else "")
 

@@ -39,7 +39,7 @@ class RosCamera:
         self.info: Message | None = None
 
     def frame(self, colour: Message) -> Frame:
-        """Return the whole frame of a colour message.
+        """Return a colour message as a Frame, with its depth and its pose.
 
         Raises:
             InputError: A part of it is missing, or cannot be read.

@@ -40,7 +40,7 @@ QOS = {
 }
 
 _END = ""
-"""Ends the commands, as does any line that is not whole."""
+"""Ends the commands, as does any line that is cut short."""
 
 
 def load(kind: str) -> Any:

@@ -50,7 +50,9 @@ class Nav2(Odometry):
         self._has_keep_outs = False
         self._earlier_goal_ids: set[str] | None = None
         """Once the goal has been sent: the ids of the goals before it."""
-        self._ids_at_sending, self._void_ids = set[str](), set[str]()
+        self._ids_at_sending = set[str]()
+        self._void_ids = set[str]()
+        """The goals of a Nav2 that has since been restarted."""
         self._times_sent = 0
         """How many goals Nav2 may take from us after `_ids_at_sending`. Any more are not ours."""
         self._sent_at = self._cancelled_at = self._answered_at = self._settle_by = -math.inf

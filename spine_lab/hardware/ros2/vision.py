@@ -22,7 +22,7 @@ from spine_lab.hardware.ros2.transforms import Transforms
 KEPT_S = 2.0
 """How long an image may wait for its depth and its pose."""
 
-PATIENCE_S = 3.0
+PROBLEM_AFTER_S = 3.0
 """A problem is reported once no frame has been usable for this long."""
 
 _LABEL_LIST = TypeAdapter(list[str])
@@ -67,7 +67,7 @@ class VisionNode:
         if node.has_teaming:
             node.serve("detector/set_labels", "teaming_msgs/srv/SetLabels", self._on_set_labels)
         self._status, self._used_at = DetectorStatus(), time.monotonic()
-        self._patience_s = PATIENCE_S * max(1, 1 / rate)
+        self._problem_after_s = PROBLEM_AFTER_S * max(1, 1 / rate)
         self._class_ids: dict[str, int] = {}
 
     def run(self, load_detector: Callable[[], Detector], max_range: float) -> None:
@@ -81,7 +81,7 @@ class VisionNode:
             time.sleep(0.05)
 
     def step(self, tracker: Tracker) -> None:
-        """Look at the newest frame that is whole, if there is one."""
+        """Process the newest image that has its depth and its pose, if there is one."""
         tracker.labels = self._labels
         try:
             frame, stamp = self._take_frame()
@@ -89,7 +89,7 @@ class VisionNode:
             if update.problem:
                 raise InputError(update.problem)
         except InputError as problem:
-            if time.monotonic() > self._used_at + self._patience_s:
+            if time.monotonic() > self._used_at + self._problem_after_s:
                 self._report(problem=str(problem))
             return
         for _, track in update.sightings:
@@ -105,7 +105,7 @@ class VisionNode:
         )
 
     def _take_frame(self) -> tuple[Frame, Message]:
-        """Return the newest whole frame and its stamp, and drop the images up to it."""
+        """Return the newest complete frame and its stamp, and drop the images up to it."""
         self._camera.info = self._info.latest
         self._waiting.extend(self._colours.popleft() for _ in range(len(self._colours)))
         inputs = {"image": self._waiting, "depth": self._camera.depths}
@@ -151,8 +151,9 @@ class VisionNode:
         old, self._status = self._status, self._status.model_copy(update=changes)
         if self._status == old:
             return
-        # Numbers are left out, as the times in a problem change with each frame.
-        if self._status.problem and _words(self._status.problem) != _words(old.problem):
+        # The times in a problem change with each frame.
+        is_new = _without_numbers(self._status.problem) != _without_numbers(old.problem)
+        if self._status.problem and is_new:
             log.warning("the detector cannot see: %s", self._status.problem)
         elif not self._status.problem and (old.problem or old.labels != self._status.labels):
             log.info("the detector looks for: %s", ", ".join(self._status.labels) or "nothing yet")
@@ -179,5 +180,5 @@ class VisionNode:
             respond({"success": True})
 
 
-def _words(text: str) -> list[str]:
+def _without_numbers(text: str) -> list[str]:
     return re.findall(r"[^\W\d]+", text)

@@ -107,7 +107,7 @@ class TrackedObjects:
             + (f" (and {counts[label, False]} doubtful)" if counts[label, False] else "")
             for label in self.labels
         )
-        frames = f"{len(self.views)} frame{'s' * (len(self.views) > 1)}"
+        frames = f"{len(self.views)} frame{'s' if len(self.views) > 1 else ''}"
         return f"{'Objects' if self.usable else 'Boxes'} in {frames}. {found}."
 
     def as_json(self) -> dict[str, Any]:
