@@ -13,7 +13,6 @@ from typing import Any, Self, cast
 from spine_lab.adapters import Host, Reply, Workspace
 from spine_lab.adapters.connection import Connection
 from spine_lab.adapters.operator import VERBS
-from spine_lab.assembly.building import build_profile
 from spine_lab.assembly.resuming import Injections, Place, place_for
 from spine_lab.assembly.scenario import Scenario, load_scenario
 from spine_lab.debug.events import Handled
@@ -91,6 +90,8 @@ class Twin:
                 new_state(name if is_shipped else str(draft / RIG_COPIES / name), engine, seed),
             )
             if scenario and not (draft / "profile").exists():
+                from spine_lab.assembly.building import build_profile  # It loads the debugger.
+
                 build_profile(self.open(draft))
             with TwinSession(draft) as stage:
                 for fault in scenario.faults if scenario else ():

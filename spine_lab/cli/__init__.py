@@ -28,6 +28,7 @@ from spine_lab.cli import (
     teams,
     trials,
     twins,
+    velocity,
     vision,
 )
 from spine_lab.cli.outcome import Group, Outcome
@@ -51,7 +52,11 @@ for _command in (
     *agents.COMMANDS,
     *missions.COMMANDS,
     *teams.COMMANDS,
-    ros.ros,
+    Group(
+        "ros",
+        commands=[*ros.COMMANDS, *velocity.COMMANDS, vision.vision, *deployment.COMMANDS],
+        help="Run a team on ROS 2, from SPINE-HT's team file.",
+    ),
     *studies.COMMANDS,
     recordings.recording,
     *exports.COMMANDS,
@@ -59,8 +64,7 @@ for _command in (
     *teaching.COMMANDS,
 ):
     root.add_command(_command)
-for _command in deployment.ROS_COMMANDS:
-    ros.ros.add_command(_command)
+recordings.recording.add_command(reality.fit)
 recordings.recording.add_command(vision.objects)
 
 

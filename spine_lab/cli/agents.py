@@ -8,7 +8,8 @@ from pathlib import Path
 
 import click
 
-from spine_lab.cli.outcome import Command, Group, Outcome, folder_argument, physics_option, rig_in
+from spine_lab.cli.options import folder_argument, physics_option
+from spine_lab.cli.outcome import Command, Group, Outcome, rig_in
 from spine_lab.engine.errors import HostError, InputError
 
 

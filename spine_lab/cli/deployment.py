@@ -4,16 +4,15 @@ from pathlib import Path
 
 import click
 
-from spine_lab.cli.outcome import PATH, Command, Outcome
-from spine_lab.hardware.ros2 import SYSTEM_PYTHON
+from spine_lab.cli.options import PATH, ros_options, team_argument
+from spine_lab.cli.outcome import Command, Outcome
 
 
 @click.command(cls=Command)
-@click.argument("team_file", metavar="TEAM", type=PATH)
+@team_argument
 @click.argument("names", metavar="[NAME]...", nargs=-1)
 @click.option("--wait", default=10.0, show_default=True, help="Seconds for things to appear.")
-@click.option("--python", default=SYSTEM_PYTHON, show_default=True, help="The one with rclpy.")
-@click.option("--setup", help="A script to source first, such as ROS's setup.bash.")
+@ros_options
 def preflight(
     team_file: Path, names: tuple[str, ...], wait: float, python: str, setup: str | None
 ) -> Outcome:
@@ -26,7 +25,7 @@ def preflight(
 
 
 @click.command(cls=Command)
-@click.argument("team_file", metavar="TEAM", type=PATH)
+@team_argument
 @click.option("--folder", type=PATH, default="mocha", show_default=True, help="Where to write.")
 @click.option("--teaming-msgs", is_flag=True, help="The computers have SPINE-HT's teaming_msgs.")
 def mocha(team_file: Path, folder: Path, teaming_msgs: bool) -> Outcome:
@@ -38,4 +37,4 @@ def mocha(team_file: Path, folder: Path, teaming_msgs: bool) -> Outcome:
     return Outcome({"files": written}, "\n".join(lines))
 
 
-ROS_COMMANDS = preflight, mocha
+COMMANDS = (preflight, mocha)

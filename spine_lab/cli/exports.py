@@ -5,7 +5,8 @@ from pathlib import Path
 import click
 
 import spine_lab
-from spine_lab.cli.outcome import PATH, Command, Outcome
+from spine_lab.cli.options import PATH
+from spine_lab.cli.outcome import Command, Outcome
 
 
 @click.command(cls=Command)

@@ -7,11 +7,11 @@ from typing import Any
 
 import click
 
-from spine_lab.cli.outcome import PATH
+from spine_lab.cli.options import PATH, together
 from spine_lab.engine.budget import Budget
 from spine_lab.engine.errors import InputError
 
-_OPTIONS = (
+_options = together(
     click.option(
         "--model", help="claude, a claude-... id, openai:NAME, local:NAME or replay:FILE."
     ),
@@ -30,9 +30,10 @@ _OPTIONS = (
 )
 
 
-def model_options(command: Callable[..., Any]) -> Callable[..., Any]:
+def model_options(command: Callable[..., Any]) -> Any:
     """Give a command the options, and pass it the `model` and the `budget` that they make."""
 
+    @_options
     @functools.wraps(command)
     def with_model(
         model: str | None,
@@ -52,4 +53,4 @@ def model_options(command: Callable[..., Any]) -> Callable[..., Any]:
         opened = Recorder(opened, record) if opened and record else opened
         return command(model=opened, budget=Budget(tokens, rounds), **rest)
 
-    return functools.reduce(lambda wrapped, option: option(wrapped), reversed(_OPTIONS), with_model)
+    return with_model

@@ -7,8 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from spine_lab.sim.physics import ENGINES
-
 if TYPE_CHECKING:
     from spine_lab.assembly.rig import Rig
     from spine_lab.assembly.twin import Twin
@@ -54,17 +52,3 @@ class Group(Command, click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         """Return the names as they were added."""
         return list(self.commands)
-
-
-PATH = click.Path(path_type=Path)
-
-folder_argument = click.argument("folder", metavar="DIR", type=PATH)
-physics_option = click.option(
-    "--physics",
-    type=click.Choice(ENGINES, case_sensitive=False),
-    default="mujoco",
-    show_default=True,
-)
-seed_option = click.option(
-    "--seed", default=0, show_default=True, help="Varies serials, ports, wrong values and noise."
-)

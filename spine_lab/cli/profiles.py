@@ -9,7 +9,8 @@ import click
 
 import spine_lab
 from spine_lab.cli.models import model_options
-from spine_lab.cli.outcome import PATH, Group, Outcome, folder_argument, rig_in
+from spine_lab.cli.options import PATH, folder_argument
+from spine_lab.cli.outcome import Group, Outcome, rig_in
 
 
 @click.group(cls=Group)

@@ -5,11 +5,11 @@ from pathlib import Path
 import click
 
 import spine_lab
-from spine_lab.cli.outcome import PATH, Group, Outcome, folder_argument, rig_in
+from spine_lab.cli.options import PATH, folder_argument
+from spine_lab.cli.outcome import Group, Outcome, rig_in
 from spine_lab.cli.recordings import (
     fps_option,
     path_argument,
-    recording,
     topics_option,
     units_option,
 )
@@ -122,7 +122,5 @@ def fit(
     tables = {name: records(getattr(found, name)) for name in ("parameters", "gaps", "servos")}
     return Outcome({"rms_rad": found.rms_rad, **tables, "advice": found.advice}, repr(found))
 
-
-recording.add_command(fit)
 
 COMMANDS = (protocol, trace)

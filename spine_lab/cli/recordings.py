@@ -6,7 +6,8 @@ from typing import get_args
 import click
 
 import spine_lab
-from spine_lab.cli.outcome import PATH, Group, Outcome
+from spine_lab.cli.options import PATH
+from spine_lab.cli.outcome import Group, Outcome
 from spine_lab.devices import ArmKind
 
 path_argument = click.argument("path", type=PATH)

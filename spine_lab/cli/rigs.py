@@ -6,7 +6,8 @@ from typing import Any
 import click
 
 import spine_lab
-from spine_lab.cli.outcome import PATH, Command, Group, Outcome, folder_argument
+from spine_lab.cli.options import PATH, folder_argument
+from spine_lab.cli.outcome import Command, Group, Outcome
 from spine_lab.engine.data import shipped, template_names
 
 

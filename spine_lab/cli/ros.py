@@ -1,22 +1,27 @@
 """Commands that run a team on ROS 2. Each runs until it is stopped."""
 
-import dataclasses
 import functools
 import logging
 import math
 import signal
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from spine_lab.cli.models import model_options
-from spine_lab.cli.outcome import PATH, Group, physics_option, rig_in
+from spine_lab.cli.options import (
+    PATH,
+    physics_option,
+    ros_options,
+    team_argument,
+    together,
+)
+from spine_lab.cli.outcome import Command, rig_in
 from spine_lab.engine.budget import Budget
 from spine_lab.engine.errors import InputError
-from spine_lab.hardware.ros2 import SYSTEM_PYTHON
 
 if TYPE_CHECKING:
     from spine_lab.engine.model import Model
@@ -31,25 +36,12 @@ _folder_option = click.option(
 )
 
 
-@click.group(cls=Group)
-def ros() -> None:
-    """Run a team on ROS 2, from SPINE-HT's team file."""
+def until_stopped(command: Callable[..., None]) -> Any:
+    """Make a command end cleanly on Ctrl-C or SIGTERM, and give it the options that find ROS."""
 
-
-def _node(command: Callable[..., None]) -> click.Command:
-    """Add a command that takes a team file."""
-    return _until_stopped(click.argument("team_file", metavar="TEAM", type=PATH), command)
-
-
-def _until_stopped(first: Callable[[Any], Any], command: Callable[..., None]) -> click.Command:
-    """Add a command that ends cleanly on Ctrl-C or SIGTERM. `first` is its first parameter."""
-
-    @ros.command()
-    @first
-    @click.option("--python", default=SYSTEM_PYTHON, show_default=True, help="The one with rclpy.")
-    @click.option("--setup", help="A script to source first, such as ROS's setup.bash.")
+    @ros_options
     @functools.wraps(command)
-    def until_stopped(**options: Any) -> None:
+    def run(**options: Any) -> None:
         for name, value in options.items():
             if isinstance(value, float) and not math.isfinite(value):
                 raise InputError(f"--{name.replace('_', '-')} needs a number, not {value}")
@@ -59,10 +51,14 @@ def _until_stopped(first: Callable[[Any], Any], command: Callable[..., None]) ->
         with suppress(KeyboardInterrupt):
             command(**options)
 
-    return until_stopped
+    return run
 
 
-@_node
+team_node = together(team_argument, until_stopped)
+
+
+@click.command(cls=Command)
+@team_node
 @_graph_option
 @_folder_option
 @click.option("--sim-time", is_flag=True, help="Use /clock for the time, as a twin needs.")
@@ -78,7 +74,8 @@ def coordinator(model: "Model | None", budget: Budget, **options: Any) -> None:
         CoordinatorNode(team, journals, model=model, budget=budget).run()
 
 
-@_node
+@click.command(cls=Command)
+@team_node
 @click.argument("name")
 @_graph_option
 @_folder_option
@@ -126,7 +123,8 @@ def robot(model: "Model | None", budget: Budget, **given: Any) -> None:
     ).run()
 
 
-@_node
+@click.command(cls=Command)
+@team_node
 @_graph_option
 @click.option("--world", help="The truth: a world's name or file. By default all is as on the map.")
 @physics_option
@@ -154,90 +152,4 @@ def twin(team_file: Path, graph: Path | None, world: str | None, **given: Any) -
     serve_twin(field, team, Ros(given["python"], given["setup"]), given["speed"], given["loss"])
 
 
-_POSITIVE, _INDEX = click.FloatRange(0, min_open=True), click.IntRange(0, 63)
-
-
-def _option(name: str, default: Any, text: str, kind: Any = None) -> Callable[[Any], Any]:
-    return click.option(name, default=default, type=kind, show_default=True, help=text)
-
-
-def _velocity_node(command: Callable[..., None]) -> click.Command:
-    """Add a command that passes velocities on."""
-    for option in (
-        _option("--stamped-in", True, "Whether it reads TwistStamped, or Twist.", bool),
-        _option("--timeout", 0.25, "Seconds after which a command is stale.", _POSITIVE),
-    ):
-        command = option(command)
-    return _until_stopped(_option("--namespace", "/", "For topics with no leading slash."), command)
-
-
-def _deadman_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in (
-        _option("--deadman-axis", 4, "The axis that must be at +1.", _INDEX),
-        _option("--deadman-button", None, "A button that must be held instead.", _INDEX),
-        _option("--deadman-timeout", 0.5, "Seconds after which the joystick is lost.", _POSITIVE),
-    ):
-        command = option(command)
-    return command
-
-
-_stamped_out = _option("--stamped-out", True, "Whether it writes TwistStamped, or Twist.", bool)
-
-
-@_velocity_node
-@_option("--input", "cmd_vel_nav", "Nav2's velocities.")
-@_option("--output", "joy", "Where the base reads a joystick.")
-@_option("--joy", "joy", "The operator's joystick.")
-@_option("--full-speed", 2.0, "The base's speed at full stick, in m/s.", _POSITIVE)
-@_option("--full-turn", 4.0, "Its rate of turn at full stick, in rad/s.", _POSITIVE)
-@_option("--linear-axis", 3, "The axis that drives.", _INDEX)
-@_option("--angular-axis", 2, "The axis that turns.", _INDEX)
-@_option("--enable-button", None, "A button that the base needs held to drive.", _INDEX)
-@_deadman_options
-def vel_to_joy(**given: Any) -> None:
-    """Drive a Jackal through its joystick input, while the operator's dead-man is held."""
-    from spine_lab.hardware.ros2.velocity import Joystick
-
-    _relay("vel_to_joy", Joystick(**_take(given, Joystick)), given)
-
-
-@_velocity_node
-@_option("--input", "cmd_vel_nav", "Nav2's velocities.")
-@_option("--output", "autonomous/cmd_vel", "For the safety controller.")
-@_option("--scale-x", 1.0, "Multiplies the speed. Below 0, the base drives backwards.")
-@_option("--scale-z", 1.0, "Multiplies the rate of turn.")
-@_stamped_out
-def twist_converter(**given: Any) -> None:
-    """Scale Nav2's velocities, and convert between Twist and TwistStamped."""
-    from spine_lab.hardware.ros2.velocity import Twist
-
-    _relay("twist_converter", Twist(**_take(given, Twist)), given)
-
-
-@_velocity_node
-@_option("--input", "autonomous/cmd_vel", "The velocities to pass on.")
-@_option("--output", "auto_mode/cmd_vel", "Where the base reads them.")
-@_option("--joy", "joy_teleop/joy", "The operator's joystick.")
-@_stamped_out
-@_deadman_options
-def safety_controller(**given: Any) -> None:
-    """Pass velocities on to a Husky, while the operator's dead-man is held."""
-    from spine_lab.hardware.ros2.velocity import Twist
-
-    _relay("safety_controller", Twist(given["stamped_out"]), given)
-
-
-def _take(given: dict[str, Any], settings: Any) -> dict[str, Any]:
-    return {field.name: given[field.name] for field in dataclasses.fields(settings)}
-
-
-def _relay(name: str, output: Any, given: dict[str, Any]) -> None:
-    from spine_lab.hardware.ros2.node import Node, Ros
-    from spine_lab.hardware.ros2.velocity import Deadman, Gate, Topics, relay
-
-    deadman = None
-    if "joy" in given:
-        deadman = Deadman(given["deadman_axis"], given["deadman_button"], given["deadman_timeout"])
-    topics = Topics(given["input"], given["stamped_in"], given["output"], given.get("joy", ""))
-    with closing(Node(name, given["namespace"], Ros(given["python"], given["setup"]))) as node:
-        relay(node, topics, Gate(output, given["timeout"], deadman))
+COMMANDS = (coordinator, robot, twin)

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import spine_lab
-from spine_lab.cli.outcome import PATH, Command, Outcome
+from spine_lab.cli.options import PATH
+from spine_lab.cli.outcome import Command, Outcome
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import click
 
-from spine_lab.cli.outcome import PATH, Command, Group, Outcome, folder_argument
+from spine_lab.cli.options import PATH, folder_argument
+from spine_lab.cli.outcome import Command, Group, Outcome
 from spine_lab.engine.data import shipped
 
 

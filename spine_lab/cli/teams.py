@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 import click
 
 import spine_lab
-from spine_lab.cli.outcome import PATH, Command, Outcome
+from spine_lab.cli.options import PATH
+from spine_lab.cli.outcome import Command, Outcome
 from spine_lab.engine.errors import InputError
 
 if TYPE_CHECKING:

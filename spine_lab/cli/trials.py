@@ -9,7 +9,8 @@ import click
 
 import spine_lab
 from spine_lab.cli.models import model_options
-from spine_lab.cli.outcome import PATH, Command, Outcome, physics_option, seed_option
+from spine_lab.cli.options import PATH, physics_option, seed_option
+from spine_lab.cli.outcome import Command, Outcome
 from spine_lab.engine.budget import Budget
 
 if TYPE_CHECKING:

@@ -10,14 +10,8 @@ from pathlib import Path
 import click
 
 import spine_lab
-from spine_lab.cli.outcome import (
-    Command,
-    Group,
-    Outcome,
-    folder_argument,
-    physics_option,
-    seed_option,
-)
+from spine_lab.cli.options import folder_argument, physics_option, seed_option
+from spine_lab.cli.outcome import Command, Group, Outcome
 from spine_lab.engine.data import rig_names
 
 

@@ -1,6 +1,5 @@
 """Commands that find objects in a depth camera's images: live on ROS 2, or recorded."""
 
-from collections.abc import Callable
 from contextlib import closing
 from functools import cache, partial
 from typing import Any
@@ -9,33 +8,27 @@ import click
 
 import spine_lab
 from spine_lab.cli import recordings, ros
-from spine_lab.cli.outcome import PATH, Command, Outcome
+from spine_lab.cli.options import PATH, POSITIVE, together
+from spine_lab.cli.outcome import Command, Outcome
 from spine_lab.engine.errors import choose
 
-_POSITIVE = click.FloatRange(0, min_open=True)
+_detector_options = together(
+    click.option("--label", multiple=True, help="What to look for. Repeat it, or use commas."),
+    click.option("--detector", help="An OWL-ViT or OWLv2: a Hugging Face name, or a folder."),
+    click.option(
+        "--threshold",
+        type=click.FloatRange(0, 1, min_open=True, max_open=True),
+        default=0.1,
+        show_default=True,
+        help="The least raw score of a box.",
+    ),
+    click.option("--max-range", type=POSITIVE, default=20.0, show_default=True, help="In metres."),
+    click.option("--body-axes", is_flag=True, help="The camera's frame has x ahead, not z."),
+)
 
 
-def _detector_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    for option in (
-        click.option("--body-axes", is_flag=True, help="The camera's frame has x ahead, not z."),
-        click.option(
-            "--max-range", type=_POSITIVE, default=20.0, show_default=True, help="In metres."
-        ),
-        click.option(
-            "--threshold",
-            type=click.FloatRange(0, 1, min_open=True, max_open=True),
-            default=0.1,
-            show_default=True,
-            help="The least raw score of a box.",
-        ),
-        click.option("--detector", help="An OWL-ViT or OWLv2: a Hugging Face name, or a folder."),
-        click.option("--label", multiple=True, help="What to look for. Repeat it, or use commas."),
-    ):
-        command = option(command)
-    return command
-
-
-@ros._node
+@click.command(cls=Command)
+@ros.team_node
 @click.argument("name")
 @click.option("--remap", multiple=True, metavar="FROM:=TO", help="Such as depth:=/zed/depth.")
 @click.option("--frame", help="The tracks' tf frame. By default the robot's nav_target_frame.")
