@@ -284,8 +284,11 @@ class Host(Protocol):
     def end(self, holder: Holder) -> None:
         """End a process that something else started. Ask the operator first."""
 
-    def connect(self, address: str, port: int, timeout: float) -> Stream:
-        """Open a TCP connection."""
+    def connect(self, address: str, port: int, timeout: float, latest_only: bool = False) -> Stream:
+        """Open a TCP connection.
+
+        With `latest_only`, a host may leave out a periodic packet that a newer one has outdated.
+        """
 
     def listen(self, address: str, port: int) -> Listener:
         """Take a local TCP port."""
@@ -296,8 +299,13 @@ class Host(Protocol):
     def relay_serial(self, path: str) -> SerialRelay:
         """Stand between a serial port and a program that is yet to open it."""
 
-    def open_can(self, name: str, only: Collection[int] | None = None) -> CanBus:
-        """Open a socket on a CAN link that is up, perhaps with a filter on identifiers."""
+    def open_can(
+        self, name: str, only: Collection[int] | None = None, latest_only: bool = False
+    ) -> CanBus:
+        """Open a socket on a CAN link that is up, perhaps with a filter on identifiers.
+
+        With `latest_only`, a host may leave out all but the newest frame of each identifier.
+        """
 
     def open_camera(self, serial: str, fps: int) -> CameraStream:
         """Start a depth camera's colour stream, which nobody else can then start."""

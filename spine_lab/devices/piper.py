@@ -25,7 +25,7 @@ from spine_lab.devices.drafting import (
 )
 from spine_lab.devices.findings import Finding, finding, second_commander
 from spine_lab.devices.knowledge import FOLLOWER, LEADER, Knowledge, mode, step
-from spine_lab.drivers.piper import PiperBus
+from spine_lab.drivers.piper import CommandWatch, PiperBus
 from spine_lab.engine.errors import HostError
 
 LISTEN_S = 0.1
@@ -101,11 +101,14 @@ class Piper(CanNode):
             yield from context.device(part, Piper)._judge(context, part)
 
     def open(self, context: DeviceContext, part: str, stack: ExitStack) -> Reader:
-        bus = stack.enter_context(closing(PiperBus(context.host, self.demand_link(context))))
+        link = self.demand_link(context)
+        bus, commands = stack.enter_context(closing(PiperBus(context.host, link))), None
+        if self.role == "follower":
+            commands = stack.enter_context(closing(CommandWatch(context.host, link)))
 
         def read() -> dict[str, float]:
             traffic = bus.listen(0)
-            if traffic.has_two_commanders:
+            if commands and commands.has_two_commanders():
                 context.noticed.append(_two_commanders(context, self.adapter))
             pose = traffic.leader if self.role == "leader" else traffic.follower
             if pose is None:

@@ -23,7 +23,11 @@ PACKET_SIZE = 1440
 MAGIC_AT, MAGIC = 48, struct.pack("<Q", 0x0123456789ABCDEF)
 MODE_AT, TARGETS_AT, JOINTS_AT, POSE_AT, ALARM_AT = 24, 192, 432, 624, 1029
 
-_REFUSAL = re.compile(f"{NOT_IN_TCP_MODE}|[ -~]{{0,60}}{OCCUPIED}".encode())
+_NOT_IN_TCP_MODE, _OCCUPIED = NOT_IN_TCP_MODE.encode(), OCCUPIED.encode()
+_OCCUPIED_MESSAGE = re.compile(rb"[ -~]{0,60}" + _OCCUPIED)
+_FEEDBACK = struct.Struct(
+    f"<{TARGETS_AT}x6d{JOINTS_AT - TARGETS_AT - 48}x6d{POSE_AT - JOINTS_AT - 48}x3d"
+)
 _REPLY = re.compile(rb"(-?\d+),\{(.*?)\},(\w+)\(.*?\);", re.DOTALL)
 
 
@@ -60,9 +64,9 @@ def take_feedback(buffer: bytearray) -> Feedback | None:
         del buffer[:-PACKET_SIZE]
         return None
     start -= MAGIC_AT
-    joints = tuple(map(math.radians, struct.unpack_from("<6d", buffer, start + JOINTS_AT)))
-    targets = tuple(map(math.radians, struct.unpack_from("<6d", buffer, start + TARGETS_AT)))
-    x, y, z = struct.unpack_from("<3d", buffer, start + POSE_AT)
+    *degrees, x, y, z = _FEEDBACK.unpack_from(buffer, start)
+    radians = tuple(map(math.radians, degrees))
+    targets, joints = radians[:6], radians[6:]
     mode, alarm = buffer[start + MODE_AT], bool(buffer[start + ALARM_AT])
     feedback = Feedback(mode, alarm, joints, (x / 1000, y / 1000, z / 1000), targets)
     del buffer[: start + PACKET_SIZE]
@@ -74,7 +78,7 @@ class FeedbackPort:
 
     def __init__(self, host: Host, address: str, timeout: float = TIMEOUT) -> None:
         self._host = host
-        self._stream = host.connect(address, FEEDBACK_PORT, timeout)
+        self._stream = host.connect(address, FEEDBACK_PORT, timeout, latest_only=True)
         self._buffer = bytearray()
 
     def latest(self, timeout: float) -> Feedback | None:
@@ -151,8 +155,10 @@ def firmware_version(host: Host, address: str) -> tuple[int, ...]:
 
 
 def _raise_refusal(received: bytes) -> None:
-    if received and (refusal := _REFUSAL.search(received)):
-        raise RefusalError(refusal[0].decode("ascii", "replace"))
+    if _NOT_IN_TCP_MODE in received:
+        raise RefusalError(NOT_IN_TCP_MODE)
+    if _OCCUPIED in received and (message := _OCCUPIED_MESSAGE.search(received)):
+        raise RefusalError(message[0].decode("ascii"))
 
 
 def _degrees(joints: Sequence[float]) -> str:

@@ -1,6 +1,7 @@
 """Dynamixel Protocol 2.0, with the X-series register table."""
 
 import functools
+import struct
 
 from spine_lab.drivers.exchange import chunks
 from spine_lab.drivers.servo_bus import REPLY_TIMEOUT, Packet, Register, Registers, ServoBus
@@ -43,6 +44,10 @@ BUTTON_QUERY = b"\xaa\x55\xaa"
 """An X-Trainer leader's handle answers this on the same port, outside the protocol."""
 
 _MARK, _STUFFED = HEADER[:3], HEADER[:3] + b"\xfd"
+_START = struct.Struct("<4sBH")
+"""The header, the id, and the length of the rest."""
+_POSITIONS = 16_384
+"""How many statuses are kept. An arm's servos report the same few thousand again and again."""
 
 
 def _crc_of_byte(byte: int) -> int:
@@ -63,21 +68,23 @@ def crc(data: bytes) -> bytes:
     return value.to_bytes(2, "little")
 
 
-@functools.lru_cache(maxsize=4096)
-def encode(packet: Packet) -> bytes:
-    """Return the bytes of a request."""
-    body = (bytes([packet.code]) + packet.data).replace(_MARK, _STUFFED)
-    framed = HEADER + bytes([packet.servo]) + (len(body) + 2).to_bytes(2, "little") + body
+@functools.lru_cache(maxsize=256)
+def encode(packet: tuple[int, int, bytes]) -> bytes:
+    """Return the bytes of a request, given as a Packet."""
+    servo, code, data = packet
+    body = (b"%c%b" % (code, data)).replace(_MARK, _STUFFED)
+    framed = _START.pack(HEADER, servo, len(body) + 2) + body
     return framed + crc(framed)
 
 
-@functools.lru_cache(maxsize=4096)
-def encode_status(packet: Packet) -> bytes:
-    """Return the bytes of a status."""
-    return encode(Packet(packet.servo, STATUS, bytes([packet.code]) + packet.data))
+@functools.lru_cache(maxsize=_POSITIONS)
+def encode_status(packet: tuple[int, int, bytes]) -> bytes:
+    """Return the bytes of a status, given as a Packet."""
+    servo, code, data = packet
+    return encode.__wrapped__((servo, STATUS, b"%c%b" % (code, data)))
 
 
-@functools.lru_cache(maxsize=4096)
+@functools.lru_cache(maxsize=_POSITIONS)
 def _decode(framed: bytes) -> Packet | None:
     if len(framed) < 10 or crc(framed[:-2]) != framed[-2:]:
         return None
@@ -89,25 +96,19 @@ def _decode(framed: bytes) -> Packet | None:
 
 def take_packets(buffer: bytearray) -> list[Packet]:
     """Remove and return the complete packets in `buffer`, skipping noise and corrupt ones."""
-    packets, used = _split(bytes(buffer))
-    del buffer[:used]
-    return list(packets)
-
-
-@functools.lru_cache(maxsize=64)
-def _split(data: bytes) -> tuple[tuple[Packet, ...], int]:
-    """Return the packets in some bytes, and how many of the bytes are done with."""
-    packets, at = [], 0
+    data, packets, at = bytes(buffer), [], 0
     while (start := data.find(HEADER, at)) >= 0:
-        size = 7 + int.from_bytes(data[start + 5 : start + 7], "little")
-        is_unfinished = len(data) - start < size <= MAX_LENGTH
-        if is_unfinished and data.find(HEADER, start + 1) < 0:
-            break
-        packet = None if is_unfinished else _decode(data[start : start + size])
-        at = start + (size if packet else 1)
-        if packet:
+        left = len(data) - start
+        size = _START.size + (data[start + 5] | data[start + 6] << 8 if left >= _START.size else 0)
+        if not left < size <= MAX_LENGTH and (packet := _decode(data[start : start + size])):
             packets.append(packet)
-    return tuple(packets), start if start >= 0 else max(at, len(data) + 1 - len(HEADER))
+            at = start + size
+        elif left < size <= MAX_LENGTH and data.find(HEADER, start + 1) < 0:
+            break  # The rest of it is yet to come.
+        else:
+            at = start + 1
+    del buffer[: start if start >= 0 else max(at, len(data) + 1 - len(HEADER))]
+    return packets
 
 
 class DynamixelBus(ServoBus):

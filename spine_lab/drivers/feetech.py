@@ -36,10 +36,11 @@ REGISTERS = Registers(
 )
 
 
-def encode(packet: Packet) -> bytes:
-    """Return the bytes of a request or a status; the two are framed alike."""
-    body = bytes([packet.servo, len(packet.data) + 2, packet.code]) + packet.data
-    return HEADER + body + bytes([~sum(body) & 0xFF])
+def encode(packet: tuple[int, int, bytes]) -> bytes:
+    """Return the bytes of a Packet. A request and a status are framed alike."""
+    servo, code, data = packet
+    body = b"%c%c%c%b" % (servo, len(data) + 2, code, data)
+    return b"%b%b%c" % (HEADER, body, ~sum(body) & 0xFF)
 
 
 def take_packets(buffer: bytearray) -> list[Packet]:
@@ -49,7 +50,7 @@ def take_packets(buffer: bytearray) -> list[Packet]:
         del buffer[:start]
         if len(buffer) < 4:
             return packets
-        servo, length = buffer[2:4]
+        servo, length = buffer[2], buffer[3]
         plausible = servo != 0xFF and length >= 2
         if plausible and len(buffer) < 4 + length:
             return packets

@@ -5,7 +5,6 @@ the same layout under different identifiers, and the host only listens.
 """
 
 import math
-import operator
 import struct
 from collections import Counter
 from collections.abc import Mapping
@@ -32,7 +31,7 @@ NORMAL, STOPPED = 0x00, 0x01
 PER_RADIAN, PER_METRE = 180_000 / math.pi, 1_000_000
 """Angles travel in thousandths of a degree, lengths in thousandths of a millimetre."""
 
-LEAP_RAD = 0.1
+_LEAP = 0.1 * PER_RADIAN
 PAIR = struct.Struct(">ii")
 
 _SENDERS = dict.fromkeys(COMMAND, "leader") | dict.fromkeys((STATUS, *FEEDBACK), "follower")
@@ -54,7 +53,6 @@ class Traffic(NamedTuple):
     arm_status: int | None
     heard: frozenset[str]
     """Of whom any frame at all came: `leader`, `follower`, or an arm in an `other` role."""
-    has_two_commanders: bool = False
 
 
 def decode_pose(latest: Mapping[int, bytes], identifiers: tuple[int, ...]) -> Pose | None:
@@ -75,15 +73,36 @@ class _Leaps:
 
     def hear(self, data: bytes) -> None:
         if data != self._last and len(data) == len(self._last) == PAIR.size:
-            steps = map(operator.sub, PAIR.unpack(data), PAIR.unpack(self._last))
-            if max(map(abs, steps)) > LEAP_RAD * PER_RADIAN:
+            first, second = PAIR.unpack(data)
+            last_first, last_second = PAIR.unpack(self._last)
+            if abs(first - last_first) > _LEAP or abs(second - last_second) > _LEAP:
                 self._targets[data] += 1
         self._last = data
 
     @property
     def keep_returning(self) -> bool:
         """Whether many go to one and the same pose. Those of a noisy encoder never do."""
-        return max(self._targets.values(), default=0) >= max(5, self._targets.total() / 5)
+        counts = self._targets.values()
+        return bool(counts) and max(counts) >= max(5, sum(counts) / 5)
+
+
+class CommandWatch:
+    """Hears every command to a follower, to tell whether two programs or leaders send them."""
+
+    def __init__(self, host: Host, link: str) -> None:
+        self._leaps = {identifier: _Leaps() for identifier in COMMAND[:3]}
+        self._bus = host.open_can(link, only=self._leaps)
+
+    def has_two_commanders(self) -> bool:
+        """Take in what has come since the last call, and judge all that has."""
+        for identifier, data in self._bus.receive(0):
+            if identifier in self._leaps:
+                self._leaps[identifier].hear(data)
+        return any(leaps.keep_returning for leaps in self._leaps.values())
+
+    def close(self) -> None:
+        """Release the socket."""
+        self._bus.close()
 
 
 class PiperBus:
@@ -91,24 +110,18 @@ class PiperBus:
 
     def __init__(self, host: Host, link: str) -> None:
         self._host = host
-        self._bus = host.open_can(link, only=_SENDERS)
-        self._leaps = {identifier: _Leaps() for identifier in COMMAND[:3]}
+        self._bus = host.open_can(link, only=_SENDERS, latest_only=True)
 
     def listen(self, seconds: float) -> Traffic:
         """Wait `seconds`, and return the newest of what came since the last call."""
         self._host.sleep(seconds)
-        frames = self._bus.receive(0)
-        for identifier, data in frames:
-            if identifier in self._leaps:
-                self._leaps[identifier].hear(data)
-        latest = dict(frames)
+        latest = dict(self._bus.receive(0))
         status = latest.get(STATUS, b"")
         return Traffic(
             leader=decode_pose(latest, COMMAND),
             follower=decode_pose(latest, FEEDBACK),
             arm_status=status[1] if len(status) == 8 else None,
-            heard=frozenset(_SENDERS[identifier] for identifier in latest.keys() & _SENDERS),
-            has_two_commanders=any(leaps.keep_returning for leaps in self._leaps.values()),
+            heard=frozenset(map(_SENDERS.__getitem__, latest.keys() & _SENDERS)),
         )
 
     def close(self) -> None:

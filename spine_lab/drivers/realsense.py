@@ -30,7 +30,8 @@ class Camera:
 
 def save_preview(frame: Frame, path: Path) -> None:
     """Write a frame as a PPM file, in one step so that a viewer never meets half of one."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_suffix(".partial")
     pixels = frame.pixels()
     partial.write_bytes(b"P6\n%d %d\n255\n" % pixels.shape[1::-1] + pixels.tobytes())

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import ClassVar, NamedTuple
 
 from spine_lab.adapters import Host, SerialRelay
-from spine_lab.drivers.exchange import chunks
 from spine_lab.engine.errors import DeviceError
 
 PING, READ, WRITE, REBOOT, SYNC_READ, SYNC_WRITE = 0x01, 0x02, 0x03, 0x08, 0x82, 0x83
@@ -96,7 +95,7 @@ class ServoBus:
     """What each bit of the `errors` register means."""
     MODELS: ClassVar[dict[int, str]]
     """By the number in the `model` register."""
-    encode: ClassVar["staticmethod[[Packet], bytes]"]
+    encode: ClassVar["staticmethod[[tuple[int, int, bytes]], bytes]"]
     take_packets: ClassVar["staticmethod[[bytearray], list[Packet]]"]
 
     def __init__(self, host: Host, path: str, baud: int) -> None:
@@ -127,11 +126,11 @@ class ServoBus:
 
     def scan(self) -> list[int]:
         """Return every id that answers a broadcast ping."""
-        return sorted(self._ask(Packet(BROADCAST, PING, b""), range(BROADCAST), BROADCAST_TIMEOUT))
+        return sorted(self._ask((BROADCAST, PING, b""), range(BROADCAST), BROADCAST_TIMEOUT))
 
     def query(self, servo: int, address: int, count: int) -> Packet | None:
         """Return a servo's answer to a read, whatever error it reports, or None if it is silent."""
-        request = Packet(servo, READ, self._field(address) + self._field(count))
+        request = servo, READ, self._field(address) + self._field(count)
         return self._ask(request, [servo]).get(servo)
 
     def read(self, servo: int, address: int, count: int) -> bytes:
@@ -143,21 +142,23 @@ class ServoBus:
 
     def write(self, servo: int, address: int, data: bytes) -> None:
         """Write a servo's registers, and wait for it to acknowledge."""
-        request = Packet(servo, WRITE, self._field(address) + data)
+        request = servo, WRITE, self._field(address) + data
         self._demand(servo, self._ask(request, [servo]).get(servo))
 
     def sync_read(self, servos: Sequence[int], address: int, count: int) -> dict[int, bytes]:
         """Read the same registers of several servos at once. Silent ones are left out."""
         data = self._field(address) + self._field(count) + bytes(servos)
-        statuses = self._ask(Packet(BROADCAST, SYNC_READ, data), servos)
-        return {s.servo: s.data for s in statuses.values() if len(s.data) == count}
+        statuses = self._ask((BROADCAST, SYNC_READ, data), servos)
+        return {
+            servo: status.data for servo, status in statuses.items() if len(status.data) == count
+        }
 
     def sync_write(self, address: int, values: Mapping[int, bytes]) -> None:
         """Write the same registers of several servos at once. None of them answers."""
         count = max(map(len, values.values()))
         listed = b"".join(bytes([servo]) + data for servo, data in values.items())
         data = self._field(address) + self._field(count) + listed
-        self._stream.write(self.encode(Packet(BROADCAST, SYNC_WRITE, data)))
+        self._stream.write(self.encode((BROADCAST, SYNC_WRITE, data)))
 
     def set_torque(self, servo: int, on: bool) -> None:
         """Switch a servo's motor on or off."""
@@ -178,14 +179,18 @@ class ServoBus:
         return status.data
 
     def _ask(
-        self, request: Packet, expected: Sequence[int], timeout: float = REPLY_TIMEOUT
+        self,
+        request: tuple[int, int, bytes],
+        expected: Sequence[int],
+        timeout: float = REPLY_TIMEOUT,
     ) -> dict[int, Packet]:
         self._stream.read(0)  # A late answer to an earlier request must not pass for this one's.
         sent = self.encode(request)
         self._stream.write(sent)
         buffer, received = bytearray(), b""
         statuses: dict[int, Packet] = {}
-        for chunk in chunks(self._host, self._stream, timeout):
+        deadline = self._host.now() + timeout
+        while timeout > 0 and (chunk := self._stream.read(timeout)):
             buffer += chunk
             received = (received + chunk)[: 2 * len(sent)]
             for status in self.take_packets(buffer):
@@ -193,6 +198,7 @@ class ServoBus:
                     statuses[status.servo] = status
             if len(statuses) == len(expected):
                 break
+            timeout = deadline - self._host.now()
         self.was_garbled = not statuses and received not in (b"", sent)
         return statuses
 

@@ -6,14 +6,14 @@ import secrets
 import socket
 import subprocess
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import psutil
 
-from spine_lab.adapters import Command, Holder, ImportOrigin, Workspace
+from spine_lab.adapters import CanBus, Command, Holder, ImportOrigin, Workspace
 from spine_lab.adapters.python_options import split_options
 from spine_lab.engine.errors import DeviceError, InputError
 from spine_lab.hardware import process_tree
@@ -71,7 +71,7 @@ class LinuxHost:
         self.cameras, self.open_camera = inventory.cameras, inventory.open_camera
         self.video_nodes, self.open_video = inventory.video_nodes, inventory.open_video
         self.device_node = inventory.device_node
-        self.configure_can, self.open_can = inventory.configure_can, inventory.open_can
+        self.configure_can = inventory.configure_can
         self._programs, self._variables = programs or {}, variables or login_variables()
         self._python_path = python_path
         inherited = self._variables.get(process_tree.MARK, "")
@@ -142,13 +142,21 @@ class LinuxHost:
             if " ".join(process.cmdline()) == holder.command and holder.pid != os.getpid():
                 process_tree.end([process])
 
-    def connect(self, address: str, port: int, timeout: float) -> TcpStream:
+    def connect(
+        self, address: str, port: int, timeout: float, latest_only: bool = False
+    ) -> TcpStream:
         """Open a TCP connection."""
         return TcpStream(socket.create_connection(self._inventory.endpoint(address, port), timeout))
 
     def listen(self, address: str, port: int) -> TcpListener:
         """Take a local TCP port."""
         return TcpListener(address, port)
+
+    def open_can(
+        self, name: str, only: Collection[int] | None = None, latest_only: bool = False
+    ) -> CanBus:
+        """Open a socket on a CAN link that is up."""
+        return self._inventory.open_can(name, only)
 
     def open_serial(self, path: str, baud: int) -> SerialStream:
         """Open a serial port, unless it is in use: Linux would let two programs garble it."""

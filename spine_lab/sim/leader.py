@@ -1,8 +1,9 @@
 """A leader arm in the operator's hand. The hand decides where it is, so it has no dynamics."""
 
 import math
-import random
 from collections.abc import Callable, Sequence
+
+from spine_lab.sim.noise import Noise
 
 TREMOR = 0.001
 """The most that a hand shakes while it moves, in radians."""
@@ -18,11 +19,10 @@ PATIENCE_S = 5.0
 class Leader:
     """Joint angles in radians, then the trigger from 0 (closed) to 1."""
 
-    def __init__(
-        self, pose: Sequence[float], now: Callable[[], float], noise: random.Random
-    ) -> None:
+    def __init__(self, pose: Sequence[float], now: Callable[[], float], noise: Noise) -> None:
         self._now, self._noise = now, noise
-        self._start, self._travel = list(pose), [0.0] * len(pose)
+        self._path = [(value, 0.0) for value in pose]
+        """Of each value, its start and its travel in the present move."""
         self._from = self._until = 0.0
         self._presses: list[tuple[float, float]] = []
         """From when to when the button is down."""
@@ -42,6 +42,11 @@ class Leader:
         return bool(self._next) or self._time() < self._until
 
     @property
+    def is_still(self) -> bool:
+        """Whether its encoders will read the same until it is next told to move."""
+        return not (self.jitter or self._next) and self._time() >= self._until
+
+    @property
     def is_locked(self) -> bool:
         """Whether its servos hold it, so that no hand can move it."""
         return self._locked_at is not None
@@ -49,7 +54,8 @@ class Leader:
     @property
     def button(self) -> bool:
         """Whether the handle's button is held down."""
-        return any(down <= self._now() < up for down, up in self._presses)
+        now = self._now()
+        return now < self._from and any(down <= now < up for down, up in self._presses)
 
     def lock(self, is_locked: bool) -> None:
         """Switch its servos on or off. A move that they have held up for a moment goes on."""
@@ -64,27 +70,20 @@ class Leader:
                 self.glide(self.pose(), 0.0)
             self._locked_at = None
 
-    def pose(self, error: float = 0.0) -> list[float]:
-        """Return where it is, with `error` added to each value."""
-        now = self._time()
-        if self._next and now >= self._until + DWELL_S:
-            (goal, seconds), *later = self._next
-            self.glide(goal, seconds)
-            self._next = later
-        if now >= self._until:
-            share = 0.0 if self._shakes else 1.0
-        else:
-            time = max(0.0, (now - self._from) / (self._until - self._from))
-            share = time * time * (3 - 2 * time)
-            if self._shakes:
-                share = _swing(time, self._until - self._from)
-        return [a + share * d + error for a, d in zip(self._start, self._travel, strict=True)]
+    def pose(self) -> list[float]:
+        """Return where it is."""
+        share = self._share(self._time())
+        return [start + share * travel for start, travel in self._path]
 
     def sense(self) -> list[float]:
         """Return the pose as its encoders read it."""
-        most = self.jitter + TREMOR if self._from < self._time() < self._until else self.jitter
-        read = self.pose(most * (2 * self._noise.random() - 1) if most else 0.0)
-        read[min(3, len(read) - 2)] += self.zero_error
+        now = self._time()
+        share = self._share(now)
+        most = self.jitter + TREMOR if self._from < now < self._until else self.jitter
+        error = most * (2 * self._noise.uniform(self._now()) - 1) if most else 0.0
+        read = [start + share * travel + error for start, travel in self._path]
+        if self.zero_error:
+            read[min(3, len(read) - 2)] += self.zero_error
         return read
 
     def glide(self, goal: Sequence[float], seconds: float, press_first: float = 0.0) -> None:
@@ -92,9 +91,8 @@ class Leader:
 
         A locked leader's button is tapped before that, which is what unlocks an X-Trainer's.
         """
+        self._set_path(self.pose(), goal)
         self._next = []
-        self._start, self._shakes = self.pose(), False
-        self._travel = [end - start for start, end in zip(self._start, goal, strict=True)]
         now = self._now()
         tapped = now + 2 * TAP_S if press_first and self.is_locked else now
         self._from = tapped + press_first
@@ -112,6 +110,26 @@ class Leader:
         """Swing toward `goal` and back, ever faster and less far, and end where it began."""
         self.glide(goal, seconds, press_first)
         self._shakes = True
+
+    def _set_path(self, start: Sequence[float], goal: Sequence[float]) -> None:
+        self._path = [(value, end - value) for value, end in zip(start, goal, strict=True)]
+        self._shakes = False
+
+    def _share(self, now: float) -> float:
+        """Take up the goals that are due by a time, and return the share of the way to the last."""
+        while self._next and now >= self._until + DWELL_S:
+            goal, seconds = self._next.pop(0)
+            self._set_path([start + travel for start, travel in self._path], goal)
+            self._from = self._until + DWELL_S
+            self._until = self._from + seconds
+        if now >= self._until:
+            return 0.0 if self._shakes else 1.0
+        if now <= self._from:
+            return 0.0
+        time = (now - self._from) / (self._until - self._from)
+        if self._shakes:
+            return _swing(time, self._until - self._from)
+        return time * time * (3 - 2 * time)
 
     def _held_since(self) -> float:
         assert self._locked_at is not None

@@ -126,7 +126,7 @@ class SimulatedOperator:
         if spec.role == "leader" and not world.leaders[spec.side].is_locked:
             hand = world.leaders[spec.side]
         elif spec.role == "follower" and follower.is_limp:
-            hand = Leader([*follower.joints, follower.opening], lambda: world.now, world.noise)
+            hand = world.new_hand([*follower.joints, follower.opening], part)
         else:
             raise InputError(f"{part} cannot be moved by hand while its torque is on")
         stops = [*follower.limits, (0.0, 1.0)]

@@ -2,9 +2,10 @@
 
 import heapq
 import itertools
+import math
+import random
 from collections import Counter
-from collections.abc import Callable, Collection
-from functools import partial
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -16,7 +17,8 @@ from spine_lab.sim.can_bus import CanBus, CanNode
 from spine_lab.sim.devices.cameras import VideoTwin
 from spine_lab.sim.devices.device import CanTwin, DeviceTwin, SerialTwin, TcpSession
 from spine_lab.sim.leader import Leader
-from spine_lab.sim.parts import ADAPTER_USB_IDS, PartState
+from spine_lab.sim.noise import Noise
+from spine_lab.sim.parts import ADAPTER_USB_IDS
 from spine_lab.sim.physics.bodies import Bodies
 from spine_lab.sim.physics.follower import Follower
 from spine_lab.sim.physics.tabletop import Tabletop
@@ -39,21 +41,22 @@ class World:
         self.bodies = Bodies(rig.scene, state.physics, tabletop)
         if state.followers:
             self.bodies.place(state.followers, [0.0] * len(state.followers))
-        self.noise = state.rng()
         self.leaders = {
-            side: Leader(pose, lambda: self.now, self.noise) for side, pose in state.leaders.items()
+            side: self.new_hand(pose, f"{side} leader") for side, pose in state.leaders.items()
         }
         self.hands: dict[str, Leader] = {}
         """By side: where the operator's hands are carrying a limp follower."""
         self.live: set[str] = set()
         """The parts that the host can reach."""
-        self.dropouts: Counter[str] = Counter()
+        self.dropouts = Counter(dict.fromkeys(["", *rig.parts], 0))
         """How often each part has gone away. What was opened before that is dead."""
-        self.lossy: dict[str, list[PartState]] = {}
+        self.lossy: dict[str, message_loss.LossyPath] = {}
         """For each part that has any, those on its way to the host that lose messages."""
         self.tcp_sessions: list[TcpSession] = []
+        """Those that are ticked. Each leaves the list once it is idle."""
         self.can_buses = {
-            name: CanBus(rig.parts[name].bitrate) for name in rig.of_kind("can_adapter")
+            name: CanBus(rig.parts[name].bitrate, lambda: self.ticks, self.tick_s)
+            for name in rig.of_kind("can_adapter")
         }
         """By adapter."""
         self._paths = {name: rig.path_to_host(name) for name in rig.parts}
@@ -68,7 +71,7 @@ class World:
                     spec, state.parts[name], _Surroundings(self, name)
                 )
                 if isinstance(device, CanTwin):
-                    self.can_buses[rig.adapter_of(name)].nodes[name] = CanNode(device.hear)
+                    self.can_buses[rig.adapter_of(name)].nodes[name] = CanNode(device)
         self.serial_lines = {
             adapter: {
                 n: d for n, d in self.devices_of(SerialTwin).items() if adapter in self._paths[n]
@@ -76,9 +79,7 @@ class World:
             for adapter in rig.of_kind("serial_adapter")
         }
         """By adapter: the devices behind it."""
-        self._ticking = [
-            d.tick for d in self.devices.values() if type(d).tick is not DeviceTwin.tick
-        ]
+        self._ticking = [d for d in self.devices.values() if type(d).tick is not DeviceTwin.tick]
         self._propagate()
 
     def devices_of(self, base: type[T]) -> dict[str, T]:
@@ -96,25 +97,35 @@ class World:
             setattr(state, choose(field, type(state).model_fields, f"field of {part},"), value)
         self._propagate()
 
+    def new_hand(self, pose: list[float], name: str) -> Leader:
+        """Return a hand that holds an arm at a pose."""
+        return Leader(pose, lambda: self.now, Noise(self.state.seed, name))
+
     def advance(self, until: float) -> None:
         """Run the devices and the physics up to a time, in seconds."""
-        while (due := (self.ticks + 1) * self.tick_s) <= until:
+        bodies, tick_s = self.bodies, self.tick_s
+        while (due := (self.ticks + 1) * tick_s) <= until:
+            if bodies.is_asleep and self._skip_idle_ticks(until):
+                continue
             self.ticks += 1
             self.now = due
             if self._agenda or self._flickering or self.hands:
                 self._catch_up()
-            for tick in self._ticking:
-                tick()
-            self.bodies.step()
-            for session in self.tcp_sessions:
-                session.tick(due)
+            for device in self._ticking:
+                device.tick()
+            bodies.step()
+            if self.tcp_sessions:
+                for session in self.tcp_sessions:
+                    session.tick(due)
+                self.tcp_sessions = [s for s in self.tcp_sessions if not s.is_idle()]
+            for bus in self.can_buses.values():
+                for inbox in bus.every_tick:
+                    bus.report_to(inbox)
         self.now = until
 
     def carries(self, device: str) -> bool:
-        """Say whether a message to or from a device gets through just now."""
-        if device not in self.lossy:
-            return True
-        return message_loss.passes(self.lossy[device], self.now, self.noise)
+        """Say whether one more message to or from a device gets through just now."""
+        return device not in self.lossy or self.lossy[device].passes_next(self.ticks * self.tick_s)
 
     def later(self, time: float, act: Callable[[], None]) -> None:
         """Have something happen at a time."""
@@ -136,6 +147,26 @@ class World:
         """Free the physics engine."""
         self.bodies.engine.close()
 
+    def _skip_idle_ticks(self, until: float) -> bool:
+        """Pass over the ticks in which nothing will happen, and say whether there were any."""
+        if self._flickering or self.hands or self.tcp_sessions:
+            return False
+        for device in self._ticking:
+            if not device.is_idle():
+                return False
+        for bus in self.can_buses.values():
+            if bus.every_tick:
+                return False
+        if self._agenda:
+            until = min(until, self._agenda[0][0] - self.tick_s)
+        last = math.floor(until / self.tick_s)
+        if last * self.tick_s > until:  # The division has rounded up.
+            last -= 1
+        if last <= self.ticks:
+            return False
+        self.ticks = last
+        return True
+
     def _propagate(self) -> None:
         """Work out what the host can reach and what loses messages, and tell the devices."""
         parts, paths = self.state.parts, self._paths
@@ -146,7 +177,10 @@ class World:
         self.live = live
         losing = {name for name, state in parts.items() if message_loss.loses_messages(state)}
         self.lossy = {
-            name: [parts[step] for step in path if step in losing]
+            name: message_loss.LossyPath(
+                [parts[step] for step in path if step in losing],
+                Noise(self.state.seed, f"{name} wiring"),
+            )
             for name, path in paths.items()
             if not losing.isdisjoint(path)
         }
@@ -159,7 +193,8 @@ class World:
                 node.is_attached = all(
                     map(self.conducts, paths[name][: paths[name].index(adapter)])
                 )
-                node.carries = partial(self.carries, name) if name in self.lossy else None
+                node.lossy = self.lossy.get(name)
+            bus.update()
         for device in self.devices.values():
             if not device.state.powered:
                 device.state.memory.clear()
@@ -202,7 +237,9 @@ class _Surroundings:
 
     def __init__(self, world: World, name: str) -> None:
         self._world, self._name, self._spec = world, name, world.rig.parts[name]
-        self.tick_s, self.rng, self.workspace = world.tick_s, world.noise, world.workspace
+        self.tick_s, self.workspace = world.tick_s, world.workspace
+        self.rng = random.Random(f"{world.state.seed}/{name}/{world.ticks}")
+        self.noise = Noise(world.state.seed, name)
         self._bus = world.can_buses.get(world.rig.adapter_of(name))
 
     @property
@@ -215,6 +252,9 @@ class _Surroundings:
 
     def now(self) -> float:
         return self._world.now
+
+    def ticks(self) -> int:
+        return self._world.ticks
 
     def later(self, seconds: float, act: Callable[[], None]) -> None:
         self._world.later(self._world.now + seconds, act)
@@ -235,6 +275,3 @@ class _Surroundings:
     def send_can(self, frames: list[CanFrame]) -> None:
         assert self._bus
         self._bus.send(frames, self._bus.nodes[self._name])
-
-    def is_listened_to(self, identifiers: Collection[int]) -> bool:
-        return self._bus is not None and self._bus.is_listened_to(identifiers)

@@ -85,7 +85,7 @@ def test_the_engines_agree_on_a_move_and_on_what_the_cameras_see(rig):
     goal = np.add(description.scene.arms[side].rest, description.reach[side]).tolist()
     for _ in range(round(1.5 / description.scene.tick_s)):
         for bodies in pair:
-            bodies.arms[side].approach(goal, 0.5 * description.scene.tick_s)
+            bodies.arms[side].head_for(goal, 0.5 * description.scene.tick_s)
             bodies.arms[side].grip(0.3)
             bodies.step()
         assert pair[0].arms[side].joints == pytest.approx(pair[1].arms[side].joints, abs=0.01)

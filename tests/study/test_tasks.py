@@ -89,7 +89,7 @@ def test_a_limp_arm_lands_on_the_table_and_with_no_task_falls_through_it(physics
     lowest = []
     for bodies in (solid, Bodies(load_rig("so101_pair").scene, physics)):
         follower = bodies.arms["main"]
-        follower.approach([0, 0.6, -0.6, 0, 0], math.inf)
+        follower.aim([0, 0.6, -0.6, 0, 0])
         bodies.place(bodies.targets, [0.0] * len(bodies.targets))
         follower.set_limp(True)
         for _ in range(600):
@@ -138,7 +138,7 @@ def test_inverse_kinematics_agree_with_the_engine(rig):
     for seed in range(5):
         goal = PickAndPlace(arm, np.random.default_rng(seed)).goal
         angles, is_reached = arm.solve(goal, arm.rest)
-        follower.approach(angles.tolist(), math.inf)
+        follower.aim(angles.tolist())
         bodies.place(bodies.targets, [0.0] * len(bodies.targets))
         tips = follower.tool_pose(mount.load().gripper.length)[:3]
         assert is_reached and arm.base + tips == pytest.approx(goal, abs=1e-3)

@@ -8,7 +8,7 @@ import numpy as np
 from spine_lab.adapters import VideoMode, VideoNode
 from spine_lab.adapters.host import Image
 from spine_lab.adapters.operator import Verb
-from spine_lab.sim.devices.device import DeviceTwin, Surroundings
+from spine_lab.sim.devices.device import DeviceTwin
 from spine_lab.sim.parts import FaultKind, PartState
 
 PIXEL_NOISE = 2
@@ -42,22 +42,20 @@ class CameraTwin(DeviceTwin):
         ),
     )
 
-    def __init__(self, spec: Any, state: Any, surroundings: Surroundings) -> None:
-        super().__init__(spec, state, surroundings)
-        self._sensor = np.random.default_rng(surroundings.rng.getrandbits(64))
-
     def update(self) -> None:
         if not self.surroundings.is_reachable():
             self.state.frozen = False
 
-    def photograph(self) -> Image:
-        """Return what its sensor makes of the scene."""
+    def photograph(self, time: float) -> Image:
+        """Return what its sensor makes of the scene, with the noise of the frame of a time."""
         scene = self.surroundings.view()
         if self.state.capped:
             scene = np.zeros_like(scene)
         most = PIXEL_NOISE + int(self.state.jitter)
-        grain = self._sensor.integers(-most, most + 1, scene.shape)
-        noisy: Image = np.clip(scene + grain, 0, 255).astype(np.uint8)
+        grainy = scene + self.surroundings.noise.integers(time, most, scene.size).reshape(
+            scene.shape
+        )
+        noisy: Image = np.minimum(np.maximum(grainy, 0), 255).astype(np.uint8)
         return noisy
 
     @classmethod

@@ -9,6 +9,7 @@ from spine_lab.adapters import CanFrame, Reply
 from spine_lab.adapters.host import Image
 from spine_lab.adapters.operator import Verb
 from spine_lab.sim.leader import Leader
+from spine_lab.sim.noise import Noise
 from spine_lab.sim.parts import FaultKind, PartSpec, PartState
 from spine_lab.sim.physics.follower import Follower
 
@@ -26,7 +27,11 @@ class Surroundings(Protocol):
 
     @property
     def rng(self) -> random.Random:
-        """The seeded source of all noise."""
+        """Its own seeded generator. Draw from it in `tick`, not when something is read."""
+
+    @property
+    def noise(self) -> Noise:
+        """Its own seeded noise for readings, which does not depend on any earlier reading."""
 
     @property
     def workspace(self) -> Path:
@@ -42,6 +47,9 @@ class Surroundings(Protocol):
 
     def now(self) -> float:
         """Return the twin's time."""
+
+    def ticks(self) -> int:
+        """Return how many control periods have passed."""
 
     def later(self, seconds: float, act: Callable[[], None]) -> None:
         """Have something happen after a time."""
@@ -60,9 +68,6 @@ class Surroundings(Protocol):
 
     def send_can(self, frames: list[CanFrame]) -> None:
         """Put frames on its CAN bus."""
-
-    def is_listened_to(self, identifiers: Collection[int]) -> bool:
-        """Say whether a socket of the host would accept any of some CAN frames."""
 
 
 class DeviceTwin:
@@ -93,6 +98,10 @@ class DeviceTwin:
 
     def tick(self) -> None:
         """Run one control period."""
+
+    def is_idle(self) -> bool:
+        """Say whether `tick` will do nothing until something acts on it. Such ticks are skipped."""
+        return False
 
     def handle(self, verb: Verb) -> Reply:
         """Do the part of a verb that RENEWS and the world do not."""
@@ -139,6 +148,10 @@ class TcpSession:
     def tick(self, now: float) -> None:
         """Send what is due after one control period."""
 
+    def is_idle(self) -> bool:
+        """Say whether `tick` will do nothing until the client sends something."""
+        return type(self).tick is TcpSession.tick
+
 
 class TcpTwin(DeviceTwin):
     """A device at an `address` of the wired network."""
@@ -161,6 +174,16 @@ class CanTwin(DeviceTwin):
 
     ANSWERS: ClassVar[Collection[int]] = ()
     """The identifiers that it sends only when asked. A slow reader misses others, but not these."""
+    periodic: Collection[int] = ()
+    """The identifiers of `report`."""
+
+    def report(self, wanted: frozenset[int] | None) -> list[CanFrame]:
+        """Return the frames in which it tells the host its state after each control period.
+
+        It is called only if a socket is there to get them. Frames that are not `wanted` may be
+        left out; None wants them all.
+        """
+        return []
 
     def hear(self, frames: list[CanFrame]) -> None:
         """Take frames from the bus."""

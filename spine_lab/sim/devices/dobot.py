@@ -81,9 +81,6 @@ class DobotTwin(ArmTwin, TcpTwin):
         super().update()
         self.controller.supply(self.state.powered, self.surroundings.is_stopped())
 
-    def tick(self) -> None:
-        self.controller.tick()
-
     def accept(self, port: int) -> TcpSession | None:
         if not (self.state.as_set_up or self.state.names_its_mode):
             return None

@@ -38,9 +38,7 @@ class Controller:
         self.outputs = 0
         self._tick_s = tick_s
         self._pressed = False
-        self._goal: list[float] | None = None
-        self._step = 0.0
-        self._packet = -1.0, b""
+        self._has_goal = False
         self._body: tuple[object, bytes] = None, b""
 
     @property
@@ -53,11 +51,14 @@ class Controller:
     @property
     def mode(self) -> Mode:
         """The RobotMode."""
-        if self._pressed or self.memory.get("alarms") or "hard_alarm" in self.memory:
+        if self._has_alarm():
             return Mode.ALARM
         if not self.memory.get("enabled"):
             return Mode.DISABLED
-        return Mode.RUNNING if self._goal else Mode.IDLE
+        arm = self.arm
+        if self._has_goal and (not arm.has_arrived or max(map(abs, arm.speeds)) >= _ARRIVED):
+            return Mode.RUNNING
+        return Mode.IDLE
 
     def supply(self, powered: bool, estop_pressed: bool) -> None:
         """React to the mains and the e-stop loop."""
@@ -79,7 +80,8 @@ class Controller:
 
     def halt(self) -> None:
         """Drop the move that is under way."""
-        self._goal = None
+        self._has_goal = False
+        self.arm.halt()
 
     def clear_alarms(self) -> None:
         """Clear the alarms whose cause has gone."""
@@ -87,7 +89,7 @@ class Controller:
 
     def move(self, joints: Sequence[float], seconds: float | None = None) -> bool:
         """Head for `joints` (radians), to arrive in `seconds` or else at the set speed."""
-        if self.mode in (Mode.ALARM, Mode.DISABLED):
+        if self._has_alarm() or not self.memory.get("enabled"):
             return False
         for index, (angle, (low, high)) in enumerate(zip(joints, self.arm.limits, strict=True)):
             if not low <= angle <= high:
@@ -100,15 +102,9 @@ class Controller:
         else:
             farthest = max(map(abs, map(operator.sub, joints, self.arm.setpoint)))
             speed = min(speed, farthest / seconds)
-        self._goal, self._step = list(joints), speed * self._tick_s
+        self._has_goal = True
+        self.arm.head_for(joints, speed * self._tick_s)
         return True
-
-    def tick(self) -> None:
-        """Run one control period."""
-        if self._goal:
-            self.arm.approach(self._goal, self._step)
-            if self.arm.setpoint == self._goal and max(map(abs, self.arm.speeds)) < _ARRIVED:
-                self._goal = None
 
     def pose(self) -> list[float]:
         """Return the tool's pose in millimetres and degrees."""
@@ -117,17 +113,15 @@ class Controller:
 
     def feedback(self, now: float) -> bytes:
         """Return the packet that port 30004 pushes, which is the same for every client."""
-        if self._packet[0] != now:
-            self._packet = now, self._encode(now)
-        return self._packet[1]
-
-    def _encode(self, now: float) -> bytes:
         arm, mode = self.arm, self.mode
         state = arm.steps, mode, self.speed_factor, self.tool_reach
         if self._body[0] != state:
             self._body = state, self._encode_body(mode)
         head = _HEAD.pack(dobot.PACKET_SIZE, self.outputs, mode, _EPOCH_MS + round(now * 1000))
         return head + self._body[1]
+
+    def _has_alarm(self) -> bool:
+        return self._pressed or bool(self.memory.get("alarms")) or "hard_alarm" in self.memory
 
     def _encode_body(self, mode: Mode) -> bytes:
         arm = self.arm

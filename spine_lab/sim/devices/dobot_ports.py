@@ -13,8 +13,9 @@ from spine_lab.sim.devices.dobot_controller import FIRMWARE, SOFTWARE_ESTOP, Con
 
 FAILED, UNKNOWN, ARGUMENT_COUNT, ARGUMENT_TYPE, ARGUMENT_RANGE = -1, -10000, -20000, -30000, -40000
 
-_REQUEST = re.compile(r"\s*(\w*)\s*\((.*)\)", re.DOTALL)
-_DECORATION = re.compile(r"[a-z_]+=|[{}]")
+_REQUEST = re.compile(r"(\w*)\s*\((.*)", re.DOTALL)
+_DECORATION = re.compile(r"[a-z_{}](?:(?<=[{}])|[a-z_]*=)")
+"""A brace, or the name of an argument. Begun with one class, the search is quicker."""
 _Answer = tuple[int, str]
 
 
@@ -60,21 +61,25 @@ class _Commands(_Session):
         self._queue: deque[str] = deque()
 
     def receive(self, data: bytes) -> None:
-        *complete, rest = (self._partial + data.decode("ascii", "replace")).split(")")
-        self._partial = rest[-BACKLOG:]
-        self._queue.extend(f"{request.strip()})" for request in complete)
+        requests = (self._partial + data.decode("ascii", "replace")).split(")")
+        self._partial = requests.pop()[-BACKLOG:]
+        self._queue.extend(requests)
         self.tick(0)
 
     def tick(self, now: float) -> None:
         while self._queue:
-            match = _REQUEST.fullmatch(self._queue[0])
+            request = self._queue[0].strip()
+            match = _REQUEST.fullmatch(request)
             name, listed = (match[1].lower(), _DECORATION.sub("", match[2])) if match else ("", "")
             if self._must_wait(name):
                 return
-            request = self._queue.popleft()
+            self._queue.popleft()
             error, values = self._answer(name, listed.split(",") if listed.strip() else [])
-            self.outbox += f"{error},{{{values}}},{request};".encode("ascii", "replace")
+            self.outbox += f"{error},{{{values}}},{request});".encode("ascii", "replace")
             del self.outbox[:-BACKLOG]
+
+    def is_idle(self) -> bool:
+        return not self._queue
 
     def _answer(self, name: str, arguments: list[str]) -> _Answer:
         numbers: list[float] = []

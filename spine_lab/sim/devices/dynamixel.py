@@ -1,14 +1,16 @@
 """The twin of a chain of Dynamixel X-series servos."""
 
+import struct
+
 from spine_lab.drivers import dynamixel
-from spine_lab.drivers.servo_bus import TICKS_PER_TURN, Packet, Register
+from spine_lab.drivers.servo_bus import TICKS_PER_TURN, Register
 from spine_lab.sim.devices.servo import VOLTAGE_ERROR, Servo
 from spine_lab.sim.devices.servo_upkeep import OVERLOAD, ServoChainTwin
 
 XL330_M288 = 1200
 PWM_LIMIT, FULL_PWM = Register(36, 2), 885
 GOAL_VELOCITY = Register(104, 4, signed=True)
-TRAJECTORY = Register(dynamixel.POSITION_TRAJECTORY, 4, signed=True)
+POSITION_AND_TRAJECTORY = struct.Struct("<i4xi")
 POSITION_MODE = 3
 DATA_LIMIT_ERROR, ACCESS_ERROR = 6, 7
 
@@ -25,7 +27,7 @@ class DynamixelServo(Servo):
     MOTION = range(GOAL_VELOCITY.address, 120)
 
     _folded_by: int | None = None
-    """The whole turns, in ticks, that its count leaves out. None until it next measures."""
+    """The whole turns, in ticks, that its count leaves out. None until it has started."""
 
     def boot(self) -> None:
         super().boot()
@@ -43,7 +45,8 @@ class DynamixelServo(Servo):
             POSITION_MODE,
         ):
             ticks = goal.decode(data, address)
-            if ticks != self._within_limits(ticks):
+            low, high = self._position_limits()
+            if not low <= ticks <= high:
                 return DATA_LIMIT_ERROR
         had_torque = self[self.registers.torque_enable]
         self.table[address : address + len(data)] = data
@@ -60,25 +63,35 @@ class DynamixelServo(Servo):
             return 0.0
         return min(self[self.registers.torque_limit], FULL_PWM) / FULL_PWM
 
+    def apply_settings(self) -> None:
+        spec, registers = self.spec, self.registers
+        assert registers.drive_mode
+        unshifted, offset = spec.zero - spec.homing_offset, self[registers.homing_offset]
+        if self[registers.drive_mode] & 1 == spec.drive_mode:
+            self._zero, self._ticks_per_unit = unshifted + offset, spec.ticks_per_unit
+        else:
+            self._zero = TICKS_PER_TURN - 1 - unshifted + offset
+            self._ticks_per_unit = -spec.ticks_per_unit
+
     def ticks_at(self, value: float) -> int:
-        zero, ticks_per_unit = self._scale()
-        ticks = round(zero + value * ticks_per_unit)
+        ticks = round(self._zero + value * self._ticks_per_unit)
         if self._folded_by is None:
             self._folded_by = self._whole_turns(ticks)
         return ticks - self._folded_by
 
     def show_position(self, value: float) -> None:
         """The X-Trainer reads the trajectory, which is the position while the torque is off."""
-        self[self.registers.position] = self[TRAJECTORY] = self.ticks_at(value)
+        ticks = self.ticks_at(value)
+        POSITION_AND_TRAJECTORY.pack_into(self.table, dynamixel.PRESENT_POSITION, ticks, ticks)
 
     def goal(self) -> float | None:
         if self[self.registers.mode] not in self.BUS.POSITION_MODES:
             return None
-        zero, ticks_per_unit = self._scale()
-        return (self[self.registers.goal] + (self._folded_by or 0) - zero) / ticks_per_unit
+        ticks = self[self.registers.goal] + (self._folded_by or 0)
+        return (ticks - self._zero) / self._ticks_per_unit
 
     def goal_speed(self) -> float:
-        return self[GOAL_VELOCITY] * self.SPEED_UNIT / self._scale()[1]
+        return self[GOAL_VELOCITY] * self.SPEED_UNIT / self._ticks_per_unit
 
     def _whole_turns(self, ticks: int) -> int:
         return (ticks - self[self.registers.homing_offset]) // TICKS_PER_TURN * TICKS_PER_TURN
@@ -89,15 +102,6 @@ class DynamixelServo(Servo):
             turns = self._whole_turns(self[self.registers.goal])
             self._folded_by += turns
             self[self.registers.goal] -= turns
-
-    def _scale(self) -> tuple[float, float]:
-        """Return the ticks that it reports at zero, and in one unit."""
-        spec, registers = self.spec, self.registers
-        assert registers.drive_mode
-        unshifted, offset = spec.zero - spec.homing_offset, self[registers.homing_offset]
-        if self[registers.drive_mode] & 1 == spec.drive_mode:
-            return unshifted + offset, spec.ticks_per_unit
-        return TICKS_PER_TURN - 1 - unshifted + offset, -spec.ticks_per_unit
 
     def _set_defaults(self) -> None:
         registers = self.registers
@@ -114,9 +118,7 @@ class DynamixelTwin(ServoChainTwin):
     BAD_INSTRUCTION, BAD_ADDRESS = 2, ACCESS_ERROR
     WAITS_ITS_TURN = True
     FAULTS = (*ServoChainTwin.FAULTS, OVERLOAD)
-
-    def encode(self, status: Packet) -> bytes:
-        return dynamixel.encode_status(status)
+    encode_status = staticmethod(dynamixel.encode_status)
 
     def identity(self, servo: Servo) -> bytes:
         return bytes(

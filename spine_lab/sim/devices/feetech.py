@@ -1,7 +1,7 @@
 """The twin of a chain of Feetech STS3215 servos."""
 
 from spine_lab.drivers import feetech
-from spine_lab.drivers.servo_bus import TICKS_PER_TURN, Packet, Register
+from spine_lab.drivers.servo_bus import TICKS_PER_TURN, Register
 from spine_lab.sim.devices.arm import BROWNOUT
 from spine_lab.sim.devices.servo import Servo
 from spine_lab.sim.devices.servo_upkeep import OVERLOAD, ServoChainTwin
@@ -25,8 +25,8 @@ class FeetechServo(Servo):
 
     def write(self, address: int, data: bytes) -> int:
         self.table[address : address + len(data)] = data
-        stored = data[: max(0, len(self.eeprom) - address)]
-        if stored and not self.table[feetech.LOCK]:
+        if address < len(self.eeprom) and not self.table[feetech.LOCK]:
+            stored = data[: len(self.eeprom) - address]
             self.eeprom[address : address + len(stored)] = stored
         if address <= feetech.GOAL_POSITION < address + len(data):
             self.table[feetech.TORQUE_ENABLE] = 1  # A goal switches an STS servo's motor on.
@@ -41,22 +41,26 @@ class FeetechServo(Servo):
         share = min(self[self.registers.torque_limit], 1000) / 1000
         return share * min(1.0, self[self.registers.p_gain] / FULL_P_GAIN)
 
+    def apply_settings(self) -> None:
+        spec, registers = self.spec, self.registers
+        self._zero = spec.zero + spec.homing_offset - self[registers.homing_offset]
+        self._limits = self._position_limits() if self[registers.mode] == 0 else None
+        """Of its goal position, if its mode has one."""
+
     def ticks_at(self, value: float) -> int:
-        return round(self._zero() + value * self.spec.ticks_per_unit) % TICKS_PER_TURN
+        return round(self._zero + value * self.spec.ticks_per_unit) % TICKS_PER_TURN
 
     def goal(self) -> float | None:
-        if self[self.registers.mode] != 0:
+        if self._limits is None:
             return None
-        ticks = self._within_limits(self[self.registers.goal]) - self._zero()
+        spec, (low, high) = self.spec, self._limits
+        ticks = min(max(self[self.registers.goal], low), high) - self._zero
         # Of the angles that read alike, it is the one within half a turn of mid-range.
-        lowest = (sum(self.spec.range) - TICKS_PER_TURN) / 2 - self.spec.zero
-        return ((ticks - lowest) % TICKS_PER_TURN + lowest) / self.spec.ticks_per_unit
+        lowest = (sum(spec.range) - TICKS_PER_TURN) / 2 - spec.zero
+        return ((ticks - lowest) % TICKS_PER_TURN + lowest) / spec.ticks_per_unit
 
     def goal_speed(self) -> float:
         return self[GOAL_VELOCITY] / self.spec.ticks_per_unit
-
-    def _zero(self) -> float:
-        return self.spec.zero + self.spec.homing_offset - self[self.registers.homing_offset]
 
     def _set_defaults(self) -> None:
         registers = self.registers
@@ -76,5 +80,4 @@ class FeetechTwin(ServoChainTwin):
     BAD_INSTRUCTION = BAD_ADDRESS = 0
     FAULTS = (*ServoChainTwin.FAULTS, BROWNOUT, OVERLOAD.model_copy(update={"fits": ["follower"]}))
 
-    def encode(self, status: Packet) -> bytes:
-        return feetech.encode(status)
+    encode_status = staticmethod(feetech.encode)

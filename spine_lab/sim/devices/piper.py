@@ -31,14 +31,14 @@ _FEEDBACK = frozenset(
 _TELEMETRY = frozenset(
     [*range(piper.END_POSE, piper.END_POSE + 3), *range(piper.FAST, piper.SLOW + 6)]
 )
+_FIRST_JOINT = {identifier: 2 * pair for pair, identifier in enumerate(piper.COMMAND[:3])}
+"""Of the two whose angles a command frame has."""
 _MILLIAMPS_PER_NEWTON_METRE = [1000 / 1.18125] * 3 + [1000 / 0.95844] * 3
 _FOLLOW_ME = (piper.MODE, bytes([1, 1, 100, piper.HIGH_FOLLOW, 0, 0, 0, 0]))
 
 
-def _pose_frames(
-    identifiers: tuple[int, ...], joints: list[float], opening: float, flags: int
-) -> list[CanFrame]:
-    a, b, c, d, e, f = joints
+def _pose_frames(identifiers: tuple[int, ...], pose: list[float], flags: int) -> list[CanFrame]:
+    a, b, c, d, e, f, opening = pose
     return [
         (identifiers[0], PAIR.pack(int(a * PER_RADIAN), int(b * PER_RADIAN))),
         (identifiers[1], PAIR.pack(int(c * PER_RADIAN), int(d * PER_RADIAN))),
@@ -64,47 +64,37 @@ class FollowerArm:
         if enabled != self._memory.get("enabled"):
             self._memory["enabled"] = enabled
             self._arm.set_limp(not enabled)
-            self._goal = self._arm.setpoint
+            self._halt()
 
-    def receive(self, frame: CanFrame) -> list[CanFrame]:
-        """Take one frame, and return any that answer it."""
-        identifier, data = frame
-        memory = self._memory
-        if len(data) != 8 or not self.is_a_follower:
-            return []
-        if identifier in piper.COMMAND:
-            if memory.get("enabled") and memory.get("mode") and not memory.get("stopped"):
-                self._aim(piper.COMMAND.index(identifier), *PAIR.unpack(data))
-        elif identifier == piper.MODE:
-            memory["mode"], memory["move_mode"] = data[0], data[1]
-            self._step = self._full_step * min(data[2], 100) / 100
-            if data[3] == piper.HIGH_FOLLOW and not memory.get("stopped"):
-                self.set_enabled(True)
-        elif identifier == piper.ENABLE and data[1] in (1, 2):
-            self.set_enabled(data[1] == 2)
-        elif identifier == piper.STOP and data[0] == 1:
-            memory["stopped"], self._goal = True, self._arm.setpoint
-        elif identifier == piper.STOP and data[0] == 2:
-            memory["stopped"], memory["mode"] = False, 0
-            self.set_enabled(False)
-        elif identifier == piper.FIRMWARE:
-            return [(piper.FIRMWARE, FIRMWARE[at : at + 8]) for at in range(0, len(FIRMWARE), 8)]
-        elif identifier == piper.QUERY and 1 <= data[0] <= 6:
-            return [self._describe_joint(data[0], wants_limits=data[1] == 1)]
-        return []
-
-    def tick(self) -> None:
-        """Run one control period."""
-        if self._arm.setpoint != self._goal:
-            self._arm.approach(self._goal, self._step)
+    def receive(self, frames: list[CanFrame]) -> list[CanFrame]:
+        """Take frames, and return any that answer them."""
+        memory, answers, has_new_goal = self._memory, [], False
+        for identifier, data in frames if self.is_a_follower else ():
+            if len(data) != 8:
+                continue
+            if identifier not in piper.COMMAND:
+                answers += self._configure(identifier, data)
+            elif memory.get("enabled") and memory.get("mode") and not memory.get("stopped"):
+                first, second = PAIR.unpack(data)
+                if (joint := _FIRST_JOINT.get(identifier)) is None:
+                    self._arm.grip(first / PER_METRE / STROKE)
+                else:
+                    self._goal[joint], self._goal[joint + 1] = (
+                        first / PER_RADIAN,
+                        second / PER_RADIAN,
+                    )
+                    has_new_goal = True
+        if has_new_goal or not self._arm.has_arrived:
+            self._arm.head_for(self._goal, self._step)
+        return answers
 
     def feedback(self) -> list[CanFrame]:
         """Return the status, the joints and the gripper, which come at 200 Hz."""
         arm, memory = self._arm, self._memory
         status = piper.STOPPED if memory.get("stopped") else piper.NORMAL
         modes = memory.get("mode", 0), status, memory.get("move_mode", 0)
-        frames = _pose_frames(piper.FEEDBACK, arm.joints, arm.opening, self._flags)
-        frames = [(piper.STATUS, _STATUS.pack(*modes, arm.setpoint != self._goal)), *frames]
+        frames = _pose_frames(piper.FEEDBACK, [*arm.joints, arm.opening], self._flags)
+        frames = [(piper.STATUS, _STATUS.pack(*modes, not arm.has_arrived)), *frames]
         return frames if self.is_a_follower else [(n + piper.OTHER_ROLE, d) for n, d in frames]
 
     def telemetry(self, with_drivers: bool) -> list[CanFrame]:
@@ -125,13 +115,31 @@ class FollowerArm:
     def _flags(self) -> int:
         return piper.ENABLED_FLAG if self._memory.get("enabled") else 0
 
-    def _aim(self, pair: int, first: int, second: int) -> None:
-        if pair == 3:
-            self._arm.grip(first / PER_METRE / STROKE)
-            return
-        for joint, angle in ((2 * pair, first / PER_RADIAN), (2 * pair + 1, second / PER_RADIAN)):
-            low, high = self._arm.limits[joint]
-            self._goal[joint] = min(max(angle, low), high)
+    def _halt(self) -> None:
+        self._arm.halt()
+        self._goal = self._arm.setpoint
+
+    def _configure(self, identifier: int, data: bytes) -> list[CanFrame]:
+        """Take a frame that is not part of a pose, and return any that answer it."""
+        memory = self._memory
+        if identifier == piper.MODE:
+            memory["mode"], memory["move_mode"] = data[0], data[1]
+            self._step = self._full_step * min(data[2], 100) / 100
+            if data[3] == piper.HIGH_FOLLOW and not memory.get("stopped"):
+                self.set_enabled(True)
+        elif identifier == piper.ENABLE and data[1] in (1, 2):
+            self.set_enabled(data[1] == 2)
+        elif identifier == piper.STOP and data[0] == 1:
+            memory["stopped"] = True
+            self._halt()
+        elif identifier == piper.STOP and data[0] == 2:
+            memory["stopped"], memory["mode"] = False, 0
+            self.set_enabled(False)
+        elif identifier == piper.FIRMWARE:
+            return [(piper.FIRMWARE, FIRMWARE[at : at + 8]) for at in range(0, len(FIRMWARE), 8)]
+        elif identifier == piper.QUERY and 1 <= data[0] <= 6:
+            return [self._describe_joint(data[0], wants_limits=data[1] == 1)]
+        return []
 
     def _describe_joint(self, joint: int, wants_limits: bool) -> CanFrame:
         if not wants_limits:
@@ -149,8 +157,8 @@ class PiperClient:
         self._latest: dict[int, bytes] = {}
 
     def send(self, goals: Mapping[str, float]) -> None:
-        joints = [goals[joint] for joint in ARM_JOINTS]
-        for frame in (_FOLLOW_ME, *_pose_frames(piper.COMMAND, joints, goals[GRIPPER], 1)):
+        pose = [goals[channel] for channel in (*ARM_JOINTS, GRIPPER)]
+        for frame in (_FOLLOW_ME, *_pose_frames(piper.COMMAND, pose, 1)):
             self._bus.send(frame)
 
     def read(self) -> dict[str, float]:
@@ -176,10 +184,7 @@ class PiperState(ArmState):
 
 
 class PiperTwin(ArmTwin, CanTwin):
-    """A leader or a follower. The leader commands the follower directly, over their bus.
-
-    Frames that no socket would accept are not encoded.
-    """
+    """A leader or a follower. The leader commands the follower directly, over their bus."""
 
     Spec = PiperSpec
     State = PiperState
@@ -203,52 +208,51 @@ class PiperTwin(ArmTwin, CanTwin):
 
     def __init__(self, spec: Any, state: Any, surroundings: Surroundings) -> None:
         super().__init__(spec, state, surroundings)
-        self._ticks = round(surroundings.now() / surroundings.tick_s)
         self._follower: FollowerArm | None = None
-        self._heard: list[CanFrame] = []
-        """The last frames, if to hear them again would change nothing."""
-        self._sent: tuple[object, list[CanFrame]] = None, []
-        """A follower's last frames, after the state that they show."""
-        self._pose = surroundings.leader.sense() if spec.role == "leader" and self._ticks else []
+        self._pose: list[float] = []
         """Where a leader last was. A new twin's sends once, as in a rig that has been in use."""
         if spec.role == "follower":
             self._follower = FollowerArm(surroundings.follower, state.memory, surroundings.tick_s)
+            self.periodic = _FEEDBACK | _TELEMETRY
+        else:
+            self._leader = surroundings.leader
+            if surroundings.ticks():
+                self._pose = self._leader.sense()
 
     def open_client(self, host: Host, port: str, stack: ExitStack) -> PiperClient:
-        return PiperClient(stack.enter_context(closing(host.open_can(port, piper.FEEDBACK))))
+        bus = host.open_can(port, piper.FEEDBACK, latest_only=True)
+        return PiperClient(stack.enter_context(closing(bus)))
 
     def update(self) -> None:
         super().update()
-        self._heard, self._sent = [], (None, [])
         if self._follower:
             self._follower.is_a_follower = self.state.as_set_up
             if not self.state.powered:
                 self._follower.set_enabled(False)
 
     def hear(self, frames: list[CanFrame]) -> None:
-        if self._follower and frames != self._heard:
-            self._heard, self._sent = frames, (None, [])
-            for frame in frames:
-                if answers := self._follower.receive(frame):
-                    self._heard = []
-                    self.surroundings.send_can(answers)
+        if self._follower and (answers := self._follower.receive(frames)):
+            self.surroundings.send_can(answers)
 
     def tick(self) -> None:
         """Run one 5 ms period. The leader, whose rate is not published, sends in every other."""
-        self._ticks += 1
-        bus, follower = self.surroundings, self._follower
-        if follower is None:
-            if self._ticks % 2 == 0:
-                pose = bus.leader.sense()
-                if pose != self._pose or self.state.sends_at_rest:
-                    commands = _pose_frames(piper.COMMAND, pose[:-1], pose[-1], 1)
-                    bus.send_can([_FOLLOW_ME, *commands])
-                self._pose = pose
-            return
-        follower.tick()
-        if bus.is_listened_to(_FEEDBACK):
-            if (steps := bus.follower.steps) != self._sent[0]:
-                self._sent = steps, follower.feedback()
-            bus.send_can(self._sent[1])
-        if bus.is_listened_to(_TELEMETRY):
-            bus.send_can(follower.telemetry(with_drivers=self._ticks % 5 == 0))
+        if not self._follower and self.surroundings.ticks() % 2 == 0:
+            pose = self._leader.sense()
+            if pose != self._pose or self.state.sends_at_rest:
+                self.surroundings.send_can([_FOLLOW_ME, *_pose_frames(piper.COMMAND, pose, 1)])
+            self._pose = pose
+
+    def is_idle(self) -> bool:
+        if self._follower:
+            return True
+        is_silent = self._leader.is_still and not self.state.sends_at_rest
+        return is_silent and self._leader.sense() == self._pose
+
+    def report(self, wanted: frozenset[int] | None) -> list[CanFrame]:
+        assert self._follower
+        frames = []
+        if wanted is None or not wanted.isdisjoint(_FEEDBACK):
+            frames += self._follower.feedback()
+        if wanted is None or not wanted.isdisjoint(_TELEMETRY):
+            frames += self._follower.telemetry(with_drivers=self.surroundings.ticks() % 5 == 0)
+        return frames

@@ -62,6 +62,7 @@ class Servo:
             self.table[:] = bytes.fromhex(table)
         else:
             self.boot()
+        self.apply_settings()
 
     def __getitem__(self, register: Register) -> int:
         return register.decode(self.table)
@@ -113,6 +114,10 @@ class Servo:
         self.table = running
         self._set_calibration(calibration)
 
+    def apply_settings(self) -> None:
+        """Work out what follows from its registers. Call it after a change to any but MOTION's."""
+        raise NotImplementedError
+
     def hears(self, baud: int) -> bool:
         """Say whether it is set to a baud rate."""
         return self.BUS.BAUD_CODES.get(baud) == self.table[self.registers.baud.address]
@@ -163,5 +168,5 @@ class Servo:
         if registers.drive_mode:
             self[registers.drive_mode] = calibration.drive_mode
 
-    def _within_limits(self, ticks: int) -> int:
-        return min(max(ticks, self[self.registers.min_position]), self[self.registers.max_position])
+    def _position_limits(self) -> tuple[int, int]:
+        return self[self.registers.min_position], self[self.registers.max_position]

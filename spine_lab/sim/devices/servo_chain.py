@@ -1,7 +1,6 @@
 """Servos on one serial line, which measure a leader, or measure and drive a follower."""
 
-import functools
-import operator
+from collections.abc import Iterable
 from itertools import takewhile, zip_longest
 from typing import Any, ClassVar
 
@@ -79,6 +78,8 @@ class ServoChain(ArmTwin, SerialTwin):
     BAD_ADDRESS: ClassVar[int]
     WAITS_ITS_TURN: ClassVar[bool] = False
     """Whether a servo answers a Sync Read only after the one before it in the list has."""
+    encode_status: ClassVar["staticmethod[[tuple[int, int, bytes]], bytes]"]
+    """Returns the bytes of an answer, given its id, error byte and data."""
 
     def __init__(self, spec: Any, state: Any, surroundings: Surroundings) -> None:
         super().__init__(spec, state, surroundings)
@@ -88,28 +89,28 @@ class ServoChain(ArmTwin, SerialTwin):
             )
             for channel, servo in spec.servos.items()
         }
-        self._leads = spec.role == "leader"
+        self._leads, self._has_joints = (
+            spec.role == "leader",
+            any(c != GRIPPER for c in spec.servos),
+        )
         count = (
             len(surroundings.leader.pose()) - 1
             if self._leads
             else len(surroundings.follower.joints)
         )
-        self._indices = {f"j{joint + 1}": joint for joint in range(count)} | {GRIPPER: count}
+        self._indices = {f"j{joint + 1}": joint for joint in range(count)} | {GRIPPER: -1}
         self._buffer = bytearray()
+        self._listening: dict[int, dict[int, list[str]]] = {}
+        """By baud rate and then by id, the channels of the servos that hear."""
         self._powered: list[str] = list(self.servos)
-        self._errors: dict[str, int] = {}
+        self._status_codes: dict[str, int] = {}
         self._strengths: dict[str, float] = {}
         self._latched = state.memory.get("error", 0)
         self._turning: set[str] = set()
-        self._tables = [servo.table for servo in self.servos.values()]
         self._sensed: list[float] = []
         self._answers: dict[tuple[bytes, int], bytes] = {}
-        self._answers_hold_for = b""
-        """Requests that changed nothing are answered alike, while the joints and tables last."""
-
-    def encode(self, status: Packet) -> bytes:
-        """Return the bytes of an answer."""
-        raise NotImplementedError
+        """Requests that changed nothing are answered alike, for as long as the joints rest."""
+        self._changes = 0
 
     def identity(self, servo: Servo) -> bytes:
         """Return the data of an answer to a ping."""
@@ -118,7 +119,6 @@ class ServoChain(ArmTwin, SerialTwin):
     def update(self) -> None:
         """A break in the daisy chain takes the power from every servo beyond it."""
         super().update()
-        self._answers.clear()
         was_powered, self._powered = self._powered, []
         is_fed = self.state.powered
         for channel, servo in self.servos.items():
@@ -136,17 +136,17 @@ class ServoChain(ArmTwin, SerialTwin):
     def receive(self, data: bytes, baud: int) -> bytes:
         if self._latched != self.state.memory.get("error", 0):
             self.update()
-        sensed, tables = self._values(), b"".join(self._tables)
-        is_at_rest = (
-            sensed == self._sensed and tables == self._answers_hold_for and not self._buffer
-        )
-        if not is_at_rest or len(self._answers) > MAX_ANSWERS:
+        sensed = self._values()
+        if sensed != self._sensed or self._buffer or len(self._answers) > MAX_ANSWERS:
+            self._sensed = sensed
             self._answers.clear()
-            self._sensed, self._answers_hold_for = sensed, tables
         elif (answer := self._answers.get((data, baud))) is not None:
             return answer
+        is_whole, changes = not self._buffer, self._changes
         answer = self._work_out(data, baud)
-        if is_at_rest and not self._buffer and b"".join(self._tables) == tables:
+        if self._changes != changes:
+            self._answers.clear()
+        elif is_whole and not self._buffer:
             self._answers[data, baud] = answer
         return answer
 
@@ -159,90 +159,109 @@ class ServoChain(ArmTwin, SerialTwin):
         self._refresh(channel)
 
     def _work_out(self, data: bytes, baud: int) -> bytes:
-        listening = [channel for channel in self._powered if self.servos[channel].hears(baud)]
-        if not listening:
+        if baud not in self._listening:
+            self._listening[baud] = {}
+            for channel in self._powered:
+                if self.servos[channel].hears(baud):
+                    self._listening[baud].setdefault(self.servos[channel].id, []).append(channel)
+        if not (by_id := self._listening[baud]):
             return b""
         self._buffer += data
-        requests = self.SERVO.BUS.take_packets(self._buffer)
-        return b"".join([self._obey(request, listening) for request in requests])
+        answers = b""
+        for request in self.SERVO.BUS.take_packets(self._buffer):
+            answers += self._obey(request, by_id)
+        return answers
 
-    def _obey(self, request: Packet, listening: list[str]) -> bytes:
-        size, by_id = self.SERVO.BUS.ADDRESS_BYTES, dict[int, list[str]]()
-        for channel in listening:
-            by_id.setdefault(self.servos[channel].id, []).append(channel)
-        address = int.from_bytes(request.data[:size], "little")
-        count = int.from_bytes(request.data[size : 2 * size], "little")
-        rest = request.data[2 * size :]
-        ids = sorted(by_id) if request.servo == BROADCAST else [request.servo]
-        if request.code == servo_bus.SYNC_WRITE:
+    def _obey(self, request: Packet, by_id: dict[int, list[str]]) -> bytes:
+        asked, instruction, data = request
+        size = self.SERVO.BUS.ADDRESS_BYTES
+        address = int.from_bytes(data[:size], "little")
+        count = int.from_bytes(data[size : 2 * size], "little")
+        rest = data[2 * size :]
+        if instruction == servo_bus.SYNC_WRITE:
             for start in range(0, len(rest), count + 1):
                 for channel in by_id.get(rest[start], ()):
                     self._write(channel, address, rest[start + 1 : start + 1 + count])
             return b""
-        if request.code == servo_bus.SYNC_READ:
-            ids = list(takewhile(by_id.__contains__, rest) if self.WAITS_ITS_TURN else rest)
-        if request.code in (servo_bus.READ, servo_bus.SYNC_READ):
+        ids: Iterable[int]
+        if instruction == servo_bus.SYNC_READ:
+            ids = takewhile(by_id.__contains__, rest) if self.WAITS_ITS_TURN else rest
+        else:
+            ids = sorted(by_id) if asked == BROADCAST else (asked,)
+        is_read = instruction in (servo_bus.READ, servo_bus.SYNC_READ)
+        if is_read:
             self._measure(range(address, address + count))
-        answers = [
-            _on_one_wire([self._answer(c, servo, request, address, count) for c in by_id[servo]])
-            for servo in ids
-            if servo in by_id
-        ]
-        is_unanswered = request.servo == BROADCAST and request.code == servo_bus.WRITE
-        return b"" if is_unanswered else b"".join(answers)
+        answers, end = b"", address + count
+        for servo in ids:
+            on_the_wire = b""
+            for channel in by_id.get(servo, ()):
+                if is_read and end < TABLE_SIZE - 2:
+                    code, data = 0, bytes(self.servos[channel].table[address:end])
+                else:
+                    code, data = self._carry_out(channel, request, address)
+                answer = self.encode_status((servo, code | self._status_codes[channel], data))
+                on_the_wire = _on_one_wire(on_the_wire, answer) if on_the_wire else answer
+            answers += on_the_wire
+        return b"" if asked == BROADCAST and instruction == servo_bus.WRITE else answers
 
-    def _answer(self, channel: str, asked: int, request: Packet, address: int, count: int) -> bytes:
-        servo, code, data = self.servos[channel], 0, b""
+    def _carry_out(self, channel: str, request: Packet, address: int) -> tuple[int, bytes]:
+        """Return the error code and the data with which a servo answers all but a valid read."""
+        servo = self.servos[channel]
         match request.code:
-            case servo_bus.READ | servo_bus.SYNC_READ if address + count < TABLE_SIZE - 2:
-                data = bytes(servo.table[address : address + count])
-            case servo_bus.READ | servo_bus.SYNC_READ:
-                code = self.BAD_ADDRESS
-            case servo_bus.PING:
-                data = self.identity(servo)
             case servo_bus.WRITE:
-                code = self._write(channel, address, request.data[servo.BUS.ADDRESS_BYTES :])
+                return self._write(channel, address, request.data[servo.BUS.ADDRESS_BYTES :]), b""
+            case servo_bus.READ | servo_bus.SYNC_READ:
+                return self.BAD_ADDRESS, b""
+            case servo_bus.PING:
+                return 0, self.identity(servo)
             case servo_bus.REBOOT:
                 servo.boot()
                 self._latched = 0
                 self.state.memory.pop("error", None)
                 self.save(channel)
                 self.update()
-            case _:
-                code = self.BAD_INSTRUCTION
-        return self.encode(Packet(asked, code | servo.status_code(self._errors[channel]), data))
+                return 0, b""
+        return self.BAD_INSTRUCTION, b""
 
     def _write(self, channel: str, address: int, data: bytes) -> int:
-        servo = self.servos[channel]
-        if address + len(data) > TABLE_SIZE:
+        servo, end = self.servos[channel], address + len(data)
+        if end > TABLE_SIZE:
             return self.BAD_ADDRESS
-        registers, had_torque = servo.registers, servo[servo.registers.torque_enable]
+        had_torque = servo.table[servo.registers.torque_enable.address]
+        if had_torque and address in servo.MOTION and end - 1 in servo.MOTION:
+            # This is most of the traffic, and it changes nothing but the aim.
+            before = servo.table[address:end]
+            code = servo.write(address, data)
+            if servo.table[address:end] != before:
+                self.state.memory[channel] = servo.table.hex()
+                self._changes += 1
+            self._aim(channel)
+            return code
         if not had_torque and channel in self._indices:  # So that the torque comes on in place.
-            servo[registers.goal] = servo.ticks_at(self._sensed[self._indices[channel]])
+            servo[servo.registers.goal] = servo.ticks_at(self._sensed[self._indices[channel]])
         code = servo.write(address, data)
-        if had_torque and address in servo.MOTION and address + len(data) - 1 in servo.MOTION:
-            self.state.memory[channel] = servo.table.hex()
-            self._aim(channel)  # This is most of the traffic, and it changes nothing else.
-        else:
-            self.save(channel)
+        self.save(channel)
         return code
 
     def _values(self) -> list[float]:
         if self._leads:
             return self.surroundings.leader.sense()
-        return [*self.surroundings.follower.joints, self.surroundings.follower.opening]
+        arm = self.surroundings.follower
+        return [*arm.joints, arm.opening] if self._has_joints else [arm.opening]
 
     def _measure(self, asked: range) -> None:
         """Update the positions and, if they are among the addresses asked, the speeds and loads."""
         values, registers = self._sensed, self.SERVO.BUS.REGISTERS
-        wants_more = any(
-            r.address in asked for r in (registers.velocity, registers.load, registers.moving)
+        wants_more = not self._leads and (
+            registers.velocity.address in asked
+            or registers.load.address in asked
+            or registers.moving.address in asked
         )
         for channel, servo in self.servos.items():
             if (index := self._indices.get(channel)) is None:
                 continue
             servo.show_position(values[index])
-            if not self._leads and channel != GRIPPER and wants_more:
+            if wants_more and channel != GRIPPER:
                 arm = self.surroundings.follower
                 speed = arm.speeds[index]
                 servo[registers.velocity] = round(
@@ -255,7 +274,14 @@ class ServoChain(ArmTwin, SerialTwin):
         """Work out a servo's errors, and set its motor as they and its registers say."""
         servo, state = self.servos[channel], self.state
         registers, volts = servo.registers, state.supply_volts or servo.spec.volts
-        errors = self._errors[channel] = servo.errors(volts, state.temperature, self._latched)
+        self._changes += 1
+        self._answers.clear()
+        self._listening = {}
+        servo.apply_settings()
+        if channel in self._powered and channel in self._indices:  # It measures as it starts.
+            servo.show_position(self._values()[self._indices[channel]])
+        errors = servo.errors(volts, state.temperature, self._latched)
+        self._status_codes[channel] = servo.status_code(errors)
         servo[registers.errors], servo[registers.voltage] = errors, round(10 * volts)
         servo[registers.temperature] = state.temperature
         if self._leads:
@@ -298,11 +324,9 @@ class ServoChain(ArmTwin, SerialTwin):
         return arm.aim_joint(self._indices[channel], value)
 
 
-def _on_one_wire(answers: list[bytes]) -> bytes:
-    """Return what the host gets of answers that are sent at once: a low bit wins."""
-    if len(set(answers)) == 1:
-        return answers[0]
-    mixed = [
-        functools.reduce(operator.and_, sent) for sent in zip_longest(*answers, fillvalue=0xFF)
-    ]
+def _on_one_wire(one: bytes, other: bytes) -> bytes:
+    """Return what the host gets of two answers that are sent at once: a low bit wins."""
+    if one == other:
+        return one
+    mixed = [a & b for a, b in zip_longest(one, other, fillvalue=0xFF)]
     return bytes(mixed[:-1])  # Their clocks differ too, so the framing is lost.

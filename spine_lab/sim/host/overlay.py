@@ -55,6 +55,8 @@ class Overlay:
 
     def detach(self, path: Path, keep_content: bool = True) -> Path:
         """Replace each link to an original on the way to `path`, and return its real path."""
+        if os.path.realpath(path) == str(path):
+            return path
         token, at = _IS_COPYING.set(True), Path(path.anchor)
         try:
             for part in path.parts[1:]:
@@ -90,7 +92,7 @@ class Overlay:
             raise PermissionError(errno.EACCES, "a copy of a twin may not change", str(real))
 
     def _may_write(self, real: Path) -> bool:
-        if real.is_relative_to(self.root) or real.is_char_device():
+        if _is_within(real, self.root) or real.is_char_device():
             return True
         temporary = self.root.parent
         if temporary not in real.parents or self._copy_of(real):
@@ -177,7 +179,12 @@ def overlay_of(originals: Iterable[Path]) -> Iterator[Overlay]:
 
 def overlay_at(path: Path) -> Overlay | None:
     """Return the open Overlay that a path lies in."""
-    return next((o for root, o in _OPEN.copy().items() if path.is_relative_to(root)), None)
+    return next((o for root, o in _OPEN.copy().items() if _is_within(path, root)), None)
+
+
+def _is_within(path: Path, folder: Path) -> bool:
+    """Do as Path.is_relative_to does, at a tenth of its cost."""
+    return path.parts[: len(folder.parts)] == folder.parts
 
 
 def _listing(folder: Path, limit: int) -> list[Path] | None:
@@ -229,7 +236,7 @@ def _prepare(name: Any, is_entry: bool = False, keep_content: bool = True) -> No
 def _refuse_if_relative(name: Any) -> None:
     """A twin's program shares the user's working directory, so such a path would lead astray."""
     host = RUNNING_ON.get(None)
-    if host is None or isinstance(name, int) or Path(path := os.fsdecode(name)).is_absolute():
+    if host is None or isinstance(name, int) or os.path.isabs(path := os.fsdecode(name)):  # noqa: PTH117
         return
     if Path.cwd() != host.workspace.root:
         advice = "on a twin only `open` takes a relative path; build this one from __file__"

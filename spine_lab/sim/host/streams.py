@@ -9,8 +9,7 @@ from functools import partial
 from spine_lab.adapters import CanFrame, Frame
 from spine_lab.adapters.host import CAN_FD
 from spine_lab.engine.errors import DeviceError
-from spine_lab.sim import message_loss
-from spine_lab.sim.can_bus import CanInbox
+from spine_lab.sim.can_bus import CanInbox, LatestInbox
 from spine_lab.sim.devices.cameras import CameraTwin
 from spine_lab.sim.devices.device import BACKLOG, TcpSession
 from spine_lab.sim.host.scheduler import Scheduler
@@ -43,8 +42,8 @@ class Handle:
         self.closed = True
 
     def _drain(self, inbox: bytearray, timeout: float) -> bytes:
-        if not inbox and timeout:
-            self._scheduler.wait(timeout, inbox.__len__)
+        if not inbox and not (timeout and self._scheduler.wait(timeout, inbox.__len__)):
+            return b""
         data = bytes(inbox)
         inbox.clear()
         return data
@@ -72,10 +71,14 @@ class LocalStream(Handle):
 
     def read(self, timeout: float) -> bytes:
         """Return what has arrived, or nothing after `timeout`."""
-        self._scheduler.wait(timeout, lambda: self._inbox or self.peer.closed, local=True)
+        if not self._inbox:
+            self._scheduler.wait(timeout, self._is_readable, local=True)
         if not self._inbox and self.peer.closed:
             raise os_error(errno.ECONNRESET)
         return self._drain(self._inbox, 0)
+
+    def _is_readable(self) -> bool:
+        return bool(self._inbox) or self.peer.closed
 
 
 class LocalListener(Handle):
@@ -105,13 +108,17 @@ class LocalListener(Handle):
 class NetworkStream(Handle):
     """A connection to a device on the wired network. A pulled cable gives silence, not an error.
 
-    As it is TCP, what a bad cable loses comes late instead.
+    As it is TCP, what a bad cable loses comes late instead. With `latest_only`, the device sends
+    its periodic packet when the stream is read, and not after each tick.
     """
 
-    def __init__(self, world: World, scheduler: Scheduler, part: str, far_end: TcpSession) -> None:
+    def __init__(
+        self, world: World, scheduler: Scheduler, part: str, far_end: TcpSession, latest_only: bool
+    ) -> None:
         super().__init__(world, scheduler, part)
-        self._far_end = far_end
-        world.tcp_sessions.append(far_end)
+        self._far_end, self._latest_only = far_end, latest_only
+        self._ticked_at = world.ticks
+        self._keep_ticking()
         path = world.rig.path_to_host(part)
         self._switches = [world.state.parts[p] for p in world.rig.of_kind("switch") if p in path]
         self._sent_until = 0.0
@@ -122,31 +129,53 @@ class NetworkStream(Handle):
         self._scheduler.spend(WRITE_S)
         if self.is_dead:
             return
-        world, delay_s = self._world, sum(switch.delay_s for switch in self._switches)
+        world, delay_s = self._world, 0.0
+        for switch in self._switches:
+            delay_s += switch.delay_s
         if self.part in world.lossy or delay_s or self._sent_until > world.now:
-            self._sent_until = max(self._sent_until, self._through_at() + delay_s)
-            world.later(self._sent_until, partial(self._far_end.receive, data))
+            self._sent_until = max(self._sent_until, self._through_at(is_from_host=True) + delay_s)
+            world.later(self._sent_until, partial(self._deliver, data))
         else:
-            self._far_end.receive(data)
+            self._deliver(data)
 
     def read(self, timeout: float) -> bytes:
         """Return what has arrived, or nothing after `timeout`."""
         if self.part in self._world.lossy:
-            self._held_until = self._held_until or self._through_at()
+            self._held_until = self._held_until or self._through_at(is_from_host=False)
             held = self._held_until - self._world.now
             self._scheduler.wait(min(held, timeout))
             if held > timeout:
                 return b""
             self._held_until, timeout = None, timeout - held
-        return self._drain(bytearray() if self.is_dead else self._far_end.outbox, timeout)
+        if self.is_dead:
+            return self._drain(bytearray(), timeout)
+        if not self._has_data() and timeout:
+            self._scheduler.wait(timeout, self._has_data)
+        return self._drain(self._far_end.outbox, 0)
 
-    def _through_at(self) -> float:
+    def _deliver(self, data: bytes) -> None:
+        self._far_end.receive(data)
+        self._keep_ticking()
+
+    def _keep_ticking(self) -> None:
+        far_end, ticked = self._far_end, self._world.tcp_sessions
+        if not (self._latest_only or self.closed or far_end.is_idle() or far_end in ticked):
+            ticked.append(far_end)
+
+    def _has_data(self) -> bool:
         world = self._world
-        return message_loss.gets_through_at(world.lossy.get(self.part, ()), world.now, world.noise)
+        if self._latest_only and self._ticked_at != world.ticks:
+            self._ticked_at = world.ticks
+            self._far_end.tick(world.ticks * world.tick_s)
+        return bool(self._far_end.outbox)
+
+    def _through_at(self, is_from_host: bool) -> float:
+        now, lossy = self._world.now, self._world.lossy.get(self.part)
+        return lossy.gets_through_at(now, is_from_host) if lossy else now
 
     def close(self) -> None:
         """Disconnect."""
-        if not self.closed:
+        if self._far_end in self._world.tcp_sessions:
             self._world.tcp_sessions.remove(self._far_end)
         super().close()
 
@@ -169,13 +198,11 @@ class SerialTraffic:
 
 def exchange(world: World, adapter: str, data: bytes, baud: int) -> bytes:
     """Send bytes through a serial adapter, and return what the devices behind it answer."""
-    return b"".join(
-        [
-            device.receive(data, baud)
-            for name, device in world.serial_lines[adapter].items()
-            if name in world.live and world.carries(name)
-        ]
-    )
+    answers = b""
+    for name, device in world.serial_lines[adapter].items():
+        if name in world.live and world.carries(name):
+            answers += device.receive(data, baud)
+    return answers
 
 
 class SerialStream(Handle):
@@ -212,13 +239,19 @@ class CanSocket(Handle):
     """
 
     def __init__(
-        self, world: World, scheduler: Scheduler, part: str, only: Collection[int] | None
+        self,
+        world: World,
+        scheduler: Scheduler,
+        part: str,
+        only: Collection[int] | None,
+        latest_only: bool,
     ) -> None:
         super().__init__(world, scheduler, part)
-        self._bus, self._inbox = world.can_buses[part], CanInbox(only)
+        self._bus = world.can_buses[part]
+        self._inbox = LatestInbox(only) if latest_only else CanInbox(only)
         self._has_fd = world.state.parts[part].data_bitrate is not None
         if world.state.parts[part].bitrate == self._bus.bitrate:
-            self._bus.inboxes.append(self._inbox)
+            self._bus.open(self._inbox)
 
     def send(self, frame: CanFrame) -> None:
         """Put a frame on the bus. It fails if nothing is there to acknowledge it."""
@@ -235,15 +268,19 @@ class CanSocket(Handle):
         """Return the frames that have arrived, or none after `timeout`."""
         if self.is_dead:
             raise os_error(errno.ENETDOWN)
-        self._scheduler.wait(timeout, self._inbox.frames.__len__)
+        self._scheduler.wait(timeout, self._has_frames)
         frames = self._inbox.take()
         return frames if self._has_fd else [frame for frame in frames if not frame[0] & CAN_FD]
 
     def close(self) -> None:
         """Release the socket."""
         super().close()
+        self._bus.close(self._inbox)
+
+    def _has_frames(self) -> bool:
         if self._inbox in self._bus.inboxes:
-            self._bus.inboxes.remove(self._inbox)
+            self._bus.report_to(self._inbox)
+        return len(self._inbox) > 0
 
 
 class CameraFeed(Handle):
@@ -275,4 +312,4 @@ class CameraFeed(Handle):
         if is_frozen or newest == self._returned:
             return None
         self._returned = newest
-        return Frame(self._returned, self.camera.photograph)
+        return Frame(newest, partial(self.camera.photograph, self._started + newest / self._fps))

@@ -4,6 +4,7 @@ import errno
 import ipaddress
 from collections.abc import Collection
 from dataclasses import replace
+from operator import attrgetter
 from pathlib import Path
 from typing import TypeVar
 
@@ -38,6 +39,7 @@ USB2_BYTES_PER_S = 24_576_000
 """What one isochronous endpoint can reserve. Two cameras behind one hub must share about that."""
 
 _FIRST_PID, _OUTSIDER = 4000, 2718
+_IS_ON_HUB = attrgetter("on_hub")
 H = TypeVar("H", bound=Handle)
 T = TypeVar("T", bound=DeviceTwin)
 
@@ -59,6 +61,10 @@ class TwinHost:
         self._processes: list[TwinProcess] = []
         self._listeners: dict[tuple[str, int], streams.LocalListener] = {}
         self._exclusive: dict[str, Handle] = {}
+        self._paths = {
+            part: [world.state.parts[step] for step in world.rig.path_to_host(part)]
+            for part in world.devices
+        }
         self._relays: dict[str, streams.SerialTraffic] = {}
 
     def now(self) -> float:
@@ -205,7 +211,7 @@ class TwinHost:
                 state.holder = ""
 
     def connect(
-        self, address: str, port: int, timeout: float
+        self, address: str, port: int, timeout: float, latest_only: bool = False
     ) -> streams.LocalStream | streams.NetworkStream:
         """Open a TCP connection. The host has no default route."""
         world, ethernet = self._world, self._ethernet()
@@ -222,7 +228,9 @@ class TwinHost:
         far_end = reachable[part].accept(port) if port in reachable[part].PORTS else None
         if far_end is None:
             raise os_error(errno.ECONNREFUSED)
-        return self._adopt(streams.NetworkStream(world, self._scheduler, part, far_end))
+        return self._adopt(
+            streams.NetworkStream(world, self._scheduler, part, far_end, latest_only)
+        )
 
     def listen(self, address: str, port: int) -> streams.LocalListener:
         """Take a local TCP port."""
@@ -258,12 +266,14 @@ class TwinHost:
         self._relays[path] = streams.SerialTraffic(path)
         return self._relays[path]
 
-    def open_can(self, name: str, only: Collection[int] | None = None) -> streams.CanSocket:
+    def open_can(
+        self, name: str, only: Collection[int] | None = None, latest_only: bool = False
+    ) -> streams.CanSocket:
         """Open a socket on a CAN link that is up."""
         part = self._named("can_adapter", name, os_error(errno.ENODEV))
         if self._world.state.parts[part].bitrate is None:
             raise os_error(errno.ENETDOWN)
-        return self._adopt(streams.CanSocket(self._world, self._scheduler, part, only))
+        return self._adopt(streams.CanSocket(self._world, self._scheduler, part, only, latest_only))
 
     def open_camera(self, serial: str, fps: int) -> streams.CameraFeed:
         """Start a depth camera. On a hub it gets no frames through while another camera streams."""
@@ -345,15 +355,12 @@ class TwinHost:
         devices = self._world.devices_of(base)
         return {name: device for name, device in devices.items() if name in self._world.live}
 
-    def _path(self, part: str) -> list[PartState]:
-        return [self._world.state.parts[step] for step in self._world.rig.path_to_host(part)]
-
     def _is_usb3(self, part: str) -> bool:
         is_capable = isinstance(self._world.devices.get(part), DepthCameraTwin)
-        return is_capable and not any(step.usb2 for step in self._path(part))
+        return is_capable and not any(step.usb2 for step in self._paths[part])
 
     def _is_on_hub(self, part: str) -> bool:
-        return any(step.on_hub for step in self._path(part))
+        return any(map(_IS_ON_HUB, self._paths[part]))
 
 
 def _ip(address: str, port: int = 0) -> ipaddress.IPv4Address:

@@ -109,6 +109,10 @@ class Setpoint:
             self._output = delayed + self._backlash
         return self._output + self._offset
 
+    def has_settled(self, command: float) -> bool:
+        """Say whether the setpoint will stay as it is, for as long as a command does."""
+        return self._ramp.count(min(max(command, self._low), self._high)) == len(self._ramp)
+
 
 def setpoints(servo: Servo, commands: Sequence[float], tick_s: float) -> list[float]:
     """Return the setpoint at each tick, for the command at each."""

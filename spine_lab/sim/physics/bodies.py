@@ -23,6 +23,8 @@ TILE = 0.12
 
 AT_REST, SETTLING_TICKS = 1e-4, 10
 """Physics sleeps after this many ticks below this speed, until a motor or its target changes."""
+_UNWATCHED_TICKS = 5
+"""After a target changes, the speeds are not looked at for this many ticks."""
 
 _BACKDROP = (120, 130, 145)
 _LIGHT = np.array([3, 2, 6]) / 7
@@ -65,10 +67,15 @@ class Bodies:
         self.engine = start_engine(engine, rig, scene.tick_s, tabletop)
         self.arms: dict[str, Follower] = {}
         self.targets: list[float] = []
+        self.ramps: dict[int, tuple[float, float]] = {}
+        """By joint whose target is on its way to a goal: that goal, and the step in each tick."""
         self.steps = 0
         """How often the arms have been moved. While it stays the same, so do they."""
         self._aimed_at: list[float] = []
+        self._asleep_at: list[float] | None = None
+        """The targets for which physics sleeps, if it does."""
         self._ticks_at_rest = 0
+        self._state: tuple[list[float], list[float], list[float]] | None = None
         self._views: dict[str, tuple[int, Image]] = {}
         self._servos = list(rig.servos.values())
         self._setpoints: dict[int, Setpoint] = {}
@@ -78,46 +85,95 @@ class Bodies:
             self.targets += arm.at_rest
         self.place(self.targets, [0.0] * len(self.targets))
         colours = [(COLOURS | rig.colours).get(link, _BACKDROP) for link in self.engine.links]
-        self._palette = np.array([*colours, _BACKDROP], float)
+        self._palette = np.array([*colours, _BACKDROP], np.float32)
         self._rays = {
             name: _rays(point, WIDTH, HEIGHT, FIELD_OF_VIEW)
             for name, point in scene.cameras.items()
         }
 
+    @property
+    def positions(self) -> list[float]:
+        """Of each joint."""
+        return (self._state or self._read_state())[0]
+
+    @property
+    def velocities(self) -> list[float]:
+        """Of each joint."""
+        return (self._state or self._read_state())[1]
+
+    @property
+    def efforts(self) -> list[float]:
+        """Of each joint's motor."""
+        return (self._state or self._read_state())[2]
+
+    @property
+    def is_asleep(self) -> bool:
+        """Whether `step` will do nothing until a motor or its target changes."""
+        return not self.ramps and self.targets == self._asleep_at
+
     def place(self, positions: Sequence[float], velocities: Sequence[float]) -> None:
         """Set the state, with the servos holding it."""
         self.engine.place(positions, velocities)
         self.targets = list(positions)
+        self.ramps.clear()
         for joint in range(len(positions)):
             self._restart_setpoint(joint)
-        self.steps, self._ticks_at_rest = self.steps + 1, 0
-        self.positions, self.velocities, self.efforts = self.engine.joints()
+        self.steps, self._state = self.steps + 1, None
+        self._wake()
 
     def step(self) -> None:
         """Advance one tick."""
-        targets = list(self.targets) if self._setpoints else self.targets
+        if self.ramps:
+            self._advance_ramps()
+        if self.targets == self._asleep_at:
+            return
+        targets = self.targets.copy()
         for joint, setpoint in self._setpoints.items():
             targets[joint] = setpoint.advance(targets[joint])
+        self._asleep_at = None
         if targets != self._aimed_at:
-            self._aimed_at, self._ticks_at_rest = list(targets), -1
+            self._aimed_at, self._ticks_at_rest = targets, -_UNWATCHED_TICKS
         elif self._ticks_at_rest >= SETTLING_TICKS:
+            if all(s.has_settled(self.targets[joint]) for joint, s in self._setpoints.items()):
+                self._asleep_at = self.targets.copy()
             return
         self.engine.step(targets)
         self.steps += 1
-        self.positions, self.velocities, self.efforts = self.engine.joints()
-        is_moving = self._ticks_at_rest >= 0 and max(map(abs, self.velocities), default=0) > AT_REST
-        if self.tabletop and not is_moving and self._ticks_at_rest >= 0:
-            is_moving = self.engine.block().speed > AT_REST
-        self._ticks_at_rest = 0 if is_moving else self._ticks_at_rest + 1
+        self._state = None
+        self._ticks_at_rest += 1
+        if self._ticks_at_rest > 0 and self._is_moving():
+            self._ticks_at_rest = 0
 
     def set_servo(self, joint: int, servo: Servo) -> None:
         """Change the servo of one joint."""
         before, self._servos[joint] = self._servos[joint], servo
         if servo != before:
             self.engine.set_servo(joint, servo)
-            self._ticks_at_rest = 0
+            self._wake()
         if servo.shaping != before.shaping or not before.stiffness:
             self._restart_setpoint(joint)
+
+    def _advance_ramps(self) -> None:
+        targets, ramps, self.ramps = self.targets, self.ramps, {}
+        for joint, ramp in ramps.items():
+            goal, step = ramp
+            if -step <= (left := goal - targets[joint]) <= step:
+                targets[joint] = goal
+            else:
+                targets[joint] += step if left > 0 else -step
+                self.ramps[joint] = ramp
+
+    def _read_state(self) -> tuple[list[float], list[float], list[float]]:
+        self._state = self.engine.joints()
+        return self._state
+
+    def _is_moving(self) -> bool:
+        if max(map(abs, self.velocities), default=0) > AT_REST:
+            return True
+        return self.tabletop is not None and self.engine.block().speed > AT_REST
+
+    def _wake(self) -> None:
+        self._asleep_at, self._ticks_at_rest = None, 0
 
     def _restart_setpoint(self, joint: int) -> None:
         servo = self._servos[joint]
@@ -157,11 +213,12 @@ class Bodies:
     def _shade(
         self, origin: Array, rays: Array, links: NDArray[np.int32], distances: Array
     ) -> Image:
-        x, y, z = (origin + rays * distances[:, None]).T
-        dark_tile = (np.abs(z) < 0.005) & (
-            (np.floor(x / TILE) + np.floor(y / TILE)).astype(int) & 1 == 0
-        )
-        light = np.where(dark_tile, 0.8, 1.0) * np.clip(1.1 - 0.2 * distances, 0.5, 1)
-        light[links < 0] = 1 - 0.5 * rays[links < 0, 2]
-        pixels: Image = np.clip(self._palette[links] * light[:, None], 0, 255).astype(np.uint8)
+        upward = rays[:, 2]
+        light = np.minimum(np.maximum(1.1 - 0.2 * distances, 0.5), 1)
+        level = np.flatnonzero(np.abs(origin[2] + upward * distances) < 0.005)
+        x, y = (np.floor((origin[i] + rays[level, i] * distances[level]) / TILE) for i in (0, 1))
+        light[level[(x + y).astype(int) & 1 == 0]] *= 0.8
+        light = np.where(links < 0, 1 - 0.5 * upward, light).astype(np.float32)
+        colours = self._palette.take(links, axis=0) * light[:, None]
+        pixels: Image = np.minimum(colours, 255).astype(np.uint8)
         return pixels

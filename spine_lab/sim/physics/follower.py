@@ -24,7 +24,7 @@ class Follower:
         model = mount.load()
         self.names = model.names
         """Of its joints, as its URDF or MJCF has them, or else `j1` and so on."""
-        self.limits = [tuple(map(math.radians, joint.limits)) for joint in model.joints]
+        self.limits = [(math.radians(j.limits[0]), math.radians(j.limits[1])) for j in model.joints]
         self.max_speed = math.radians(model.max_speed)
         self.stroke = model.gripper.stroke
         self.at_rest = [drive.position([*mount.rest, 1.0][drive.channel]) for drive in model.drives]
@@ -37,6 +37,12 @@ class Follower:
         )
         """Each with its index in the Bodies. A joint's own comes before any coupled to it."""
         self._own = [(index, drive.scale) for (index, drive), *_ in self._drives]
+        self._arm_drives = [
+            (joint, *self.limits[joint], index, drive.scale, drive.offset, abs(drive.scale))
+            for joint, drives in enumerate(self._drives)
+            for index, drive in drives
+        ]
+        self._indices = {index for drives in self._drives for index, _ in drives}
         self._as_built = [joint.actuator for joint in model.joints]
         self.servos, self.is_seized = self._as_built, False
         self._strengths = [1.0] * len(model.joints)
@@ -55,7 +61,8 @@ class Follower:
     @property
     def torques(self) -> list[float]:
         """The motor torques, in newton-metres."""
-        return [self._bodies.efforts[index] * scale for index, scale in self._own]
+        efforts = self._bodies.efforts
+        return [efforts[index] * scale for index, scale in self._own]
 
     @property
     def setpoint(self) -> list[float]:
@@ -81,6 +88,11 @@ class Follower:
         return self._bodies.steps
 
     @property
+    def has_arrived(self) -> bool:
+        """Whether its setpoint has reached the goal of `head_for`."""
+        return self._bodies.ramps.keys().isdisjoint(self._indices)
+
+    @property
     def is_limp(self) -> bool:
         """Whether every motor is off."""
         return not any(self._strengths)
@@ -101,17 +113,22 @@ class Follower:
         (x, y, z), turn = self.flange()
         return x + reach * turn[2], y + reach * turn[5], z + reach * turn[8], *roll_pitch_yaw(turn)
 
-    def within_limits(self, joints: Sequence[float]) -> list[float]:
-        """Return the nearest angles that the arm can reach."""
-        return [
-            min(max(angle, low), high)
-            for angle, (low, high) in zip(joints, self.limits, strict=True)
-        ]
+    def head_for(self, goal: Sequence[float], step: float) -> None:
+        """Have the setpoint move toward `goal`, within the limits, by `step` a joint each tick."""
+        ramps = self._bodies.ramps
+        for joint, low, high, index, scale, offset, ratio in self._arm_drives:
+            angle = goal[joint]
+            angle = low if angle < low else high if angle > high else angle
+            ramps[index] = scale * angle + offset, step * ratio
 
-    def approach(self, goal: Sequence[float], step: float) -> None:
-        """Move the setpoint toward `goal`, by at most `step` in each joint."""
-        for drives, now, aim in zip(self._drives, self.setpoint, goal, strict=True):
-            angle = now + step if aim > now + step else now - step if aim < now - step else aim
+    def halt(self) -> None:
+        """Leave the setpoint where it is."""
+        for index in self._indices:
+            self._bodies.ramps.pop(index, None)
+
+    def aim(self, angles: Sequence[float]) -> None:
+        """Aim every servo at once, whatever the joints' limits."""
+        for drives, angle in zip(self._drives, angles, strict=True):
             self._aim(drives, angle)
 
     def aim_joint(self, joint: int, angle: float) -> float:
@@ -124,7 +141,7 @@ class Follower:
     def grip(self, opening: float) -> None:
         """Aim the fingers."""
         if not self.is_seized:
-            self._aim(self._fingers, min(max(opening, 0.0), 1.0))
+            self._aim(self._fingers, 0.0 if opening < 0 else 1.0 if opening > 1 else opening)
 
     def tune(
         self,
@@ -178,8 +195,8 @@ class Follower:
         return [values[index] / scale for index, scale in self._own]
 
     def _aim(self, drives: list[tuple[int, Drive]], value: float) -> None:
-        for index, (_, scale, offset, _) in drives:
-            self._bodies.targets[index] = scale * value + offset
+        for index, drive in drives:
+            self._bodies.targets[index] = drive.scale * value + drive.offset
 
     def _set_motors(self) -> None:
         for joint, (servo, strength) in enumerate(zip(self.servos, self._strengths, strict=True)):

@@ -124,7 +124,7 @@ class ControlApi:
 
     def pixels(self) -> Image | None:
         """Return what the camera sees."""
-        return self._feed.camera.photograph() if self._feed else None
+        return self._feed.camera.photograph(self.host.now()) if self._feed else None
 
     def pixel_bytes(self) -> tuple[tuple[int, ...], bytes]:
         """Return that picture's shape and bytes, for a process with another NumPy."""

@@ -77,11 +77,10 @@ class SlcanTerminal(PseudoTerminal):
 
     def _follow_the_plug(self) -> None:
         is_in_tune = self._bitrate == self._bus.bitrate
-        should_hear = self._is_open and is_in_tune and self._adapter in self._world.live
-        if should_hear and self._inbox not in self._bus.inboxes:
-            self._bus.inboxes.append(self._inbox)
-        elif not should_hear and self._inbox in self._bus.inboxes:
-            self._bus.inboxes.remove(self._inbox)
+        if self._is_open and is_in_tune and self._adapter in self._world.live:
+            self._bus.open(self._inbox)
+        else:
+            self._bus.close(self._inbox)
 
 
 def _slcan_frame(line: bytes) -> CanFrame | None:

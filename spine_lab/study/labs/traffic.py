@@ -1,7 +1,6 @@
 """The bytes on a twin's wires while its arms move."""
 
 import itertools
-import math
 import random
 import struct
 import tempfile
@@ -63,7 +62,7 @@ def bursts(bus: str, seed: int = 0) -> Generator[Burst, None, None]:
                 pose = [rest + rng.uniform(-0.5, 0.5) for rest in world.rig.scene.arms["left"].rest]
                 leader.glide([*pose, rng.random()], 2)
             if rig == "xtrainer":  # Its pipeline is not running, so nothing else moves the arm.
-                arm.approach(leader.pose()[:-1], math.inf)
+                arm.aim(leader.pose()[:-1])
             stage.host.sleep(BURST_S)
             yield next(packets), arm.joints
 

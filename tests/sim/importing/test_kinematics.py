@@ -16,7 +16,7 @@ def random_poses(scene, engine):
     arm, rng = bodies.arms["main"], np.random.default_rng(0)
     for _ in range(10):
         angles = rng.uniform(*np.transpose(arm.limits)).tolist()
-        arm.approach(angles, 100)
+        arm.aim(angles)
         bodies.place(bodies.targets, [0.0] * len(bodies.targets))
         assert arm.joints == pytest.approx(angles)
         position, _ = arm.flange()
@@ -76,7 +76,7 @@ def test_slides_mimics_and_hinged_fingers_move_as_the_file_says(gantry, engine):
     bodies = Bodies(load_rig(gantry).scene, engine)
     arm = bodies.arms["main"]
     assert arm.names == ["travel", "slew", "luff", "roll"]
-    arm.approach([arm.limits[0][1], 0.5, 3.5, -1], 100)
+    arm.aim([arm.limits[0][1], 0.5, 3.5, -1])
     arm.grip(0)
     for _ in range(500):
         bodies.step()

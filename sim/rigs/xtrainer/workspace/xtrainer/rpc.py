@@ -1,6 +1,6 @@
-"""Calls from the client to the robot server: one line of JSON each way."""
+"""Calls from the client to the robot server: one binary message each way."""
 
-import json
+import marshal
 from typing import Any
 
 from spine_lab.adapters import Host, Stream
@@ -9,23 +9,24 @@ TIMEOUT = 30.0
 
 
 class Line:
-    """Sends and receives JSON values on a stream."""
+    """Sends and receives plain values on a stream, each after its length."""
 
     def __init__(self, stream: Stream) -> None:
         self._stream, self._buffer = stream, b""
 
     def send(self, value: Any) -> None:
         """Send one value."""
-        self._stream.write(json.dumps(value).encode() + b"\n")
+        message = marshal.dumps(value)
+        self._stream.write(len(message).to_bytes(2, "big") + message)
 
     def receive(self) -> Any:
         """Wait for one value."""
-        while b"\n" not in self._buffer:
+        while len(self._buffer) < (end := 2 + int.from_bytes(self._buffer[:2], "big")):
             if not (data := self._stream.read(TIMEOUT)):
                 raise TimeoutError("timed out")
             self._buffer += data
-        text, _, self._buffer = self._buffer.partition(b"\n")
-        return json.loads(text)
+        message, self._buffer = self._buffer[2:end], self._buffer[end:]
+        return marshal.loads(message)
 
     def call(self, method: str, *arguments: Any) -> Any:
         """Call one of the server's methods."""

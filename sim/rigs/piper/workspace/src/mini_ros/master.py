@@ -1,7 +1,8 @@
 """The master. It keeps the last message on each topic, and gives them to whoever asks."""
 
-import json
 from typing import Any
+
+import wire
 
 from spine_lab.adapters import Stream, this_host
 
@@ -10,13 +11,15 @@ RATE_HZ = 20
 
 
 def attend(client: Stream, unread: bytes, topics: dict[str, Any]) -> bytes:
-    """Take a client's lines: messages by topic, or `null` to ask for all. Return what is left."""
-    *lines, rest = (unread + client.read(0)).split(b"\n")
-    for line in lines:
-        if messages := json.loads(line):
+    """Take a client's messages by topic, or None to ask for all. Return what is left unread."""
+    if not (data := client.read(0)):
+        return unread
+    requests, rest = wire.unpack(unread + data)
+    for messages in requests:
+        if messages:
             topics.update(messages)
         else:
-            client.write(json.dumps(topics).encode() + b"\n")
+            client.write(wire.pack(topics))
     return rest
 
 

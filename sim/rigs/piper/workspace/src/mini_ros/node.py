@@ -1,11 +1,11 @@
 """A node's side of the master."""
 
-import json
 import os
 import sys
 from pathlib import Path
 from typing import Any
 
+from mini_ros import wire
 from spine_lab.adapters import this_host
 
 WORKSPACE = Path(__file__).parents[2]
@@ -25,12 +25,13 @@ class Node:
 
     def publish(self, messages: dict[str, Any]) -> None:
         """Publish one message on each of some topics."""
-        self._master.write(json.dumps(messages).encode() + b"\n")
+        self._master.write(wire.pack(messages))
 
     def topics(self) -> dict[str, Any]:
         """Return the last message on every topic."""
-        self._master.write(b"null\n")
-        reply = b""
-        while not reply.endswith(b"\n"):
-            reply += self._master.read(1.0)
-        return json.loads(reply)
+        self._master.write(wire.pack(None))
+        replies: list[dict[str, Any]] = []
+        unread = b""
+        while not replies:
+            replies, unread = wire.unpack(unread + self._master.read(1.0))
+        return replies[0]

@@ -31,7 +31,7 @@ def main() -> None:
     while True:
         heard = bus.listen(1 / RATE_HZ)
         leader, follower = heard.leader or leader, heard.follower or follower
-        node.publish({f"/master/joint_{side}": leader, f"/puppet/joint_{side}": follower})
+        node.publish({f"/master/joint_{side}": (*leader,), f"/puppet/joint_{side}": (*follower,)})
 
 
 if __name__ == "__main__":
