@@ -4,19 +4,44 @@ import pytest
 
 import spine_lab as sl
 from spine_lab.adapters import Command
-from spine_lab.sim import random_teleoperation
+from spine_lab.sim import random_teleoperation, truth
+from spine_lab.sim.layout import HOME
 from spine_lab.sim.rig import rig_names
 
 ONE_OF_EACH_KIND = {(rig, f.kind): f for rig in rig_names() for f in sl.catalogue(rig)}
 
 
+def condition_of(stage):
+    """Return all that a twin's health depends on: its world, its workspace and its user's files."""
+    world = stage.world.snapshot().model_dump(exclude={"draws"})
+    for part in world["parts"].values():
+        del part["disconnects"]
+        if not part["gap_s"]:
+            del part["period_s"], part["phase_s"]
+    folders = stage.folder / "workspace", stage.folder / HOME
+    files = (path for folder in folders for path in sorted(folder.rglob("*")) if path.is_file())
+    return repr(world), *((path.relative_to(stage.folder), path.read_bytes()) for path in files)
+
+
+@pytest.fixture(scope="session")
+def found_healthy():
+    return set()
+
+
 @pytest.mark.parametrize(("rig", "kind"), ONE_OF_EACH_KIND)
-def test_a_fault_makes_the_twin_unhealthy_until_it_is_mended(make_twin, monkeypatch, rig, kind):
+def test_a_fault_makes_the_twin_unhealthy_until_it_is_mended(
+    make_twin, monkeypatch, found_healthy, rig, kind
+):
+    """Most mends leave one and the same twin, whose health is then tested only once."""
     monkeypatch.setattr(random_teleoperation, "DURATION_S", 15)
     fault = ONE_OF_EACH_KIND[rig, kind]
     twin = make_twin(rig, f"{fault.kind} {fault.target}")
     assert not twin.healthy
-    assert twin.complaints(mended=[fault]) == []
+    with twin.stage() as stage:
+        fault.mend(stage)
+        if (condition := condition_of(stage)) not in found_healthy:
+            assert truth.complaints(stage) == []
+            found_healthy.add(condition)
 
 
 @pytest.mark.parametrize(

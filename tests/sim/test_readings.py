@@ -18,7 +18,7 @@ CHECKPOINTS_S = (1.0, 2.5, 4.0, 6.5)
 
 def pass_time(stage, until, rng, read):
     """Sleep up to a time: at once, or with `rng` in short steps with a reading after each."""
-    while rng and stage.host.now() < until - 0.1:
+    while rng and stage.host.now() < until - 0.2:
         stage.host.sleep(rng.uniform(0.001, 0.09))
         read()
     stage.host.sleep(until - stage.host.now())
@@ -62,7 +62,7 @@ def run_xtrainer_leader(twin, rng):
         ids = [servo.id for servo in stage.world.rig.parts["left_leader"].servos.values()]
         stage.operator.begin(Move("left", 0.4, kind="sweep"))
         for at in np.arange(0.3, 7, 0.3):
-            pass_time(stage, at + 1e-4, rng, lambda: bus.query(ids[0], 132, 4) if rng else None)
+            pass_time(stage, at + 1e-4, rng, lambda: bus.query(ids[0], 132, 4))
             history.append(bus.positions(ids))
         return history
 
@@ -145,7 +145,8 @@ def test_a_hand_keeps_to_its_schedule_whether_or_not_it_is_watched():
     watched, unwatched = (Leader([0, 0], lambda: now, Noise(0, "hand")) for _ in range(2))
     for leader in (watched, unwatched):
         leader.glide_through([[1, 0], [-1, 0], [2, 0]], 1.0)
-    for now in np.arange(0, 3.3, 0.1):
+    for step in range(33):
+        now = step / 10
         watched.pose()
     now = 3.3  # Two moves and two pauses, and half of the third.
     assert unwatched.pose() == watched.pose() == pytest.approx([0.5, 0])
