@@ -7,7 +7,7 @@ SIZES = (
     "40 and 400 modules of 200 lines that the pipeline loads, beside 1,000 and 10,000 data files"
 )
 
-WORDS = ["arm", "camera", "gain", "grasp", "joint", "limit", "pose", "rate", "reset", "speed", "step", "task", "torque", "wrist"]
+WORDS = ("arm", "camera", "gain", "grasp", "joint", "limit", "pose", "rate", "speed", "torque")
 FUNCTION = '''
 
 def {0}_{1}_{number}(values: list[float], key: str = "{2}") -> dict[str, float]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from spine_lab.engine.errors import InputError
 from spine_lab.engine.files import MAX_BYTES, PARTIAL, demand_file, write_bytes
 
-_LITTER = (".git", "__pycache__", ".ipynb_checkpoints", ".DS_Store", f"*{PARTIAL}")
+_LITTER = (".git", "__pycache__", ".ipynb_checkpoints", ".DS_Store")
 
 
 class Workspace:
@@ -53,20 +53,17 @@ class Workspace:
     def files(self, ignore: Sequence[str] = ()) -> list[str]:
         """List every file but those in, or under, a path that matches `ignore`."""
 
-        def counts(path: Path) -> bool:
-            relative = path.relative_to(self.root).as_posix()
-            is_litter = not path.name.isprintable() or any(
-                fnmatch(path.name, pattern) for pattern in _LITTER
-            )
-            return not is_litter and not any(fnmatch(relative, pattern) for pattern in ignore)
+        def counts(path: str) -> bool:
+            name = path.rpartition("/")[2]
+            is_litter = not name.isprintable() or name in _LITTER or name.endswith(PARTIAL)
+            return not is_litter and not any(fnmatch(path, pattern) for pattern in ignore)
 
         found = []
         for folder, subfolders, names in os.walk(self.root):
-            subfolders[:] = [name for name in subfolders if counts(Path(folder, name))]
-            for path in (Path(folder, name) for name in names):
-                if counts(path) and path.is_file():
-                    found.append(path.relative_to(self.root).as_posix())
-        return sorted(found)
+            prefix = "".join(f"{step}/" for step in Path(folder).relative_to(self.root).parts)
+            subfolders[:] = [name for name in subfolders if counts(prefix + name)]
+            found += [prefix + name for name in names if counts(prefix + name)]
+        return sorted(path for path in found if (self.root / path).is_file())
 
     def digest(self, path: str) -> str:
         """Fingerprint a file: a large one by its size and time, a missing one as nothing."""

@@ -53,9 +53,11 @@ def load_known_good(rig_folder: Path, workspace: Workspace, profile: Profile) ->
 def mode_for_a_copy(workspace: Workspace, paths: Iterable[str]) -> int:
     """Return permissions that let nobody read a copy who cannot read each of some files."""
     mode, root = 0o644, workspace.root
-    for path in filter(Path.exists, (root / path for path in paths)):
+    present = list(filter(Path.exists, (root / path for path in paths)))
+    for path in present:
         mode &= 0o600 | path.stat().st_mode
-        for folder in (folder for folder in path.parents if folder.is_relative_to(root)):
+    for folder in {above for own in {p.parent for p in present} for above in (own, *own.parents)}:
+        if folder.is_relative_to(root):
             mode &= 0o600 | (folder.stat().st_mode & 0o011) << 2  # Who may enter may read.
     return mode
 

@@ -34,6 +34,8 @@ def reversions(path: str, text: str, good: str) -> Iterator[str]:
 
     Comments, blank lines and line ends are no difference, and stay as they are in `text`.
     """
+    if text == good:
+        return
     mark = "\ufeff" if text.startswith("\ufeff") else ""
     newline = line_end(text)
     now, then = _Code(path, text.removeprefix(mark)), _Code(path, good.removeprefix("\ufeff"))

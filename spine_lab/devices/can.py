@@ -25,6 +25,7 @@ class CanAdapter(Device):
     data_bitrate: PositiveInt | None = None
     """If the link must be CAN FD."""
 
+    PACKAGES = {"can": "python-can"}
     KNOWLEDGE = Knowledge(
         {
             "unplugged": mode("connected", 0.03, "is unplugged or loose"),

@@ -60,6 +60,9 @@ class Device(Schema):
     TWIN_RIG: ClassVar[str | None] = None
     """The shipped twin that can replay a recording of it, if that has as many joints."""
 
+    PACKAGES: ClassVar[Mapping[str, str]] = {}
+    """The PyPI package of each module that programs drive it with, to suggest if one is missing."""
+
     @property
     def channels(self) -> tuple[str, ...]:
         """The joints, the gripper or the travel whose values it reports."""

@@ -10,6 +10,7 @@ class Dynamixel(ServoChain):
     """Such as an X-Trainer's leader, or either arm of a Koch."""
 
     BUS = DynamixelBus
+    PACKAGES = {"dynamixel_sdk": "dynamixel-sdk"}
     TWIN_RIG = "koch"
     COUNTS_TURNS = True
     MAKER = Maker("Dynamixel", r"dynamixel|koch|x[lmc][34][34]0", ("serial",))

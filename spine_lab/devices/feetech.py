@@ -10,6 +10,7 @@ class Feetech(ServoChain):
     """Such as either arm of an SO-101, or an X-Trainer's gripper."""
 
     BUS = FeetechBus
+    PACKAGES = {"scservo_sdk": "feetech-servo-sdk"}
     TWIN_RIG = "so101_pair"
     MAKER = Maker("Feetech", r"feetech|scservo|sts ?32\d\d|so[ -]?(?:arm ?)?10[01]", ("serial",))
 

@@ -37,6 +37,7 @@ class Webcam(Camera):
     LEROBOT_OPTIONS = {"index_or_path": "node"} | {
         option: option for option in ("width", "height", "fps", "fourcc")
     }
+    PACKAGES = {"cv2": "opencv-python"}
     KNOWLEDGE = Camera.KNOWLEDGE._replace(signatures=[signature("VIDIOC_|VIDEOIO|OpenCVCamera")])
 
     @classmethod

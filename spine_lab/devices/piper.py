@@ -45,6 +45,7 @@ class Piper(CanNode):
     role: Literal["leader", "follower"]
 
     MAKER = _MAKER
+    PACKAGES = {"piper_sdk": "piper-sdk"}
     TWIN_RIG = "piper"
     KNOWLEDGE = Knowledge(
         {

@@ -27,6 +27,7 @@ class RealSense(Camera):
     MAKER = _MAKER
     LEROBOT_TYPE = "intelrealsense"
     LEROBOT_OPTIONS = {"serial_number_or_name": "serial"}
+    PACKAGES = {"pyrealsense2": "pyrealsense2"}
     KNOWLEDGE = Camera.KNOWLEDGE._replace(
         signatures=[
             signature(

@@ -20,7 +20,7 @@ def line_end(text: str) -> str:
     return found[0] if (found := re.search(r"\r\n?|\n", text)) else "\n"
 
 
-@lru_cache(maxsize=256)  # Each setting of a file asks for it again.
+@lru_cache(maxsize=4096)  # A case asks for the same files in every cycle.
 def without_comments(path: str, text: str) -> str:
     """Blank out comments and any byte-order mark, keeping every other character in its place.
 
@@ -28,7 +28,9 @@ def without_comments(path: str, text: str) -> str:
     """
 
     def blank(match: re.Match[str]) -> str:
-        return match[0] if match.lastgroup == "text" else re.sub(r"[^\r\n]", " ", match[0])
+        if match.lastgroup == "text":
+            return match[0]
+        return re.sub(r"[^\r\n]+", lambda line: " " * len(line[0]), match[0])
 
     pattern = _COMMENTS.get(PurePosixPath(path).suffix.lower(), _HASH_COMMENT)
     return re.sub(pattern, blank, re.sub(r"\r(?!\n)", "\n", text)).replace("\ufeff", " ")

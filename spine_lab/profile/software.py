@@ -30,6 +30,7 @@ class Software:
     def __init__(self, workspace: Workspace, profile: Profile) -> None:
         self._workspace, self._profile = workspace, profile
         self._ignore_files: dict[str, GitIgnoreSpec] = {}
+        self._foreign = {"": False}
         self._texts: dict[str, str | None] = {}
         self.paths = sorted(self._walk(""))
         reached = reached_from(profile, self.paths, self.text)
@@ -64,8 +65,7 @@ class Software:
             return True
         if not path.lower().endswith((*CODE, *SETTINGS)) or Path(path).name == ".env":
             return False
-        folders = Path(path).parents[:-1]
-        if any(self._is_foreign(folder.as_posix()) for folder in folders):
+        if self._is_foreign(path.rpartition("/")[0]):
             return False
         return not any(
             path.startswith(folder) and ignored.match_file(path.removeprefix(folder))
@@ -77,12 +77,16 @@ class Software:
         return any(setting.file == path for setting in settings)
 
     def _is_foreign(self, folder: str) -> bool:
-        root = self._workspace.root
-        return (
-            folder.rpartition("/")[2] in _NOT_THE_USERS
-            or self._is_output(folder)
-            or any(os.path.lexists(f"{root}/{folder}/{mark}") for mark in _MARKS_OF_A_TOOL)
-        )
+        """Say whether a folder, or one above it, is an environment, a cache or an output."""
+        if folder not in self._foreign:
+            root, (parent, _, name) = self._workspace.root, folder.rpartition("/")
+            self._foreign[folder] = (
+                self._is_foreign(parent)
+                or name in _NOT_THE_USERS
+                or self._is_output(folder)
+                or any(os.path.lexists(f"{root}/{folder}/{mark}") for mark in _MARKS_OF_A_TOOL)
+            )
+        return self._foreign[folder]
 
     def _is_output(self, path: str) -> bool:
         return any(fnmatch(path, pattern) for pattern in self._profile.software.outputs)

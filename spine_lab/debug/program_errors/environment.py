@@ -13,23 +13,20 @@ from pydantic import BaseModel, ValidationError
 from spine_lab.adapters import ImportOrigin
 from spine_lab.debug.program_errors.probe import Probe
 from spine_lab.devices.findings import Replacement
+from spine_lab.devices.registry import GROUP, device_kind
+from spine_lab.engine.errors import SpineError
+from spine_lab.engine.plugins import plugin_names
 
-PACKAGES = {
+_LIBRARIES = {
     "OpenGL": "pyopengl",
     "PIL": "pillow",
     "attr": "attrs",
-    "can": "python-can",
-    "cv2": "opencv-python",
     "dotenv": "python-dotenv",
-    "dynamixel_sdk": "dynamixel-sdk",
     "em": "empy",
     "pinocchio": "pin",
-    "piper_sdk": "piper-sdk",
-    "pyrealsense2": "pyrealsense2",
     "rerun": "rerun-sdk",
     "rtde_control": "ur-rtde",
     "rtde_receive": "ur-rtde",
-    "scservo_sdk": "feetech-servo-sdk",
     "serial": "pyserial",
     "skimage": "scikit-image",
     "sklearn": "scikit-learn",
@@ -56,6 +53,15 @@ class Package(BaseModel):
     """The members or the arguments of that."""
     beside: list[str] = []
     """The other names in the same file."""
+
+
+def known_packages() -> dict[str, str]:
+    """Return the PyPI package of each common module, and of those that devices are driven with."""
+    packages = dict(_LIBRARIES)
+    for driver in plugin_names(GROUP):
+        with suppress(SpineError):  # A broken plug-in is reported where a profile uses it.
+            packages |= device_kind(driver).PACKAGES
+    return packages
 
 
 def read_package(probe: Probe, module: str, origin: ImportOrigin, name: str = "") -> Package:
@@ -109,4 +115,4 @@ def requirement_for(probe: Probe, module: str) -> str | None:
 
 def package_names(module: str) -> list[str]:
     """List what a module's package may be called, the likeliest first."""
-    return [canonicalize_name(name) for name in (PACKAGES.get(module, module), module)]
+    return [canonicalize_name(name) for name in (known_packages().get(module, module), module)]

@@ -10,8 +10,8 @@ from pathlib import PurePosixPath
 
 from spine_lab.adapters import ImportOrigin
 from spine_lab.debug.program_errors.environment import (
-    PACKAGES,
     export,
+    known_packages,
     origin_of,
     pip_install,
     requirement_for,
@@ -86,12 +86,12 @@ def missing_module(probe: Probe, error: ProgramError) -> Explanation | None:
             kind="missing_module", text=f"ROS's {module} is not sourced or built", step=step
         )
     own = {PurePosixPath(path).stem for path in probe.software.paths if path.endswith(".py")}
-    known = sorted(own | set(PACKAGES))
+    known = sorted(own | set(known_packages()))
     if module not in known and (alike := get_close_matches(module, known, n=1, cutoff=0.85)):
         text = f"there is no module {module}, but there is {alike[0]}"
         step = f"Import {alike[0]} in place of {module}{where(error)}."
         return Explanation(kind="missing_module", text=text, step=step)
-    wanted = requirement_for(probe, module) or PACKAGES.get(module)
+    wanted = requirement_for(probe, module) or known_packages().get(module)
     command = pip_install(probe, wanted or module.replace("_", "-"))
     step = f"Run `{command}` {probe.in_its_environment()}."
     if not wanted:

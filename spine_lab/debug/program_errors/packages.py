@@ -10,9 +10,9 @@ from packaging.utils import canonicalize_name
 
 from spine_lab.adapters import ImportOrigin
 from spine_lab.debug.program_errors.environment import (
-    PACKAGES,
     Package,
     export,
+    known_packages,
     origin_of,
     package_names,
     pip_install,
@@ -197,7 +197,7 @@ def _misplaced(probe: Probe, module: str, origin: ImportOrigin) -> Explanation |
 
 def _namesake(probe: Probe, module: str, package: Package) -> Explanation | None:
     """See whether another project than the right one has brought a module of this name."""
-    wanted = PACKAGES.get(module)
+    wanted = known_packages().get(module)
     for name, version, installer in package.providers if wanted else ():
         # Conda has names of its own, and opencv-python-headless is a build of opencv-python.
         words = set(canonicalize_name(name).split("-"))

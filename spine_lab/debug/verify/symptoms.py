@@ -32,19 +32,28 @@ def sign_of(channel: Channel, others: list[Channel], limits: Tolerances) -> Sign
 
 
 def _in_the_arm(channel: Channel, limits: Tolerances) -> Sign | None:
-    moved, told = travel(channel.follower), travel(channel.commanded)
-    if moved < min(limits.exercised / 2, told / 3):
+    moved, commanded = travel(channel.follower), travel(channel.commanded)
+    if moved < min(limits.exercised / 2, commanded / 3):
         off = abs(channel.follower[-1][1] - channel.commanded[-1][1])
         if not channel.follower_is_live and off < channel.joint(limits).steady:
             return Sign("idle", "its goal is where it was: it gets none, or one past its range")
         return Sign("jam", "its goal moved, and it did not")
     if not (fault := channel.judged_against(channel.commanded, limits)):
         return None
+    if fault.kind == "offset":  # Backlash looks like one too, while the arm stands still.
+        moving = channel.judged_against(channel.commanded, limits, _sets_out(channel, limits))
+        fault = moving if moving and moving.kind == "backlash" else fault
     if fault.kind in _OF_THE_ARM:
         return Sign(_OF_THE_ARM[fault.kind], f"it {fault.evidence}")
-    if len(channel.follower) > 2 and moved < told - 2 * channel.joint(limits).steady:
+    if len(channel.follower) > 2 and moved < commanded - 2 * channel.joint(limits).steady:
         return Sign("jam", "it stops short of its goals")
     return Sign("off_goal", "it strays from its goals")
+
+
+def _sets_out(channel: Channel, limits: Tolerances) -> float:
+    """Return when its commands had first moved by as much as tests a joint."""
+    began, start = channel.commanded[0]
+    return next((t for t, goal in channel.commanded if abs(goal - start) > limits.exercised), began)
 
 
 def _in_the_commands(channel: Channel, others: list[Channel], limits: Tolerances) -> Sign:
