@@ -1,9 +1,8 @@
 """Exact probabilities over sets of causes.
 
-Causes are independent. A failure needs at least one of its suspects to be present, or else an
-unknown cause, which has probability `leak` for each failure apart. Failures that share no suspect
-are weighed separately, and so is each suspect that only one failure has. Only the suspects that
-several share are summed over, keeping no more than which failures they have explained.
+Causes are independent, and a failure needs at least one of its suspects to be present. Failures
+that share no suspect are weighed separately, and so is each suspect that only one failure has.
+Only the suspects that several share are summed over, by which failures they have explained.
 """
 
 import math
@@ -16,14 +15,14 @@ _Failures = frozenset[int]
 
 
 def posterior(
-    priors: Mapping[Cause, float], conflicts: Sequence[Collection[Cause]], leak: float = 0.0
+    priors: Mapping[Cause, float], conflicts: Sequence[Collection[Cause]]
 ) -> dict[Cause, float]:
     """Return the probability of each suspect, given that every conflict's check has failed."""
     explains: dict[Cause, list[int]] = defaultdict(list)
     for failure, suspects in enumerate(conflicts):
         for cause in suspects:
             explains[cause].append(failure)
-    absent: dict[_Failures, float] = {frozenset([n]): 1 - leak for n in range(len(conflicts))}
+    absent: dict[_Failures, float] = {frozenset([n]): 1.0 for n in range(len(conflicts))}
     for cause, failures in explains.items():
         absent[frozenset(failures)] = absent.get(frozenset(failures), 1.0) * (1 - priors[cause])
     gains: dict[_Failures, float] = {}

@@ -31,6 +31,7 @@ from spine_lab.engine.errors import InputError, choose
 from spine_lab.engine.journal import Journal
 from spine_lab.engine.lock import locked
 from spine_lab.engine.model import Budget, ModelChoice, ModelSession, open_model
+from spine_lab.engine.progress import working
 from spine_lab.profile import load_profile
 
 MAX_REPAIRS = 60
@@ -46,7 +47,7 @@ def check(rig: Connectable) -> Status:
     Returns:
         A status that is `ready` if every check passed. Otherwise it names the likely causes.
     """
-    with rig.connect() as connection:
+    with rig.connect() as connection, working("Checking the rig"):
         examination = Examination(rig.folder, connection)
         observed, _ = examination.look(pinned_seal="", with_motion=False)
         diagnosed = examination.diagnose(observed, History([observed]))
@@ -105,8 +106,8 @@ class Case:
         """
         if afresh and self.history.events:
             self.closeout()
-        with self._working(may_open=True) as work:
-            work.verify()
+        with self._runner(may_open=True) as runner:
+            runner.verify()
             return self.status
 
     def after_fix(self, apply: bool = False) -> Status:
@@ -115,14 +116,14 @@ class Case:
         Args:
             apply: Make the proposed edit first. Otherwise the files are used as they are.
         """
-        with self._working() as work:
+        with self._runner() as runner:
             if apply:
-                proposal = work.history.proposal
+                proposal = runner.history.proposal
                 if proposal is None or proposal.edit is None:
                     raise InputError(f"no edit is proposed; {self._what_is_next()}")
-                work.apply(proposal)
+                runner.apply(proposal)
             else:
-                work.verify()
+                runner.verify()
             return self.status
 
     def proceed(self, *, done: bool = True, answer: str = "") -> Status:
@@ -132,24 +133,24 @@ class Case:
             done: Whether you did the step. False also rejects a proposed edit.
             answer: For a question, one of `status.next.answers`.
         """
-        with self._working() as work:
-            proposal = work.history.proposal
+        with self._runner() as runner:
+            proposal = runner.history.proposal
             if proposal is None or (proposal.edit and done):
                 raise InputError(f"no step awaits the operator; {self._what_is_next()}")
             if answer and proposal.answers:
                 answer = choose(answer, proposal.answers, "answer")
-            work.reply(proposal, Reply(done, work.secrets.redact(answer)))
+            runner.reply(proposal, Reply(done, runner.secrets.redact(answer)))
             return self.status
 
     def retry(self) -> Status:
         """Allow proposals again that were rejected, were undone or did not help."""
-        with self._working() as work:
-            if not work.history.can_retry:
-                raise InputError("nothing has been refused, undone or done in vain")
-            work.journal.append(Retried())
-            if isinstance(work.history.last(Observed, Edited), Edited):
-                work.cycle()
-            work.settle()
+        with self._runner() as runner:
+            if not runner.history.can_retry:
+                raise InputError("nothing has been refused, undone or done to no effect")
+            runner.journal.append(Retried())
+            if isinstance(runner.history.last(Observed, Edited), Edited):
+                runner.cycle()
+            runner.settle()
             return self.status
 
     def record_step(self, verb: str, part: str) -> Status:
@@ -166,41 +167,41 @@ class Case:
 
     def carry_out(self) -> Status:
         """Ask the operator to carry out the proposal. A twin's simulated operator always agrees."""
-        with self._working() as work:
-            if (proposal := work.history.proposal) is None:
+        with self._runner() as runner:
+            if (proposal := runner.history.proposal) is None:
                 raise InputError("nothing is proposed")
-            work.carry_out(proposal)
+            runner.carry_out(proposal)
             return self.status
 
     def model_context(self) -> dict[str, str]:
         """Return, by path, all that an agent may read about the last cycle. Secrets are hidden."""
-        with self._working() as work:
-            return work.model_context(*self._last_diagnosis())
+        with self._runner() as runner:
+            return runner.model_context(*self._last_diagnosis())
 
     def propose(self, decision: Decision) -> Status:
         """Replace the proposal with an outside agent's edit or step, if it passes validation."""
-        with self._working() as work:
+        with self._runner() as runner:
             observed, diagnosed = self._last_diagnosis()
-            proposal = work.vet(observed, diagnosed, decision)
-            work.journal.append(
+            proposal = runner.vet(observed, diagnosed, decision)
+            runner.journal.append(
                 diagnosed.model_copy(update={"proposal": proposal, "ruled_out": []})
             )
             return self.status
 
     def undo(self) -> Status:
         """Undo the latest edit that still stands. It is not proposed again until a `retry`."""
-        with self._working() as work:
-            if not (standing := work.history.standing_edits()):
+        with self._runner() as runner:
+            if not (standing := runner.history.standing_edits()):
                 raise InputError("this case has made no edit that could be undone")
             last = standing[-1]
-            edit = work.history.inverse_of(last)
-            work.edit(edit, last.cause, is_trial=False, undoes=last.number)
+            edit = runner.history.inverse_of(last)
+            runner.edit(edit, last.cause, is_trial=False, undoes=last.number)
         return Status(note=f"Undid edit {last.number}:\n{edit.diff()}", can_retry=True)
 
     def finish(self) -> Status:
         """Close the case, if its last cycle passed and no fault shows in a hands-off watch."""
-        with self._working() as work:
-            close(work)
+        with self._runner() as runner:
+            close(runner)
             return self.status
 
     def auto(self) -> Status:
@@ -208,50 +209,50 @@ class Case:
 
         On a real rig, you approve each edit and do each step. A twin simulates the operator.
         """
-        with self._working(may_open=True) as work:
-            work.verify()
+        with self._runner(may_open=True) as runner:
+            runner.verify()
             for _ in range(MAX_REPAIRS):
-                close(work)
-                if not ((proposal := work.history.proposal) and work.carry_out(proposal)):
+                close(runner)
+                if not ((proposal := runner.history.proposal) and runner.carry_out(proposal)):
                     return self.status
-            close(work)
+            close(runner)
             return self.status
 
     def closeout(self) -> Status:
         """End the case and store it. If it was closed, later cases learn from its repairs."""
         with locked(self.rig.folder):
             if not self.history.last(ClosedOut):
-                with self._working() as work:
-                    self._close_out(work)
+                with self._runner() as runner:
+                    self._close_out(runner)
             return self.status
 
     @contextmanager
-    def _working(self, may_open: bool = False) -> Iterator[CaseRunner]:
+    def _runner(self, may_open: bool = False) -> Iterator[CaseRunner]:
         folder = self.rig.folder
         with self.rig.connect() as connection:
             model_session = ModelSession(self._model, self._budget) if self._model else None
             agent = model_session, self._diagnoser, self._hint
-            work = CaseRunner(folder, connection, self.journal, *agent)
-            if may_open and work.history.closed and not work.history.last(ClosedOut):
-                self._close_out(work)
-            if not work.history.events or work.history.last(ClosedOut):
+            runner = CaseRunner(folder, connection, self.journal, *agent)
+            if may_open and runner.history.closed and not runner.history.last(ClosedOut):
+                self._close_out(runner)
+            if not runner.history.events or runner.history.last(ClosedOut):
                 if not may_open:
                     raise InputError(f"{folder}: no case is open; begin with `debug start`")
                 journal = self.journals.next
-                journal.append(Opened(rig=work.profile.identity.name))
-                work = CaseRunner(folder, connection, journal, *agent)
-            yield work
+                journal.append(Opened(rig=runner.profile.identity.name))
+                runner = CaseRunner(folder, connection, journal, *agent)
+            yield runner
 
-    def _close_out(self, work: CaseRunner) -> None:
-        resolved = work.history.closed
+    def _close_out(self, runner: CaseRunner) -> None:
+        resolved = runner.history.closed
         if not resolved:
-            work.trials.undo_the_useless()
-        path = work.journal.path
+            runner.trials.undo_the_useless()
+        path = runner.journal.path
         incident = hashlib.sha256(path.read_bytes()).hexdigest()[:16]
-        fixes = list(work.history.fixes()) if resolved else None
+        fixes = list(runner.history.fixes()) if resolved else None
         Memory(self.rig.folder).store(incident, path.parent.name, fixes)
-        work.keep_private()
-        work.journal.append(ClosedOut(resolved=resolved))
+        runner.keep_private()
+        runner.journal.append(ClosedOut(resolved=resolved))
 
     def _last_diagnosis(self) -> tuple[Observed, Diagnosed]:
         observed, diagnosed = self.history.last(Observed), self.history.last(Diagnosed)

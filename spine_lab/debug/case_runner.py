@@ -16,7 +16,7 @@ from spine_lab.debug.events import (
 )
 from spine_lab.debug.journals import HELP_REQUEST
 from spine_lab.debug.memory import Memory
-from spine_lab.debug.recorder import Recorder
+from spine_lab.debug.recorder import CaseRecorder
 from spine_lab.debug.triage import consult
 from spine_lab.debug.triage.decision import Decision, to_proposal
 from spine_lab.debug.triage.model_context import model_context
@@ -26,7 +26,7 @@ from spine_lab.engine.journal import Journal
 from spine_lab.engine.model import ModelSession
 
 
-class CaseRunner(Recorder):
+class CaseRunner(CaseRecorder):
     """Has the built-in diagnoser, a model or the user's own function propose what is next."""
 
     def __init__(

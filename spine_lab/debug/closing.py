@@ -16,40 +16,41 @@ from spine_lab.debug.known_good import record_known_good
 from spine_lab.devices.findings import Finding, failures, merged
 
 
-def close(work: CaseRunner) -> None:
+def close(runner: CaseRunner) -> None:
     """Close the case, or journal and diagnose what stands in the way."""
-    if work.history.verified and work.history.last(Observed, Diagnosed) == work.history.verified:
-        work.settle()
-    if (proof := work.history.verified) is None:
+    history = runner.history
+    if history.verified and history.last(Observed, Diagnosed) is history.verified:
+        runner.settle()
+    if (proof := runner.history.verified) is None:
         return
-    observed, context = work.look(work.history.seal, with_motion=False, brief=True)
-    observed = _with(observed, list(_changes_since(work, proof, context)))
-    if observed.passed and work.history.closed:
+    observed, context = runner.look(runner.history.seal, with_motion=False, brief=True)
+    observed = _with(observed, list(_changes_since(runner, proof, context)))
+    if observed.passed and runner.history.closed:
         return
-    went_away = _went_away(work, proof)
+    went_away = _went_away(runner, proof)
     if observed.passed:
-        observed = _with(observed, list(_intermittent(work, proof, observed, went_away)))
-    seconds = work.profile.tolerances.watch_s * (2 if went_away else 1)
+        observed = _with(observed, list(_intermittent(runner, proof, observed, went_away)))
+    seconds = runner.profile.tolerances.watch_s * (2 if went_away else 1)
     if observed.passed and proof.watched_s < seconds:
-        observed = work.watch(observed, context, seconds)
-        observed = _with(observed, list(filter(None, [edits_since(work.folder, proof)])))
+        observed = runner.watch(observed, context, seconds)
+        observed = _with(observed, list(filter(None, [edits_since(runner.folder, proof)])))
     if not observed.passed:
-        work.record(observed, context)
-        work.settle()
+        runner.record(observed, context)
+        runner.settle()
         return
     findings = merged(proof.findings, observed.findings)
-    unjudged = _changed_since_it_worked(work, proof)
-    record_known_good(work.folder, work.workspace, work.profile)
-    work.journal.append(
+    unjudged = _changed_since_it_worked(runner, proof)
+    record_known_good(runner.folder, runner.workspace, runner.profile)
+    runner.journal.append(
         Closed(
             covered=list(covered(findings)),
-            not_covered=list(not_covered(work.profile, findings, went_away, unjudged)),
+            not_covered=list(not_covered(runner.profile, findings, went_away, unjudged)),
             seconds=observed.seconds,
         )
     )
 
 
-def _changes_since(work: CaseRunner, proof: Observed, context: CheckContext) -> Iterator[Finding]:
+def _changes_since(runner: CaseRunner, proof: Observed, context: CheckContext) -> Iterator[Finding]:
     for moved in context.rebound:
         yield changed_since_cycle(
             moved.part, f"its {moved.field} became {moved.new} after the last cycle"
@@ -57,31 +58,31 @@ def _changes_since(work: CaseRunner, proof: Observed, context: CheckContext) -> 
     for part, (_, socket) in context.in_another_socket.items():
         yield changed_since_cycle(part, f"it went to USB socket {socket} after the last cycle")
     context.rebound.clear()  # The next cycle finds them again, and can ask the operator.
-    yield from filter(None, [edits_since(work.folder, proof)])
+    yield from filter(None, [edits_since(runner.folder, proof)])
 
 
-def _changed_since_it_worked(work: CaseRunner, proof: Observed) -> list[str]:
+def _changed_since_it_worked(runner: CaseRunner, proof: Observed) -> list[str]:
     """List the files that differ from the known-good ones, in more than checked settings."""
-    causes = software.analyse(work.evidence(proof)).causes
+    causes = software.analyse(runner.evidence(proof)).causes
     return sorted({cause.id.subject for cause in causes if cause.part == WORKSPACE})
 
 
-def _went_away(work: CaseRunner, proof: Observed) -> list[Finding]:
+def _went_away(runner: CaseRunner, proof: Observed) -> list[Finding]:
     """Return what has failed or dropped out since the last repair, on the same software."""
-    since = work.history.since_the_last_repair().all(Observed)
+    since = runner.history.since_the_last_repair().all(Observed)
     since = [observed for observed in since if observed.digests == proof.digests]
     failed = [f for observed in since for f in failures(observed.findings)]
     for earlier, later in pairwise(since):
-        failed += dropouts(work.profile, earlier.counts_after, later.counts_before)
+        failed += dropouts(runner.profile, earlier.counts_after, later.counts_before)
     return merged([], (found for found in failed if found.analyst != "software"))
 
 
 def _intermittent(
-    work: CaseRunner, proof: Observed, now: Observed, went_away: list[Finding]
+    runner: CaseRunner, proof: Observed, now: Observed, went_away: list[Finding]
 ) -> Iterator[Finding]:
-    """Yield as failures those comings and goings that were not the operator's doing."""
-    operator = work.rig.operator
-    if lost := list(dropouts(work.profile, proof.counts_after, now.counts_before)):
+    """Yield a failure for each dropout or passing fault that the operator did not cause."""
+    operator = runner.rig.operator
+    if lost := list(dropouts(runner.profile, proof.counts_after, now.counts_before)):
         names = ", the ".join(display_name(found.part) for found in lost)
         question = "Did you unplug that, switch it off, or restart the computer?"
         if not operator.permit(f"Since the last cycle, the {names} went and came back. {question}"):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from spine_lab.adapters.operator import COMPUTER, display_name
 from spine_lab.debug import playbook
+from spine_lab.debug.analysts.hardware import sound_devices
 from spine_lab.debug.analysts.report import WORKSPACE, Cause, Clue, Report
 from spine_lab.debug.belief import posterior
 from spine_lab.debug.events import (
@@ -27,15 +28,16 @@ UNKNOWN_BEHIND_A_CHECK, UNKNOWN_BEHIND_A_SYMPTOM = 0.001, 0.015
 """The prior of a cause that nobody has thought of. A check of one part leaves little room for one,
 but a program can fail in any number of ways."""
 UNKNOWN_BEHIND_ALL = 0.005
-"""That of one which gives every symptom. Without it, any suspect that they share would be sure."""
+"""The prior of one unknown cause behind all symptoms. Without it, a suspect that they all share
+would seem certain."""
 _UNKNOWN_OF_ALL = Id(UNKNOWN, "rig")
 RIVAL, MOST_RIVALS = 0.05, 3
-"""From which probability a cause is named beside the likeliest, and how many are."""
+"""The least probability of a cause that is named beside the likeliest, and the most of those."""
 MAX_ATTEMPTS = 3
 """How often one setting is corrected, should something keep changing it back."""
 
 _NO_CHECK_OF_ITS_OWN = ("runs", "follows", "side")
-"""Losses that only the running pipeline shows."""
+"""The aspects whose failure shows only in the running pipeline."""
 
 
 class Diagnoser:
@@ -55,10 +57,10 @@ class Diagnoser:
         tried = history.tried_edits()
         for name in (name for name, cause in self._causes.items() if cause.edit in tried):
             self._priors[name] *= playbook.SLIP
-        self._silent = {
+        self._unchecked = {
             name for name, c in self._causes.items() if c.breaks in _NO_CHECK_OF_ITS_OWN
         }
-        self._silent.update(name for name, _ in doubts)
+        self._unchecked.update(name for name, _ in doubts)
         self._direct = [clue for clue in self._clues if clue.is_direct]
         implicated = {name for clue in self._direct for name in self._fitting(clue)}
         self._suspects = {clue.finding: self._suspects_of(clue, implicated) for clue in self._clues}
@@ -70,13 +72,13 @@ class Diagnoser:
         self._add_unknowns([clue for clue in independent if clue.finding not in self._causes])
         conflicts = {frozenset(self._suspects[clue.finding]) for clue in independent}
         self._belief = posterior(self._priors, sorted(conflicts, key=sorted))
+        self._ranked = sorted(self._belief, key=lambda name: -round(self._belief[name], 9))
 
     def diagnose(self) -> Diagnosed:
         """Group the failures under their causes, and choose what to do next."""
-        ranked = sorted(self._belief, key=lambda name: -round(self._belief[name], 9))
         groups: dict[Id | None, list[Id]] = {}
         likeliest = {finding: self._likeliest(names) for finding, names in self._suspects.items()}
-        for name in (*ranked, None):  # So that the ledger leads with the first suspect.
+        for name in (*self._ranked, None):  # So that the ledger leads with the first suspect.
             for finding in (finding for finding in likeliest if likeliest[finding] == name):
                 groups.setdefault(name if name in self._causes else None, []).append(finding)
         proposal = self._correction() or self._trial() or self._step()
@@ -85,13 +87,13 @@ class Diagnoser:
                 Entry(
                     cause=self._suspect(name) if name else None,
                     findings=findings,
-                    rivals=self._rivals(findings, [n for n in ranked if n not in groups])
+                    rivals=self._rivals(findings, [n for n in self._ranked if n not in groups])
                     if name
                     else [],
                 )
                 for name, findings in groups.items()
             ],
-            suspects=[self._suspect(name) for name in ranked],
+            suspects=[self._suspect(name) for name in self._ranked],
             proposal=proposal,
             ruled_out=[] if proposal or not self._clues else list(self._ruled_out()),
         )
@@ -109,10 +111,8 @@ class Diagnoser:
         """Give each failure an unknown suspect. Those with the same known ones share it."""
         unknowns: dict[frozenset[Id], Id] = {}
         for clue in clues:
-            suspects, own = (
-                self._suspects[clue.finding],
-                Id(UNKNOWN, clue.finding.subject, clue.finding.kind),
-            )
+            suspects = self._suspects[clue.finding]
+            own = Id(UNKNOWN, clue.finding.subject, clue.finding.kind)
             suspects.append(unknowns.setdefault(frozenset(suspects or [own]), own))
             prior = UNKNOWN_BEHIND_A_CHECK if clue.is_direct else UNKNOWN_BEHIND_A_SYMPTOM
             self._priors.setdefault(suspects[-1], prior)
@@ -126,10 +126,10 @@ class Diagnoser:
         return [name for name, cause in self._causes.items() if clue.fits(cause)]
 
     def _suspects_of(self, clue: Clue, implicated: set[Id]) -> list[Id]:
-        """Put a symptom down to what direct evidence already implicates, where that fits."""
+        """Return a clue's suspects: those that direct evidence implicates, if any of them fit."""
         fitting = self._fitting(clue)
-        silent = [name for name in fitting if name in self._silent]
-        return [name for name in fitting if name in implicated] or silent
+        unchecked = [name for name in fitting if name in self._unchecked]
+        return [name for name in fitting if name in implicated] or unchecked
 
     def _likeliest(self, names: list[Id]) -> Id | None:
         return max(names, key=lambda name: round(self._belief[name], 9), default=None)
@@ -148,10 +148,9 @@ class Diagnoser:
 
     def _editable(self, on_suspicion: bool) -> list[Cause]:
         """Return the causes that an edit can cure, the likeliest first."""
-        ranked = sorted(self._belief, key=lambda name: -round(self._belief[name], 9))
         return [
             cause
-            for cause in filter(None, map(self._causes.get, ranked))
+            for cause in filter(None, map(self._causes.get, self._ranked))
             if cause.edit and (cause.part == WORKSPACE) == on_suspicion
             if not self._is_barred(cause)
         ]
@@ -226,7 +225,7 @@ class Diagnoser:
             offered, {n: chances[n] for n in rivals if n in chances}
         )
         if question:
-            why = "the answer says which of several dearer repairs to make"
+            why = "the answer says which of several longer repairs to make"
         elif self._causes[name].step:
             why = self._causes[name].text
         else:
@@ -243,10 +242,8 @@ class Diagnoser:
     def _ruled_out(self) -> Iterator[str]:
         observed = self._history.last(Observed)
         findings = observed.findings if observed else []
-        failing = {finding.part for finding in findings if finding.status != "passed"}
-        devices = self._profile.devices
-        if sound := [f.part for f in findings if f.part in devices and f.part not in failing]:
-            yield f"Every check passed on: {', '.join(map(display_name, dict.fromkeys(sound)))}."
+        if sound := sound_devices(self._profile, findings):
+            yield f"Every check passed on: {', '.join(map(display_name, sound))}."
         for reason in dict.fromkeys(f.evidence for f in findings if f.status == "blocked"):
             yield f"Not checked: {reason}."
         for event in self._history.all(Performed):

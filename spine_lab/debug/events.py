@@ -173,7 +173,7 @@ class Mended(BaseModel, frozen=True):
 
 
 class Retried(BaseModel, frozen=True):
-    """The operator asked for all that was refused, undone or done in vain to be offered again."""
+    """The operator asked for all that was refused, undone or no help to be offered again."""
 
     event: Literal["retried"] = "retried"
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from importlib.metadata import version
 
 from spine_lab.adapters.operator import display_name
+from spine_lab.debug.analysts.hardware import sound_devices
 from spine_lab.debug.analysts.report import Evidence
 from spine_lab.debug.events import UNKNOWN, Diagnosed, Performed
 from spine_lab.debug.history import History
@@ -46,10 +47,7 @@ def _lines(evidence: Evidence, history: History, diagnosed: Diagnosed) -> Iterat
         yield f"\n{found.part} printed:\n"
         yield from (f"    {line}" for line in output.splitlines() or ["(nothing)"])
     yield "\n## What is known\n"
-    failing = {found.part for found in observed.findings if found.status != "passed"}
-    sound = [part for part in profile.devices if part not in failing]
-    checked = {found.part for found in observed.findings}
-    if names := [display_name(part) for part in sound if part in checked]:
+    if names := list(map(display_name, sound_devices(profile, observed.findings))):
         yield f"- Every check passes on: {', '.join(names)}."
     yield f"- It has {'worked before' if evidence.known_good else 'never been seen to work'}."
     for suspect in [s for s in diagnosed.suspects if s.id.kind != UNKNOWN][:3]:

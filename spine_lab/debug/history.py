@@ -51,7 +51,7 @@ class History:
         return History(self.events[: self._index(event)])
 
     def since_the_last_retry(self) -> "History":
-        """Return the events whose refusals and vain repairs still count against a proposal."""
+        """Return the events whose refusals and failed repairs still count against a proposal."""
         return self.after(retried) if (retried := self.last(Retried)) else self
 
     @property
@@ -89,7 +89,7 @@ class History:
 
     @property
     def can_retry(self) -> bool:
-        """Whether something was refused, undone or done in vain, which could be offered again."""
+        """Whether something was refused, undone or no help, and could be offered again."""
         lately = self.since_the_last_retry()
         steps = [e for e in lately.all(Performed) if e.proposal.kind != "question" or not e.done]
         return (
@@ -103,7 +103,7 @@ class History:
 
     @property
     def has_seen_a_fault_come_and_go(self) -> bool:
-        """Whether a short cycle that passes would say too little."""
+        """Whether an intermittent fault has been seen, so that a short cycle proves too little."""
         return any(
             observed.watched_s or failed.aspect in ("steady", "attached")
             for observed in self.all(Observed)

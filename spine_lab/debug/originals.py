@@ -27,7 +27,7 @@ if not sys.stdin.read():
     from {__name__} import put_back_after_a_kill
     put_back_after_a_kill(sys.argv[1])
 """
-"""A program that outlives this one, and acts if its input ends with nothing said.
+"""A program that outlives this one, and restores the files if this one dies without a word.
 
 It loads its packages only then, so that it costs next to nothing in the usual case.
 """
@@ -51,7 +51,7 @@ class _Originals(files.Stored):
 def on_trial(
     edits: Sequence[Edit], rig_folder: Path, workspace: Workspace, secrets: Secrets
 ) -> Iterator[None]:
-    """Have some edits made inside a block.
+    """Make some edits for the length of a `with` block, and then restore the files.
 
     Raises:
         InputError: One of them does not fit. Nothing has changed.
@@ -121,7 +121,7 @@ def put_back(rig_folder: Path, workspace: Workspace, secrets: Secrets) -> None:
 
 
 def put_back_after_a_kill(rig_folder: str) -> None:
-    """Do that for a command that has died."""
+    """End the trial of a process that has been killed."""
     folder = Path(rig_folder)
     if (folder / FILE).exists():
         with locked(folder):

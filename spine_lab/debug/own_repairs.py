@@ -1,4 +1,4 @@
-"""Puts down the failures that went away to what the operator did unasked.
+"""Credits the failures that went away to the repairs that the operator made unasked.
 
 It goes only by the journal: the steps that were reported, and the files whose digests changed.
 """
@@ -49,7 +49,7 @@ def _attributed(
     files: list[str],
     observed: Observed,
 ) -> Iterator[Mended]:
-    """Put the cured failures of one ledger down to what has happened since."""
+    """Credit the cured failures of one ledger to the steps and edits since."""
     asked = [step.cause for step in since.steps_done()] + [e.cause for e in since.all(Edited)]
     still_failing = {finding.id for finding in failures(observed.findings)}
     for entry in diagnosed.ledger:

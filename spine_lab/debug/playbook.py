@@ -24,7 +24,7 @@ MAX_TRIES = 2
 
 CONFIGURE_S = 60.0
 SEARCH_S = 7200.0
-"""What it costs to find a cause with no help. A step that saves less than it costs is left out."""
+"""The seconds that it takes to find a cause unaided. A step must save more than it costs."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Action:
 
     @property
     def cause(self) -> Id:
-        """What it is put down to when no diagnosis is behind it."""
+        """The cause that is recorded for it when no diagnosis has named one."""
         return min(self.cures) if self.step.part == COMPUTER else Id(UNKNOWN, self.step.part)
 
     def is_worth(self, chances: Mapping[Id, float]) -> bool:

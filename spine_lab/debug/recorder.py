@@ -24,7 +24,7 @@ from spine_lab.profile import save_bindings
 from spine_lab.profile.software import Software
 
 
-class Recorder(Examination):
+class CaseRecorder(Examination):
     """An examination with a journal. It first completes any edit that a kill cut short."""
 
     def __init__(self, folder: Path, rig: Connection, journal: Journal[Event]) -> None:
@@ -100,7 +100,7 @@ class Recorder(Examination):
         return undo if self.approves(text, undo.diff()) else None
 
     def keep_private(self) -> None:
-        """Close the journals and the memory to whoever cannot read the files that they quote."""
+        """Make the journals and the memory no more readable than the files that they quote."""
         mode = mode_for_a_copy(self.workspace, Software(self.workspace, self.profile).texts())
         shut_out = 0o044 & ~mode
         for path in filter(Path.exists, (self.folder / "cases", Memory(self.folder).path)):
@@ -114,12 +114,12 @@ class Recorder(Examination):
         """
         failed, history = failures(observed.findings), self.history
         watches = (earlier for earlier in history.all(Observed) if earlier.watched_s)
-        was_in_vain = any(not failures(earlier.findings, "hardware") for earlier in watches)
+        found_nothing = any(not failures(earlier.findings, "hardware") for earlier in watches)
         is_explained = any(f.explanation and f.explanation.is_confirmed for f in failed)
         if (
             not failed
             or observed.watched_s
-            or was_in_vain
+            or found_nothing
             or is_explained
             or failures(failed, "software")
         ):

@@ -1,4 +1,4 @@
-"""Trades secrets for placeholders, and back. All that is stored, shown or sent passes through."""
+"""Replaces secrets with placeholders, and back, in all that is stored, shown or sent."""
 
 import base64
 import os

@@ -12,7 +12,7 @@ from spine_lab.debug.events import (
 )
 from spine_lab.debug.narrowing import narrow
 from spine_lab.debug.originals import on_trial
-from spine_lab.debug.recorder import Recorder
+from spine_lab.debug.recorder import CaseRecorder
 from spine_lab.debug.verify.pipeline import Pipeline
 from spine_lab.devices.findings import Id, failures
 from spine_lab.engine.errors import InputError
@@ -30,7 +30,7 @@ def _passes(observed: Observed) -> set[Id]:
 class Trials:
     """The trials of one case."""
 
-    def __init__(self, case: Recorder) -> None:
+    def __init__(self, case: CaseRecorder) -> None:
         self._case = case
 
     def run(self, proposal: Proposal) -> None:
@@ -129,7 +129,7 @@ class Trials:
         )
 
     def _that_fit(self, edits: list[Edit], beside: Edit) -> list[Edit]:
-        """Return those of some edits that are not made, can be, and change lines of their own."""
+        """Return the edits that can still be made, and overlap no other."""
         taken = [beside, *(event.edit for event in self._case.history.standing_edits())]
         fitting: list[Edit] = []
         for edit in edits:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 _PLACES = ("top", "front", "head", "high", "low", "overhead", "side", "back", "base")
-_SAYS_NOTHING = words_of(
+_FILLER_WORDS = words_of(
     "robot config configs args argument add default camera cameras cam cams usb video capture cap "
     "device index or path id serial serials number "
     "name no realsense rs ros parameters node include group"
@@ -134,7 +134,7 @@ def draft_camera(
     side, place = side_of(words), next((p for p in _PLACES if p in words), None)
     rides_on = None if place else side
     stem = f"{side}_{place or 'wrist'}" if side else place
-    stem = stem or "_".join(sorted(words - _SAYS_NOTHING)) or "main"
+    stem = stem or "_".join(sorted(words - _FILLER_WORDS)) or "main"
     name, there = f"{stem}_camera", draft.get("interfaces.interfaces")
     if name in there:
         if draft.file_cited(f"interfaces.interfaces.{name}") != fact.file:

@@ -120,8 +120,11 @@ class CanAdapter(Device):
 
     def suits(self, link: Link) -> bool:
         """Say whether its devices can be heard on a link."""
-        is_in_tune = link.bitrate == self.bitrate and self.data_bitrate in (None, link.data_bitrate)
-        return link.up and not link.bus_off and is_in_tune
+        has_its_rates = link.bitrate == self.bitrate and self.data_bitrate in (
+            None,
+            link.data_bitrate,
+        )
+        return link.up and not link.bus_off and has_its_rates
 
 
 def _up_at(name: str, bitrate: int | None, data_bitrate: int | None) -> str:

@@ -18,6 +18,9 @@ D = TypeVar("D")
 PATIENCE_S = 2.0
 """How long a device may be silent before it counts as absent, and not only as unsteady."""
 
+LEAST_RATE = 0.8
+"""The share of its stated rate that a topic must keep."""
+
 Bindings = dict[str, dict[str, str]]
 """Where each part was last seen: by part, then by a field such as `port` or `serial`."""
 

@@ -17,7 +17,7 @@ class Dynamixel(ServoChain):
     TELLTALE_KEY = "joint_ids"
 
     def take_hold(self, bus: ServoBus, servo: int) -> int:
-        """Its torque comes on in place, which may fold its count. Only a position mode is safe."""
+        """Enable torque first, which may wrap the position, but only in a position mode."""
         if bus.values([servo], bus.REGISTERS.mode)[servo] in bus.POSITION_MODES:
             bus.set_torque(servo, True)
         return super().take_hold(bus, servo)

@@ -8,7 +8,7 @@ from typing import ClassVar
 from pydantic import Field, PositiveFloat
 
 from spine_lab.devices.cameras import Camera
-from spine_lab.devices.context import PATIENCE_S, DeviceContext, ProfileView
+from spine_lab.devices.context import LEAST_RATE, PATIENCE_S, DeviceContext, ProfileView
 from spine_lab.devices.device import GRIPPER, Device, Problem, Reader, among
 from spine_lab.devices.findings import Explanation, Finding, finding, second_commander
 from spine_lab.devices.knowledge import ARM_MODES, CALIBRATE, LEADER, SERVICE, Knowledge, step
@@ -16,7 +16,6 @@ from spine_lab.drivers.ros2 import IMAGE, JOINT_STATE, Graph, Topic, TopicTap
 
 DISCOVERY_S = 8.0
 """How long a topic gets to appear, once the pipeline is up."""
-LEAST_RATE = 0.8
 TOPIC_NAME = r"^(/[A-Za-z_]\w*)+$"
 
 

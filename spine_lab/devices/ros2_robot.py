@@ -67,7 +67,7 @@ class Ros2Sensor(Ros2Topic):
         return ("messages",)
 
     def judge_presence(self, part: str, graph: Graph) -> Iterator[Finding]:
-        """Put a silence down to the hardware or its driver, unless the topic is elsewhere."""
+        """Blame a silent topic on the hardware or its driver, unless it is published elsewhere."""
         (heard,) = super().judge_presence(part, graph)
         offered, sent = finding("driver", part, "runs"), finding("topic", part, "connected")
         if heard.status == "passed":

@@ -28,14 +28,17 @@ def test_the_posterior_is_that_of_brute_force(priors, conflicts):
         cause: sum(w for world, w in weights.items() if cause in world) / sum(weights.values())
         for cause in set().union(*conflicts)
     }
-    assert posterior(priors, conflicts, leak=0.01) == pytest.approx(expected)
+    unknowns = {f"unknown{n}": 0.01 for n in range(len(conflicts))}
+    conflicts = [{*suspects, other} for suspects, other in zip(conflicts, unknowns, strict=True)]
+    found = posterior(priors | unknowns, conflicts)
+    assert {c: found[c] for c in found.keys() - unknowns.keys()} == pytest.approx(expected)
 
 
 def test_a_hundred_independent_failures_are_each_weighed_as_if_alone():
     priors = {f"{mode}{n}": prior for n in range(100) for mode, prior in (("a", 0.03), ("b", 0.01))}
-    alone = posterior(priors, [["a0", "b0"]], leak=0.01)["a0"]
+    alone = posterior(priors, [["a0", "b0"]])["a0"]
     conflicts = [[f"a{n}", f"b{n}"] for n in range(100)]
-    assert posterior(priors, conflicts, leak=0.01)["a99"] == pytest.approx(alone)
+    assert posterior(priors, conflicts)["a99"] == pytest.approx(alone)
 
 
 @given(chances, st.lists(st.floats(1, 100), min_size=5, max_size=5))

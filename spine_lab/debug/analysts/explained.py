@@ -1,4 +1,4 @@
-"""Turns the mechanism that a probe has found behind a failure into a cause."""
+"""Turns the explanation that a probe has found for a failure into a cause."""
 
 import hashlib
 import re

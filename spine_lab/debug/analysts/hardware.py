@@ -25,7 +25,7 @@ def possible_causes(profile: Profile) -> list[Cause]:
 
 def cleared(profile: Profile, findings: Iterable[Finding]) -> set[Id]:
     """Return the ids of the causes that would have made some check fail which passed."""
-    passes = [_reach(profile, f) for f in findings if f.status == "passed" and not f.is_narrow]
+    passes = [_as_clue(profile, f) for f in findings if f.status == "passed" and not f.is_narrow]
     intact = {loss for clue in passes for loss in clue.losses}
     return {
         Id(name, part)
@@ -33,6 +33,13 @@ def cleared(profile: Profile, findings: Iterable[Finding]) -> set[Id]:
         for part in profile.select(mode.applies_to)
         if (part, mode.breaks) in intact
     }
+
+
+def sound_devices(profile: Profile, findings: list[Finding]) -> list[str]:
+    """List the devices that were checked, and passed every check."""
+    failing = {finding.part for finding in findings if finding.status != "passed"}
+    checked = dict.fromkeys(finding.part for finding in findings)
+    return [part for part in checked if part in profile.devices and part not in failing]
 
 
 def analyse(evidence: Evidence) -> Report:
@@ -47,9 +54,9 @@ def analyse(evidence: Evidence) -> Report:
         for cause in possible_causes(profile)
         if cause.id not in innocent
     ]
-    narrow = [_reach(profile, finding) for finding in findings if finding.is_narrow]
+    narrow = [_as_clue(profile, finding) for finding in findings if finding.is_narrow]
     return Report(
-        clues=[_reach(profile, finding) for finding in failures(findings, "hardware")],
+        clues=[_as_clue(profile, finding) for finding in failures(findings, "hardware")],
         causes=causes,
         doubts={
             cause.id: ODD_READING if cause.advice else 1.0
@@ -59,6 +66,6 @@ def analyse(evidence: Evidence) -> Report:
     )
 
 
-def _reach(profile: Profile, finding: Finding) -> Clue:
+def _as_clue(profile: Profile, finding: Finding) -> Clue:
     parts = profile.support(finding.part)
     return Clue(finding.id, parts, [finding.aspect], True, finding.alternatives)

@@ -18,7 +18,7 @@ WORKSPACE = "workspace"
 """The part that is blamed for a change to the software that the profile does not model."""
 
 DISABLING: tuple[Aspect, ...] = tuple(aspect for aspect in get_args(Aspect) if aspect != "side")
-"""The losses that stop something working. A part on the wrong side works."""
+"""The aspects whose failure stops a part working. A part on the wrong side works."""
 
 
 @dataclass(frozen=True)

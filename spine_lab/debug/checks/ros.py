@@ -4,12 +4,10 @@ from collections.abc import Iterator
 
 from spine_lab.adapters import Host
 from spine_lab.devices.cameras import Camera
+from spine_lab.devices.context import LEAST_RATE
 from spine_lab.devices.findings import Finding, finding
 from spine_lab.drivers.ros1 import Graph, Topic, TopicTap
 from spine_lab.profile import Profile
-
-LEAST_RATE = 0.8
-"""The share of its stated rate that a topic must keep."""
 
 
 def open_tap(host: Host, profile: Profile, parts: list[str]) -> TopicTap:

@@ -1,4 +1,4 @@
-"""Reads every device at once for a whole window, to find loss, noise and dropouts."""
+"""A soak test: reads all devices at once for a while, to find loss, noise and dropouts."""
 
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -9,7 +9,7 @@ from itertools import groupby
 
 import numpy as np
 
-from spine_lab.adapters import CameraStream
+from spine_lab.adapters import CameraStream, Operator
 from spine_lab.debug.checks.context import CheckContext
 from spine_lab.debug.checks.start_pose import judge_zeros
 from spine_lab.devices.cameras import Camera, demand_frame, pixel_difference
@@ -21,8 +21,10 @@ from spine_lab.profile.schema import Follows
 
 POLL_S = 0.1
 
+HANDS_OFF = "Hands off: every device is being read."
+
 RECURRING = 5
-"""So many silences are a fault, however short."""
+"""This many silences are a fault, however short each is."""
 
 DARK = 16
 """A picture with no value above this, of 255, shows nothing."""
@@ -69,11 +71,14 @@ def drops_out(answers: Sequence[object], device: Device, limits: Tolerances) -> 
 
 def soak(
     context: CheckContext,
-    at_rest: bool,
+    at_rest: bool = False,
     seconds: float | None = None,
-    show_wait: Callable[[float, float], None] = lambda elapsed_s, total_s: None,
+    operator: Operator | None = None,
 ) -> Iterator[Finding]:
-    """Judge each device. With `at_rest`, also check the zeros of the leaders' encoders."""
+    """Read every device for some `seconds`, by default the profile's window, and judge each.
+
+    With `at_rest`, also check the zeros of the leaders' encoders. An `operator` is shown the wait.
+    """
     seconds = seconds or context.profile.tolerances.window_s
     goals = context.profile.goals
     devices = {
@@ -105,15 +110,16 @@ def soak(
             watch.attempt(partial(start, part, watch))
         polls, dither = round(seconds / POLL_S), random.Random(0)
         for poll in range(polls):
-            if poll % 10 == 0:
-                show_wait(poll * POLL_S, seconds)
+            if operator and poll % 10 == 0:
+                operator.show_wait(HANDS_OFF, poll * POLL_S, seconds)
             # One pause in ten is random, so that the polls cannot keep step with a fault.
             context.host.sleep(POLL_S * (1 if poll % 10 else dither.uniform(0.5, 1.5)))
             for watch in watches.values():
                 watch.poll()
-        show_wait(seconds, seconds)
+        if operator:
+            operator.show_wait(HANDS_OFF, seconds, seconds)
         pictures = [f for p in feeds for f in _judge_camera(context, p, feeds[p], streams.get(p))]
-    pictures = _share_the_blame(
+    pictures = _suspect_every_hub(
         pictures,
         refused=[p for p, w in feeds.items() if w.error and not w.polls],
         profile=context.profile,
@@ -129,14 +135,14 @@ def soak(
                     shaken |= {p for p, goal in goals.streams.items() if goal.rides_on == name}
                 yield found
     for found in pictures:
-        is_moot = found.aspect == "quiet" and found.part in shaken
-        yield found.blocked("a noisy leader may be shaking it") if is_moot else found
+        is_shaken = found.aspect == "quiet" and found.part in shaken
+        yield found.blocked("a noisy leader may be shaking it") if is_shaken else found
 
 
-def _share_the_blame(
+def _suspect_every_hub(
     findings: list[Finding], refused: list[str], profile: Profile
 ) -> list[Finding]:
-    """A camera that was refused bandwidth is only the last to start. Any may be on the hub."""
+    """Suspect every camera's cable: the one that was refused bandwidth only started last."""
     together = [f for f in findings if f.aspect == "unshared"] if refused else []
     paths = [step for f in together for step in profile.path_to_host(f.part)]
     update = {"is_narrow": True, "alternatives": tuple((step, "unshared") for step in paths)}

@@ -1,4 +1,4 @@
-"""Settings and imports, held against the profile and against what was seen live."""
+"""Compares settings and imports with the profile, and with the devices that were found."""
 
 from collections.abc import Iterator
 from difflib import get_close_matches

@@ -1,4 +1,4 @@
-"""Gets the leaders to their start pose, and holds what they read there against it."""
+"""Gets the leaders to their start pose, and checks that they read its angles there."""
 
 import math
 from collections.abc import Mapping

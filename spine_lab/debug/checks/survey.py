@@ -1,4 +1,4 @@
-"""Has each kind of device check its parts, then holds the software against what they saw."""
+"""Has each kind of device check its parts, then compares the settings with what they found."""
 
 from contextlib import suppress
 

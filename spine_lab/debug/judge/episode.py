@@ -14,7 +14,7 @@ from spine_lab.debug.judge.verdict import Joint, Verdict
 SHORTEST_S, FEWEST_SAMPLES = 0.5, 5
 """Less than this shows nothing."""
 COMPARED_SAMPLES = 400
-"""Each joint is held against each other's commands, in about this many samples."""
+"""Each joint is compared with each other's commands, in about this many samples."""
 COPIED_WITHIN = 3
 """Readings are looked for among the commands of this many samples before and after."""
 

@@ -185,10 +185,7 @@ def _step(values: Array, least: float) -> tuple[int, float, float] | None:
     sizes = np.arange(2, count - 1)
     sums = np.cumsum(known - known.mean())[sizes - 1]
     split = int(sizes[np.argmax(abs(sums) / np.sqrt(sizes * (count - sizes)))])
-    before, after = (
-        np.quantile(known[:split], [0.1, 0.5, 0.9]),
-        np.quantile(known[split:], [0.1, 0.5, 0.9]),
-    )
+    before, after = (np.quantile(side, [0.1, 0.5, 0.9]) for side in np.split(known, [split]))
     is_apart = max(after[0] - before[2], before[0] - after[2]) > least / 2
     if is_apart and abs(after[1] - before[1]) > least:
         return int(places[split]), float(before[1]), float(after[1])

@@ -25,7 +25,7 @@ SHORTEST_PERIOD_S, LONGEST_GAP_S = 0.02, 3.0
 CATCH_UP_S = 3.0
 """How long a follower may take to reach its leader as a recording starts."""
 AT_A_STOP, STILL = 0.05, 0.25
-"""A stop gives by this many radians, and a gripper on an object creeps by this much a second."""
+"""How many radians a hard stop yields, and how far a gripper on an object creeps in a second."""
 SLOW = 0.035
 """Below this speed, in radians a second, a servo creeps in steps and shows no lag."""
 SLACK_RAD = 0.008

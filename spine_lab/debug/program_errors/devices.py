@@ -15,7 +15,7 @@ _RATE = r"(?i)(?:fps|frame_?rate)\w*\W+(?:(?:value|default|int)\W+)?(\d{1,3})\b"
 
 
 def no_such_mode(probe: Probe, error: ProgramError) -> Explanation | None:
-    """Hold the rates in the software against that at which the cameras have just streamed."""
+    """Compare the frame rates in the software with that at which the cameras have streamed."""
     context = probe.context
     cameras = [
         d
@@ -43,7 +43,7 @@ def no_such_mode(probe: Probe, error: ProgramError) -> Explanation | None:
 
 
 def refused_firmware(probe: Probe, error: ProgramError) -> Explanation | None:
-    """Take a program's word that it will not work with some firmware."""
+    """Recognise a program's refusal of a firmware version. No probe can confirm it."""
     if not re.search(
         r"(?i)firmware.*(not supported|requires|too old|must)|unsupported firmware", error.text
     ):

@@ -45,10 +45,8 @@ def missing_file(probe: Probe, error: ProgramError) -> Explanation | None:
     meant = [path for path in paths if PurePosixPath(path).name == name]
     meant = meant or [path for path in paths if PurePosixPath(path).stem == name]  # As in .example.
     meant = meant or get_close_matches(named, paths, n=1, cutoff=0.85)
-    text, step = (
-        f"the file {named} is missing",
-        f"Put {named} in place, or correct its path{where(error)}.",
-    )
+    text = f"the file {named} is missing"
+    step = f"Put {named} in place, or correct its path{where(error)}."
     if len(meant) != 1:
         return Explanation(kind="missing_file", text=text, step=step)
     if PurePosixPath(meant[0]).stem == name:
@@ -68,16 +66,11 @@ def missing_file(probe: Probe, error: ProgramError) -> Explanation | None:
 def empty_submodule(probe: Probe, path: str) -> Explanation | None:
     """Explain a missing path by a git submodule of its name that was never checked out."""
     root = probe.context.host.workspace.root
-    names = set(re.sub("-", "_", path.lower()).split("/"))
+    names = {_without_separators(name) for name in path.split("/") if len(name) > 2}
     listed = re.findall(r"(?m)^\s*path\s*=\s*(.+?)\s*$", probe.software.text(".gitmodules") or "")
-    empty = [folder for folder in listed if not any((root / folder).glob("*"))]
-    for folder in empty:
-        name = PurePosixPath(folder).name.lower().replace("-", "_")
-        if any(
-            _squeezed(name) in _squeezed(n) or _squeezed(n) in _squeezed(name)
-            for n in names
-            if len(n) > 2
-        ):
+    for folder in (folder for folder in listed if not any((root / folder).glob("*"))):
+        own = _without_separators(PurePosixPath(folder).name)
+        if any(own in name or name in own for name in names):
             text = f"the git submodule {folder} has not been checked out"
             step = "Run `git submodule update --init --recursive` in the workspace."
             return Explanation(kind="empty_submodule", text=text, step=step)
@@ -85,11 +78,10 @@ def empty_submodule(probe: Probe, path: str) -> Explanation | None:
 
 
 def missing_program(probe: Probe, error: ProgramError) -> Explanation | None:
-    """Take the shell's word for a program, unless Windows line ends have misled it."""
+    """Recognise the shell's `command not found`, which Windows line ends can also cause."""
     if re.search(r"\\r'|\^M", error.text):
-        for path in (
-            p for p, text in probe.texts.items() if "\r\n" in text and not p.endswith(".py")
-        ):
+        scripts = (path for path in probe.texts if not path.endswith(".py"))
+        if path := next((path for path in scripts if "\r\n" in probe.texts[path]), None):
             text = f"{path} has Windows line ends, which the shell takes for part of its words"
             step = f"Run `sed -i 's/\\r$//' {shlex.quote(path)}`."
             return Explanation(kind="line_ends", text=text, step=step)
@@ -97,8 +89,7 @@ def missing_program(probe: Probe, error: ProgramError) -> Explanation | None:
         return None
     step = (
         f"Install {missing[1]}, or name in the profile's software.yaml the conda environment or "
-        "the "
-        "setup file that has it."
+        "the setup file that has it."
     )
     return Explanation(kind="missing_program", text=f"{missing[1]} is not on the PATH", step=step)
 
@@ -123,10 +114,8 @@ def no_permission(probe: Probe, error: ProgramError) -> Explanation | None:
     elif not status.st_mode & stat.S_IXUSR and not error.kind:
         step = f"Run `chmod +x {shown}`."
     else:
-        text, step = (
-            f"this user may not use {named}",
-            f"Give this user the right to {named}, or use another place.",
-        )
+        text = f"this user may not use {named}"
+        step = f"Give this user the right to {named}, or use another place."
         return Explanation(kind="no_permission", text=text, step=step, is_confirmed=False)
     return Explanation(kind="no_permission", text=text, step=step)
 
@@ -193,5 +182,5 @@ def _replacement(probe: Probe, named: str, meant: str) -> Replacement | None:
     return None
 
 
-def _squeezed(name: str) -> str:
-    return name.replace("_", "")
+def _without_separators(name: str) -> str:
+    return re.sub("[-_]", "", name.lower())

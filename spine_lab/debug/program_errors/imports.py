@@ -43,7 +43,7 @@ _NEWER_TYPING = re.compile(
 
 
 def other_python_version(probe: Probe, error: ProgramError) -> Explanation | None:
-    """Take Python's word that its own library lacks something, which another version has."""
+    """Recognise a name of the standard library that only another version of Python has."""
     quoted = re.findall(r"'([\w.]+)'", error.message)
     name = ""
     if re.search("No module named|^module .* has no attribute", error.message):
@@ -123,7 +123,7 @@ def undefined_name(probe: Probe, error: ProgramError) -> Explanation | None:
 
 
 def missing_library(probe: Probe, error: ProgramError) -> Explanation | None:
-    """Take the loader's word for a shared library: it has looked."""
+    """Recognise the dynamic loader's report of a missing shared library."""
     if not (
         missing := re.search(r"(lib[\w.+-]+\.so[\d.]*): cannot open shared object", error.text)
     ):

@@ -33,7 +33,7 @@ _HINTS = (
     "password",
 )
 _LIBRARY = re.compile(r"(site|dist)-packages/|/lib/python\d|^<")
-_SECOND_HAND = ("process has died", "Exception ignored")
+_KNOCK_ON_ERRORS = ("process has died", "Exception ignored")
 _NO_FAILURE = ("KeyboardInterrupt", "GeneratorExit", "SystemExit")
 
 
@@ -98,7 +98,7 @@ def errors_in(output: str, has_exited: bool) -> list[ProgramError]:
         for number, line in enumerate(lines)
         if number not in quoted and _ERROR_LINE.search(line)
     ]
-    reports.sort(key=lambda report: any(words in report.message for words in _SECOND_HAND))
+    reports.sort(key=lambda report: any(words in report.message for words in _KNOCK_ON_ERRORS))
     errors = [*(exceptions[::-1] if has_exited else exceptions), *reports]
     distinct: dict[str, ProgramError] = {}
     for error in errors:

@@ -214,7 +214,7 @@ def _namesake(probe: Probe, module: str, package: Package) -> Explanation | None
 
 
 def _unwanted(probe: Probe, module: str, package: Package) -> Explanation | None:
-    """Hold the installed version against the workspace's requirements."""
+    """Compare the installed version with the workspace's requirements."""
     wanted, version = requirement_for(probe, module), package.version
     if wanted and version and not Requirement(wanted).specifier.contains(version, True):
         text = f"{module} {version} is installed, but the workspace asks for {wanted}"

@@ -63,7 +63,7 @@ def device_in_use(probe: Probe, error: ProgramError) -> Explanation | None:
 
 
 def nobody_listens(probe: Probe, error: ProgramError) -> Explanation | None:
-    """Hold the port that a client's files name against those of the commands that it waits for."""
+    """Compare the port that a client's files name with those of the commands that it waits for."""
     commands = probe.context.profile.pipeline.commands
     if "Connection refused" not in error.text or not commands[probe.run.name].after:
         return None

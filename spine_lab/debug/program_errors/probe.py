@@ -1,4 +1,4 @@
-"""What a mechanism is given to confirm itself with."""
+"""The computer and the files, for confirming why a program has failed."""
 
 import re
 from collections.abc import Iterator

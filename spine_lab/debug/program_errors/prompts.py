@@ -37,7 +37,7 @@ def waits_for_input(probe: Probe, error: ProgramError) -> Explanation | None:
 
 
 def no_display(probe: Probe, error: ProgramError) -> Explanation | None:
-    """Take a toolkit's word that it has no screen, or was built without one."""
+    """Recognise a GUI toolkit that has no display, or was built without windows."""
     name = probe.run.name
     if re.search(r"not implemented\. Rebuild the library with", error.text):
         pip = f"{probe.python()} -m pip"
@@ -64,7 +64,7 @@ def no_display(probe: Probe, error: ProgramError) -> Explanation | None:
 
 
 def unknown_option(probe: Probe, error: ProgramError) -> Explanation | None:
-    """Take an argument parser's word."""
+    """Recognise an argument parser's error."""
     said = (
         r"(unrecognized arguments|the following arguments are required|invalid choice"
         r"|No such option): .*"

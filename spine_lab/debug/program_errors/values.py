@@ -64,10 +64,8 @@ def missing_key(probe: Probe, error: ProgramError) -> Explanation | None:
         line.found[1] for line in probe.lines(r"""["']([\w.-]+)["']""") if line.file.endswith(".py")
     }
     unused = {name.lower(): name for name in keys if name not in used and name != key}
-    text, step = (
-        f"the settings have no {key}",
-        f"Add {key} to the settings that are read{where(error)}.",
-    )
+    text = f"the settings have no {key}"
+    step = f"Add {key} to the settings that are read{where(error)}."
     if key not in keys and (alike := get_close_matches(key.lower(), unused, n=1, cutoff=0.75)):
         old = unused[alike[0]]
         edit = Replacement(file=keys[old].file, line=keys[old].number, old=old, new=key)

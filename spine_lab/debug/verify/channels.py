@@ -97,10 +97,8 @@ class Channel:
         self, reference: Series, tolerances: Tolerances, since: float = -math.inf
     ) -> Verdict | None:
         """Return the follower's fault from some time on, with `reference` as its commands."""
-        joint, lately = (
-            self.joint(tolerances),
-            self.follower[bisect_left(self.follower, (since,)) :],
-        )
+        joint = self.joint(tolerances)
+        lately = self.follower[bisect_left(self.follower, (since,)) :]
         times, readings = columns(lately or self.follower[-1:])
         commands = np.interp(times, *columns(reference))
         if self.follower_is_live and len(times) > 1:

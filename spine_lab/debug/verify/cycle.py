@@ -20,7 +20,7 @@ from spine_lab.debug.program_errors.output import excerpt
 from spine_lab.debug.secrets import Secrets
 from spine_lab.debug.verify import following, moving
 from spine_lab.debug.verify.channels import Sides
-from spine_lab.debug.verify.hands_free import watch, watch_devices
+from spine_lab.debug.verify.hands_free import watch
 from spine_lab.debug.verify.monitor import Monitor
 from spine_lab.debug.verify.pipeline import Pipeline
 from spine_lab.debug.verify.servo_order import check_servo_order
@@ -57,7 +57,7 @@ def observe(
     if operator is None:
         findings = survey(context)
         if not (brief or failures(findings)):
-            findings += soak(context, at_rest=False)
+            findings += soak(context)
         if not brief:
             findings += _if_it_is_running(context)
     elif not may_move:
@@ -71,15 +71,13 @@ def observe(
             unlock_leaders(context, operator)
             operator.rest_leaders()
             if not failures(findings):
-                findings = merged(findings, soak(context, at_rest=True))
+                findings = merged(findings, soak(context, at_rest=True, operator=operator))
             if not failures(findings):
                 findings += _check_followers(context)
             checks_passed = all(finding.status == "passed" for finding in findings)
             measured, traces = _teleoperate(context, operator, pipeline, checks_passed)
-        findings, outputs = (
-            merged(findings, _with_the_commands(pipeline, measured)),
-            pipeline.outputs,
-        )
+        findings = merged(findings, _with_the_commands(pipeline, measured))
+        outputs = pipeline.outputs
         # The wrong joints' motion may also have tripped a guard that ends the pipeline.
         ended_in_motion = checks_passed and traces and not pipeline.had_kept_running
         if ended_in_motion or all(finding.status == "passed" for finding in findings):
@@ -108,7 +106,7 @@ def keep_watching(
         may_move = observed.is_cycle or operator.confirm(context.profile.safety.before_motion)
         findings, outputs = watch(context, operator, seconds, may_move)
     else:
-        findings, outputs = failures(watch_devices(context, operator, seconds)), {}
+        findings, outputs = failures(soak(context, seconds=seconds, operator=operator)), {}
     update = {
         "findings": merged(observed.findings, _by_socket(context, findings)),
         "outputs": observed.outputs | outputs,
@@ -138,7 +136,7 @@ def _for_the_record(observed: Observed, secrets: Secrets) -> Observed:
 
 
 def _with_the_commands(pipeline: Pipeline, measured: list[Finding]) -> list[Finding]:
-    """Add the commands' findings. While one fails, to have stood still says nothing of a part."""
+    """Add the commands' findings. While one fails, a part that stood still cannot be judged."""
     idle = [
         found
         for found in failures(measured, "readiness")
@@ -157,7 +155,7 @@ def _with_the_commands(pipeline: Pipeline, measured: list[Finding]) -> list[Find
 
 
 def _with_what_was_noticed(context: CheckContext, findings: list[Finding]) -> list[Finding]:
-    """What is read through a part that has two commanders says nothing of what is behind it."""
+    """Add the readers' failures, and block those behind a part with two sources of commands."""
     upset = {found.part for found in context.noticed}
     return merged(
         (
@@ -172,9 +170,9 @@ def _with_what_was_noticed(context: CheckContext, findings: list[Finding]) -> li
 
 
 def _by_socket(context: CheckContext, findings: list[Finding]) -> list[Finding]:
-    """Put a unit's faults down to the place where it is, if two may have traded places.
+    """Report a unit's faults under the part whose socket it is in, if two may be swapped.
 
-    Once the rig works, it was only their plugs that had, and the sockets are learnt.
+    If the rig works, only their plugs were swapped, and the new sockets are stored.
     """
     moved = context.in_another_socket
     if all(finding.status == "passed" for finding in findings):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
-from functools import partial
 
 from spine_lab.adapters import Move, Operator
 from spine_lab.adapters.operator import display_name
@@ -46,7 +45,7 @@ def watch(
             if share:
                 not_covered += f"; dropouts of the {display_name(part)}, {when}"
     if not watched or failures(findings) or not _has_shown_everything(context, signals):
-        findings = merged(findings, watch_devices(context, operator, seconds))
+        findings = merged(findings, soak(context, seconds=seconds, operator=operator))
         watched.append("every device")
     summary = finding(WATCH, "rig", "sealed", "software").passed(
         f"Watched for {seconds:g} s: {', then '.join(watched)}"
@@ -55,12 +54,6 @@ def watch(
         *merged(findings, context.noticed),
         summary.model_copy(update={"not_covered": not_covered}),
     ], outputs
-
-
-def watch_devices(context: CheckContext, operator: Operator, seconds: float) -> Iterator[Finding]:
-    """Read every device directly, which shows where a fault that comes and goes is."""
-    show_wait = partial(operator.show_wait, "Hands off: every device is being read.")
-    return soak(context, at_rest=False, seconds=seconds, show_wait=show_wait)
 
 
 def _watch_pipeline(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from spine_lab.debug.verify.channels import travel
 from spine_lab.debug.verify.signals import Signals
 from spine_lab.devices.device import TRAVEL
 from spine_lab.devices.findings import Finding, finding
@@ -30,9 +31,8 @@ def judge_moves(profile: Profile, signals: Signals) -> Iterator[Finding]:
         result, travels = begin_finding(profile, part), {}
         channels = goal.channels or profile.devices[part].channels
         for channel in channels:
-            values = [value for _, value in signals.series.get((part, channel), [])]
-            if len(values) > 1:
-                travels[channel] = max(values) - min(values)
+            if len(series := signals.series.get((part, channel), [])) > 1:
+                travels[channel] = travel(series)
         if len(travels) < len(channels):
             yield result.blocked("it could not be measured")
         elif TRAVEL in travels:

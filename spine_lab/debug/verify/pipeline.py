@@ -19,6 +19,9 @@ POLL_S = 0.1
 READ_EVERY_S = 1.0
 GRACE_S = 1.0
 """How long a command with no `ready` pattern gets to fail before the next one starts."""
+SHOW_AFTER_S = 2.0
+"""A command that takes longer than this to start gets a progress bar."""
+
 CLEAN_EXIT_S = 10.0
 """How long a stack's command gets to end after Ctrl-C."""
 
@@ -70,7 +73,7 @@ class Pipeline:
     def start(self, *stages: str, checks_passed: bool = True) -> None:
         """Start the commands of some stages, each once those that it waits for are up.
 
-        Other people's software is not set loose on a rig that is known to be wrong.
+        A software stack, such as LeRobot, is not started on a rig that has failed a check.
         """
         for name in self._profile.run_order():
             program = self._programs[name]
@@ -180,18 +183,24 @@ class Pipeline:
             self._hung.add(name)
 
     def _await(self, name: str) -> None:
+        """Wait until a command is ready, has ended or has failed, or until its time is up."""
         program, process = self._programs[name], self.processes[name]
         is_silent = program.stage != "set_up" and not program.ready
-        deadline = self._host.now() + (GRACE_S if is_silent else program.timeout_s)
+        started, patience_s = self._host.now(), GRACE_S if is_silent else program.timeout_s
+        text, is_shown = f"Waiting for {name} to start.", False
         while process.poll() is None:
             self._read(name)
             if name in self._hung:
                 self._host.sleep(POLL_S)  # So that it can finish what it is saying.
-                return
+                break
             if program.ready and re.search(program.ready, process.output()):
-                return
-            if self._host.now() >= deadline:
+                break
+            if self._host.now() >= started + patience_s:
                 if not is_silent:
                     (self._hung if name in self._errors else self._unready).add(name)
-                return
+                break
+            if is_shown := (waited_s := self._host.now() - started) > SHOW_AFTER_S:
+                self._operator.show_wait(text, waited_s, patience_s)
             self._host.sleep(POLL_S)
+        if is_shown:
+            self._operator.show_wait(text, patience_s, patience_s)

@@ -94,7 +94,7 @@ class Previews:
                 yield fresh.passed(f"{source} was never older than {gap:.1f} s")
 
     def findings(self, until: float, followed: bool) -> Iterator[Finding]:
-        """Judge that, and whether each preview that kept coming was of the right camera."""
+        """Judge each preview's freshness, and whether a fresh one was of the right camera."""
         for fresh in self.freshness(until):
             yield fresh
             part, last = fresh.part, self._stills[fresh.part][-1]
@@ -125,10 +125,8 @@ class Previews:
         if result.status == "failed":
             for mistake, picture in _mistakes(own, seen).items():
                 if pixel_difference(picture, shown) <= tolerance:
-                    text, step = (
-                        f"the software shows {mistake}",
-                        f"Correct the code that shows {mistake}.",
-                    )
+                    text = f"the software shows {mistake}"
+                    step = f"Correct the code that shows {mistake}."
                     return result.explained(Explanation(kind="wrong_picture", text=text, step=step))
         return result
 

@@ -68,10 +68,8 @@ def _listen(
 
 def _judge(context: CheckContext, part: str, readings: dict[str, list[float]]) -> Finding:
     """A joint's turn came when it was half way to its farthest, so a jostle does not count."""
-    numbered, least = (
-        finding("order", part, "numbered"),
-        context.profile.tolerances.exercised,
-    )
+    numbered = finding("order", part, "numbered")
+    least = context.profile.tolerances.exercised
     if idle := [joint for joint, values in readings.items() if np.ptp(values or [0]) < least]:
         return numbered.blocked(f"not seen to turn, one at a time: {', '.join(idle)}")
     away = {joint: np.abs(np.subtract(values, values[0])) for joint, values in readings.items()}

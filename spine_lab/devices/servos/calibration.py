@@ -165,7 +165,7 @@ def _differences(chain: ChainSettings, filed: Calibration, held: Calibration) ->
 
 
 def _wrong_ranges(context: DeviceContext, part: str, filed: Calibration) -> Iterator[str]:
-    """Hold each range against the joint's travel or, where that is not known, the other arm's."""
+    """Compare each range with the joint's travel or, where that is not known, the other arm's."""
     partners = _of_the_other_arm(context, part)
     for name, servo in context.device(part, ChainSettings).servos.items():
         swept, theirs = _degrees(filed[name]), partners.get(name)

@@ -16,7 +16,7 @@ def judge_control(
 ) -> Finding:
     """Return a narrow pass if a register is odd: a pipeline may set it, or mean it to be so.
 
-    The channels that are `failing` to follow are also held against their siblings.
+    The channels that are `failing` to follow are also compared with the other joints.
     """
     chain = context.device(part, ChainSettings)
     tables = {
@@ -43,7 +43,7 @@ def _disabling(chain: ChainSettings, tables: dict[str, bytes]) -> Iterator[str]:
 def _unlike_their_siblings(
     chain: ChainSettings, tables: dict[str, bytes], failing: Collection[str]
 ) -> Iterator[str]:
-    """Hold some joints against the others of its model. A gripper is often set up differently."""
+    """Compare some joints with the others of its model. A gripper is often set up differently."""
     registers = chain.BUS.REGISTERS
     compared = {
         "torque enable": registers.torque_enable,

@@ -36,7 +36,7 @@ class ServoChain(ChainSettings):
     KNOWLEDGE = Knowledge(
         {
             **knowledge.ARM_MODES,
-            # USB does not feed the servos, and in public reports their supply is the usual reason.
+            # USB does not power the servos, and in public reports their supply is the usual cause.
             "unpowered": mode("connected", 0.05, "has no motor power"),
             "slipped_horn": mode(
                 "calibrated",

@@ -9,12 +9,12 @@ from spine_lab.devices.knowledge import FOLLOWER
 from spine_lab.devices.servos.calibration import judge_calibration
 from spine_lab.devices.servos.chain import ChainSettings, Readout, fingerprint, held_calibration
 from spine_lab.devices.servos.control import judge_control
-from spine_lab.drivers.servo_bus import TICKS_PER_TURN, Register
+from spine_lab.drivers.servo_bus import TICKS_PER_TURN, Register, Registers
 
 VOLTAGE_ERROR = 0x01
 """The same bit in both families."""
 FACTORY_ID = 1
-UNDERFED = 0.5
+LOW_SUPPLY = 0.5
 """The share of its upper voltage limit under which a follower's servo is suspected to be weak."""
 
 
@@ -72,6 +72,13 @@ def at_other_bauds(context: DeviceContext, part: str, port: str, ids: list[int])
             if found := [n for n in dict.fromkeys([*ids, FACTORY_ID]) if bus.ping(n) is not None]:
                 return f"id {', '.join(map(str, found))} answers at {baud} baud, not {own[0]}"
     return ""
+
+
+def read_supply(registers: Registers, table: bytes) -> tuple[float, float, float, str]:
+    """Return a servo's voltage, its lower and upper limits, and the three in words."""
+    voltages = registers.voltage, registers.min_voltage, registers.max_voltage
+    volts, low, high = (register.decode(table) / 10 for register in voltages)
+    return volts, low, high, f"reads {volts:g} V, and its limits are {low:g} to {high:g} V"
 
 
 def _names(chain: ChainSettings, ids: list[int]) -> str:
@@ -145,19 +152,19 @@ def _judge_errors(part: str, chain: ChainSettings, readout: Readout) -> Iterator
         return
     bits = {servo: read(registers.errors, servo) for servo in readout.tables}
     supply, alarm = finding("supply", part, "supply"), finding("alarm", part, "alarm")
-    ill_fed = [servo for servo in bits if bits[servo] & VOLTAGE_ERROR]
-    servo = ill_fed[0] if ill_fed else min(bits, key=lambda n: read(registers.voltage, n))
-    volts, low, high = (
-        read(register, servo) / 10
-        for register in (registers.voltage, registers.min_voltage, registers.max_voltage)
+    with_an_error = [servo for servo in bits if bits[servo] & VOLTAGE_ERROR]
+    servo = (
+        with_an_error[0] if with_an_error else min(bits, key=lambda n: read(registers.voltage, n))
     )
-    figures = f"reads {volts:g} V, and its limits are {low:g} to {high:g} V"
+    volts, _, high, figures = read_supply(registers, readout.tables[servo])
     reading, advice = f"servo {servo} {figures}", f"Servo {servo} {figures}."
-    if ill_fed:
-        evidence = f"an input voltage error is reported by {_names(chain, ill_fed)}; {reading}"
+    if with_an_error:
+        evidence = (
+            f"an input voltage error is reported by {_names(chain, with_an_error)}; {reading}"
+        )
         yield supply.failed(evidence, advice=advice)
     else:
-        yield supply.passed(reading, narrowly=volts < UNDERFED * high, advice=advice)
+        yield supply.passed(reading, narrowly=volts < LOW_SUPPLY * high, advice=advice)
     hottest = max(read(registers.temperature, servo) for servo in bits)
     reported = []
     for bit, meaning in chain.BUS.ERROR_BITS.items():

@@ -8,9 +8,10 @@ from typing import NamedTuple
 from spine_lab.adapters import Host, SerialPort
 from spine_lab.devices.scanning import Attached, MayOpen, ServoReading, Trouble, held
 from spine_lab.devices.servos.chain import SERVO_ADAPTERS, Readout, fingerprint, held_calibration
-from spine_lab.devices.servos.health import UNDERFED, VOLTAGE_ERROR
+from spine_lab.devices.servos.health import LOW_SUPPLY, VOLTAGE_ERROR, read_supply
 from spine_lab.drivers.servo_bus import ServoBus
 from spine_lab.engine.errors import DeviceError, HostError
+from spine_lab.engine.progress import working
 
 USUAL_BAUD, HOBBY_IDS = 1_000_000, range(1, 7)
 Families = Mapping[str, type[ServoBus]]
@@ -52,7 +53,8 @@ def _unknown(port: SerialPort, state: str) -> Attached:
 
 def _scan_port(host: Host, port: SerialPort, families: Families) -> Iterator[Attached | Trouble]:
     try:
-        heard = _search(host, port.path, families)
+        with working(f"Looking for servos on {port.path}"):
+            heard = _search(host, port.path, families)
     except HostError as error:
         yield from (_unknown(port, "not permitted"), Trouble.of_the_computer(port.path, error))
         return
@@ -67,7 +69,7 @@ def _scan_port(host: Host, port: SerialPort, families: Families) -> Iterator[Att
             yield Trouble(
                 part=port.path,
                 evidence="no servo answers, at any baud rate",
-                advice="USB does not feed the servos. Check their supply, the wire into the first "
+                advice="USB does not power the servos. Check their supply, the wire into the first "
                 "one, and that the board's jumpers are set for USB.",
             )
         return
@@ -82,7 +84,10 @@ def _scan_port(host: Host, port: SerialPort, families: Families) -> Iterator[Att
             baud=bus.baud,
             servos=servos,
         )
-    for evidence, advice in (*_id_troubles(heard), *(t for bus in heard for t in _ailments(bus))):
+    for evidence, advice in (
+        *_id_troubles(heard),
+        *(t for bus in heard for t in _servo_troubles(bus)),
+    ):
         yield Trouble(part=port.path, evidence=evidence, advice=advice)
 
 
@@ -152,19 +157,16 @@ def _id_troubles(heard: list[_Heard]) -> Iterator[tuple[str, str]]:
             yield f"{silent}, which an SO-101 or a Koch arm has", advice
 
 
-def _ailments(bus: _Heard) -> Iterator[tuple[str, str]]:
+def _servo_troubles(bus: _Heard) -> Iterator[tuple[str, str]]:
     registers, tables = bus.family.REGISTERS, bus.readout.tables
     bits = {servo: registers.errors.decode(table) for servo, table in sorted(tables.items())}
     for servo in bits:
-        volts, low, high = (
-            register.decode(tables[servo]) / 10
-            for register in (registers.voltage, registers.min_voltage, registers.max_voltage)
-        )
-        reading = f"servo {servo} reads {volts:g} V, and its limits are {low:g} to {high:g} V"
+        volts, low, high, figures = read_supply(registers, tables[servo])
+        reading = f"servo {servo} {figures}"
         if bits[servo] & VOLTAGE_ERROR or not low <= volts <= high:
             yield reading, "Switch it off, and use a supply of the voltage printed on the servos."
             break
-        if high > 12 and volts < UNDERFED * high:
+        if high > 12 and volts < LOW_SUPPLY * high:
             yield reading, "If its servos are made for 12 V, they are too weak on this supply."
             break
     for bit, meaning in bus.family.ERROR_BITS.items():
