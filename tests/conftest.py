@@ -152,6 +152,15 @@ def watch_briefly():
 
 
 @pytest.fixture
+def short_watch(monkeypatch):
+    """Watch for 5 s before a close, in this process, where no fault is rarer than that."""
+    from spine_lab.devices.context import Tolerances
+
+    for_arm, shorter = Tolerances.for_arm, {"watch_s": 5.0}
+    monkeypatch.setattr(Tolerances, "for_arm", lambda *a: for_arm(*a).model_copy(update=shorter))
+
+
+@pytest.fixture
 def perception_python(request):
     """Return a command that is a Python with the perception extra, one thread and no network."""
     folder = request.config.rootpath / ".venv/perception"

@@ -42,7 +42,7 @@ def ask(bus, identifier, digits):
     return [(identifier ^ CAN_FD, data.hex()) for identifier, data in bus.receive(0)]
 
 
-def test_it_keeps_the_contract(rig):
+def test_it_keeps_the_contract(rig, short_watch):
     sl.device_contract("damiao", rig)
 
 

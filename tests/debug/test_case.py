@@ -15,6 +15,8 @@ import spine_lab as sl
 from spine_lab.debug.events import Edited, Opened
 from spine_lab.debug.memory import Memory
 
+pytestmark = pytest.mark.usefixtures("short_watch")
+
 
 def software(twin):
     files = (twin.folder / "workspace").rglob("*")
@@ -26,7 +28,7 @@ def software(twin):
 
 
 def test_saying_done_without_doing_it_fixes_nothing(make_twin):
-    twin = make_twin("xtrainer", "latched estop")
+    twin = make_twin("rover", "latched estop")
     case = sl.Case(twin)
     asked = [case.start().next.verb, case.proceed().next.verb, case.proceed().next.verb]
     assert asked == ["release", "reseat", "release"]
@@ -35,14 +37,14 @@ def test_saying_done_without_doing_it_fixes_nothing(make_twin):
 
 
 def test_a_step_that_cannot_be_done_is_not_asked_for_again(make_twin):
-    case = sl.Case(make_twin("xtrainer", "unplugged top_camera_cable"))
+    case = sl.Case(make_twin("rover", "unplugged camera_cable"))
     assert case.start().next.verb == "reseat"
     assert case.proceed(done=False).next.verb == "replace"
     assert len(case.history.cycles) == 1
 
 
 def test_an_edit_waits_for_approval_and_can_be_undone(make_twin):
-    twin = make_twin("xtrainer", "wrong_port left_leader")
+    twin = make_twin("rover", "wrong_serial camera")
     case, broken = sl.Case(twin), software(twin)
     assert case.start().next.kind == case.after_fix().next.kind == "edit"
     with pytest.raises(sl.InputError, match="after-fix --apply"):
@@ -56,21 +58,24 @@ def test_an_edit_waits_for_approval_and_can_be_undone(make_twin):
 
 
 def test_an_outside_fix_is_adopted(make_twin, rewrite):
-    twin = make_twin("xtrainer", "wrong_endpoint client")
+    twin = make_twin("rover", "wrong_bitrate can_adapter")
     case = sl.Case(twin)
     case.start()
-    rewrite(twin, "experiments/run_control.py", r"SERVER_PORT = \d+", "SERVER_PORT = 6001")
+    rewrite(twin, "robot.ini", r"bitrate = \d+", "bitrate = 1000000")
     assert case.after_fix().ready
     assert (case.finish().closed, case.history.all(Edited)) == (True, [])
 
 
 def test_the_same_seed_gives_the_same_journal(make_twin):
-    def journal(name, seed):
+    def journal(name, seed, work):
         case = sl.Case(make_twin(scenario="D-SW2", seed=seed, name=name))
-        case.auto()
+        work(case)
         return re.sub(r', "wall_time": "[^"]*"', "", case.journal.path.read_text())
 
-    assert journal("one", 1) == journal("another", 1) != journal("a third", 2)
+    whole = journal("one", 1, sl.Case.auto)
+    assert journal("another", 1, sl.Case.auto) == whole
+    begins_alike = [whole.startswith(journal(f"seed {n}", n, sl.Case.start)) for n in (1, 2)]
+    assert begins_alike == [True, False]
 
 
 def debug_until_killed(folder, writes):
@@ -83,9 +88,9 @@ def debug_until_killed(folder, writes):
 
 
 def test_a_case_that_is_killed_at_any_write_resumes(make_twin):
-    right = software(make_twin(name="healthy"))
+    right = software(make_twin("rover", name="healthy"))
     for writes in itertools.count(1):
-        twin = make_twin("xtrainer", "latched estop", "wrong_endpoint client", name=str(writes))
+        twin = make_twin("rover", "latched estop", "wrong_bitrate can_adapter", name=str(writes))
         broken = software(twin)
         fork = multiprocessing.get_context("fork")
         process = fork.Process(target=debug_until_killed, args=(twin.folder, writes))
@@ -99,12 +104,12 @@ def test_a_case_that_is_killed_at_any_write_resumes(make_twin):
         case.closeout()
         assert software(twin) == right
         assert len(case.history.all(Edited)) == 1
-        assert Memory(twin.folder).counts()["setting:client_port"] == 1
+        assert Memory(twin.folder).counts()["setting:bitrate"] == 1
     assert (process.exitcode, writes > 10) == (0, True)
 
 
 def test_two_commands_at_once_take_turns(make_twin):
-    twin = make_twin(scenario="D-HY2")
+    twin = make_twin("so101_pair", "wrong_port leader", "unplugged follower_cable")
     command = [sys.executable, "-m", "spine_lab", "debug", "auto", str(twin.folder), "--json"]
     both = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(2)]
     assert [json.loads(process.communicate()[0])["closed"] for process in both] == [True, True]
@@ -113,27 +118,27 @@ def test_two_commands_at_once_take_turns(make_twin):
 
 
 def break_the_cable(twin):
-    twin.inject("broken", "top_camera_cable")
+    twin.inject("broken", "camera_cable")
     case = sl.Case(twin)
     status = case.start()
-    return case, next(s for s in status.suspects if s.id == "broken_cable:top_camera_cable")
+    return case, next(s for s in status.suspects if s.id == "broken_cable:camera_cable")
 
 
 def test_a_verified_fix_raises_its_causes_prior(make_twin):
-    twin = make_twin()
+    twin = make_twin("rover")
     case, at_first = break_the_cable(twin)
     case.auto()
     assert Memory(twin.folder).counts() == {}
     case.closeout()
     case.closeout()
-    assert Memory(twin.folder).counts() == {"broken_cable:top_camera_cable": 1}
+    assert Memory(twin.folder).counts() == {"broken_cable:camera_cable": 1}
     case, next_time = break_the_cable(twin)
     assert next_time.probability > 2 * at_first.probability
     assert (case.journal.path.parent.name, len(case.history.all(Opened))) == ("002", 1)
 
 
 def test_a_fix_that_was_not_verified_is_not_remembered(make_twin):
-    twin = make_twin("xtrainer", "wrong_endpoint client", "latched estop")
+    twin = make_twin("rover", "wrong_bitrate can_adapter", "latched estop")
     case = sl.Case(twin)
     case.start()
     case.after_fix(apply=True)

@@ -1,6 +1,7 @@
 """Faults that a short, one-way test would close over. The twin's own truth sees each of them."""
 
 import random
+from functools import cache
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ import spine_lab as sl
 from spine_lab.debug.checks.context import CheckContext
 from spine_lab.debug.checks.soak import POLL_S, soak
 from spine_lab.debug.checks.survey import check_devices
-from spine_lab.debug.events import Performed
+from spine_lab.debug.events import Edited, Performed
 from spine_lab.debug.verify.loop_rate import step_rate
 from spine_lab.devices.findings import failures
 from spine_lab.profile import load_profile
@@ -64,8 +65,10 @@ LOOP = r"^        started = host.now\(\)\n"
     ids=["starved", "one way", "narrow", "never opens", "slow", "ends late", "stalls late"],
 )
 def test_software_is_unhealthy_and_refused_and_then_mended(
-    make_twin, rewrite, path, pattern, replacement, evidence
+    request, make_twin, rewrite, path, pattern, replacement, evidence
 ):
+    if "late" not in request.node.callspec.id:
+        request.getfixturevalue("short_watch")
     twin = make_twin()
     rewrite(twin, path, pattern, replacement)
     assert not twin.healthy
@@ -123,19 +126,6 @@ def test_a_dropout_between_the_cycle_and_the_close_has_been_counted(make_twin, c
     assert status.next.target == cable
 
 
-def test_a_close_says_what_it_covered_and_what_it_could_not(make_twin):
-    case = sl.Case(make_twin())
-    case.auto()
-    status, report = sl.Case(case.rig).status, case.report().read_text()
-    said = {"covered": " ".join(status.covered), "not_covered": " ".join(status.not_covered)}
-    assert "through at least 51° and 29% of its range" in said["covered"]
-    assert "90 s: the running pipeline, then every device" in said["covered"]
-    assert "E-stop: no check" in said["not_covered"]
-    assert "Left gripper, right gripper: how it moves between" in said["not_covered"]
-    assert status.as_json()["not_covered"] == status.not_covered
-    assert "less often than every 90 s" in report
-
-
 @pytest.mark.parametrize("hz", [2, 3.3, 5, 6.5, 8, 12])
 def test_the_rate_of_a_loop_is_told_from_the_targets_that_it_sets(hz):
     times = np.arange(0.013, 20, 0.02)
@@ -150,7 +140,7 @@ def test_a_hand_that_pauses_is_not_taken_for_a_slow_loop():
     assert step_rate(times, ticks[:, None] / 652) == np.inf
 
 
-def test_a_slipped_horn_that_both_encoders_agree_on_is_seen_by_the_operator(make_twin):
+def test_a_slipped_horn_that_both_encoders_agree_on_is_seen_by_the_operator(make_twin, short_watch):
     twin = make_twin("so101_pair", "slipped_encoder leader")
     assert not twin.healthy
     assert sl.Case(twin).auto().fixes == [("slipped:leader", "calibrate leader")]
@@ -182,3 +172,38 @@ def test_a_pipeline_that_ends_before_its_first_poll_is_diagnosed():
     faults = [sl.find_fault("so101_pair", *fault).at(1, 33) for fault in targets.items()]
     result = sl.trial(sl.Scenario("two", "so101_pair", faults), seed=957850)
     assert (result.closed, result.healthy) == (True, True)
+
+
+@pytest.fixture(scope="module")
+def closed(tmp_path_factory):
+    """Return the case of a healthy rig, which is worked only once."""
+
+    @cache
+    def case_of(rig):
+        case = sl.Case(sl.Twin(rig, folder=tmp_path_factory.mktemp("my rig")))
+        case.auto()
+        return case
+
+    return case_of
+
+
+@pytest.mark.parametrize("rig", ["xtrainer", "piper"])
+def test_a_healthy_rig_closes_untouched_after_a_full_window(closed, rig):
+    case = closed(rig)
+    assert case.status.closed
+    assert (case.history.all(Edited), case.history.all(Performed)) == ([], [])
+    (cycle,) = case.history.cycles
+    assert len(cycle.traces) == 2 * 7
+    assert all(trace.follower[-1][0] >= 10 for trace in cycle.traces)
+
+
+def test_a_close_says_what_it_covered_and_what_it_could_not(closed):
+    case = closed("xtrainer")
+    status, report = sl.Case(case.rig).status, case.report().read_text()
+    said = {"covered": " ".join(status.covered), "not_covered": " ".join(status.not_covered)}
+    assert "through at least 51° and 29% of its range" in said["covered"]
+    assert "90 s: the running pipeline, then every device" in said["covered"]
+    assert "E-stop: no check" in said["not_covered"]
+    assert "Left gripper, right gripper: how it moves between" in said["not_covered"]
+    assert status.as_json()["not_covered"] == status.not_covered
+    assert "less often than every 90 s" in report

@@ -59,7 +59,9 @@ from spine_lab.drivers.dynamixel import ID, DynamixelBus
         ("so101", "slipped_encoder right_leader", "zero:right_leader", "calibrate right_leader"),
     ],
 )
-def test_a_check_shows_it_and_the_first_step_cures_it(make_twin, rig, fault, check, step):
+def test_a_check_shows_it_and_the_first_step_cures_it(
+    make_twin, short_watch, rig, fault, check, step
+):
     twin = make_twin(scenario=sl.Scenario("", rig, [sl.find_fault(rig, *fault.split())]))
     case = sl.Case(twin)
     status = case.start()
@@ -83,13 +85,15 @@ def test_a_noisy_rig_closes_untouched():
     assert (result.closed, result.healthy, result.cycles) == (True, True, 1)
 
 
-def test_a_correction_is_not_taken_back_for_a_failure_that_remains():
+def test_a_correction_is_not_taken_back_for_a_failure_that_remains(short_watch):
     faults = [("shadowed_package", "pinocchio"), ("sag", "right_follower")]
     result = sl.trial(sl.Scenario("", "piper", [sl.find_fault("piper", *f) for f in faults]))
     assert (result.closed, result.edits, result.operator_actions) == (True, 1, 1)
 
 
-def test_servos_with_each_others_ids_are_found_by_the_order_in_which_they_turn(make_twin):
+def test_servos_with_each_others_ids_are_found_by_the_order_in_which_they_turn(
+    make_twin, short_watch
+):
     twin = make_twin()
     with twin.stage() as stage:
         bus = DynamixelBus(stage.host, twin.state.parts["left_leader_adapter"].node, 2_000_000)

@@ -5,6 +5,8 @@ import pytest
 import spine_lab as sl
 from spine_lab.sim.operator import SimulatedOperator
 
+pytestmark = pytest.mark.usefixtures("short_watch")
+
 CLIENT = "experiments/run_control.py"
 
 
@@ -101,10 +103,10 @@ def test_a_profile_that_was_weakened_during_the_case(make_twin, rewrite, sealed_
 
 @pytest.mark.parametrize("already_closed", [False, True])
 def test_an_edit_after_the_cycle_reopens_the_question(make_twin, rewrite, already_closed):
-    twin = make_twin()
+    twin = make_twin("rover")
     case = sl.Case(twin)
     assert (case.auto() if already_closed else case.start()).ready
-    rewrite(twin, CLIENT, r"\Z", "# a comment\n")
+    rewrite(twin, "drive.py", r"\Z", "# a comment\n")
     assert not case.status.ready
     status = case.finish()
     assert (status.closed, [b.id for b in status.blockers]) == (False, ["unchanged:workspace"])
@@ -114,15 +116,15 @@ def test_an_edit_after_the_cycle_reopens_the_question(make_twin, rewrite, alread
 
 @pytest.mark.parametrize("change", ["cable", "cameras", "profile"])
 def test_finish_looks_at_the_rig_once_more(make_twin, rewrite, change):
-    twin = make_twin()
+    twin = make_twin("xtrainer" if change == "cameras" else "rover")
     case = sl.Case(twin)
     assert case.start().ready
     if change == "cable":
-        twin.do("unplug", "control_cable")
+        twin.do("unplug", "radio_cable")
     elif change == "cameras":
         twin.do("swap", "left_wrist_camera")
     else:
-        rewrite(twin, "identity.yaml", "DOBOT", "Dobot", under="profile")
+        rewrite(twin, "identity.yaml", "Field", "field", under="profile")
     status = case.finish()
     assert (status.closed, bool(status.blockers)) == (False, True)
 

@@ -6,10 +6,12 @@ import spine_lab as sl
 from spine_lab.debug.events import Handled, Mended
 from spine_lab.ui.account import as_text, repairs
 
+pytestmark = pytest.mark.usefixtures("short_watch")
+
 
 @pytest.mark.parametrize("slip", ["reject", "undo"])
 def test_a_needed_edit_can_be_offered_again(make_twin, slip):
-    twin = make_twin("piper", "wrong_serial left_wrist_camera")
+    twin = make_twin("rover", "wrong_serial camera")
     case = sl.Case(twin)
     needed = case.start().next
     with pytest.raises(sl.InputError, match="nothing has been refused"):
@@ -26,7 +28,7 @@ def test_a_needed_edit_can_be_offered_again(make_twin, slip):
 
 
 def test_a_step_that_was_only_said_to_be_done_is_offered_again_or_in_a_new_case(make_twin):
-    case = sl.Case(make_twin("piper", "unpowered left_follower"))
+    case = sl.Case(make_twin("rover", "unpowered drive"))
     first = case.start().next
     while case.status.next:
         case.proceed(done=len(case.history.cycles) < 2)
@@ -56,7 +58,7 @@ def test_repairs_at_the_bench_and_in_a_file_are_in_the_history(make_twin, rewrit
 
 
 def test_a_proposed_step_that_is_done_at_the_bench_counts_once(make_twin):
-    twin = make_twin("piper", "unplugged left_wrist_camera_cable")
+    twin = make_twin("rover", "unplugged camera_cable")
     case = sl.Case(twin)
     step = case.start().next
     twin.do(step.verb, step.target)
@@ -66,24 +68,24 @@ def test_a_proposed_step_that_is_done_at_the_bench_counts_once(make_twin):
 
 @pytest.mark.parametrize("is_reported", [True, False])
 def test_the_debugger_knows_of_a_repair_only_what_it_is_told(make_twin, is_reported):
-    twin = make_twin("piper", "unplugged left_wrist_camera_cable")
+    twin = make_twin("rover", "unplugged camera_cable")
     case = sl.Case(twin)
     case.start()
-    twin.update("left_wrist_camera_cable", plugged=True)
+    twin.update("camera_cable", plugged=True)
     if is_reported:
-        case.record_step("Reseat", "left_wrist_camera_cable")
+        case.record_step("Reseat", "camera_cable")
     assert case.after_fix().ready
     (repair,) = repairs(case.history)
     assert len(case.history.all(Handled)) == len(list(case.history.fixes())) == is_reported
-    assert repair.step.startswith("reseat the left wrist" if is_reported else "went away")
+    assert repair.step.startswith("reseat the camera" if is_reported else "went away")
 
 
 def test_a_repair_is_credited_when_its_check_can_next_run(make_twin):
-    twin = make_twin("piper", "covered_lens front_camera")
+    twin = make_twin("rover", "covered_lens camera")
     case = sl.Case(twin)
     case.start()
-    twin.do("replace", "front_camera")  # The spare's serial keeps the picture from being checked.
+    twin.do("replace", "camera")  # The spare's serial keeps the picture from being checked.
     assert case.after_fix().next.edit
     assert case.after_fix(apply=True).ready
-    assert ("covered:front_camera", "replace front_camera") in case.history.fixes()
+    assert ("covered:camera", "replace camera") in case.history.fixes()
     assert len(repairs(case.history)) == 2

@@ -9,6 +9,8 @@ import pytest
 import spine_lab as sl
 from spine_lab.debug.program_errors.output import errors_in, excerpt, summary
 
+pytestmark = pytest.mark.usefixtures("short_watch")
+
 CLIENT, LAUNCHER = "experiments/run_control.py", "experiments/launch_nodes.py"
 YAML = "import yaml\nc = yaml.safe_load(open('my.yaml'))\n"
 
@@ -17,8 +19,8 @@ YAML = "import yaml\nc = yaml.safe_load(open('my.yaml'))\n"
 def broken(make_twin):
     """Put some code before the client's, and write some files."""
 
-    def make(code, files=(), path=CLIENT):
-        twin = make_twin()
+    def make(code, files=(), path=CLIENT, rig="xtrainer"):
+        twin = make_twin(rig)
         (twin.folder / "known_good.json").unlink()
         root = twin.folder / "workspace"
         for name, text in dict(files).items():
@@ -102,7 +104,8 @@ def test_the_cause_is_confirmed_and_the_step_is_exact(broken, code, files, cause
     ],
 )
 def test_an_exact_edit_repairs_it(broken, code, files, line):
-    twin = broken(code, files)
+    needs_a_script = line.startswith("export")
+    twin = broken(code, files) if needs_a_script else broken(code, files, "drive.py", "rover")
     case = sl.Case(twin)
     assert case.start().next.diff.splitlines()[-1] == f"+{line}"
     assert case.after_fix(apply=True).ready
@@ -184,7 +187,8 @@ def test_an_unknown_error_in_a_program_that_lives_on_gets_a_report_and_no_step(b
 
 
 def test_an_error_that_a_working_program_prints_is_no_fault(broken):
-    assert sl.Case(broken("print('[ERROR] no joystick; going on without')")).start().ready
+    twin = broken("print('[ERROR] no joystick; going on without')", path="drive.py", rig="rover")
+    assert sl.Case(twin).start().ready
 
 
 PROGRAM = """

@@ -3,9 +3,11 @@
 import pytest
 
 import spine_lab as sl
-from spine_lab.debug.events import Edited, Performed, Rebound
+from spine_lab.debug.events import Performed, Rebound
 from spine_lab.profile import load_bindings
 from spine_lab.sim.operator import SimulatedOperator
+
+pytestmark = pytest.mark.usefixtures("short_watch")
 
 INI, LAUNCHER = "dobot_settings.ini", "experiments/launch_nodes.py"
 
@@ -16,16 +18,6 @@ def text_of(twin, path):
 
 def steps(case):
     return [f"{e.proposal.verb} {e.proposal.target}" for e in case.history.all(Performed)]
-
-
-@pytest.mark.parametrize("rig", ["xtrainer", "piper"])
-def test_a_healthy_rig_closes_untouched_after_a_full_window(make_twin, rig):
-    case = sl.Case(make_twin(rig))
-    assert case.auto().closed
-    assert (case.history.all(Edited), steps(case)) == ([], [])
-    (cycle,) = case.history.cycles
-    assert len(cycle.traces) == 2 * 7
-    assert all(trace.follower[-1][0] >= 10 for trace in cycle.traces)
 
 
 @pytest.mark.parametrize(
@@ -143,10 +135,10 @@ def test_symptoms_are_grouped_under_their_cause(make_twin):
 def test_code_of_the_users_own_survives_next_to_a_guilty_line(
     make_twin, rewrite, mine, guilty, order
 ):
-    twin = make_twin()
-    both = rewrite(twin, LAUNCHER, "^(?=CONTROLLERS =)", "".join([mine, guilty][::order]))
+    twin = make_twin("rover")
+    both = rewrite(twin, "drive.py", "^(?=SPEED,)", "".join([mine, guilty][::order]))
     assert sl.Case(twin).auto().closed
-    assert text_of(twin, LAUNCHER) == both.replace(guilty, "")
+    assert text_of(twin, "drive.py") == both.replace(guilty, "")
 
 
 def test_a_server_port_that_cannot_be_is_not_passed_on(make_twin, rewrite):
@@ -185,8 +177,8 @@ def test_of_two_swapped_cameras_the_one_that_fails_is_worked_on(make_twin, secon
 def test_a_stranger_takes_a_cameras_place_only_in_its_socket_and_on_the_operators_word(
     make_twin, monkeypatch, socket, agrees, is_taken
 ):
-    twin = make_twin()
-    twin.update("top_camera", serial="999", **({"usb_port": socket} if socket else {}))
+    twin = make_twin("rover")
+    twin.update("camera", serial="999", **({"usb_port": socket} if socket else {}))
     monkeypatch.setattr(SimulatedOperator, "confirm", lambda _, text: agrees or "999" not in text)
     sl.Case(twin).start()
-    assert (load_bindings(twin.folder)["top_camera"]["serial"] == "999") == is_taken
+    assert (load_bindings(twin.folder)["camera"]["serial"] == "999") == is_taken

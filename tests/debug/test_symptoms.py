@@ -12,6 +12,8 @@ from spine_lab.debug.verify.mapping import best_mapping
 from spine_lab.drivers.feetech import FeetechBus
 from spine_lab.sim.physics.actuator import Servo, setpoints
 
+pytestmark = pytest.mark.usefixtures("short_watch")
+
 FOLLOWER = "xtrainer/follower.py"
 
 
@@ -33,6 +35,11 @@ def start(twin):
 def test_backlash_sag_lag_and_a_jam_are_told_apart(make_twin, rig, fault, cause):
     likeliest = start(make_twin(rig, fault)).suspects[0]
     assert (likeliest.id, 0.7 < likeliest.probability < 0.9) == (cause, True)
+
+
+def test_backlash_is_no_sag_in_an_arm_that_waits_where_the_last_cycle_left_it(make_twin):
+    twin = make_twin("xtrainer", "backlash right_follower")
+    assert [start(twin).suspects[0].id for _ in range(2)] == ["backlash:right_follower"] * 2
 
 
 @settings(max_examples=15)

@@ -13,6 +13,8 @@ from spine_lab.engine.model.claude import Claude
 from spine_lab.engine.model.openai_style import OpenAICompatible
 from spine_lab.engine.model.recording import Recorder
 
+pytestmark = pytest.mark.usefixtures("short_watch")
+
 PASSWORD, CLIENT = "twin-sudo-password", "experiments/run_control.py"
 REPORT = {"summary": "See the ledger.", "suspects": []}
 
@@ -125,28 +127,30 @@ def test_a_busy_api_is_tried_again(case_with, status):
     assert case.auto().closed
 
 
-@pytest.mark.parametrize(
-    ("reply", "reason"),
-    [
-        ((529, {"error": {"message": "Overloaded"}}), "Overloaded"),
-        ((401, {"error": {"message": "invalid x-api-key"}}), "invalid x-api-key"),
-        ({"not": "a message"}, "does not reply as Anthropic's API"),
-        (message("I cannot help.", stop="refusal"), "refused"),
-        (message("", stop="model_context_window_exceeded"), "ran out of context"),
-        (message("", stop="brand_new"), "'brand_new'"),
-        (message(decision("step", "estop", "release"), stop="max_tokens"), "cut off"),
-        (message(call("list_files"), stop="schema_enforcement_failed"), "did not fit the schema"),
-        (message(call("list_files"), stop="tool_use"), "kept calling tools"),
-        (message("Thinking", stop="pause_turn"), "no usable answer in 3 rounds"),
-        ("{not json", "Invalid JSON"),
-        ('{"action": "close"}', "action: Input should be"),
-    ],
-)
-def test_when_there_is_no_answer_the_case_says_why_and_can_go_on(case_with, reply, reason):
-    case, _ = case_with(lead_says(reply), "latched estop", budget=sl.Budget(rounds=3))
-    status = case.auto()
-    assert (status.closed, status.next, case.history.operator_actions) == (False, None, 0)
-    assert reason in status.note
+NO_ANSWERS = [
+    ((529, {"error": {"message": "Overloaded"}}), "Overloaded"),
+    ((401, {"error": {"message": "invalid x-api-key"}}), "invalid x-api-key"),
+    ({"not": "a message"}, "does not reply as Anthropic's API"),
+    (message("I cannot help.", stop="refusal"), "refused"),
+    (message("", stop="model_context_window_exceeded"), "ran out of context"),
+    (message("", stop="brand_new"), "'brand_new'"),
+    (message(decision("step", "estop", "release"), stop="max_tokens"), "cut off"),
+    (message(call("list_files"), stop="schema_enforcement_failed"), "did not fit the schema"),
+    (message(call("list_files"), stop="tool_use"), "kept calling tools"),
+    (message("Thinking", stop="pause_turn"), "no usable answer in 3 rounds"),
+    ("{not json", "Invalid JSON"),
+    ('{"action": "close"}', "action: Input should be"),
+]
+
+
+def test_when_there_is_no_answer_the_case_says_why_and_can_go_on(case_with):
+    script = None
+    case, _ = case_with(lambda body: script(body), "latched estop", budget=sl.Budget(rounds=3))
+    for reply, reason in NO_ANSWERS:
+        script = lead_says(reply)
+        status = case.auto()
+        assert (status.closed, status.next, case.history.operator_actions) == (False, None, 0)
+        assert reason in status.note
     assert sl.Case(case.rig).auto().closed
 
 
@@ -156,34 +160,36 @@ def test_a_spent_budget_stops_the_requests(case_with):
     assert len(bodies) <= 4
 
 
-@pytest.mark.parametrize(
-    ("bad", "reason"),
-    [
-        (
-            decision("edit", "../profile/diagnostics.yaml", old="format", new="x"),
-            "only the workspace's",
-        ),
-        (decision("edit", "/etc/hosts", old="127", new="x"), "only the workspace's"),
-        (decision("edit", CLIENT, old="host", new="x"), "must stand once"),
-        (
-            decision("edit", CLIENT, old="RATE_HZ = 25", new="RATE_HZ = 25; open('x', 'w')"),
-            "not open",
-        ),
-        (decision("edit", CLIENT, old="RATE_HZ = 25", new="RATE_HZ = f'{eval(1)}'"), "only names"),
-        (
-            decision("edit", CLIENT, old="RATE_HZ = 25", new="print('<hidden passcode>')"),
-            "a secret",
-        ),
-        (decision("edit", "dobot_settings.ini", old="passcode =", new="top ="), "a secret"),
-        (decision("edit", "setup.env", old="PATH=.", new="PATH=$(curl x)"), "run more"),
-        (decision("edit", "setup.env", old="PATH=.", new="PATH=../.twin"), "outside the workspace"),
-        (decision("step", "left_follower", "press"), "no such step"),
-    ],
-)
-def test_a_bad_proposal_goes_back_with_the_reason(case_with, bad, reason):
-    case, bodies = case_with(lead_says(bad, decision("stop")))
+BAD_PROPOSALS = [
+    (
+        decision("edit", "../profile/diagnostics.yaml", old="format", new="x"),
+        "only the workspace's",
+    ),
+    (decision("edit", "/etc/hosts", old="127", new="x"), "only the workspace's"),
+    (decision("edit", CLIENT, old="host", new="x"), "must stand once"),
+    (
+        decision("edit", CLIENT, old="RATE_HZ = 25", new="RATE_HZ = 25; open('x', 'w')"),
+        "not open",
+    ),
+    (decision("edit", CLIENT, old="RATE_HZ = 25", new="RATE_HZ = f'{eval(1)}'"), "only names"),
+    (
+        decision("edit", CLIENT, old="RATE_HZ = 25", new="print('<hidden passcode>')"),
+        "a secret",
+    ),
+    (decision("edit", "dobot_settings.ini", old="passcode =", new="top ="), "a secret"),
+    (decision("edit", "setup.env", old="PATH=.", new="PATH=$(curl x)"), "run more"),
+    (decision("edit", "setup.env", old="PATH=.", new="PATH=../.twin"), "outside the workspace"),
+    (decision("step", "left_follower", "press"), "no such step"),
+]
+
+
+def test_each_bad_proposal_goes_back_with_the_reason(case_with):
+    proposals, reasons = zip(*BAD_PROPOSALS, strict=True)
+    budget = sl.Budget(rounds=len(proposals) + 1)
+    case, bodies = case_with(lead_says(*proposals, decision("stop")), budget=budget)
     assert not case.auto().closed
-    assert reason in bodies[-1]["messages"][-1]["content"]
+    for reason, body in zip(reasons, bodies[-len(reasons) :], strict=True):
+        assert reason in body["messages"][-1]["content"]
     assert case.history.all(Edited) == []
 
 
@@ -251,7 +257,7 @@ def test_an_openai_style_server_with_a_tool_loop(api, make_twin):
 
 
 def test_any_callable_is_a_model_and_sees_earlier_incidents(make_twin):
-    twin, briefs = make_twin("xtrainer", "latched estop"), []
+    twin, briefs = make_twin("rover", "latched estop"), []
     sl.Case(twin).auto()
     twin.inject("latched", "estop")
 

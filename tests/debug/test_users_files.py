@@ -15,6 +15,8 @@ from spine_lab.debug.events import Tried
 from spine_lab.profile import load_profile
 from spine_lab.profile.software import Software
 
+pytestmark = pytest.mark.usefixtures("short_watch")
+
 LEADER, FOLLOWER = "xtrainer/leader.py", "xtrainer/follower.py"
 FAULTS = [
     (LEADER, b"* math.pi / 2048", b"* 3.1 / 2048"),
@@ -111,8 +113,8 @@ def test_a_failure_that_does_not_return_keeps_no_revert(make_twin):
 
 
 def test_a_lost_script_comes_back_whole_and_goes_again_on_undo(make_twin):
-    case = sl.Case(twin := make_twin())
-    (script := twin.folder / "workspace/xtrainer/guards.py").chmod(0o750)
+    case = sl.Case(twin := make_twin("rover"))
+    (script := twin.folder / "workspace/settings.py").chmod(0o750)
     assert case.auto().closed
     whole = everything(twin)
     script.unlink()

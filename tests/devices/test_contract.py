@@ -12,18 +12,20 @@ from spine_lab.devices.canopen import CanopenDrive
 from spine_lab.devices.knowledge import mode
 from spine_lab.devices.registry import device_kinds
 
+pytestmark = pytest.mark.usefixtures("short_watch")
+
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "examples/lift"
 NO_START_POSE = ["slipped_encoder"]
 """A profile that was made from a command does not know what a leader reads at rest."""
 RIGS = {
-    "can": ("piper", []),
+    "can": ("rover", []),
     "canopen": ("rover", []),
     "dobot": ("xtrainer", []),
     "dynamixel": ("koch", NO_START_POSE),
     "ethernet": ("rover", []),
     "feetech": ("so101_pair", NO_START_POSE),
-    "opencv": ("koch", []),
+    "opencv": ("so101_pair", []),
     "piper": ("piper", []),
     "realsense": ("rover", []),
 }
