@@ -60,9 +60,12 @@ def case_with(api, make_twin):
     """Open a case with a scripted Claude. No request or record may then hold the password."""
     opened = []
 
-    def make(script, *faults, budget=None):
+    def make(script, *faults, budget=None, rig="xtrainer"):
         url, bodies = api(script)
-        twin = make_twin("xtrainer", *(faults or ["wrong_version_check client"]))
+        twin = make_twin(rig, *(faults or ["wrong_version_check client"]))
+        if rig == "rover":  # It comes with no password.
+            settings = twin.folder / "workspace/robot.ini"
+            settings.write_text(f"{settings.read_text()}password = {PASSWORD}\n")
         opened.append((sl.Case(twin, Claude(base_url=url, api_key="dummy"), budget), bodies))
         return opened[-1]
 
@@ -70,6 +73,17 @@ def case_with(api, make_twin):
     for case, bodies in opened:
         assert PASSWORD not in json.dumps(bodies) + case.journal.path.read_text()
         assert not case.status.closed or case.rig.healthy
+
+
+@pytest.fixture
+def stopped(tmp_path, monkeypatch):
+    """Return a scenario in which a small robot's e-stop is pressed. `measure` has no other."""
+    path = tmp_path / "stopped.yaml"
+    path.write_text(
+        "{format: 1, rig: rover, description: x, faults: [{kind: latched, target: estop}]}"
+    )
+    monkeypatch.setattr("spine_lab.scenario_names", lambda: [str(path)])
+    return path
 
 
 def the_fix(case):
@@ -121,9 +135,8 @@ def test_four_analysts_use_tools_side_by_side_and_the_leads_edit_closes_the_case
 @pytest.mark.parametrize("status", [429, 529])
 def test_a_busy_api_is_tried_again(case_with, status):
     busy = status, {"type": "error", "error": {"type": "overloaded_error", "message": "busy"}}
-    case, _ = case_with(
-        lead_says(busy, busy, decision("step", "estop", "release")), "latched estop"
-    )
+    script = lead_says(busy, busy, decision("step", "estop", "release"))
+    case, _ = case_with(script, "latched estop", rig="rover")
     assert case.auto().closed
 
 
@@ -145,7 +158,8 @@ NO_ANSWERS = [
 
 def test_when_there_is_no_answer_the_case_says_why_and_can_go_on(case_with):
     script = None
-    case, _ = case_with(lambda body: script(body), "latched estop", budget=sl.Budget(rounds=3))
+    budget = sl.Budget(rounds=3)
+    case, _ = case_with(lambda body: script(body), "latched estop", budget=budget, rig="rover")
     for reply, reason in NO_ANSWERS:
         script = lead_says(reply)
         status = case.auto()
@@ -226,13 +240,14 @@ def test_a_claim_of_success_closes_nothing_and_its_useless_edit_is_undone(case_w
     assert (case.rig.folder / "workspace" / CLIENT).read_text() == before
 
 
-def test_a_recorded_run_replays_without_a_key(api, make_twin, tmp_path):
+def test_a_recorded_run_replays_without_a_key(api, stopped, tmp_path):
     url, _ = api(lead_says(decision("step", "estop", "release")))
     recorder = Recorder(Claude(base_url=url, api_key="dummy"), tmp_path / "run.jsonl")
-    live = sl.trial("D-HW1", model=recorder)
-    replayed = sl.trial("D-HW1", model=f"replay:{tmp_path / 'run.jsonl'}")
+    live = sl.trial(stopped, model=recorder)
+    replayed = sl.trial(stopped, model=f"replay:{tmp_path / 'run.jsonl'}")
     assert (replayed.closed, replayed.tokens) == (live.closed, live.tokens) == (True, 5 * 1110)
-    assert "diverged" in sl.trial("D-HW3", model=f"replay:{tmp_path / 'run.jsonl'}").model_error
+    other = sl.Scenario("other", "rover", [sl.find_fault("rover", "unplugged", "camera_cable")])
+    assert "diverged" in sl.trial(other, model=f"replay:{tmp_path / 'run.jsonl'}").model_error
 
 
 def test_an_openai_style_server_with_a_tool_loop(api, make_twin):
@@ -276,7 +291,7 @@ def test_any_callable_is_a_model_and_sees_earlier_incidents(make_twin):
 
 @pytest.mark.parametrize(("options", "solved"), [([], 0), (["--hint"], 1)])
 def test_a_model_that_only_copies_the_built_in_answer_fails_what_measure_reports(
-    api, monkeypatch, capsys, options, solved
+    api, stopped, monkeypatch, capsys, options, solved
 ):
     def copier(body):
         has_hint = "Next:" in body["system"][0]["text"]
@@ -286,19 +301,17 @@ def test_a_model_that_only_copies_the_built_in_answer_fails_what_measure_reports
 
     url, bodies = api(copier)
     monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy")
-    monkeypatch.setattr("spine_lab.assembly.scenario.scenario_names", lambda: ["D-HW1"])
     run(["measure", "--model", "claude", "--base-url", url, "--json", *options])
     assert json.loads(capsys.readouterr().out)["solved"] == solved
     brief = bodies[0]["system"][0]["text"]
-    assert "alarm 116" in brief
+    assert "quick stop" in brief
     assert ("%" in brief, "diagnoser" in brief) == (bool(options),) * 2
 
 
-def test_a_key_in_the_environment_is_used_only_for_a_named_model(api, monkeypatch, capsys):
+def test_a_key_in_the_environment_is_used_only_for_a_named_model(api, stopped, monkeypatch, capsys):
     url, bodies = api(lead_says((400, {"error": {"message": "no credit"}})))
     monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy")
     monkeypatch.setenv("ANTHROPIC_BASE_URL", url)
-    monkeypatch.setattr("spine_lab.assembly.scenario.scenario_names", lambda: ["D-HW1"])
     assert (run(["measure", "--json"]), bodies) == (0, [])
     assert json.loads(capsys.readouterr().out)["oss"] == 1
     assert run(["measure", "--model", "claude-haiku-5-5", "--json"]) == 1
