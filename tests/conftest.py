@@ -169,3 +169,40 @@ def perception_python(request):
     if subprocess.run("unshare --net true", shell=True, capture_output=True).returncode:
         pytest.skip("making a network namespace needs unshare and root")
     return ["unshare", "--net", "env", "OMP_NUM_THREADS=1", str(folder / "bin/python")]
+
+
+SMALLER_STUDIES = {
+    'scenarios="paper", trials=1': 'scenarios=["D-SW1", "P-HW1"], trials=1',
+    'name.startswith("D")': 'name == "D-HW1"',
+    '{"count": 12}': '{"count": 2}',
+    "severities=[0.1, 0.2, 0.3, 0.5, 1]": "severities=[0.1, 1]",
+    '"novice"], trials=2': '"novice"], trials=1',
+    "severities=[0, 0.5, 1], physics=engines, tuning=fit, seeds=3": (
+        "severities=[0.5], physics=engines, tuning=fit, seeds=1"
+    ),
+    "parallel_mission(seed) for seed in range(8)": "parallel_mission(seed) for seed in range(2)",
+    "missions=chosen,": "missions=chosen[1:3],",
+    "faulted_mission(seed) for seed in range(10)": "faulted_mission(seed) for seed in range(2)",
+    '"rover", "count": 10': '"rover", "count": 2',
+}
+"""What a notebook says, and what its test runs instead. More trials reach no more of its code."""
+
+
+@pytest.fixture
+def run_notebook(tmp_path, monkeypatch):
+    """Execute every cell of a notebook in a kernel, by default with fewer trials in its studies."""
+    from nbclient import NotebookClient
+
+    def run(notebook, in_full=False):
+        if in_full and not any(
+            s in cell.source for cell in notebook.cells for s in SMALLER_STUDIES
+        ):
+            pytest.skip("its other test runs it in full")
+        if not in_full:
+            monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+            for cell in notebook.cells:
+                for usual, smaller in SMALLER_STUDIES.items():
+                    cell.source = cell.source.replace(usual, smaller)
+        NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
+
+    return run

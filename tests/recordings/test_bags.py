@@ -4,11 +4,12 @@ from contextlib import closing
 
 import numpy as np
 import pytest
-from mcap.writer import Writer
+from mcap.writer import CompressionType, IndexType, Writer
 from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 import spine_lab as sl
+from spine_lab.study.recordings import bags
 
 START_NS, NOTHING = 1_750_000_000 * 10**9, np.empty(0)
 STATE = "control_msgs/msg/JointTrajectoryControllerState"
@@ -86,9 +87,9 @@ class Bag:
                 database.execute("UPDATE schema SET schema_version = 3")
         return path / "run.mcap" if self.kind == "lone mcap" else path
 
-    def convert(self, path):
+    def convert(self, path, **options):
         with path.open("wb") as file:
-            writer, channels = Writer(file), {}
+            writer, channels = Writer(file, **options), {}
             writer.start("ros1")
             for time_ns, topic, message in self.messages:
                 kind = message.__msgtype__
@@ -221,3 +222,25 @@ def test_a_bag_that_was_cut_short_names_its_cure(tmp_path, motion, kind, cure):
 def test_a_bag_with_no_joints_lists_its_topics(tmp_path):
     with pytest.raises(sl.InputError, match="other topics are: /chatter"):
         sl.load_trace(Bag().write(tmp_path))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"chunk_size": 2000},
+        {"chunk_size": 2000, "index_types": IndexType.NONE, "compression": CompressionType.LZ4},
+        {"use_chunking": False, "repeat_channels": False, "repeat_schemas": False},
+    ],
+    ids=["chunks", "unindexed", "unchunked"],
+)
+def test_each_layout_of_mcap_with_names_that_change_order(
+    tmp_path, motion, assert_same, monkeypatch, options
+):
+    monkeypatch.setattr(bags, "_DECODED_AT_ONCE", 50)
+    run, bag = motion(), Bag("ros1 mcap")
+    bag.states("/joint_commands", run.times, run.joints, run.commanded)
+    bag.states("/joint_states", run.times[::2], run.joints, run.measured[::2])
+    bag.states("/joint_states", run.times[1::2], run.joints[::-1], run.measured[1::2, ::-1])
+    bag.add("/camera", 1, "std_msgs/String", "x" * 9000)
+    bag.messages.sort(key=lambda message: message[0])
+    assert_same(only(bag.convert(tmp_path / "run.mcap", **options)), run)

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from nbclient import NotebookClient
 
 ROOT = Path(__file__).parents[2]
 RELEASE = "2fe59cc"
@@ -50,10 +49,10 @@ def test_the_examples_of_a_page_still_run(path, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("path", released(r"notebooks/.+\.ipynb"))
-def test_a_notebook_still_runs(path, tmp_path):
+def test_a_notebook_still_runs(path, run_notebook):
     notebook = nbformat.reads(git("show", f"{RELEASE}:{path}"), as_version=4)
     if (ROOT / path).exists() and code_in(nbformat.read(ROOT / path, 4)) == code_in(notebook):
         pytest.skip("today's notebook has the same code")
-    NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
+    run_notebook(notebook)
     shown = (c for c in notebook.cells if "answer" not in c.metadata.get("tags", ()))
     assert all(cell.outputs for cell in shown if cell.cell_type == "code")

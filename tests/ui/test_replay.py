@@ -19,6 +19,7 @@ from spine_lab.profile import load_profile
 from spine_lab.sim.physics.bodies import Bodies
 from spine_lab.sim.physics.meshes import MOST_FACES
 from spine_lab.sim.rig import load_rig
+from spine_lab.study.recordings import trace as traces
 from spine_lab.ui.arms import ArmReplay
 from spine_lab.ui.browser import embed
 from spine_lab.ui.dragging import Dragging
@@ -206,3 +207,19 @@ def test_a_recording_is_replayed_with_its_commands_as_the_leader(make_twin):
     )
     assert j2["follower"][1] == pytest.approx(track.measured[:, 1], abs=1e-4)
     assert j2["leader"][1][-1] == pytest.approx(track.commanded[-1, 1], abs=1e-4)
+
+
+def test_a_datasets_joints_are_replayed_on_their_own_arms_whatever_their_order():
+    names = [f"{side}_joint{n}" for side in ("right", "left") for n in (6, 5, 4, 3, 2, 1)]
+    names += ["right_gripper", "left_gripper"]
+    angles = np.tile(np.arange(14) / 100, (50, 1))
+    track = traces.Track(tuple(names), np.arange(50) / 10, angles, angles, frozenset(names[12:]))
+    [run] = sl.replay(traces.Trace("piper", "a bag", {"0": track})).runs
+    drawn = {
+        (c["arm"], c["index"]): names[round(100 * c["follower"][1][0])] for c in run["channels"]
+    }
+    assert drawn == {
+        (side, index): f"{side}_gripper" if index == 6 else f"{side}_joint{index + 1}"
+        for side in ("left", "right")
+        for index in range(7)
+    }

@@ -1,5 +1,6 @@
 """Which of a rig's faults can act on a task: those that change a part which its policy uses."""
 
+import copy
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -27,6 +28,7 @@ class TaskFaults:
 
     def all(self) -> list[Fault]:
         """List those that can act."""
+        self._try(self._catalogue)
         return list(filter(self._can_act, self._catalogue))
 
     def find(self, request: FaultRequest) -> Fault:
@@ -61,12 +63,21 @@ class TaskFaults:
         )
 
     def _can_act(self, fault: Fault) -> bool:
-        if (key := (fault.kind, fault.target)) not in self._acts:
+        self._try([fault])
+        return self._acts[fault.kind, fault.target]
+
+    def _try(self, faults: Sequence[Fault]) -> None:
+        """Inject each new fault. One copy serves for as long as mending restores all its parts."""
+        waiting = [fault for fault in faults if (fault.kind, fault.target) not in self._acts]
+        while waiting:
             with scratch_copy(self._twin.folder) as stage:
-                before = self._used_state(stage.world)
-                fault.inject(stage)
-                self._acts[key] = self._used_state(stage.world) != before
-        return self._acts[key]
+                world = stage.world
+                healthy, used = copy.deepcopy(world.state.parts), self._used_state(world)
+                while waiting and world.state.parts == healthy:
+                    fault = waiting.pop()
+                    fault.inject(stage)
+                    self._acts[fault.kind, fault.target] = self._used_state(world) != used
+                    fault.mend(stage)
 
     def _used_state(self, world: World) -> dict[str, Any]:
         used = set()
