@@ -9,10 +9,11 @@ from typing import Any, Self
 
 import networkx as nx
 import numpy as np
+import shapely
 
 from spine_lab.adapters.geography import Origin
 from spine_lab.adapters.graph_changes import Change, Closed, Joined, Moved, Noted, Seen
-from spine_lab.adapters.layout import Layout
+from spine_lab.adapters.layout import Layout, enclosed_by
 from spine_lab.adapters.layout import Point as Point
 from spine_lab.adapters.vocabulary import TERRAINS, stated_words
 from spine_lab.engine.errors import InputError
@@ -215,17 +216,14 @@ class SemanticGraph:
         """Set the geofence."""
         if 0 < len(corners) < 3:
             raise InputError("a geofence needs three corners or more")
-        self.geofence, self._roads = corners, {}
+        self.geofence, self._roads = [(x, y) for x, y in corners], {}
 
     def within_geofence(self, *points: Point) -> bool:
         """Return whether a point, or the polyline through several, is inside the geofence."""
         if not self.geofence:
             return True
-        from matplotlib.path import Path
-
-        fence = Path([*self.geofence, self.geofence[0]])
-        crosses = len(points) > 1 and fence.intersects_path(Path(points), filled=False)
-        return bool(fence.contains_points(points).all()) and not crosses
+        path = shapely.linestrings(points) if len(points) > 1 else shapely.points(points[0])
+        return bool(shapely.covers(enclosed_by(tuple(self.geofence)), path))
 
     def terrain(self, region: str) -> set[str]:
         """Return the terrains that a region is known to have."""

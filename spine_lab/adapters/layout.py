@@ -1,5 +1,6 @@
 """The shapes that a site's map has beside its graph. Lengths are in metres."""
 
+import functools
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -29,6 +30,14 @@ class Layout:
     terrain: Mapping[str, BaseGeometry] = field(default_factory=dict)
     cell: float = 0.5
     notes: tuple[str, ...] = ()
+
+
+@functools.lru_cache(maxsize=64)
+def enclosed_by(corners: tuple[Point, ...]) -> BaseGeometry:
+    """Return the ground within some corners, prepared for many tests."""
+    area = shapely.make_valid(shapely.Polygon(corners))
+    shapely.prepare(area)
+    return area
 
 
 def straight_lines(ends: Iterable[Sequence[Point]]) -> Any:

@@ -17,7 +17,7 @@ from shapely.geometry.base import BaseGeometry
 
 from spine_lab.adapters.constraints import KeepOut
 from spine_lab.adapters.graph import Point, SemanticGraph
-from spine_lab.adapters.layout import straight_lines
+from spine_lab.adapters.layout import enclosed_by, straight_lines
 from spine_lab.adapters.road_network import RoadNetwork
 from spine_lab.adapters.robot import Capabilities
 
@@ -36,7 +36,7 @@ EXIT_SPACING = 4.0
 def outline(area: KeepOut) -> BaseGeometry:
     """Return a shape that covers a keep-out whose place is a point or a polygon."""
     if area.polygon:
-        return shapely.make_valid(shapely.Polygon(area.corners))
+        return enclosed_by(tuple(area.corners))
     assert isinstance(area.around, tuple)
     return shapely.Point(area.around).buffer(area.radius / math.cos(math.pi / 64), quad_segs=16)
 
@@ -48,9 +48,9 @@ class Zone:
         self.areas, self.shape = tuple(areas), shapely.union_all([outline(area) for area in areas])
         self._clearance = AIR_CLEARANCE if flies else GROUND_CLEARANCE
         self._barred = self.shape.buffer(MARGIN, quad_segs=4)
-        self._fence = shapely.make_valid(shapely.Polygon(geofence)) if geofence else None
+        self._fence = enclosed_by(tuple(geofence)) if geofence else None
         self._roads: WeakKeyDictionary[nx.Graph, nx.Graph] = WeakKeyDictionary()
-        shapely.prepare([self.shape, self._barred, self._fence])
+        shapely.prepare([self.shape, self._barred])
 
     @staticmethod
     def of(areas: Iterable[KeepOut], graph: SemanticGraph, flies: bool) -> "Zone":

@@ -8,7 +8,7 @@ from spine_lab.adapters.graph_changes import Change
 from spine_lab.engine.errors import InputError
 from spine_lab.team import events
 from spine_lab.team.coordinator import Coordinator
-from spine_lab.team.generation.plan import Answer, Plan
+from spine_lab.team.generation.plan import INTERRUPTED, STOPPED, Answer, Plan
 from spine_lab.team.generation.reader.replies import is_stop, is_yes
 
 MAX_TEXT, MAX_QUESTIONS, MAX_LISTED = 4000, 20, 40
@@ -54,7 +54,7 @@ class Conversation:
         while not inbox.empty():
             match inbox.get():
                 case None:
-                    return Answer(outcome="stopped", text="The user interrupted the mission.")
+                    return INTERRUPTED
                 case str(text):
                     coordinator.record(events.Said(kind="amendment", text=text))
                 case changes:
@@ -72,7 +72,7 @@ class Conversation:
         if not (reply := self._reply_to(question, subtask, options)):
             return Answer(outcome="unclear", text=question)
         if subtask and is_stop(reply):
-            return Answer(outcome="stopped", text="The user stopped the mission.")
+            return STOPPED
         return None
 
     def ask_about_amendment(self, question: str, options: Sequence[str]) -> bool:

@@ -99,10 +99,8 @@ class Coordinator:
             if member.notice not in (notice, ""):
                 text, waits = f"{name}: {member.notice}", member.needs_operator
                 self.record(events.Said(kind="notice", text=text, robot=name, needs_operator=waits))
-            capabilities, is_lost = (
-                member.capabilities,
-                member.is_overdue(now, self._began.clock, self.situation),
-            )
+            capabilities = member.capabilities
+            is_lost = member.is_overdue(now, self._began.clock, self.situation)
             if is_lost:
                 capabilities = capabilities.model_copy(update={"functions": (), "mending": ()})
                 needs_replan |= bool(member.queue or member.withdrawn)

@@ -99,9 +99,8 @@ class TeamMember:
         reports = [report for report in received if report.mission == self._mission]
         for report in sorted(reports, key=lambda report: (report.restarts, report.sent)):
             new += report.log[self.entries_received + len(new) - report.first :]
-            has_lost_logbook = report.restarts < self._latest_report[0] and not self.is_in_contact(
-                now
-            )
+            is_silent = not self.is_in_contact(now)
+            has_lost_logbook = is_silent and report.restarts < self._latest_report[0]
             stamp = report.restarts, report.sent
             if stamp >= self._latest_report or has_lost_logbook:
                 self._latest_report, self.last_report_at = stamp, now
@@ -109,16 +108,11 @@ class TeamMember:
                 self.notice, self.has_halted = report.notice, report.has_halted
                 self.capabilities, self.position = report.capabilities, report.position
                 self.battery_s, self.working_on = report.battery_s, report.working_on
-                self.awaits_others, self.needs_operator = (
-                    report.awaits_others,
-                    report.needs_operator,
-                )
+                self.awaits_others = report.awaits_others
+                self.needs_operator = report.needs_operator
                 _, at, work = self._stopped
-                if (
-                    math.dist(at, self.position) > 1
-                    or work != self.working_on
-                    or self.awaits_others
-                ):
+                has_moved_on = math.dist(at, self.position) > 1 or work != self.working_on
+                if has_moved_on or self.awaits_others:
                     self._stopped = now, self.position, self.working_on
                 self._orders_heard = now if report.orders_sent is None else report.orders_sent
         self.entries_received += len(new)

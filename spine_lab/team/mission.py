@@ -82,10 +82,8 @@ class Mission(MissionLoop):
             raise InputError(f"a mission needs a team, such as FieldTwin('campus'), not {team!r}")
         if journal and Path(journal).exists():
             raise InputError(f"{journal}: already exists")
-        request, opened = (
-            read_request(text, constraints, team),
-            open_model(model) if model else None,
-        )
+        request = read_request(text, constraints, team)
+        opened = open_model(model) if model else None
         self._settings: dict[str, Any] = {"model": model, "planner": planner, "budget": budget}
         self._settings |= {"allocation": allocation, "validate": validate, "feedback": feedback}
         self._settings |= {"reallocate": reallocate, "ask": ask, "limit_s": limit_s}

@@ -11,7 +11,7 @@ from spine_lab.team import events
 from spine_lab.team.conversation import Conversation, Inbox
 from spine_lab.team.coordinator import Coordinator
 from spine_lab.team.dispatch import Dispatcher
-from spine_lab.team.generation.plan import Answer, Planner
+from spine_lab.team.generation.plan import INTERRUPTED, Answer, Planner
 from spine_lab.team.generation.wording import Wording, listed
 from spine_lab.team.member import new_mission_stamp
 from spine_lab.team.replanning import Replanner
@@ -27,8 +27,6 @@ SYNC_STEPS = 15
 
 LEAVING_STEPS = 120
 """The most steps by which a mission's end waits for a robot to leave a keep-out."""
-
-INTERRUPTED = Answer(outcome="stopped", text="The user interrupted the mission.")
 
 
 class MissionLoop:

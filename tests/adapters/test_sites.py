@@ -271,3 +271,45 @@ def test_a_missions_finds_and_trails_are_exported_in_degrees(osm, tmp_path):
     again = sl.load_graph(path, origin=ORIGIN)
     assert set(again.graph) == set(mission.graph.graph)
     assert way_length(again, (0, 0), (30, 30)) == pytest.approx(60, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("name", "tags", "areas"),
+    [
+        ("waterloo", {"building": "yes"}, (200, 0)),
+        ("water", {"building": "boathouse"}, (200, 0)),
+        ("Stillwater", {}, (0, 0)),
+        ("NHDWaterbody", {}, (0, 200)),
+        ("osm_water_a", {}, (0, 200)),
+    ],
+)
+def test_a_files_name_makes_water_only_of_what_it_means(geojson, name, tags, areas):
+    road = shapely.LineString([(0, 0), (0, 90)]), {}
+    layout = sl.load_graph(geojson(road, (shapely.box(5, 0, 15, 20), tags), name=name)).layout
+    water = layout.terrain.get("water", shapely.Polygon())
+    assert (layout.obstacles.area, water.area) == pytest.approx(areas, abs=0.1)
+
+
+def test_a_geofence_may_be_a_line_if_that_closes(geojson):
+    def load(fence, tags, name="edge"):
+        road = geojson((shapely.LineString([(0, 0), (0, 90)]), {}))
+        return sl.load_graph([road, geojson((shapely.LineString(fence), tags), name=name)])
+
+    corners = ring(-10, -10, 10, 50)
+    for graph in load(corners, {"kind": "geofence"}), load(corners, {}, "GeoFence"):
+        assert shapely.Polygon(graph.geofence).area == pytest.approx(1200, abs=0.1)
+    with pytest.raises(sl.InputError, match="a line that ends at its start"):
+        load(corners[:-1], {"kind": "geofence"})
+
+
+@pytest.mark.parametrize("where", ["before", "after"])
+def test_a_node_keeps_its_tags_wherever_overpass_repeats_it(osm, where):
+    bare = '<node id="2" lon="{:.9f}" lat="{:.9f}"/>'.format(*degrees(5, 3))
+    graph = osm(([(0, 0), (10, 0)], STREET), nodes={(5, 3): {"amenity": "bench"}}, **{where: bare})
+    assert graph.names("object") == ["bench_1"]
+
+
+def test_bounds_that_enclose_nothing_leave_out_the_water_that_they_would_cut(osm):
+    bounds = '<bounds minlon="13.4" minlat="52.5" maxlon="13.4" maxlat="52.5"/>'
+    ways = ([(-200, 20), (200, 20)], {"natural": "coastline"}), ([(-50, 0), (50, 0)], STREET)
+    assert "only a part of its outline" in osm(*ways, before=bounds).layout.notes[0]

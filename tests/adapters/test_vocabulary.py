@@ -1,6 +1,8 @@
+import lemminflect
 import pytest
 
 import spine_lab as sl
+from spine_lab.adapters import dictionary
 from spine_lab.adapters.robot import Subtask
 from spine_lab.adapters.vocabulary import LABELS, detectable, split_label
 from spine_lab.team.generation.plan import Answer, Plan
@@ -37,3 +39,13 @@ def test_the_twins_detector_sees_people_when_asked_for_an_injured_person():
 
     graph = sl.Mission("Look.", sl.FieldTwin("campus", ["uav"]), planner=planner).run().graph
     assert [graph[n]["label"] for n in graph.names("object") if "seen" in graph[n]] == ["person"]
+
+
+def test_the_dictionary_says_what_lemminflect_does():
+    words = ["leaves", "sheep", "buoys", "cactus", "abdomen", "anybody", "a", "zoo", "zymurgy"]
+    words += ["rusty", "overturned"]
+    for word in words:
+        nouns = lemminflect.getAllLemmas(word).get("NOUN", [None])
+        plurals = lemminflect.getAllInflections(word, "NOUN").get("NNS", [None])
+        assert (dictionary.singular(word), dictionary.plural(word)) == (nouns[0], plurals[0])
+    assert list(filter(dictionary.is_adjective, words)) == ["rusty", "overturned"]

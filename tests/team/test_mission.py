@@ -195,3 +195,18 @@ def test_a_survey_that_is_planned_piecemeal_covers_as_much(monkeypatch):
     assert len(first.subtasks) == 3
     late = sl.Mission("Map everything within 40 s.", sl.FieldTwin("campus", ["jackal"])).run()
     assert late.answer.outcome == "impossible"
+
+
+@pytest.mark.parametrize("goal", [{"do": "count", "objects": "crates"}, {"do": "check_roads"}])
+def test_a_large_site_is_covered_from_the_robots_outward(goal, monkeypatch):
+    monkeypatch.setattr("spine_lab.team.generation.survey.MAX_PLANNED", 4)
+    steps = range(9, -1, -1)
+    site = {
+        "regions": [{"name": f"bay_{9 - n}", "coords": [20 * n, 0]} for n in steps],
+        "objects": [{"name": f"crate_{n}", "coords": [20 * n, 3]} for n in steps],
+        "region_connections": [[f"bay_{n}", f"bay_{n + 1}"] for n in range(9)],
+        "current_location": "bay_9",
+    }
+    mission = sl.Mission([goal], sl.FieldTwin(site, ["jackal"])).run()
+    assert mission.answer.outcome == "done"
+    assert mission.visited["jackal_1"] == [f"bay_{n}" for n in steps]

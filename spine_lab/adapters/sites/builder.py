@@ -37,9 +37,13 @@ def build_site(
     lines = straight_lines(network.edges)
     obstacles = _obstacles(roles["obstacle"], lines)
     areas = _areas(roles["terrain"], [road for road in roles["road"] if road.is_pier])
-    named = [f for role in ("place", "object", "obstacle", "gate") for f in roles[role]]
-    named += [f for f in roles["terrain"] if "water" not in f.terrain]
-    named = [f for f in named if f.name or f.role(private) == "object"]
+    land = [feature for feature in roles["terrain"] if "water" not in feature.terrain]
+    named = [
+        feature
+        for role in ("place", "object", "obstacle", "gate")
+        for feature in roles[role]
+        if feature.name or role == "object"
+    ] + [feature for feature in land if feature.name]
     namer = Namer(slug(feature.name) for feature in named)
     named = _add_roads(graph, network, lines, areas, named, namer)
     add_water(graph, areas.get("water"), obstacles, roles["terrain"], network, namer)
@@ -53,23 +57,22 @@ def build_site(
     graph.location = next(
         (n for n in ("start", "base") if n in graph.names("region")), graph.location
     )
-    if fence := polygons([feature.shape for feature in roles["geofence"]]):
-        if len(parts := shapely.get_parts(fence)) > 1 or parts[0].interiors:
-            raise InputError("a geofence is one polygon with no holes")
-        graph.set_geofence(list(map(point_of, parts[0].exterior.coords[:-1])))
-    counts = {
-        "left out {} ways that are private, forbidden, indoors or motorways": len(
-            roles["closed road"]
+    if roles["geofence"]:
+        graph.set_geofence(_geofence(roles["geofence"]))
+    unexplained = [f for f in roles["unused"] if f.shape.area and not f.is_osm]
+    counts = (
+        (
+            len(roles["closed road"]),
+            "left out {} ways that are private, forbidden, indoors or motorways",
         ),
-        "left out {} places and objects that no road comes near": left_out,
-        "left out {} polygons that have no name, and no tag such as building": sum(
-            bool(f.shape.area) and not f.is_osm for f in roles["unused"]
+        (left_out, "left out {} places and objects that no road comes near"),
+        (len(unexplained), "left out {} polygons that have no name, and no tag such as building"),
+        (
+            nx.number_connected_components(network) - 1,
+            "{} groups of roads do not join the largest one",
         ),
-        "{} groups of roads do not join the largest one": max(
-            0, nx.number_connected_components(network) - 1
-        ),
-    }
-    notes = (*notes, *(text.format(count) for text, count in counts.items() if count))
+    )
+    notes = (*notes, *(text.format(count) for count, text in counts if count > 0))
     graph.origin, graph.layout = origin, Layout(obstacles, areas, notes=notes)
     return graph
 
@@ -98,6 +101,18 @@ def _on_site(
         if shape:
             by_role[role].append(feature._replace(shape=shape))
     return by_role, origin
+
+
+def _geofence(features: Sequence[Feature]) -> list[Point]:
+    """Return the corners of a geofence, which is drawn as polygons or as lines that close."""
+    shapes = [feature.shape for feature in features]
+    lines = shapely.union_all([shape for shape in shapes if not shape.area])
+    parts = shapely.get_parts(polygons([*shapes, shapely.build_area(lines)]))
+    if len(parts) != 1 or parts[0].interiors:
+        raise InputError(
+            "a geofence is one polygon with no holes, or a line that ends at its start"
+        )
+    return list(map(point_of, parts[0].exterior.coords[:-1]))
 
 
 def _obstacles(features: Sequence[Feature], roads: Any) -> BaseGeometry:
@@ -147,12 +162,8 @@ def _add_roads(
     names, others = dict[Point, str](), []
     for feature in named:
         at = point_of(feature.shape.coords[0]) if feature.shape.geom_type == "Point" else None
-        if (
-            at
-            and at in network
-            and at not in names
-            and not (feature.label or feature.kind == "object")
-        ):
+        is_object = feature.label or feature.kind == "object"
+        if at and at in network and at not in names and not is_object:
             names[at] = feature.name
         else:
             others.append(feature)

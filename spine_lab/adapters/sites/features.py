@@ -1,5 +1,6 @@
 """A map's features, and what their tags mean to a robot. The tags are OpenStreetMap's."""
 
+import functools
 import re
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
@@ -56,6 +57,14 @@ _KINDS: dict[str, Role] = {
 }
 
 
+@functools.cache
+def _kinds_of_layer(name: str) -> list[str]:
+    """List the kinds that a layer's name has. `WaterBodies` is water, and `Waterloo` is not."""
+    words = " ".join(re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)).lower()
+    words = words.replace("geo fence", "geofence")
+    return re.findall(r"building|obstacle|geofence|\bwater(?=(?:s|ways?|bod\w+)?\b)", words)
+
+
 class Feature(NamedTuple):
     """A point, a line or a polygon, with its tags. Their keys are in lower case.
 
@@ -84,8 +93,10 @@ class Feature(NamedTuple):
         if self.is_osm:
             return ""
         words = [*map(self.tag, ("kind", "type", "category", "class"))]
-        if self.shape.area:
-            words += re.findall("building|obstacle|water|geofence", self.layer.lower())
+        if self.shape.area and not self.tag("building"):
+            words += _kinds_of_layer(self.layer)
+        elif "geofence" in _kinds_of_layer(self.layer) and self.shape.is_ring:
+            words.append("geofence")
         return next(filter(_KINDS.__contains__, words), "")
 
     @property

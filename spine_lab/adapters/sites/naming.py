@@ -1,5 +1,6 @@
 """Names a site's nodes, so that a mission can speak of them."""
 
+import functools
 import re
 import unicodedata
 from collections import Counter
@@ -10,6 +11,7 @@ from spine_lab.adapters.graph import MAP_NAME
 MAX_LENGTH = 120
 
 
+@functools.lru_cache(maxsize=4096)
 def slug(name: str) -> str:
     """Return `st_anns_hall` for St. Ann's Hall."""
     text = re.sub("['\u2019]", "", unicodedata.normalize("NFC", name[:MAX_LENGTH]).lower())

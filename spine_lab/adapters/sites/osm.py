@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 from xml.parsers import expat
 
 import numpy as np
@@ -44,7 +45,9 @@ class _Document:
         if self._root != "osm":
             raise InputError(f"not OpenStreetMap XML: it starts with <{name[:40]}>, not <osm>")
         if name == "nd":
-            self._line.nodes.append(_place(attributes) or attributes.get("ref", ""))
+            self._line.nodes.append(
+                _place(attributes) if "lat" in attributes else attributes.get("ref", "")
+            )
         elif name == "tag":
             self._element.tags[attributes["k"].lower()] = attributes["v"]
         elif name == "member" and attributes["type"] == "way":
@@ -53,14 +56,14 @@ class _Document:
         elif name in self.elements:
             self._element = self._line = _Element()
             if attributes.get("action") != "delete" and attributes.get("visible") != "false":
-                # Overpass repeats elements without their tags.
-                self.elements[name].setdefault(attributes["id"], self._element)
-                if name == "node" and (place := _place(attributes)):
-                    self.places[attributes["id"]] = place
+                # Overpass repeats elements without their tags, before or after the whole one.
+                elements, number = self.elements[name], attributes["id"]
+                if number not in elements or not elements[number].tags:
+                    elements[number] = self._element
+                if name == "node" and "lat" in attributes:
+                    self.places[attributes["id"]] = _place(attributes)
         elif name == "bounds" and not any(self.elements.values()):
-            corners = [
-                (float(attributes[f"{n}lon"]), float(attributes[f"{n}lat"])) for n in ("min", "max")
-            ]
+            corners = [_place(attributes, corner) for corner in ("min", "max")]
             box = shapely.MultiPoint(corners).envelope
             self.bounds = box.union(self.bounds).envelope if self.bounds else box
 
@@ -104,7 +107,7 @@ def read_osm(path: Path) -> tuple[list[Feature], list[str]]:
         if relation.tags.get("type") == "multipolygon":
             ways = (document.elements["way"].get(ref, own) for ref, own in relation.members)
             outlines.append((relation.tags, [run for way in ways for run in document.runs(way)]))
-    land, notes = _land(features), []
+    land, notes = _points_on_land(features), []
     for tags, runs in outlines:
         lines = shapely.line_merge(shapely.MultiLineString(runs))
         is_water = "water" in Feature(lines, tags, True).terrain
@@ -124,10 +127,8 @@ def _refuse_entity(*_: object) -> None:
     raise InputError("it declares an XML entity, which no OpenStreetMap file does")
 
 
-def _place(attributes: dict[str, str]) -> Point | None:
-    if "lat" not in attributes:
-        return None
-    place = float(attributes["lon"]), float(attributes["lat"])
+def _place(attributes: dict[str, str], prefix: str = "") -> Point:
+    place = float(attributes[f"{prefix}lon"]), float(attributes[f"{prefix}lat"])
     if not all(map(math.isfinite, place)):
         raise ValueError("a latitude or a longitude is not finite")
     return place
@@ -144,25 +145,24 @@ def _shapes(way: _Element, document: _Document) -> Iterator[BaseGeometry]:
         yield from map(shapely.LineString, runs)
 
 
-def _land(features: list[Feature]) -> BaseGeometry:
-    """Return points that are on land: those of roads, but for bridges and tunnels."""
+def _points_on_land(features: list[Feature]) -> Any:
+    """Return the coordinates of the roads, but for bridges and tunnels."""
     roads = [f.shape for f in features if f.tag("highway") and not f.is_grade_separated]
-    return shapely.MultiPoint(shapely.get_coordinates(np.array(roads, object)))
+    return shapely.get_coordinates(np.array(roads, object))
 
 
-def _cut_water(
-    shores: BaseGeometry, bounds: BaseGeometry | None, land: BaseGeometry
-) -> BaseGeometry | None:
+def _cut_water(shores: BaseGeometry, bounds: BaseGeometry | None, land: Any) -> BaseGeometry | None:
     """Return the water within an extract's bounds, from the shores that cross them.
 
     The part with the most road is land, and each shore from there changes land to water or back.
     """
-    if not bounds or not shores or shores.boundary.intersects(bounds):
+    if not (bounds and bounds.area and shores) or shores.boundary.intersects(bounds):
         return None
     edges = shapely.get_parts(shores.union(bounds.boundary))
     faces = shapely.get_parts(shapely.polygonize(edges))
-    faces = faces[shapely.within(inside := shapely.point_on_surface(faces), bounds)]
-    inside, roads = inside[shapely.within(inside, bounds)], shapely.get_coordinates(land)
-    on_land = inside[np.argmax([shapely.contains_xy(face, roads).sum() for face in faces])]
+    inside = shapely.point_on_surface(faces)
+    is_on_site = shapely.within(inside, bounds)
+    faces, inside = faces[is_on_site], inside[is_on_site]
+    on_land = inside[np.argmax([shapely.contains_xy(face, land).sum() for face in faces])]
     crossings = shapely.intersection(shapely.shortest_line(inside, on_land), shores)
     return polygons(faces[shapely.get_num_coordinates(crossings) % 2 == 1])

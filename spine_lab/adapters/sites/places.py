@@ -21,20 +21,14 @@ MAX_LINK, STAND_OFF = 200.0, 2.0
 CANDIDATES = 12
 """How many of the nearest regions are tried."""
 
+SHORTFALL_COST = 3
+"""Each metre by which a wall keeps a robot from a place counts as this many of driving."""
 _OSM_ATTRIBUTES = ("colour", "material", "description")
 _NO_ATTRIBUTES = (
-    "name",
-    "coords",
-    "kind",
-    "label",
-    "fid",
-    "id",
-    "found",
-    "seen",
-    "confidence",
-    "icon",
-    "styleurl",
+    *("name", "coords", "kind", "label", "fid", "id"),
+    *("found", "seen", "confidence", "icon", "styleurl"),
 )
+"""An object from OpenStreetMap keeps only the first tags, and any other all but the second."""
 
 
 class _Approaches:
@@ -58,7 +52,8 @@ class _Approaches:
         line, wall = self._index.query(lines, "dwithin", 0.8)
         nearest = shapely.get_point(shapely.shortest_line(lines[line], self._walls[wall]), 0)
         np.minimum.at(reach, line, shapely.distance(starts[line], nearest) - STAND_OFF)
-        best = (lengths + 3 * (lengths - reach.clip(min=0) - STAND_OFF).clip(min=0)).argmin()
+        shortfall = (lengths - reach.clip(min=0) - STAND_OFF).clip(min=0)
+        best = (lengths + SHORTFALL_COST * shortfall).argmin()
         stop = lines[best].interpolate(reach[best]) if reach[best] > 0 else starts[best]
         return self._names[near[best]], stop.coords[0], lengths[best]
 
@@ -90,21 +85,14 @@ def add_places_and_objects(
         if distance > MAX_LINK and (feature.is_osm or not is_object):
             too_far += 1
             continue
-        name = (
-            namer.own(feature.name)
-            if feature.name
-            else namer.numbered(slug(feature.label) or "object")
-        )
+        stem = slug(feature.label) or "object"
+        name = namer.own(feature.name) if feature.name else namer.numbered(stem)
         extras = map_name(feature.name)
         if is_object:
             graph.add("object", name, point_of(shape.coords[0]), _attributes(feature) | extras)
         else:
-            graph.add(
-                "region",
-                name,
-                point_of(stop),
-                extras | ({"terrain": "water"} if graph.terrain(region) else {}),
-            )
+            terrain = {"terrain": "water"} if graph.terrain(region) else {}
+            graph.add("region", name, point_of(stop), extras | terrain)
         graph.connect(name, region)
     return too_far
 

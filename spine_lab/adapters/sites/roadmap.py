@@ -45,6 +45,7 @@ def roadmap(space: BaseGeometry, cell: float, clearance: float, spacing: float) 
     points, (one, other) = (cells * cell).round(3), _neighbours(cells)
     seeds = _seeds(points, room, one, other, spacing, edge)
     graph.add_nodes_from(map(tuple, points[seeds].tolist()))
+    # Rounded down to the centimetre, so that no robot is sent through a gap that it only just fits.
     widths = np.where(room < COMFORT * clearance, np.floor(200 * room - 0.2) / 100, np.inf)
     ways = []
     for path in _paths(points, room, one, other, seeds):
@@ -78,9 +79,8 @@ def _cells(space: BaseGeometry, cell: float) -> Any:
     side = 2 ** math.ceil(math.log2(max(east - west, north - south, 16) + 2))
     while side > 16:
         side //= 2
-        corners = (corners[:, None] + side * np.array([[0, 0], [0, 1], [1, 0], [1, 1]])).reshape(
-            -1, 2
-        )
+        quarters = side * np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
+        corners = (corners[:, None] + quarters).reshape(-1, 2)
         boxes = shapely.box(*(corners * cell).T, *((corners + side) * cell).T)
         corners = corners[shapely.intersects(space, boxes)]
     cells = (corners[:, None] + np.indices((side, side)).reshape(2, -1).T).reshape(-1, 2)
@@ -112,9 +112,8 @@ def _seeds(
     order = np.argsort(0.3 * off_centre - room / room.max(), kind="stable")
     best = order[np.sort(np.unique(piece[order], return_index=True)[1])]
     kept: set[int] = set()
-    for number, near in enumerate(
-        KDTree(points[best]).query_ball_point(points[best], 0.7 * spacing)
-    ):
+    rivals = KDTree(points[best]).query_ball_point(points[best], 0.7 * spacing)
+    for number, near in enumerate(rivals):
         lines = (points[best[[number, rival]]] for rival in kept.intersection(near))
         if all(edge.intersects(shapely.linestrings(line)) for line in lines):
             kept.add(number)

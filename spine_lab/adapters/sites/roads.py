@@ -47,10 +47,12 @@ def road_network(roads: Sequence[Feature]) -> nx.Graph:
     network = nx.Graph()
     for one, other, road in segments:
         count = math.ceil(math.dist(one, other) / MAX_EDGE)
-        between: Any = (
-            np.linspace(min(one, other), max(one, other), count + 1)[1:-1] if count > 1 else []
-        )
-        way = [one, *sorted(map(point_of, between), reverse=one > other), other]
+        way = [one, other]
+        if (
+            count > 1
+        ):  # Measured from the lesser end, a road that is drawn twice has the same points.
+            between = np.linspace(min(way), max(way), count + 1)[1:-1].tolist()
+            way[1:1] = sorted(map(point_of, between), reverse=one > other)
         nx.add_path(network, way, feature=road)
     return network
 
@@ -76,7 +78,8 @@ def _joined(segments: list[_Segment]) -> list[_Segment]:
             cuts[other[pair]].add(there)
             groups.union(start, other_start)
             degree.update([here, there])
-            links += [(here, there, road)] if here != there else []
+            if here != there:
+                links.append((here, there, road))
     pieces: list[_Segment] = []
     for number, (start, end, road) in enumerate(segments):
         way = sorted({start, end, *cuts[number]}, key=lambda point: math.dist(start, point))

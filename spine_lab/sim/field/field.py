@@ -67,7 +67,7 @@ class Field:
         ]
         for fault in (fault for fault in faults if fault.kind in WORLD_FAULTS):
             apply_fault(world, fault)
-        self.base = world.prior[world.prior.location or ""]["coords"]
+        self.base = world.prior.position(world.prior.start)
         specs = [platforms[robot.platform] for robot in team]
         spheres = _starting_places(world, team, specs)
         self._physics = start_physics(physics, spheres, world.obstacles)

@@ -113,7 +113,7 @@ def world_from_graph(graph: SemanticGraph) -> FieldWorld:
     if not (regions := graph.names("region")):
         raise InputError("a world needs a graph with at least one region")
     prior = refuse_degrees(graph).copy()
-    prior.location = graph.location or regions[0]
+    prior.location = graph.start
     objects = [
         WorldObject(
             name,

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from spine_lab.adapters.constraints import Constraints
 from spine_lab.team.generation.evaluation import evaluate
-from spine_lab.team.generation.plan import Answer, Plan, Situation
+from spine_lab.team.generation.plan import STOPPED, Answer, Plan, Situation
 from spine_lab.team.generation.reader.replies import Dialogue, is_stop, is_withdrawal
 from spine_lab.team.generation.reader.unclear import Impossible
 from spine_lab.team.goals import Goals
@@ -89,7 +89,7 @@ class BuiltInPlanner:
     def _take(self, words: str, situation: Situation) -> None:
         is_first = not self._goals and not self._dialogue
         if is_stop(words) and not is_first:
-            self._end = Answer(outcome="stopped", text="The user stopped the mission.")
+            self._end = STOPPED
         elif is_withdrawal(words) and not is_first:
             self._withdraw()
         else:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from spine_lab.adapters.constraints import Constraints, KeepOut
 from spine_lab.adapters.graph import SemanticGraph
 from spine_lab.adapters.robot import Capabilities
-from spine_lab.team.generation.wording import Wording, duration, kind, one, sentence, verb
+from spine_lab.team.generation.wording import DESCRIBE, Wording, duration, kind, one, sentence, verb
 from spine_lab.team.goals import AtOnce, Goal, Goals, If, InOrder, Objects, Step
 
 MAX_PLACES = 40
@@ -83,7 +83,7 @@ class _Describer:
                 return f"map {targets or 'every region'}{but}"
             case "inspect" | "find" if goal.quality:
                 return f"{goal.do} {targets} to see whether {self._subject(goal)} {goal.quality}"
-            case "inspect" if goal.question not in ("", "Describe it."):
+            case "inspect" if goal.question not in ("", DESCRIBE):
                 return f'inspect {targets} to answer "{goal.question}"'
             case "check_roads":
                 return f"check {self._way(goal)}"

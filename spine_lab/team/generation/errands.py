@@ -105,7 +105,7 @@ class Errands:
         round_ = [*places[1:], places[0]]
         state, previous, first = Progress(waits_for=after), "", ""
         for lap in itertools.count(1):
-            for number, place in enumerate([places[0]] * (lap == 1) + round_):
+            for number, place in enumerate([places[0], *round_] if lap == 1 else round_):
                 keeps_on = state.robot and builder.working([state.robot])
                 own = only(goal, state.robot) if keeps_on else goal
                 name = f"{path} patrol {lap}.{number} {_text(place)}"

@@ -66,6 +66,10 @@ class Answer(BaseModel, frozen=True):
     blocked_roads: list[Road] = []
 
 
+INTERRUPTED = Answer(outcome="stopped", text="The user interrupted the mission.")
+STOPPED = Answer(outcome="stopped", text="The user stopped the mission.")
+
+
 class Plan(BaseModel, frozen=True):
     """The subtasks that are still wanted, or the answer."""
 

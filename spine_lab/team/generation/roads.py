@@ -25,10 +25,8 @@ class RoadCheck:
     def __init__(self, builder: PlanBuilder, goal: Goal, after: tuple[str, ...]) -> None:
         self._builder, self._goal, self._after = builder, goal, after
         graph = self._graph = builder.graph
-        self._words, self._survey = (
-            builder.words,
-            Survey(builder, goal, after, "search {} for blocked roads"),
-        )
+        self._words = builder.words
+        self._survey = Survey(builder, goal, after, "search {} for blocked roads")
         self._roads = nx.Graph()
         self._roads.add_nodes_from(graph.names("region"))
         self._roads.add_edges_from(

@@ -9,10 +9,8 @@ from spine_lab.adapters.graph import MIN_CONFIDENCE, SemanticGraph
 from spine_lab.adapters.vocabulary import QUALITIES, SYNONYMS, detectable, has_quality, stated_words
 from spine_lab.team.generation.plan_builder import PlanBuilder, Progress
 from spine_lab.team.generation.survey import Survey
-from spine_lab.team.generation.wording import MAX_LISTED, kind, listed
+from spine_lab.team.generation.wording import DESCRIBE, MAX_LISTED, kind, listed
 from spine_lab.team.goals import Goal, Objects, Place
-
-DESCRIBE = "Describe it."
 
 _ASKS_FOR_ANY = ("describe", "description", "details", "condition", "state", "status")
 

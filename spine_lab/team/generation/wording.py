@@ -13,6 +13,8 @@ from spine_lab.adapters.robot import Capabilities, Subtask
 from spine_lab.adapters.vocabulary import LABELS, QUALITIES, split_label, stated_words
 from spine_lab.team.goals import Objects, Place
 
+DESCRIBE = "Describe it."
+"""What a camera is asked if a goal has no question."""
 MAX_LISTED = 12
 
 NEAR = 25.0

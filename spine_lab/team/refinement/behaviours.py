@@ -260,9 +260,9 @@ class Behaviours:
         graph, reach = self.graph, self._robot.sensor_range
         seen = [
             name
-            for name in graph.names("object")
-            if "seen" in graph[name]
-            if (math.dist(graph[name]["coords"], (x, y)) <= reach if reach else name in edges)
+            for name, node in graph.graph.nodes(data=True)
+            if "seen" in node and node["kind"] == "object"
+            if (math.dist(node["coords"], (x, y)) <= reach if reach else name in edges)
         ]
         text = f"seen from {self.region}: {', '.join(seen) or 'nothing'}"
         if unseen := tuple(name for name in roads if roads[name] == NOT_SEEN):

@@ -98,12 +98,8 @@ class Logbook:
                 here = Reached(region=self.region)
                 # Pad the log, so that indices match a coordinator that has had an earlier logbook.
                 self.log = [*[here] * event.acknowledged, *self._known_changes, here]
-                self.mission, self.changes_received, self.begun, self.results = (
-                    event.mission,
-                    0,
-                    set(),
-                    {},
-                )
+                self.mission, self.changes_received = event.mission, 0
+                self.begun, self.results = set(), {}
                 self.is_halted, self.halted_at = False, -math.inf
             case Halted():
                 self.is_halted, self.halted_at = True, event.sent

@@ -6,7 +6,7 @@ from spine_lab.adapters.vocabulary import ATTRIBUTES
 from spine_lab.team.generation.reader.accounts import Accounts
 from spine_lab.team.generation.reader.clauses import ORDINALS, RULES, TIMES, Clause
 from spine_lab.team.generation.reader.context import is_about_others
-from spine_lab.team.generation.reader.doubts import did_you_mean, no_clock
+from spine_lab.team.generation.reader.doubts import cannot_act_on, did_you_mean, no_clock
 from spine_lab.team.generation.reader.grounding import Grounding, either, noun_in
 from spine_lab.team.generation.reader.names import Names
 from spine_lab.team.generation.reader.operands import seconds
@@ -135,8 +135,7 @@ class Aside:
             is_binding |= bool(kinds & {"VERB", "UNKNOWN"})
         is_binding |= bool(clause.all("thing")) and self._is_asked
         if (is_binding and "BECAUSE" not in clause.links) or {"CLOCK", "BY"} <= kinds:
-            words = self._grounding.quote(clause.whole_span)
-            return Unclear(f"I cannot act on {words}. Shall I leave it out?", clause.whole_span, "")
+            return cannot_act_on(clause, self._grounding)
         return None
 
     def _unused(self, accounts: Accounts) -> Unclear | None:

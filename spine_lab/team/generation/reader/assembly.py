@@ -60,11 +60,7 @@ class Assembly:
 
     def _cast(self) -> tuple[str, ...]:
         """Apply `Use Spot` and `without Husky`, and return the robots that must not move."""
-        banned, default, situation = (
-            self._rules.banned,
-            self._discourse.casting.default,
-            self._grounding.situation,
-        )
+        banned, default = self._rules.banned, self._discourse.casting.default
         everyone = set(self._team)
         if default:
             cast = {
@@ -73,48 +69,32 @@ class Assembly:
             }
             self._change(lambda goal: [goal if goal.robots else goal.model_copy(update=cast)])
         for goal in self._all():
-            is_parked = goal.do == "relay" and all(
-                (situation.regions.get(r),) == goal.at for r in goal.robots
-            )
-            is_alone = (
-                sum(
-                    bool(set(goal.robots) & set(g.robots)) and set(g.robots) != everyone
-                    for g in self._all()
-                )
-                == 1
-            )
-            if is_parked and is_alone and goal.robots and any(g.do != "relay" for g in self._all()):
+            if self._only_stays_put(goal):
                 banned |= dict.fromkeys(goal.robots, self._units[0].clause)
                 self._change(partial(_unless, goal))
-        named = {
-            r
-            for goal in self._all()
-            if set(goal.robots) != everyone or not self._team[1:]
-            for r in goal.robots
-        }
-        if clashes := [
-            r
-            for r in banned
-            if r in named and all(g.robots for g in self._all()) and len(self._all()) == 1
-        ]:
+
+        def names_robots(goal: Goal) -> bool:
+            return bool(goal.robots) and (set(goal.robots) != everyone or len(everyone) == 1)
+
+        goals = self._all()
+        named = {robot for goal in filter(names_robots, goals) for robot in goal.robots}
+        if len(goals) == 1 and (clashes := [robot for robot in banned if robot in named]):
+            ban = banned[clashes[0]]
             question = f"May {either(clashes)} be used, or not?"
-            raise Unclear(
-                question,
-                banned[clashes[0]].span if len(banned[clashes[0]].verbs) == 0 else None,
-                yes="",
-            )
+            raise Unclear(question, None if ban.verbs else ban.span, yes="")
         busy = tuple(robot for robot in banned if robot in named)
-
-        def recast(goal: Goal) -> list[Goal]:
-            if goal.robots and (set(goal.robots) != everyone or not self._team[1:]):
-                return [goal]
-            return [changed(goal, robots=(), not_robots=busy)]
-
-        self._change(recast)
+        self._change(lambda g: [g if names_robots(g) else changed(g, robots=(), not_robots=busy)])
         idle = [robot for robot in banned if robot not in named and robot in self._team]
         if default and self._discourse.casting.is_default_alone:
             idle += [name for name in self._team if name not in {*default.robots, *named, *idle}]
         return tuple(idle)
+
+    def _only_stays_put(self, goal: Goal) -> bool:
+        """Say whether a goal holds robots where they are, while others do the rest."""
+        regions, goals, own = self._grounding.situation.regions, self._all(), set(goal.robots)
+        is_there = goal.do == "relay" and all((regions.get(robot),) == goal.at for robot in own)
+        theirs = [g for g in goals if own & set(g.robots) and set(g.robots) != set(self._team)]
+        return is_there and len(theirs) == 1 and any(g.do != "relay" for g in goals)
 
     def _skip(self, goal: Goal, target: Target, clause: Clause) -> list[Goal]:
         grounding = self._grounding
@@ -176,7 +156,7 @@ class Assembly:
         wanted = grounding.known(target.objects.label) if target.objects else target.at
         own = tuple(p for p in goal.at if p in wanted or grounding.regions((p,))[0] in wanted)
         others = tuple(place for place in goal.at if place not in own)
-        return changed(goal, at=own), [changed(goal, at=others)] * bool(others)
+        return changed(goal, at=own), [changed(goal, at=others)] if others else []
 
 
 def _unless(dropped: Goal, goal: Goal) -> list[Goal]:

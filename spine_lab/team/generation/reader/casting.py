@@ -144,21 +144,12 @@ class Casting:
         verbs = [p.word for p in clause.phrases[n + 1 : n + 4] if p.kind == "VERB"]
         is_subject = bool(verbs) and verbs[0].form != "ed" and "A" not in kinds[n : n + 3]
         is_subject &= not before or before.kind in ("LIGHT", "USE", "NEED", "CAN")
-        is_moved = (
-            bool(before)
-            and before is not None
-            and (
-                (
-                    before.meaning in ("send", "hold", "fly", "recharge", "return")
-                    and before.text not in ("watch", "guard", "monitor", "observe")
-                )
-                or (
-                    before.text in ("bring", "get", "move", "take", "drive")
-                    and not clause.verbs[1:]
-                    and (bool(things[1:]) or "BACK" in kinds or "recharge" in clause.verbs)
-                )
-            )
-        )
+        is_moved = False
+        if before:
+            is_moved = before.meaning in ("send", "hold", "fly", "recharge", "return")
+            is_moved &= before.text not in ("watch", "guard", "monitor", "observe")
+            if before.text in ("bring", "get", "move", "take", "drive") and not clause.verbs[1:]:
+                is_moved |= bool(things[1:]) or "BACK" in kinds or "recharge" in clause.verbs
         robots = tuple(self.named) if head_of(things[0]) == "THEM" else self.rules.last_robots
         is_moved |= not n and bool(self.named) and ("BACK" in kinds or "TO" in map(role_of, things))
         is_all = is_subject and things[0].word.text == "they" and verbs[0].meaning in TRAVEL

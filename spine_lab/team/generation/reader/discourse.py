@@ -238,12 +238,8 @@ class Discourse:
     def _ranking(self, clause: Clause) -> bool:
         """Take in `the tractor is top priority` or `do the valve first`, about other goals."""
         history, grounding, ranks = self.history, self.grounding, clause.all(*RANKS)
-        is_order = clause.all("crew", "NOT", *TIMES) or clause.links & {
-            "AFTER",
-            "BEFORE",
-            "EARLIER",
-        }
-        if not ranks or is_order:
+        is_in_sequence = clause.links & {"AFTER", "BEFORE", "EARLIER"}
+        if not ranks or is_in_sequence or clause.all("crew", "NOT", *TIMES):
             return False
         if not clause.all("thing", "VERB", "road", "UNKNOWN") and ranks[0].kind == "PRIORITY":
             clause.take("PRIORITY")

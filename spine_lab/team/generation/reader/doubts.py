@@ -9,24 +9,25 @@ from spine_lab.team.generation.reader.grounding import (
 )
 from spine_lab.team.generation.reader.names import Names, similar
 from spine_lab.team.generation.reader.phrases import Phrase
-from spine_lab.team.generation.reader.unclear import Unclear
+from spine_lab.team.generation.reader.unclear import Span, Unclear
 from spine_lab.team.generation.reader.words import lexicon
 
 _HARMLESS = {"THE", "A", "ALL", "OF", "AT", "BY", "TO", "FROM", "FOR", "WITH", "IS", "HAS", "DO"}
 _HARMLESS |= {"CAN", "ABLE", "NEED", "LIGHT", "USE", "THAT", "YOU", "WE", "ONLY", "OUT", "AND"}
-_HARMLESS |= {
-    "FINE",
-    "DONE",
-    "TOPIC",
-    "HERE",
-    "WHAT",
-    "WHERE",
-    "WHICH",
-    "TOGETHER",
-    "VIA",
-    "SAME",
-    "ABILITY",
-}
+_HARMLESS |= {"FINE", "DONE", "TOPIC", "HERE", "WHAT", "WHERE", "WHICH", "TOGETHER", "VIA", "SAME"}
+_HARMLESS |= {"ABILITY"}
+
+
+def not_understood(grounding: Grounding, quoted: Span, span: Span) -> Unclear:
+    """Quote some words, and offer to leave out the `span` that they are in."""
+    question = f"I do not understand {grounding.quote(quoted)}. Shall I leave it out?"
+    return Unclear(question, span, yes="")
+
+
+def cannot_act_on(clause: Clause, grounding: Grounding) -> Unclear:
+    """Offer to leave out a clause whose words are known, and that no goal or constraint can say."""
+    question = f"I cannot act on {grounding.quote(clause.whole_span)}. Shall I leave it out?"
+    return Unclear(question, clause.whole_span, yes="")
 
 
 def left_over(clause: Clause, grounding: Grounding, names: Names) -> Unclear | None:
@@ -42,7 +43,8 @@ def left_over(clause: Clause, grounding: Grounding, names: Names) -> Unclear | N
         for phrase in clause.phrases
     )
     if typo := did_you_mean(likely, names):
-        typo.question += " If it is a new label, put it in quotation marks." * is_search
+        if is_search:
+            typo.question += " If it is a new label, put it in quotation marks."
         return typo
     if clocks := clause.all("CLOCK"):
         return no_clock(clause, clocks[0], grounding)
@@ -51,14 +53,11 @@ def left_over(clause: Clause, grounding: Grounding, names: Names) -> Unclear | N
         end += 1
     span = clause.phrases[n].span[0], clause.phrases[end].span[1]
     words, kinds = grounding.quote(span), clause.kinds
-    has_operand = any(kind in ("thing", "road") for kind in kinds)
-    is_noun = kinds[n - 1 : n] in (["THE"], ["A"], ["ALL"], ["HOWMANY"], ["QUALITY"]) and kinds[
-        end + 1 : end + 2
-    ] != ["thing"]
-    is_noun |= kinds[n - 1 : n] in (["THE"], ["A"], ["HOWMANY"]) and any(
-        p.part("role") for p in clause.phrases[end + 1 : end + 2]
-    )
-    is_noun |= not has_operand and kinds[n - 1 : n] in (["TO"], ["VERB"], ["FOR"], ["AT"])
+    before, after = kinds[n - 1] if n else "", clause.phrases[end + 1 : end + 2]
+    is_modifier = any(phrase.kind == "thing" for phrase in after)
+    is_noun = before in ("THE", "A", "ALL", "HOWMANY", "QUALITY") and not is_modifier
+    is_noun |= before in ("THE", "A", "HOWMANY") and any(phrase.part("role") for phrase in after)
+    is_noun |= not has_thing and before in ("TO", "VERB", "FOR", "AT")
     if unknown and is_noun and (clause.verbs or len(kinds) < 4 or "HOWMANY" in kinds):
         if is_search:
             question = f"I do not know {words} as a thing to see. Shall the detectors look for it?"
@@ -69,11 +68,8 @@ def left_over(clause: Clause, grounding: Grounding, names: Names) -> Unclear | N
             f"It has such places as {places}. To search for it, put it in quotation marks.",
             span,
         )
-    if not clause.used or (not has_operand and not clause.verbs):
-        words = grounding.quote(clause.whole_span)
-        return Unclear(
-            f"I do not understand {words}. Shall I leave it out?", clause.whole_span, yes=""
-        )
+    if not clause.used or (not has_thing and not clause.verbs):
+        return not_understood(grounding, clause.whole_span, clause.whole_span)
     if clause.all("NOT", "NO", "NOBODY", "WITHOUT", "EXCEPT", "AVOID", "OFFLIMITS", "SKIP"):
         words = grounding.quote(clause.whole_span)
         return Unclear(
@@ -117,7 +113,7 @@ def did_you_mean(unknown: list[Phrase], names: Names) -> Unclear | None:
     nouns, verbs = sorted(names.spellings), sorted(plain)
     for phrase in unknown[:MAX_OPTIONS]:
         word = phrase.word.text
-        if near := similar(word, nouns) or similar(word, verbs) * (len(word) > 4):
+        if near := similar(word, nouns) or (similar(word, verbs) if len(word) > 4 else []):
             question = f'I do not know "{word}". Did you mean {either(near)}?'
             return Unclear(question, phrase.span, yes=near[0], options=tuple(near))
     return None

@@ -226,4 +226,4 @@ def deliver(clause: Clause, grounding: Grounding, carried: Goal | None) -> list[
         grounding.remember([Target(tuple(found.at))])
     goal = Goal(do="deliver", payload=payload, source=source)
     goals = [changed(goal, objects=objects) for objects in found.classes]
-    return goals + [changed(goal, at=tuple(found.at))] * bool(found.at)
+    return [*goals, changed(goal, at=tuple(found.at))] if found.at else goals

@@ -88,7 +88,7 @@ class Grounding:
         is_more = len(named) == 1 and {*map(self.is_region, self.them)} == {
             self.is_region(named[0])
         }
-        self.them = tuple(dict.fromkeys(self.them * is_more + named))
+        self.them = tuple(dict.fromkeys(self.them + named if is_more else named))
         self.it, self.is_hearsay = targets, False
         self.last_class = targets[-1].objects or self.last_class
         places = [p for t in targets for p in (t.objects.regions if t.objects else t.at)]
@@ -168,7 +168,8 @@ class Grounding:
             own = [name for name in robots or team if name in team]
             able = [name for name in own if need in {*team[name].functions, *team[name].crosses}]
             on_ground = [name for name in able if ability == "inspect" or not team[name].flies]
-            robots = tuple(on_ground or able * (ability != "stairs") or [f"robot for {ability}"])
+            able = on_ground if ability == "stairs" else on_ground or able
+            robots = tuple(able or [f"robot for {ability}"])
         if phrase.has("FASTEST"):
             among = [name for name in robots if name in team] or team
             return Crew((max(among, key=lambda name: team[name].speed),))

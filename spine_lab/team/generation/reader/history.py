@@ -6,8 +6,8 @@ from spine_lab.team.generation.reader.clauses import ORDINALS, Clause
 from spine_lab.team.generation.reader.grounding import Grounding, Target, changed
 from spine_lab.team.generation.reader.outline import Unit
 from spine_lab.team.generation.reader.phrases import Phrase
-from spine_lab.team.generation.reader.questions import DESCRIBE
 from spine_lab.team.generation.reader.unclear import Unclear
+from spine_lab.team.generation.wording import DESCRIBE
 from spine_lab.team.goals import Goal
 
 _APART = {"MEANWHILE", "WHILE", "BEFORE", "AFTER", "EARLIER"}

@@ -19,8 +19,8 @@ from spine_lab.team.goals import Goal
 
 _CONTENT = (
     "thing",
-    "VERB",
     "road",
+    "VERB",
     "BACK",
     "SAME",
     "BLOCKED",

@@ -133,11 +133,9 @@ class Outline:
     def _sequence(self, units: list[Unit]) -> _Block:
         parts: list[list[Unit]] = []
         for unit in units:
-            if (
-                not parts
-                or ("THEN" in unit.links and not parts[-1][-1].links & {"BEFORE", "AFTER"})
-                or ("THEN" in unit.links and len(parts[-1]) > 1)
-            ):
+            # The `then` of `after a, then b` starts no new part.
+            is_lead_in = parts and len(parts[-1]) == 1 and parts[-1][0].links & {"BEFORE", "AFTER"}
+            if not parts or ("THEN" in unit.links and not is_lead_in):
                 parts.append([])
             parts[-1].append(unit)
         return [stage for part in parts for stage in self._linked(part)]

@@ -16,9 +16,9 @@ from spine_lab.team.generation.reader.grounding import (
 )
 from spine_lab.team.generation.reader.operands import Operands, is_definite, operands
 from spine_lab.team.generation.reader.unclear import Unclear
+from spine_lab.team.generation.wording import DESCRIBE
 from spine_lab.team.goals import Goal, Objects, Place
 
-DESCRIBE = "Describe it."
 _FOR_THE_CAMERA = ("UNKNOWN", "NEWS", "HAZARD", "CLEAR", "BLOCKED", "LIMIT", "PAYLOAD", "WHY", "OR")
 _FOR_EACH = r"[^.;!?]*\b((for|in|at|on) each|each (of|one)|separately)\b"
 

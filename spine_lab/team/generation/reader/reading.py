@@ -111,23 +111,17 @@ def _read_clause(
     except Impossible:
         if context.is_order(clause):
             raise
-        question = f"I do not understand {grounding.quote(clause.span)}. Shall I leave it out?"
-        raise Unclear(question, clause.whole_span, yes="") from None
+        raise doubts.not_understood(grounding, clause.span, clause.whole_span) from None
     except Unclear as unclear:
         # An unknown word is the likelier cause, and the easier one to mend.
         if (clause.all("UNKNOWN", "CLOCK") and not unclear.options) or not unclear.question:
             clause.used = {
                 p for p in clause.phrases if p.kind not in ("UNKNOWN", "CLOCK") and clause.verbs
             }
-            is_vague = Unclear(
-                f"I do not understand {grounding.quote(clause.span)}. Shall I leave it out?",
-                clause.whole_span,
-                yes="",
-            )
-            raise doubts.left_over(clause, grounding, names) or is_vague from None
+            vague = doubts.not_understood(grounding, clause.span, clause.whole_span)
+            raise doubts.left_over(clause, grounding, names) or vague from None
         raise
     if doubt := doubts.left_over(clause, grounding, names):
         raise doubt
     if "UNTIL" in clause.links and clause not in discourse.asides:
-        question = f"I cannot act on {grounding.quote(clause.whole_span)}. Shall I leave it out?"
-        raise Unclear(question, clause.whole_span, yes="")
+        raise doubts.cannot_act_on(clause, grounding)

@@ -156,7 +156,9 @@ class Dialogue:
             words = re.sub(_PREFACE, "", reply[n:], flags=re.I)
             named = _named(words, names)
             is_denied = re.search(r"(?i)\b(not|forget|skip|ignore)\b|n't", reply[:n])
-            if not _named(reply[:n], names) <= named | _named(self.text * bool(is_denied), names):
+            if not _named(reply[:n], names) <= named | _named(
+                self.text if is_denied else "", names
+            ):
                 return
             if not _reads(words, situation, names):
                 continue
@@ -237,14 +239,11 @@ class Dialogue:
         if noun := unclear.noun:
             named = re.sub(rf"(?i)(?<!{re.escape(noun)} )\bone\b", noun, words, count=1)
             forms = [f"{words} {noun}", f"the {noun} {words}", f"the {noun} at {words}"]
-            is_whole = named != words or len(
-                _named(words, names) & {*((o,) for o in unclear.options), noun}
-            )
-            forms = (
-                [named, *forms]
-                if is_whole
-                else [*forms[:1] * (not _named(words, names)), *forms[1:], words]
-            )
+            things = _named(words, names)
+            if named != words or things & {noun, *((option,) for option in unclear.options)}:
+                forms = [named, *forms]
+            else:
+                forms = [*(forms[1:] if things else forms), words]
         edits = [_edit(self.text, unclear, form) for form in forms]
         return next((text for text in edits if isinstance(reading(text), Reading)), edits[0])
 
@@ -311,7 +310,8 @@ def _edit(text: str, unclear: Unclear, words: str) -> str:
 def _agree(text: str, unclear: Unclear) -> str | None:
     if unclear.yes is None:
         return None
-    return f"{unclear.hoisted}. " * bool(unclear.hoisted) + _edit(text, unclear, unclear.yes)
+    edited = _edit(text, unclear, unclear.yes)
+    return f"{unclear.hoisted}. {edited}" if unclear.hoisted else edited
 
 
 def _choice(plain: str, unclear: Unclear) -> str | None:

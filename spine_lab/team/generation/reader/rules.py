@@ -1,4 +1,4 @@
-"""Reads the clauses that restrict a mission, and those that only give its background."""
+"""Reads the clauses that restrict a mission: keep-outs, unused robots, deadlines, omissions."""
 
 from dataclasses import dataclass, field
 
@@ -13,6 +13,8 @@ from spine_lab.team.generation.reader.unclear import Unclear
 ROAD_RADIUS = 4.0
 """Metres. A road is kept out of by a circle on its middle."""
 
+_IN_A_DEADLINE = {"WE", "YOU", "HAS", "IS", "LIGHT", "NEED", "THE", "A", "ALL", "ONLY", "LIMIT"}
+_IN_A_DEADLINE |= {"DONE", "DO", "TO", "THAT", "OF", "FOR", "AND", "CAN", *TIMES}
 _DENIALS = ("NOT", "NO", "NOBODY", "WITHOUT")
 
 
@@ -62,22 +64,7 @@ class Rules:
     def deadline(self, clause: Clause) -> bool:
         """Take in a clause such as `you have ten minutes`."""
         times = clause.all("deadline", "some_time", "stay")
-        plain = {
-            "WE",
-            "YOU",
-            "HAS",
-            "IS",
-            "LIGHT",
-            "NEED",
-            "THE",
-            "A",
-            "ALL",
-            "ONLY",
-            "LIMIT",
-            "DONE",
-        }
-        plain |= {"DO", "TO", "THAT", "OF", "FOR", "AND", "CAN", *TIMES}
-        rest = [p for p in clause.phrases if p.kind not in plain]
+        rest = [p for p in clause.phrases if p.kind not in _IN_A_DEADLINE]
         is_vague = all(p.has("IT", "THEM", "ANYTHING", "EVERYWHERE", "EVERYONE") for p in rest)
         is_vague |= (
             "BEFORE" in clause.links and not clause.crews and clause.kinds[0] not in ("VERB", "YOU")
@@ -253,18 +240,14 @@ class Rules:
     def _skip(self, clause: Clause) -> bool:
         """Take in `skip the gym` and `do not inspect car 2`."""
         is_looking = bool({"map", "inspect", "find", "count"} & set(clause.verbs))
-        is_refused = bool(clause.all("NOT", "NO")) and (
-            clause.kinds.index((clause.all("NOT", "NO"))[0].kind) < clause.kinds.index("VERB")
-            if clause.verbs
-            else False
-        )
+        denials, kinds = clause.all("NOT", "NO"), clause.kinds
+        is_refused = denials and clause.verbs and kinds.index(denials[0].kind) < kinds.index("VERB")
         if is_refused and "handle" in clause.verbs:
             clause.used.update(clause.phrases)
             return True
         is_except = role_of(clause.phrases[0]) == "EXCEPT" and len(clause.phrases) == 1
-        if not (clause.all("SKIP") or (is_refused and is_looking) or is_except) or clause.all(
-            "crew"
-        ):
+        is_skip = clause.all("SKIP") or (is_refused and is_looking) or is_except
+        if not is_skip or clause.all("crew"):
             return False
         if not clause.all("thing"):
             is_staying = set(clause.verbs) == {"return"}

@@ -221,11 +221,7 @@ def _in_conversation(word: Word, before: Word, after: list[Word]) -> Word | None
         return replace(word, kind="AT")
     if text == "no" and before.text and before.kind in _ENDS and following.kind == "COMMA":
         return replace(word, kind="INSTEAD")
-    if kind == "WHICH" and (following.kind, after[1].kind, after[2].kind) == (
-        "PLACES",
-        "IS",
-        "THE",
-    ):
+    if kind == "WHICH" and [later.kind for later in after[:3]] == ["PLACES", "IS", "THE"]:
         return replace(word, kind="WHERE")
     if text == "working" and before.kind in ("LABEL", "NODE", "IS") and following.kind in _ENDS:
         return replace(word, kind="QUALITY", meaning="running")
