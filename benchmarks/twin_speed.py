@@ -1,16 +1,21 @@
-"""How fast each twin runs while it teleoperates, beside its bare physics, and in how much memory.
+"""How fast twins run: while they teleoperate, at rest, and in the 12 published scenarios.
 
-The whole pipeline runs at the real frame rates, with both leaders moving all the time. Each figure
-is simulated seconds per second of CPU time: the median of five runs, which take turns with those
-of the bare physics.
+    python benchmarks/twin_speed.py [--release PATH]
+
+PATH is a checkout of the release, whose runs alternate with this tree's. While a twin teleoperates,
+the whole pipeline runs at the real frame rates, and both leaders move all the time. A rate is
+simulated seconds per second of CPU time. Each figure is a median.
 """
 
-import resource
+import argparse
+import os
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 from spine_lab import Twin
 from spine_lab.adapters import Move
@@ -22,6 +27,25 @@ from spine_lab.sim.physics.engine import ENGINES, EngineName
 from spine_lab.sim.session import TwinSession
 
 RUNS, STROKES, STROKE_S = 5, 4, 2.5
+
+TELEOPERATING = "import twin_speed; print(twin_speed.measure({rig!r}, {engine!r})[0])"
+AT_REST = """
+import tempfile, time, spine_lab as sl
+with tempfile.TemporaryDirectory() as folder, sl.Twin({rig!r}, folder=folder).stage() as stage:
+    stage.host.sleep(10)
+    started = time.process_time()
+    for _ in range(600):
+        stage.host.sleep(1)
+    print(600 / (time.process_time() - started))
+"""
+SCENARIOS = """
+import time, spine_lab as sl
+from spine_lab.assembly.scenario import scenario_names
+sl.trial(scenario_names()[0], seed=1)
+started = time.process_time()
+assert all(sl.trial(name).healthy for name in scenario_names())
+print(time.process_time() - started)
+"""
 
 
 def speed(run: Callable[[], None]) -> float:
@@ -72,10 +96,33 @@ def measure(rig: str, physics: EngineName) -> tuple[float, float]:
     return statistics.median(whole), statistics.median(alone)
 
 
+def figure(code: str, tree: Path) -> float:
+    """Run code on a tree, in a process of its own, and return the number that it prints."""
+    path = os.pathsep.join([str(tree), str(tree / "benchmarks")])
+    command, environment = [sys.executable, "-c", code], os.environ | {"PYTHONPATH": path}
+    return float(subprocess.check_output(command, cwd=tree, env=environment).split()[-1])
+
+
+def main() -> None:
+    """Print a row for each figure."""
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--release", type=Path, metavar="PATH")
+    release = parser.parse_args().release
+    trees = [Path(__file__).resolve().parents[1], *([release.resolve()] if release else [])]
+    rows = {}
+    for rig in ("xtrainer", "piper"):
+        for engine in ENGINES:
+            rows[f"{rig} on {engine}, rate"] = TELEOPERATING.format(rig=rig, engine=engine)
+        rows[f"{rig} at rest with no program, rate"] = AT_REST.format(rig=rig)
+        print(f"{rig}: MuJoCo alone runs at {measure(rig, 'mujoco')[1]:.0f} times real time")
+    rows["12 scenarios, CPU s"] = SCENARIOS
+    print(f"{'':42}{'now':>10}" + f"{'release':>10}{'ratio':>8}" * bool(release))
+    for name, code in rows.items():
+        rounds = [[figure(code, tree) for tree in trees] for _ in range(3)]
+        now, *before = map(statistics.median, zip(*rounds, strict=True))
+        beside = "".join(f"{then:10.1f}{now / then:8.2f}" for then in before)
+        print(f"{name:42}{now:10.1f}{beside}", flush=True)
+
+
 if __name__ == "__main__":
-    print(f"{'rig':10}{'physics':10}{'teleoperating':>14}{'bare physics':>14}")
-    for engine in ENGINES:
-        for name in ("xtrainer", "piper"):
-            print("{:10}{:10}{:13.0f}x{:13.0f}x".format(name, engine, *measure(name, engine)))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    print(f"Peak memory: {peak / (2**20 if sys.platform == 'darwin' else 2**10):.0f} MB")
+    main()
