@@ -41,7 +41,8 @@ class DriveTwin(CanTwin, MobileBase):
     def __init__(self, spec: Any, state: Any, surroundings: Surroundings) -> None:
         super().__init__(spec, state, surroundings)
         self._status, self._speed, self._unheard_s = _DISABLED, 0.0, 0.0
-        self._is_stopped = False
+        self._is_stopped, self._statusword = False, _DISABLED
+        self.periodic = (FEEDBACK + spec.node,)
 
     def update(self) -> None:
         self._is_stopped = self.surroundings.is_stopped()
@@ -54,13 +55,15 @@ class DriveTwin(CanTwin, MobileBase):
                 self._speed, self._unheard_s = ticks_per_s / self.spec.ticks_per_metre, 0.0
 
     def tick(self) -> None:
-        statusword, tick_s = self._status, self.surroundings.tick_s
+        self._statusword, tick_s = self._status, self.surroundings.tick_s
         if self.state.memory.get("fault"):
-            self._status, statusword = _DISABLED, _FAULT
+            self._status, self._statusword = _DISABLED, _FAULT
         elif self._is_stopped:
-            self._status, statusword = _DISABLED, _QUICK_STOP
+            self._status, self._statusword = _DISABLED, _QUICK_STOP
         self._unheard_s += tick_s
         if self._status == _ENABLED and self._unheard_s < WATCHDOG_S:
             self.metres += self._speed * tick_s
+
+    def report(self, wanted: frozenset[int] | None) -> list[CanFrame]:
         ticks = (round(self.metres * self.spec.ticks_per_metre) + 2**31) % 2**32 - 2**31
-        self.surroundings.send_can([(FEEDBACK + self.spec.node, PDO.pack(statusword, ticks))])
+        return [(FEEDBACK + self.spec.node, PDO.pack(self._statusword, ticks))]

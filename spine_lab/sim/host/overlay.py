@@ -55,7 +55,7 @@ class Overlay:
 
     def detach(self, path: Path, keep_content: bool = True) -> Path:
         """Replace each link to an original on the way to `path`, and return its real path."""
-        if os.path.realpath(path) == str(path):
+        if _is_within(path, self.root) and not self._has_link(path):
             return path
         token, at = _IS_COPYING.set(True), Path(path.anchor)
         try:
@@ -90,6 +90,14 @@ class Overlay:
         """Refuse a change to a real path that is not the copy's."""
         if not self._may_write(real):
             raise PermissionError(errno.EACCES, "a copy of a twin may not change", str(real))
+
+    def _has_link(self, path: Path) -> bool:
+        """Say whether a path within the root goes through a link, or up."""
+        at = str(self.root)
+        for part in path.parts[len(self.root.parts) :]:
+            if part == ".." or os.path.islink(at := f"{at}{os.sep}{part}"):  # noqa: PTH114
+                return True
+        return False
 
     def _may_write(self, real: Path) -> bool:
         if _is_within(real, self.root) or real.is_char_device():
