@@ -1,6 +1,7 @@
 """What the checks find."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel
@@ -95,10 +96,9 @@ class Id(str):
         return self.parse, (str(self),)
 
     @classmethod
+    @lru_cache(maxsize=4096)  # A journal has the same few ids in every cycle.
     def parse(cls, text: str) -> Self:
         """Read one that was stored."""
-        if isinstance(text, cls):
-            return text
         kind, _, rest = text.partition(":")
         subject, _, variant = rest.partition(":")
         return cls(kind, subject, variant)
@@ -106,7 +106,7 @@ class Id(str):
     @classmethod
     def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> core_schema.CoreSchema:
         return core_schema.no_info_plain_validator_function(
-            lambda given: cls.parse(given if isinstance(given, str) else str(given)),
+            lambda given: given if isinstance(given, cls) else cls.parse(str(given)),
             serialization=core_schema.plain_serializer_function_ser_schema(str),
         )
 

@@ -1,11 +1,17 @@
 """Case, with its notebook console, 3D replay and HTML report."""
 
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from spine_lab import debug
+from spine_lab.assembly.rig import twin_of
+from spine_lab.debug.case_runner import CaseRunner
 from spine_lab.engine.errors import InputError
+from spine_lab.engine.progress import working
 from spine_lab.profile import load_profile
 
 if TYPE_CHECKING:
@@ -46,6 +52,16 @@ class Case(debug.Case):
             raise InputError(f"{self.rig.folder}: there is no case to report; start one first")
         file = Path(path) if path else self.journal.path.with_name("report.html")
         return save_report(self, file)
+
+    @contextmanager
+    def _runner(self, may_open: bool = False) -> Iterator[CaseRunner]:
+        """Show the time on a twin, as no operator is prompted. The console has its own display."""
+        is_silent = twin_of(self.rig) and threading.current_thread() is threading.main_thread()
+        with (
+            working("Debugging the twin") if is_silent else nullcontext(),
+            super()._runner(may_open) as runner,
+        ):
+            yield runner
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         self.console.refresh()
