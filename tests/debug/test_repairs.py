@@ -59,7 +59,9 @@ def test_an_innocent_change_that_looks_guiltier_is_put_back(make_twin, rewrite):
 def test_it_says_what_it_ruled_out_and_leaves_the_files_as_it_found_them(make_twin, rewrite):
     twin = make_twin()
     mine = rewrite(twin, LAUNCHER, "Connecting to", "Calling")
-    (twin.folder / "workspace/experiments/json.py").write_text("raise SystemExit('not json')")
+    (twin.folder / "workspace/experiments/configparser.py").write_text(
+        "raise SystemExit('not the library')"
+    )
     status = sl.Case(twin).auto()
     assert (status.closed, status.next) == (False, None)
     assert "Every check passed on: network switch" in status.ruled_out[0]

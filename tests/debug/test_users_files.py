@@ -91,7 +91,9 @@ def test_between_commands_the_files_are_the_users(make_twin):
     twin = make_twin()
     work_on_it(twin, random.Random(1))
     (twin.folder / "workspace/xtrainer/rpc.py").unlink()
-    (twin.folder / "workspace/experiments/json.py").write_text("raise SystemExit('not json')")
+    (twin.folder / "workspace/experiments/configparser.py").write_text(
+        "raise SystemExit('not the library')"
+    )
     left, case = everything(twin), sl.Case(twin)
     status = case.start()
     while status.next and status.next.edit:
@@ -103,7 +105,9 @@ def test_between_commands_the_files_are_the_users(make_twin):
 def test_a_failure_that_does_not_return_keeps_no_revert(make_twin):
     twin = make_twin()
     swap(twin, "xtrainer/guards.py", b"0.6, 0.9", b"0.5, 0.8")
-    (shadow := twin.folder / "workspace/experiments/json.py").write_text("raise SystemExit(1)")
+    (shadow := twin.folder / "workspace/experiments/configparser.py").write_text(
+        "raise SystemExit(1)"
+    )
     case = sl.Case(twin)
     assert case.start().next.target == "xtrainer/guards.py"
     shadow.unlink()
