@@ -11,11 +11,11 @@ def best_delay(times, commanded, measured):
     return min(np.arange(0, 0.5, 0.001), key=error)
 
 
-def simulate(times, commanded, delay_s, lag_s, play):
+def simulate(times, commanded, delay_s, lag_s, backlash):
     late = np.interp(times - delay_s, times, commanded)
     angles = np.full(len(times), setpoint := commanded[0])
     for now in range(1, len(times)):
-        setpoint = np.clip(setpoint, late[now] - play, late[now] + play)
+        setpoint = np.clip(setpoint, late[now] - backlash, late[now] + backlash)
         share = 1 - np.exp((times[now - 1] - times[now]) / lag_s)
         angles[now] = angles[now - 1] + share * (setpoint - angles[now - 1])
     return angles

@@ -7,7 +7,6 @@ from pydantic import Field, NonNegativeFloat, PositiveInt, field_validator, mode
 from spine_lab.engine import files
 from spine_lab.engine.errors import choose
 from spine_lab.engine.model import Budget, Usage
-from spine_lab.team.scheduling import METHODS
 
 _PRESETS: dict[str, dict[str, Any]] = {
     "built_in": {},
@@ -24,6 +23,7 @@ _PRESETS: dict[str, dict[str, Any]] = {
     "no_repair_or_reallocation": {"repair": False, "reallocation": False},
 }
 
+_BASELINES = ("checklist", "restore")
 _RIG_FIELDS = {"diagnoser", "without", "experience", "bare", "hint"}
 _MISSION_FIELDS = {"planner", "allocation", "validation", "feedback", "repair", "reallocation"}
 
@@ -68,12 +68,17 @@ class Agent(files.Schema):
     @field_validator("allocation")
     @classmethod
     def _known_allocation(cls, given: Any) -> Any:
+        from spine_lab.team.scheduling import METHODS  # A study of rigs never imports the team.
+
         return given if callable(given) else choose(str(given), METHODS, "allocation")
+
+    @field_validator("diagnoser")
+    @classmethod
+    def _known_diagnoser(cls, given: Any) -> Any:
+        return given if callable(given) else choose(str(given), _BASELINES, "diagnoser")
 
     @model_validator(mode="after")
     def _check_consistency(self) -> "Agent":
-        if isinstance(self.diagnoser, str):
-            choose(self.diagnoser, ["checklist", "restore"], "diagnoser")
         if self.model and (self.diagnoser or self.planner):
             raise ValueError("give a model, or a diagnoser or planner, not both")
         if not self.model and (self.bare or not self.hint or self.allocation == "model"):

@@ -11,14 +11,14 @@ from spine_lab.profile import Profile
 
 @dataclass
 class Attempt:
-    """`closed` is the agent's own verdict."""
+    """The counts that are scored. `closed` is the agent's own verdict that the rig works."""
 
     closed: bool = False
     cycles: int = 0
     machine_s: float = 0.0
-    """Spent on checks and on running the pipeline."""
+    """The seconds spent on checks, and on running the rig's programs."""
     verbs: list[str] = field(default_factory=list)
-    """Of each step and question."""
+    """The verb of each step and question that the operator was given."""
     edits: int = 0
     undone: int = 0
     """How many edits were taken back for good."""
@@ -27,13 +27,13 @@ class Attempt:
     first_blamed: list[str] = field(default_factory=list)
     """The part or file of each cause that it first named, the likeliest first."""
     last_blamed: set[str] = field(default_factory=set)
-    """Those of the causes that it repaired, or still held at the end."""
+    """The part or file of each cause that it repaired, or still suspected at the end."""
     tokens: int = 0
     model_error: str = ""
 
 
 def attempt_in(history: History, profile: Profile) -> Attempt:
-    """Read a case."""
+    """Return what was done in a case, from its journal."""
     standing, diagnoses = history.standing_edits(), history.all(Diagnosed)
     steps = [event for event in history.all(Performed) if event.proposal.kind != "edit"]
     repairs = [event.proposal for event in steps if event.done and history.helped(event)]
@@ -62,7 +62,7 @@ def attempt_in(history: History, profile: Profile) -> Attempt:
 
 
 def _blamed(diagnosed: Diagnosed, profile: Profile) -> list[str]:
-    """Return where each line of a ledger points. With no cause, that is to its first failure."""
+    """Return the suspected parts and files, likeliest first. A failure with no cause is its own."""
     ranked = sorted(diagnosed.ledger, key=lambda e: -e.cause.probability if e.cause else 0)
     return [_site(e.cause.id if e.cause else e.findings[0], profile) for e in ranked]
 

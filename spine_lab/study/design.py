@@ -111,11 +111,11 @@ class Design(files.Versioned):
     @field_validator("operators", mode="before")
     @classmethod
     def _named_operators(cls, given: Any) -> list[Any]:
-        def share(one: Any) -> Any:
+        def error_rate(one: Any) -> Any:
             is_a_word = isinstance(one, str) and one[:1].isalpha()
             return OPERATORS[choose(one, OPERATORS, "operator")] if is_a_word else one
 
-        return [share(one) for one in _as_list(given)]
+        return [error_rate(one) for one in _as_list(given)]
 
     @model_validator(mode="after")
     def _check_consistency(self) -> "Design":
@@ -133,11 +133,10 @@ class Design(files.Versioned):
 
     def jobs(self, base_folder: Path, recipes: Recipes) -> list[Job]:
         """List the trials. Each agent, engine and operator meets the same subjects and seeds."""
-        arms = list(itertools.product(self.physics, self.operators, self.agents))
-        sizes = len(self.severities) * max(1, len(self.every_s)) * len(arms) * self.trials
-        drawn = (self.faults.count or 0) if self.faults else 0
-        subjects = list(self._subjects(base_folder)) if drawn * sizes <= MAX_TRIALS else []
-        if not subjects or len(subjects) * len(arms) * self.trials > MAX_TRIALS:
+        conditions = list(itertools.product(self.physics, self.operators, self.agents))
+        most_subjects = MAX_TRIALS // (len(conditions) * self.trials)
+        subjects = list(itertools.islice(self._subjects(base_folder), most_subjects + 1))
+        if len(subjects) > most_subjects:
             raise InputError(f"a study has at most {MAX_TRIALS:,} trials")
         agents = {agent.name: recipes.agent(agent) for agent in self.agents}
         software = {physics: recipes.software(physics) for physics in self.physics}
@@ -145,11 +144,13 @@ class Design(files.Versioned):
         costs, jobs = self.costs.model_dump(exclude_defaults=True), {}
         for number in range(self.trials):
             for (name, subject, offset), (what, inputs) in zip(subjects, described, strict=True):
-                for physics, errs, agent in arms:
+                for physics, error_rate, agent in conditions:
                     seed = self.seed + offset + number
                     recipe = {"name": name} | what | agents[agent.name] | software[physics]
-                    recipe |= {"errs": errs, "seed": seed, "costs": costs}
-                    job = Job(name, subject, agent, physics, errs, seed, self.costs, recipe, inputs)
+                    recipe |= {"errs": error_rate, "seed": seed, "costs": costs}
+                    job = Job(
+                        name, subject, agent, physics, error_rate, seed, self.costs, recipe, inputs
+                    )
                     jobs[job.key] = job
         return list(jobs.values())
 
@@ -168,9 +169,10 @@ class Design(files.Versioned):
             yield from ((scenario.name, variant, offset) for variant in self._variants(scenario))
 
     def _variants(self, scenario: Scenario) -> Iterator[Scenario]:
-        for severity, every_s in itertools.product(self.severities, self.every_s or [0.0]):
+        """Yield a scenario at each severity and period, for those of its faults that have one."""
+        for severity, every_s in itertools.product(self.severities, self.every_s or [None]):
             faults = [
-                f.at(f.severity * severity if f.is_graded else 1, f.every_s and (every_s or None))
+                f.at(f.severity * severity if f.is_graded else 1, every_s if f.every_s else None)
                 for f in scenario.faults
             ]
             yield replace(scenario, faults=faults)

@@ -46,7 +46,7 @@ def device_contract(driver: str, rig: str | Path, unseen: Collection[str] = ()) 
         if not parts:
             raise InputError(f"the profile of {rig} has no part with the driver {driver}")
         problems = [
-            *_stays_blind(driver),
+            *_imports_no_twin(driver),
             *_knows_its_repairs(twin, profile, parts[-1]),
             *_checks_a_sound_part(twin, profile, parts[-1]),
             *_is_repaired(rig, parts[-1], unseen, Path(scratch)),
@@ -62,7 +62,7 @@ def _new_twin(rig: str | Path, folder: Path) -> Twin:
     return twin
 
 
-def _stays_blind(driver: str) -> Iterator[str]:
+def _imports_no_twin(driver: str) -> Iterator[str]:
     command = [sys.executable, "-c", _IMPORTS_A_TWIN, driver]
     if imported := subprocess.run(command, capture_output=True, text=True, check=True).stdout:
         yield f"to load it imports the twins' own code: {imported.split()[0]}"
@@ -124,7 +124,7 @@ def _is_repaired(
         twin = _new_twin(rig, scratch / str(number))
         twin.inject(fault.kind, fault.target)
         if twin.healthy:
-            yield f"{fault} leaves the twin healthy; have the run book use the part"
+            yield f"{fault} leaves the twin healthy; make the rig's programs use the part"
         elif not Case(twin).auto().closed:
             yield f"{fault} is not repaired"
         elif not twin.healthy:

@@ -36,7 +36,7 @@ def fingerprint(own: object) -> str:
 
 @contextmanager
 def keeping_fingerprints(objects: Iterable[object]) -> Iterator[None]:
-    """Do not take for an edit what the block changes, such as a model's count of its calls."""
+    """Keep objects' fingerprints as they are, even if the block changes their state."""
     before = [(own, _Walk().from_root(own)) for own in objects]
     try:
         yield
@@ -78,13 +78,8 @@ class _Walk:
             return list(value.items())
         if isinstance(value, CodeType):
             arguments = value.co_argcount, value.co_kwonlyargcount, value.co_varnames
-            return (
-                value.co_code,
-                value.co_exceptiontable,
-                value.co_consts,
-                value.co_names,
-                arguments,
-            )
+            body = value.co_code, value.co_exceptiontable, value.co_consts, value.co_names
+            return *body, arguments
         if isinstance(value, FunctionType):
             return self._of_function(value)
         if isinstance(value, type):
@@ -165,9 +160,9 @@ class _Walk:
             return
         yield kind.__bases__
         for name, member in sorted(vars(kind).items()):
-            # Python and libraries keep their own notes under such names, some only once in use.
-            is_a_note = name.startswith(("__", "_abc_")) and name != "__pydantic_fields__"
-            if not is_a_note or isinstance(member, FunctionType | classmethod | staticmethod):
+            # Python and libraries keep internal state under such names, some only once in use.
+            is_internal = name.startswith(("__", "_abc_")) and name != "__pydantic_fields__"
+            if not is_internal or isinstance(member, FunctionType | classmethod | staticmethod):
                 yield name, member
 
     def _of_module(self, module: ModuleType) -> Iterator[Any]:
@@ -182,8 +177,8 @@ def _of_instance(value: Any) -> list[Any]:
     """Return what a pickle would hold. Of a connection or a lock, that leaves out its state."""
     kind, fields = type(value), getattr(value, "__dict__", {})
     package = kind.__module__.partition(".")[0]
-    is_a_librarys = package not in sys.stdlib_module_names and not is_users(kind.__module__)
-    if is_a_librarys and not _pickles(value):
+    is_third_party = package not in sys.stdlib_module_names and not is_users(kind.__module__)
+    if is_third_party and not _pickles(value):
         return [kind, [item for item in fields.items() if _is_a_setting(item[1])]]
     try:
         reducer = copyreg.dispatch_table.get(kind)

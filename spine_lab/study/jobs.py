@@ -1,14 +1,16 @@
 """One trial of a study: its specification, how it runs, and the row that it stores."""
 
+from __future__ import annotations
+
 import copy
 import gc
 import json
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from spine_lab.assembly.scenario import Injection, Scenario
 from spine_lab.engine.errors import InputError
@@ -17,11 +19,13 @@ from spine_lab.study import reads
 from spine_lab.study.agents import Agent
 from spine_lab.study.costs import Costs, time_scores
 from spine_lab.study.environment import digest, running_build, versions
-from spine_lab.study.inputs import Inputs
-from spine_lab.study.missions import MissionFile, mission_trial
-from spine_lab.study.recipes import Recipe, own_code
-from spine_lab.study.store import Row, Status
-from spine_lab.study.trial import trial
+from spine_lab.study.store import Recipe, Row, Status, own_code
+
+if TYPE_CHECKING:  # A worker imports only the debugger or only the team, whichever its jobs need.
+    from spine_lab.study.inputs import Inputs
+    from spine_lab.study.missions import MissionFile
+
+Own = TypeVar("Own")
 
 _OTHER_BUILD = "its process runs another build of spine_lab; restart Python, or update the workers"
 
@@ -48,13 +52,15 @@ class Job:
         return digest(json.dumps(self.recipe))
 
     @classmethod
-    def from_recipe(cls, recipe: Recipe, inputs: Inputs | None) -> "Job":
+    def from_recipe(cls, recipe: Recipe, inputs: Inputs | None) -> Job:
         """Return a stored job. Its model, if it had one, is for the caller to supply."""
         agent = recipe["agent"] | ({"model": "recorded"} if "model" in recipe["agent"] else {})
         if own_code(recipe | {"agent": agent}):
             raise InputError("that trial ran your own code; replay it from the Study that has it")
         subject: Scenario | MissionFile
         if "mission" in recipe:
+            from spine_lab.study.missions import MissionFile
+
             subject = MissionFile(**recipe["mission"])
         else:
             with ExitStack() as stack:
@@ -74,14 +80,19 @@ class Job:
                 row = self.row("scored", scores=self.run(model))
             except (Exception, SystemExit) as error:
                 row = self.row("failed", f"{type(error).__name__}: {error}")
-        if isinstance(self.subject, MissionFile) and self.physics == "pybullet":
+        if "mission" in self.recipe and self.physics == "pybullet":
             gc.collect()  # A field twin's client holds 30 MB until the twin is collected.
         return row.model_copy(update={"reads": read})
 
     def run(self, model: Model | None = None, folder: Path | None = None) -> dict[str, Any]:
         """Run it and return its scores. A `folder` keeps the twin, or the mission's journal."""
         with self._subject_on_inputs() as subject:
-            return self._scores(subject, model, folder)
+            if isinstance(subject, Scenario):
+                scores = self._debug(subject, model, folder)
+            else:
+                scores = self._run_mission(subject, model, folder)
+        in_labels = ("scenario", "physics", "seed")
+        return {name: score for name, score in scores.items() if name not in in_labels}
 
     @contextmanager
     def _subject_on_inputs(self) -> Iterator[Scenario | MissionFile]:
@@ -94,38 +105,41 @@ class Job:
             else:
                 yield self.subject.model_copy(update={"world": str(path)})
 
-    def _scores(
-        self, subject: Scenario | MissionFile, model: Model | None, folder: Path | None
+    def _debug(
+        self, scenario: Scenario, model: Model | None, folder: Path | None
     ) -> dict[str, Any]:
+        from spine_lab.study.trial import trial
+
+        agent = self.agent.model_copy(update={"diagnoser": _fresh(self.agent.diagnoser)})
+        options: dict[str, Any] = {"agent": agent, "errs": self.error_rate, "costs": self.costs}
+        result = trial(scenario, self.physics, self.seed, folder, model, **options)
+        times = time_scores(result.closed and result.healthy, result.modelled_s, self.costs.limit_s)
+        return times | asdict(result) | {"false_close": result.closed and not result.healthy}
+
+    def _run_mission(
+        self, mission: MissionFile, model: Model | None, folder: Path | None
+    ) -> dict[str, Any]:
+        from spine_lab.study.missions import mission_trial
+
         agent, limit_s = self.agent, self.costs.limit_s
-        if isinstance(subject, Scenario):
-            with suppress(Exception):  # One that holds a connection cannot be copied.
-                agent = agent.model_copy(update={"diagnoser": copy.deepcopy(agent.diagnoser)})
-            options: dict[str, Any] = {"agent": agent, "errs": self.error_rate, "costs": self.costs}
-            scores = asdict(trial(subject, self.physics, self.seed, folder, model, **options))
-            success, seconds = scores["closed"] and scores["healthy"], scores["modelled_s"]
-            scores["false_close"] = scores["closed"] and not scores["healthy"]
-        else:
-            result = mission_trial(
-                subject,
-                self.physics,
-                self.seed,
-                model=model,
-                planner=copy.deepcopy(agent.planner),
-                allocation=copy.deepcopy(agent.allocation),
-                validate=agent.validation,
-                feedback=agent.feedback,
-                repair=agent.repair,
-                reallocate=agent.reallocation,
-                limit_s=limit_s,
-                budget=Budget(agent.tokens),
-                journal=folder and folder / "journal.jsonl",
-            )
-            success, seconds = result.success, result.makespan_s
-            scores = asdict(result) | {"tokens": 0, "failures": "; ".join(result.failures)}
-        for name in ("scenario", "physics", "seed", "visited"):
-            scores.pop(name, None)
-        return time_scores(success, seconds, limit_s) | scores
+        result = mission_trial(
+            mission,
+            self.physics,
+            self.seed,
+            model=model,
+            planner=_fresh(agent.planner),
+            allocation=_fresh(agent.allocation),
+            validate=agent.validation,
+            feedback=agent.feedback,
+            repair=agent.repair,
+            reallocate=agent.reallocation,
+            limit_s=limit_s,
+            budget=Budget(agent.tokens),
+            journal=folder and folder / "journal.jsonl",
+        )
+        scores = time_scores(result.success, result.makespan_s, limit_s) | asdict(result)
+        del scores["visited"]
+        return scores | {"tokens": 0, "failures": "; ".join(result.failures)}
 
     def row(self, status: Status, error: str = "", scores: dict[str, Any] | None = None) -> Row:
         """Return the row to store for this job."""
@@ -149,6 +163,14 @@ class Job:
             versions=versions(self.physics),
             recipe=self.recipe,
         )
+
+
+def _fresh(own: Own) -> Own:
+    """Copy the user's agent, so that what it learns in one trial does not help it in the next."""
+    try:
+        return copy.deepcopy(own)
+    except Exception:  # It holds a connection or a lock.
+        return own
 
 
 def kinds_in(scenario: Scenario) -> str:

@@ -13,14 +13,14 @@ from spine_lab.sim.rig import load_rig
 
 
 class Novice:
-    """Stands at a twin, and gets a share of the steps and questions wrong.
+    """The operator of a twin, who gets a share of the steps and questions wrong.
 
     Half of the time the step is left undone. Otherwise another is done, which may do harm: the
     same on another part, or another on the same part. The reply is `done` all the same.
     """
 
-    def __init__(self, twin: Twin, errs: float, seed: int) -> None:
-        self.folder, self._twin, self._errs = twin.folder, twin, errs
+    def __init__(self, twin: Twin, error_rate: float, seed: int) -> None:
+        self.folder, self._twin, self._error_rate = twin.folder, twin, error_rate
         self._rng = random.Random(f"novice/{seed}")
         rig = load_rig(twin.state.rig)
         self._steps = [Step(verb, part) for part in rig.parts for verb in verbs_for(rig, part)]
@@ -36,7 +36,7 @@ class Novice:
     def perform(self, step: Step) -> Reply | None:
         """Do one step, or answer one question, perhaps wrongly."""
         rng = self._rng
-        if rng.random() >= self._errs:
+        if rng.random() >= self._error_rate:
             return self._expert.perform(step)
         if step.answers:
             right = self._expert.perform(step) or Reply(False)

@@ -2,21 +2,22 @@
 
 import random
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Self
 
 from spine_lab.adapters.graph import label_of
+from spine_lab.adapters.platforms import shipped_platforms
+from spine_lab.engine import files
+from spine_lab.engine.data import shipped
 from spine_lab.sim.faults import catalogue
 from spine_lab.sim.field.faults import RIG, FieldFault
 from spine_lab.sim.field.world import load_world
 from spine_lab.study.mission_checks import Checks
 from spine_lab.study.missions import MissionFile
 
-_TEAMS = (
-    ["spot", "husky"],
-    ["spot", "jackal", "uav"],
-    ["spot", "husky", "jackal"],
-    ["spot", "husky", "jackal", "uav"],
-)
+
+class _Teams(files.Versioned):
+    teams: list[list[str]]
+
 
 _Drawn = tuple[str, dict[str, Any]]
 """The text, and the fields of its checks."""
@@ -24,39 +25,27 @@ _Drawn = tuple[str, dict[str, Any]]
 
 def random_mission(seed: int) -> MissionFile:
     """Return a random mission with its checks. The same seed gives the same mission."""
-    generator = _MissionGenerator(seed)
-    forms: list[Callable[[], _Drawn]] = [
-        *(
-            generator.errands,
-            generator.stages,
-            generator.journey,
-            generator.side_by_side,
-            generator.count,
-        ),
-        *(generator.find, generator.condition, generator.roads, generator.rally),
-    ]
-    return generator.mission(*generator.rng.choice(forms)())
+    forms = (_Writer.errands, _Writer.stages, _Writer.journey, _Writer.side_by_side, _Writer.count)
+    more = (_Writer.find, _Writer.condition, _Writer.roads, _Writer.rally)
+    return _Writer(seed).mission(*forms, *more)
 
 
 def parallel_mission(seed: int) -> MissionFile:
     """Return a mission whose subtasks are known from the start, and can largely run at once."""
-    generator = _MissionGenerator(seed)
-    return generator.mission(*generator.rng.choice([generator.errands, generator.stages])())
+    return _Writer(seed).mission(_Writer.errands, _Writer.stages)
 
 
 def faulted_mission(seed: int) -> MissionFile:
     """Return a mission in which a ground robot has an onboard fault within 40 s."""
-    generator = _MissionGenerator(seed)
-    mission = generator.mission(
-        *generator.rng.choice([generator.errands, generator.stages, generator.count])()
-    )
-    robot = generator.rng.choice([robot for robot in mission.robots if robot != "uav"])
-    fault, at_s = generator.rng.choice(catalogue(RIG)), generator.rng.randint(5, 40)
+    writer = _Writer(seed)
+    mission = writer.mission(_Writer.errands, _Writer.stages, _Writer.count)
+    robot = writer.rng.choice([r for r in mission.robots if not shipped_platforms()[r].flies])
+    fault, at_s = writer.rng.choice(catalogue(RIG)), writer.rng.randint(5, 40)
     failure = FieldFault(kind=fault.kind, target=f"{robot}_1 {fault.target}", at_s=at_s)
     return mission.model_copy(update={"faults": [failure]})
 
 
-class _MissionGenerator:
+class _Writer:
     """Writes missions, and their checks from the world's ground truth."""
 
     def __init__(self, seed: int) -> None:
@@ -65,12 +54,15 @@ class _MissionGenerator:
         prior = self._world.prior
         self._regions = [region for region in prior.names("region") if region != prior.location]
         self._objects = prior.names("object")
-        self._robots = self.rng.choice(_TEAMS)
+        teams = files.load(shipped("datasets", "random_teams.yaml"), _Teams).teams
+        self._robots = self.rng.choice(teams)
         self._faults: list[FieldFault] = []
         self.rng.shuffle(self._regions)
         self.rng.shuffle(self._objects)
 
-    def mission(self, text: str, checks: dict[str, Any]) -> MissionFile:
+    def mission(self, *forms: Callable[[Self], _Drawn]) -> MissionFile:
+        """Write a mission in one of some forms, which are this class's other public methods."""
+        text, checks = self.rng.choice(forms)(self)
         return MissionFile(
             text=text,
             world="random",
@@ -98,10 +90,10 @@ class _MissionGenerator:
         return f"{text}{self._go()} {self._name(third)}.", {"order": order}
 
     def side_by_side(self) -> _Drawn:
-        region, obj, other = self._regions[0], self._objects[0], self._robots[1]
-        text = f"{self._inspect()} {self._name(obj)} with Spot. Meanwhile, send {other} to "
-        checks = {"reached": [f"{obj} by spot_1"], "ends_at": {f"{other}_1": region}}
-        return f"{text}{self._name(region)}.", checks
+        region, obj, (one, other) = self._regions[0], self._objects[0], self._robots[:2]
+        text = f"{self._inspect()} {self._name(obj)} with {one.title()}. Meanwhile, send {other} "
+        checks = {"reached": [f"{obj} by {one}_1"], "ends_at": {f"{other}_1": region}}
+        return f"{text}to {self._name(region)}.", checks
 
     def count(self) -> _Drawn:
         kind = self._kind()

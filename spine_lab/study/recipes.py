@@ -1,10 +1,8 @@
 """Describes trials as plain data that covers all that their results depend on."""
 
-import json
-import re
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from spine_lab.assembly.scenario import Injection, Scenario
 from spine_lab.engine.data import shipped
@@ -17,8 +15,15 @@ from spine_lab.study.inputs import Inputs
 from spine_lab.study.missions import MissionFile
 from spine_lab.study.reads import file_digest
 from spine_lab.study.sources import source_digest
+from spine_lab.study.store import Recipe
 
-Recipe = dict[str, Any]
+
+class _Rig(NamedTuple):
+    name: str
+    inputs: Inputs | None
+    """Its files, unless it is a shipped one."""
+    faults: dict[tuple[str, str], Fault]
+    """Its catalogue, by kind and target."""
 
 
 class Recipes:
@@ -28,17 +33,15 @@ class Recipes:
         self.own_objects: list[object] = []
         """The diagnosers, planners, models and faults that are described by a fingerprint."""
         self._inputs: dict[Path, Inputs] = {}
-        self._catalogues: dict[Path, dict[tuple[str, str], Fault]] = {}
+        self._rigs: dict[str, _Rig] = {}
 
     def subject(self, subject: Scenario | MissionFile) -> tuple[Recipe, Inputs | None]:
         """Describe a scenario or a mission, and return the user's files that it needs."""
         inputs, recipe = None, Recipe()
         if isinstance(subject, Scenario):
-            folder = rig_folder(subject.rig).absolute()
-            if folder.resolve().parent != shipped("sim", "rigs").resolve():
-                inputs = self._read(folder)
-            recipe["rig"] = inputs.name if inputs else folder.name
-            recipe["faults"] = [self._fault(fault, folder) for fault in subject.faults]
+            rig = self._rig(subject.rig)
+            inputs, recipe["rig"] = rig.inputs, rig.name
+            recipe["faults"] = [self._fault(fault, rig) for fault in subject.faults]
         else:
             recipe["mission"] = subject.model_dump(mode="json", exclude_defaults=True)
             if Path(subject.world).suffix:
@@ -73,11 +76,19 @@ class Recipes:
             self._inputs[path] = Inputs.of(path)
         return self._inputs[path]
 
-    def _fault(self, fault: Fault, rig: Path) -> Recipe:
-        if rig not in self._catalogues:
-            self._catalogues[rig] = {(f.kind, f.target): f for f in catalogue(rig)}
+    def _rig(self, rig: str) -> _Rig:
+        if rig not in self._rigs:
+            folder = rig_folder(rig).absolute()
+            is_shipped = folder.resolve().parent == shipped("sim", "rigs").resolve()
+            inputs = None if is_shipped else self._read(folder)
+            faults = {(fault.kind, fault.target): fault for fault in catalogue(folder)}
+            self._rigs[rig] = _Rig(inputs.name if inputs else folder.name, inputs, faults)
+        return self._rigs[rig]
+
+    def _fault(self, fault: Fault, rig: _Rig) -> Recipe:
+        """Describe a fault by its name, and by its code too if the rig's catalogue lacks it."""
         named = {name: getattr(fault, name) for name in Injection.model_fields}
-        listed = self._catalogues[rig].get((fault.kind, fault.target))
+        listed = rig.faults.get((fault.kind, fault.target))
         if listed and replace(listed, severity=fault.severity, every_s=fault.every_s) == fault:
             return named
         return named | {"code": self._own(fault)}
@@ -86,10 +97,3 @@ class Recipes:
         self.own_objects.append(own)
         name = getattr(own, "__qualname__", type(own).__qualname__)
         return f"own code {name} {fingerprint(own)}"
-
-
-def own_code(recipe: Recipe) -> set[str]:
-    """Name the user's own functions and classes that a trial runs."""
-    return set(
-        re.findall(r'"own code (\S+) ', json.dumps([recipe.get("agent"), recipe.get("faults")]))
-    )

@@ -47,7 +47,9 @@ def wrong_edits(twin: Twin, faults: Sequence[Fault], attempt: Attempt, secrets: 
 def share_found(rig: RigModel, faults: Sequence[Fault], attempt: Attempt) -> float | None:
     """Return the share of faults whose own part or file was repaired, or blamed at the end."""
     blamed = set(attempt.last_blamed)
-    blamed |= {rig.adapter_of(p) for p in blamed & set(rig.parts) if _is_set_up(rig, p, faults)}
+    blamed |= {
+        rig.adapter_of(p) for p in blamed & set(rig.parts) if _stands_for_its_port(rig, p, faults)
+    }
     return _share([not fault.sites.isdisjoint(blamed) for fault in faults])
 
 
@@ -69,7 +71,7 @@ def _subsystems(rig: RigModel, site: str) -> set[str]:
     return {site, *behind, *chains}
 
 
-def _is_set_up(rig: RigModel, part: str, faults: Sequence[Fault]) -> bool:
+def _stands_for_its_port(rig: RigModel, part: str, faults: Sequence[Fault]) -> bool:
     """Say whether a servo chain stands for its port, as it does for a fault of the computer."""
     on_the_computer = {fault.target for fault in faults if fault.domain == "software"}
     return part in rig.of_class(SerialTwin) and rig.adapter_of(part) in on_the_computer

@@ -1,5 +1,6 @@
 """A study's folder: its journal, its models' replies, and copies of its worlds and rigs."""
 
+import json
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -16,6 +17,9 @@ if TYPE_CHECKING:
 FILE, RECORDINGS, INPUTS = "trials.jsonl", "recordings", "files"
 REAL = "real"
 """The `physics` label of a trial on a real rig."""
+
+Recipe = dict[str, Any]
+"""All that a trial's result depends on, as plain data."""
 
 Status = Literal["scored", "failed", "unanswered"]
 """A trial `failed` if it crashed. It is `unanswered` if it was stopped from outside."""
@@ -41,7 +45,7 @@ class Row(BaseModel, frozen=True):
     labels: dict[str, Any]
     scores: dict[str, Any]
     versions: dict[str, str]
-    recipe: dict[str, Any] = {}
+    recipe: Recipe = {}
     reads: dict[str, str] = {}
     """The hash of each file that the user's own code read, by its path."""
 
@@ -110,3 +114,10 @@ class Store(Journal[Event]):
         if not re.fullmatch(r"\w+", digest) or not folder.is_dir() or not any(folder.iterdir()):
             raise InputError(f"{folder}: the study's copy of a world or a rig is missing")
         return Inputs.of(max(folder.iterdir()))
+
+
+def own_code(recipe: Recipe) -> set[str]:
+    """Name the user's own functions and classes that a trial runs."""
+    return set(
+        re.findall(r'"own code (\S+) ', json.dumps([recipe.get("agent"), recipe.get("faults")]))
+    )

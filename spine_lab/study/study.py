@@ -11,15 +11,16 @@ from spine_lab.engine import files
 from spine_lab.engine.errors import InputError
 from spine_lab.engine.lock import locked
 from spine_lab.engine.model import open_model
-from spine_lab.engine.progress import progress
-from spine_lab.study import spending, workers
+from spine_lab.engine.progress import progress, working
+from spine_lab.study import spending
 from spine_lab.study.design import Design
 from spine_lab.study.fingerprint import keeping_fingerprints
 from spine_lab.study.jobs import Job
 from spine_lab.study.reads import file_digest
-from spine_lab.study.recipes import Recipes, own_code
+from spine_lab.study.recipes import Recipes
 from spine_lab.study.results import Results
-from spine_lab.study.store import FILE, Planned, Row, Store
+from spine_lab.study.store import FILE, Planned, Row, Store, own_code
+from spine_lab.study.workers import on_executor, on_pool
 
 
 class Study:
@@ -87,8 +88,8 @@ class Study:
             plan = Planned(keys=keys, costs=costs, outdated=_outdated(store))
             if store.plan != plan or plan.outdated:
                 store.append(plan)
-            ended = {key for key, row in store.latest().items() if row.status == "scored"}
-            left = [job for job in self.jobs if job.key not in ended]
+            scored = {key for key, row in store.latest().items() if row.status == "scored"}
+            left = [job for job in self.jobs if job.key not in scored]
             done = len(self) - len(left)
             with (
                 progress(total=len(self), initial=done, unit="trial", delay=0) as bar,
@@ -103,11 +104,12 @@ class Study:
     def _plan(self) -> list[object]:
         """List the jobs afresh, and return the user's own objects among them."""
         recipes = Recipes()
-        self.jobs = self.design.jobs(self._base_folder, recipes)
+        with working("Planning the trials"):
+            self.jobs = self.design.jobs(self._base_folder, recipes)
         return recipes.own_objects
 
-    def _check(self, count: int | None) -> None:
-        if count is not None and count < 1:
+    def _check(self, workers: int | None) -> None:
+        if workers is not None and workers < 1:
             raise InputError("workers must be 1 or more")
         if self.estimate_usd and self.design.cap_usd is None:
             raise InputError(
@@ -118,11 +120,11 @@ class Study:
             open_model(agent.model, agent.base_url)
 
     def _rows(
-        self, jobs: list[Job], store: Store, count: int | None, given: Any
+        self, jobs: list[Job], store: Store, workers: int | None, executor: Any
     ) -> Generator[Row, None, None]:
         """Yield each job's row. Jobs with a model run last, one at a time, to enforce the cap."""
         free = [job for job in jobs if not job.agent.model]
-        yield from workers.on_executor(free, given) if given else workers.on_pool(free, count)
+        yield from on_executor(free, executor) if executor else on_pool(free, workers)
         for job in (job for job in jobs if job.agent.model):
             yield spending.attempt_with_model(job, self.design.cap_usd or 0, store)
 
@@ -134,9 +136,7 @@ def _open_store(out: str | Path | None, keys: list[str]) -> Iterator[Store]:
         for journal in [] if out else sorted(Path("studies").glob(f"study-*/{FILE}")):
             # One that is damaged, or that another process is running, is passed over.
             with suppress(InputError, OSError):
-                if keys[0].encode() in journal.read_bytes() and _is_unfinished(
-                    journal.parent, keys
-                ):
+                if _is_unfinished(journal, keys):
                     stack.enter_context(locked(journal.parent, patience_s=0))
                     out = journal.parent
                     break
@@ -146,8 +146,10 @@ def _open_store(out: str | Path | None, keys: list[str]) -> Iterator[Store]:
         yield Store(folder)
 
 
-def _is_unfinished(folder: Path, keys: list[str]) -> bool:
-    store = Store(folder)
+def _is_unfinished(journal: Path, keys: list[str]) -> bool:
+    if keys[0].encode() not in journal.read_bytes():  # This is much quicker than parsing it.
+        return False
+    store = Store(journal.parent)
     ended = {key for key, row in store.latest().items() if row.status != "unanswered"}
     return store.plan is not None and store.plan.keys == keys and not ended.issuperset(keys)
 

@@ -34,7 +34,7 @@ class Trial(Record):
     closed: bool
     """The agent's verdict."""
     healthy: bool
-    """The twin's own."""
+    """Whether the twin really works."""
     oss: float
     cause_found: float | None
     subsystem_named: float | None
@@ -81,19 +81,21 @@ def trial(
         hint: Whether a model is shown the built-in diagnoser's answer, which it could just copy.
     """
     scenario = scenario if isinstance(scenario, Scenario) else load_scenario(scenario)
-    arm: Agent = as_agent(agent)
-    arm = arm.model_copy(update={"hint": hint and arm.hint})
+    chosen: Agent = as_agent(agent)
+    chosen = chosen.model_copy(update={"hint": hint and chosen.hint})
     with tempfile.TemporaryDirectory(prefix="spine-lab-") as scratch:
         twin = Twin(scenario=scenario, physics=physics, seed=seed, folder=folder or scratch)
         profile = load_profile(twin.folder / "profile")
         secrets = Secrets(twin.folder, Workspace(twin.folder / "workspace"), profile)
-        if arm.without:
-            baselines.ablate(twin.folder, arm.without)
-        for earlier in range(1, arm.experience + 1):
-            _remember(twin, scenario, seed + earlier)
+        if chosen.without:
+            baselines.ablate(twin.folder, chosen.without)
+        for earlier in range(1, chosen.experience + 1):
+            _add_experience(twin, scenario, seed + earlier)
         rig: Connectable = Novice(twin, errs, seed) if errs else twin
         started, before_s = time.perf_counter(), twin.simulated_s
-        attempt = _work(rig, arm, model or arm.model, budget or Budget(arm.tokens), secrets)
+        attempt = _attempt(
+            rig, chosen, model or chosen.model, budget or Budget(chosen.tokens), secrets
+        )
         compute_s = time.perf_counter() - started
         healthy, faults, parts = twin.healthy, scenario.faults, load_rig(twin.state.rig)
         return Trial(
@@ -118,7 +120,7 @@ def trial(
         )
 
 
-def _work(
+def _attempt(
     rig: Connectable, agent: Agent, model: ModelChoice | None, budget: Budget, secrets: Secrets
 ) -> Attempt:
     profile, opened = load_profile(rig.folder / "profile"), None
@@ -129,13 +131,13 @@ def _work(
             model_session = ModelSession(opened, Budget(budget.tokens, bare.ROUNDS))
             return bare.work_bare(connection, list(profile.parts), secrets, model_session)
     own = agent.diagnoser
-    diagnoser = getattr(baselines, own.lower()) if isinstance(own, str) else own
+    diagnoser = getattr(baselines, own) if isinstance(own, str) else own
     case = Case(rig, opened, budget, diagnoser, hint=agent.hint or not opened)
     case.auto()
     return attempt_in(case.history, profile)
 
 
-def _remember(twin: Twin, scenario: Scenario, seed: int) -> None:
+def _add_experience(twin: Twin, scenario: Scenario, seed: int) -> None:
     """Add to a twin's memory an earlier incident of the same faults, as it was really debugged."""
     with tempfile.TemporaryDirectory(prefix="spine-lab-") as scratch:
         earlier = Twin(scenario=scenario, physics=twin.state.physics, seed=seed, folder=scratch)

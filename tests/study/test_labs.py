@@ -165,7 +165,7 @@ def test_a_mystery_is_judged_by_its_actions_and_not_by_its_saved_world(tmp_path)
         (6, "situation.regions[name]", "graph.location", "able_robots"),
         (6, 'labels=["car"]', "labels=[]", "planner"),
         (7, "0.5, 0.001", "0.5, 0.03", "best_delay"),
-        (7, "late[now] - play, late[now] + play", "late[now], late[now]", "simulate"),
+        (7, "late[now] - backlash, late[now] + backlash", "late[now], late[now]", "simulate"),
         (
             7,
             "optimize.least_squares(errors, [0.1, 0.1, 0.02], bounds=(0.001, 1)).x",

@@ -1,6 +1,7 @@
 import json
 import os
 import sys
+import threading
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
@@ -13,6 +14,7 @@ import spine_lab as sl
 from spine_lab.cli import run
 from spine_lab.engine.model import ModelError, Turn, Usage
 from spine_lab.study.store import Row, Store
+from spine_lab.team.generation.plan import Answer, Plan
 
 QUICK = {"missions": ["stairs", "two-stages", "stuck"], "agents": ["built_in", "rounds"]}
 ESTOP = sl.Scenario("estop", "rover", [sl.find_fault("rover", "latched", "estop")])
@@ -125,6 +127,20 @@ def test_a_changed_design_runs_only_what_is_new(tmp_path):
     assert run_here(tmp_path, missions="stuck").trials.subject.to_list() == ["stuck"]
 
 
+@pytest.mark.parametrize("holds_a_lock", [False, True])
+def test_a_planner_is_copied_for_each_trial_if_it_can_be(tmp_path, holds_a_lock):
+    class Counts:
+        def __init__(self):
+            self.calls, self.lock = 0, threading.Lock() if holds_a_lock else None
+
+        def __call__(self, situation):
+            self.calls += 1
+            return Plan(answer=Answer(outcome="done", text=str(self.calls)))
+
+    results = run_here(tmp_path, missions="stairs", agents=[Counts()], trials=2)
+    assert results.trials.answer.to_list() == (["1", "2"] if holds_a_lock else ["1", "1"])
+
+
 def gives_up(request):
     answer = json.dumps({"works": True, "causes": []})
     return Turn(content=[{"type": "text", "text": answer}], usage=Usage(output=10_000))
@@ -185,6 +201,7 @@ def test_mixes_are_seeded_and_severities_reach_only_graded_faults():
         ("scenarios: [D-HW9]", "unknown scenario 'D-HW9'; choose from: D-HW1"),
         ("scenarios: [{a: b}]", "expected an id or the path of a file"),
         ("scenarios: paper\nagents: [oracle]", "unknown agent 'oracle'"),
+        ("scenarios: paper\nagents: [{name: a, diagnoser: [1]}]", "unknown diagnoser"),
         ("scenarios: paper\nagents: [rounds]", "rounds sets allocation, which is not for rigs"),
         ("scenarios: paper\nagents: [{name: c, model: claude}]", "needs its price"),
         ("scenarios: paper\ntrials: 100000", "at most 200,000 trials"),

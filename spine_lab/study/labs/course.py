@@ -45,7 +45,7 @@ class ClassRecord(files.Stored):
     seed: int
     students: list[Student]
     labs: list[int] = [1, 2, 3, 4, 5, 6]
-    """Those that its copies were given."""
+    """The labs in its copies. A class that was stored without this field has six."""
 
 
 def notebook_of(lab: int) -> Path:

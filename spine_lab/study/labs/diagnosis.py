@@ -83,13 +83,13 @@ def diagnoser(answer: Any, rng: Random) -> None:
     for fault in catalogue("rover"):
         result = trial(Scenario("one", "rover", [fault]), seed=rng.randrange(10**6), agent=unaided)
         if not (result.closed and result.healthy):
-            raise NotYet(f"it does not mend the fault {fault.kind, fault.target}")
+            raise NotYet(f"it does not repair the fault {fault.kind, fault.target}")
         actions[fault] = result.operator_actions
     extra = {fault: actions[fault] - theirs for fault, theirs in _checklist_actions().items()}
     if (total := sum(extra.values())) >= 0:
         worst = max(extra, key=extra.__getitem__)
         raise NotYet(
-            f"it mends every fault, but takes {total} actions more than the checklist in all, "
+            f"it repairs every fault, but takes {total} actions more than the checklist in all, "
             f"and {extra[worst]} more on {worst.kind, worst.target}",
             0.5,
         )

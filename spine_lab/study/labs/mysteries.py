@@ -24,7 +24,7 @@ SPARE_ACTIONS = 2
 """How many more actions than the built-in diagnoser a student may take, for the whole point."""
 
 DEFAULT_SEED = 1
-"""One that repeats no fault."""
+"""The seed outside a class. Its mysteries have no kind of fault twice."""
 
 _EASY = ("unplugged", "broken", "unpowered", "latched", "frozen", "usb2_link", "covered_lens")
 _DOMAINS = {1: ["hardware"], 2: ["software"], 3: ["hardware", "software"]}
@@ -34,11 +34,11 @@ class _Action(BaseModel):
     verb: str
     part: str
     serial: str
-    """The part's, afterwards. A spare's is drawn at random."""
+    """The part's serial number afterwards, since a spare's is drawn at random."""
 
 
 def scenario_of(number: int, seed: int) -> Scenario:
-    """Deal out a mystery: a fault of a part, a fault in a file, or one of each."""
+    """Draw a mystery: a fault of a part, a fault in a file, or one of each."""
     if number not in _DOMAINS:
         raise InputError(f"there is no mystery {number}; choose from: 1, 2, 3")
     rng = random.Random(f"mystery {number}/{seed}")
@@ -76,9 +76,9 @@ class Mystery(Twin):
     """A twin with hidden faults, which notes each action at its bench. Probes cost nothing."""
 
     def __init__(self, number: int, seed: int | None, beside: Path) -> None:
-        """Make it in the folder `mystery-NUMBER`, or take it up from there.
+        """Make it in the folder `mystery-NUMBER`, or reopen it if it is there.
 
-        Outside a class there is no `seed`, and it is the folder's or else the default.
+        Outside a class there is no `seed`. It is then the folder's, or else the default.
         """
         self.number, self.folder = number, (beside / f"mystery-{number}").resolve()
         if not self.folder.exists():
@@ -128,7 +128,7 @@ def _judge(mystery: Mystery, number: int) -> None:
 @exercise(
     "A check that fails blames its part, and every part between it and the host.",
     "A check that passes clears those parts. Which suspects are left?",
-    "A break inside a cable does not show, and reseating does not mend it.",
+    "A break inside a cable does not show, and reseating does not repair it.",
 )
 def mystery_1(answer: Any, rng: random.Random) -> None:
     _judge(answer, 1)
@@ -145,7 +145,7 @@ def mystery_2(answer: Any, rng: random.Random) -> None:
 
 
 @exercise(
-    "There is one fault of each kind. Mend the part first: it can hide the other.",
+    "There is one fault of each kind. Repair the part first: it can hide the other.",
     "A replugged adapter may get another name, and a spare camera has another serial.",
 )
 def mystery_3(answer: Any, rng: random.Random) -> None:

@@ -87,11 +87,11 @@ def camera_profile(answer: Any, rng: Random) -> None:
         with _rover(fault, rng) as twin:
             adopt(twin, answer)
             if not ((case := Case(twin)).auto().closed and twin.healthy):
-                raise NotYet(f"with it, the debugger does not mend the fault {fault}")
+                raise NotYet(f"with it, the debugger does not repair the fault {fault}")
             steps = (event.proposal for event in case.history.all(Performed))
             seconds += sum(SECONDS.get(f"{step.verb} {step.target}", OTHER_S) for step in steps)
     if seconds > MOST_S:
-        raise NotYet(f"all are mended, but the steps take {seconds} s; {MOST_S} are enough", 0.5)
+        raise NotYet(f"all are repaired, but the steps take {seconds} s; {MOST_S} are enough", 0.5)
 
 
 def adopt(rover: Twin, text: str) -> None:

@@ -52,11 +52,13 @@ def worn_servo(seed: int, seconds: float = 12) -> Recording:
     return Recording(track.times, track.commanded[:, 0], track.measured[:, 0])
 
 
-def _predict(times: Array, commanded: Array, delay_s: float, lag_s: float, play: float) -> Array:
+def _predict(
+    times: Array, commanded: Array, delay_s: float, lag_s: float, backlash: float
+) -> Array:
     delayed = np.interp(times - delay_s, times, commanded)
     setpoint, angles = commanded[0], [commanded[0]]
     for command, step_s in zip(delayed[1:], np.diff(times), strict=True):
-        setpoint = min(max(setpoint, command - play), command + play)
+        setpoint = min(max(setpoint, command - backlash), command + backlash)
         angles.append(setpoint + (angles[-1] - setpoint) * math.exp(-step_s / lag_s))
     return np.array(angles)
 
@@ -89,13 +91,13 @@ def best_delay(answer: Any, rng: Random) -> None:
 
 @exercise(
     "Begin with the setpoint and the angle both at commanded[0].",
-    "np.clip(setpoint, command - play, command + play) moves it only when it is pushed.",
+    "np.clip(setpoint, command - backlash, command + backlash) moves it only when it is pushed.",
     "Update the setpoint first, then the angle, with the time since the sample before.",
 )
 def simulate(answer: Any, rng: Random) -> None:
     times, commanded = _swings(rng)
     for numbers in ((0, 0.2, 0), (0.15, 0.05, 0), (0.07, 0.1, round(rng.uniform(0.03, 0.1), 2))):
-        case = "delay_s={}, lag_s={} and play={}".format(*numbers)
+        case = "delay_s={}, lag_s={} and backlash={}".format(*numbers)
         got = ask(answer, times.copy(), commanded.copy(), *numbers, case=case, returns=NUMBERS)
         expect(got, _predict(times, commanded, *numbers), case, within=0.002)
 
