@@ -170,7 +170,8 @@ class Design(files.Versioned):
 
     def _variants(self, scenario: Scenario) -> Iterator[Scenario]:
         """Yield a scenario at each severity and period, for those of its faults that have one."""
-        for severity, every_s in itertools.product(self.severities, self.every_s or [None]):
+        periods = list[float | None](self.every_s) or [None]
+        for severity, every_s in itertools.product(self.severities, periods):
             faults = [
                 f.at(f.severity * severity if f.is_graded else 1, every_s if f.every_s else None)
                 for f in scenario.faults

@@ -114,10 +114,10 @@ class _Columns:
         if "time_s" in trials:
             self._censored = trials.censored.eq(True).to_numpy()
 
-    def summarize(self, group: Positions) -> dict[tuple[str, str], float]:
+    def summarize(self, group: Positions) -> dict[tuple[str, str], Any]:
         """Return a group's row of the summary."""
         status = self._status[group]
-        row: dict[tuple[str, str], float] = {("trials", ""): len(group)}
+        row: dict[tuple[str, str], Any] = {("trials", ""): len(group)}
         row |= {(name, ""): np.count_nonzero(status == name) for name in ("failed", "unanswered")}
         answered = group[status != "unanswered"]
         known = {
