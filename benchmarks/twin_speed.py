@@ -8,7 +8,9 @@ simulated seconds per second of CPU time. Each figure is a median.
 """
 
 import argparse
+import inspect
 import os
+import random
 import statistics
 import subprocess
 import sys
@@ -28,7 +30,13 @@ from spine_lab.sim.session import TwinSession
 
 RUNS, STROKES, STROKE_S = 5, 4, 2.5
 
-TELEOPERATING = "import twin_speed; print(twin_speed.measure({rig!r}, {engine!r})[0])"
+TELEOPERATING = """
+import random, twin_speed
+vars(twin_speed).update(random=random, TwinSession=object)
+exec({motion!r}, vars(twin_speed))
+print(twin_speed.measure({rig!r}, {engine!r})[0])
+"""
+"""Each tree starts the pipeline in its own way, and both make this file's motion."""
 AT_REST = """
 import tempfile, time, spine_lab as sl
 with tempfile.TemporaryDirectory() as folder, sl.Twin({rig!r}, folder=folder).stage() as stage:
@@ -56,14 +64,13 @@ def speed(run: Callable[[], None]) -> float:
 
 
 def teleoperate(stage: TwinSession) -> None:
-    """Swing both leaders out and back, and make sure that the followers came along."""
-    world = stage.world
+    """Swing both leaders out and back, never twice alike, and see that the followers came along."""
+    world, rng = stage.world, random.Random(stage.world.ticks)
     for stroke in range(STROKES):
         for side, leader in world.leaders.items():
             ends = zip(world.rig.scene.arms[side].rest, world.rig.reach[side], strict=True)
-            leader.glide(
-                [*(rest + stroke % 2 * reach for rest, reach in ends), stroke % 2], STROKE_S
-            )
+            goal = [rest + (stroke % 2 + rng.uniform(-0.2, 0.2)) * reach for rest, reach in ends]
+            leader.glide([*goal, abs(stroke % 2 - rng.uniform(0, 0.2))], STROKE_S)
         stage.host.sleep(STROKE_S)
         for side, leader in world.leaders.items():
             if abs(world.bodies.arms[side].joints[5] - leader.pose()[5]) > 0.05:
@@ -112,7 +119,9 @@ def main() -> None:
     rows = {}
     for rig in ("xtrainer", "piper"):
         for engine in ENGINES:
-            rows[f"{rig} on {engine}, rate"] = TELEOPERATING.format(rig=rig, engine=engine)
+            rows[f"{rig} on {engine}, rate"] = TELEOPERATING.format(
+                rig=rig, engine=engine, motion=inspect.getsource(teleoperate)
+            )
         rows[f"{rig} at rest with no program, rate"] = AT_REST.format(rig=rig)
         print(f"{rig}: MuJoCo alone runs at {measure(rig, 'mujoco')[1]:.0f} times real time")
     rows["12 scenarios, CPU s"] = SCENARIOS

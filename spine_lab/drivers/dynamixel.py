@@ -4,7 +4,14 @@ import functools
 import struct
 
 from spine_lab.drivers.exchange import chunks
-from spine_lab.drivers.servo_bus import REPLY_TIMEOUT, Packet, Register, Registers, ServoBus
+from spine_lab.drivers.servo_bus import (
+    REPLY_TIMEOUT,
+    Packet,
+    Register,
+    Registers,
+    ServoBus,
+    packet_taker,
+)
 
 HEADER = b"\xff\xff\xfd\x00"
 STATUS = 0x55
@@ -94,21 +101,20 @@ def _decode(framed: bytes) -> Packet | None:
     return Packet(framed[4], body[0], body[1:])
 
 
-def take_packets(buffer: bytearray) -> list[Packet]:
-    """Remove and return the complete packets in `buffer`, skipping noise and corrupt ones."""
-    data, packets, at = bytes(buffer), [], 0
+def _split(data: bytes) -> tuple[list[Packet], int]:
+    packets, at, padded = [], 0, data + bytes(_START.size)
     while (start := data.find(HEADER, at)) >= 0:
-        left = len(data) - start
-        size = _START.size + (data[start + 5] | data[start + 6] << 8 if left >= _START.size else 0)
-        if not left < size <= MAX_LENGTH and (packet := _decode(data[start : start + size])):
+        at = start + _START.size + padded[start + 5] + 256 * padded[start + 6]
+        if at <= len(data) and (packet := _decode(data[start:at])):
             packets.append(packet)
-            at = start + size
-        elif left < size <= MAX_LENGTH and data.find(HEADER, start + 1) < 0:
-            break  # The rest of it is yet to come.
+        elif len(data) < at <= start + MAX_LENGTH and data.find(HEADER, start + 1) < 0:
+            return packets, start  # The rest of it is yet to come.
         else:
             at = start + 1
-    del buffer[: start if start >= 0 else max(at, len(data) + 1 - len(HEADER))]
-    return packets
+    return packets, max(at, len(data) + 1 - len(HEADER))
+
+
+take_packets = packet_taker(_split)
 
 
 class DynamixelBus(ServoBus):

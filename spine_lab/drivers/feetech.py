@@ -1,8 +1,9 @@
 """The Feetech SMS/STS servo protocol."""
 
+import functools
 import struct
 
-from spine_lab.drivers.servo_bus import Packet, Register, Registers, ServoBus
+from spine_lab.drivers.servo_bus import Packet, Register, Registers, ServoBus, packet_taker
 
 HEADER = b"\xff\xff"
 
@@ -36,6 +37,7 @@ REGISTERS = Registers(
 )
 
 
+@functools.lru_cache(maxsize=1024)
 def encode(packet: tuple[int, int, bytes]) -> bytes:
     """Return the bytes of a Packet. A request and a status are framed alike."""
     servo, code, data = packet
@@ -43,24 +45,24 @@ def encode(packet: tuple[int, int, bytes]) -> bytes:
     return b"%b%b%c" % (HEADER, body, ~sum(body) & 0xFF)
 
 
-def take_packets(buffer: bytearray) -> list[Packet]:
-    """Remove and return the complete packets in `buffer`, skipping noise and corrupt ones."""
-    packets: list[Packet] = []
-    while (start := buffer.find(HEADER)) >= 0:
-        del buffer[:start]
-        if len(buffer) < 4:
-            return packets
-        servo, length = buffer[2], buffer[3]
-        plausible = servo != 0xFF and length >= 2
-        if plausible and len(buffer) < 4 + length:
-            return packets
-        if plausible and sum(buffer[2 : 4 + length]) & 0xFF == 0xFF:
-            packets.append(Packet(servo, buffer[4], bytes(buffer[5 : 3 + length])))
-            del buffer[: 4 + length]
+def _split(data: bytes) -> tuple[list[Packet], int]:
+    packets, at = [], 0
+    while (start := data.find(HEADER, at)) >= 0:
+        if len(data) < start + 4:
+            return packets, start
+        servo, length = data[start + 2 : start + 4]
+        is_plausible, end = servo != 0xFF and length >= 2, start + 4 + length
+        if is_plausible and len(data) < end:
+            return packets, start
+        if is_plausible and sum(data[start + 2 : end]) & 0xFF == 0xFF:
+            packets.append(Packet(servo, data[start + 4], data[start + 5 : end - 1]))
+            at = end
         else:
-            del buffer[:1]
-    del buffer[: 1 - len(HEADER)]
-    return packets
+            at = start + 1
+    return packets, max(at, len(data) + 1 - len(HEADER))
+
+
+take_packets = packet_taker(_split)
 
 
 def to_ticks(raw: bytes) -> int:

@@ -1,6 +1,7 @@
 """What Dynamixel and Feetech buses share: numbered servos, each with a table of registers."""
 
-from collections.abc import Mapping, Sequence
+import functools
+from collections.abc import Callable, Mapping, Sequence
 from typing import ClassVar, NamedTuple
 
 from spine_lab.adapters import Host, SerialRelay
@@ -21,6 +22,24 @@ class Packet(NamedTuple):
     servo: int
     code: int
     data: bytes
+
+
+def packet_taker(
+    split: Callable[[bytes], tuple[list[Packet], int]],
+) -> Callable[[bytearray], list[Packet]]:
+    """Return a protocol's `take_packets`, given what finds the packets and the bytes used up.
+
+    The same requests and acknowledgements come again and again, so the latest are remembered.
+    """
+    remembered = functools.lru_cache(maxsize=1024)(split)
+
+    def take_packets(buffer: bytearray) -> list[Packet]:
+        """Remove and return the complete packets in `buffer`, skipping noise and corrupt ones."""
+        packets, used = remembered(bytes(buffer))
+        del buffer[:used]
+        return packets.copy()
+
+    return take_packets
 
 
 class Register(NamedTuple):

@@ -89,16 +89,19 @@ class ServoChain(ArmTwin, SerialTwin):
             )
             for channel, servo in spec.servos.items()
         }
-        self._leads, self._has_joints = (
-            spec.role == "leader",
-            any(c != GRIPPER for c in spec.servos),
-        )
+        self._leads = spec.role == "leader"
+        self._has_joints = any(channel != GRIPPER for channel in spec.servos)
         count = (
             len(surroundings.leader.pose()) - 1
             if self._leads
             else len(surroundings.follower.joints)
         )
         self._indices = {f"j{joint + 1}": joint for joint in range(count)} | {GRIPPER: -1}
+        self._encoders = [
+            (servo.show_position, self._indices[channel])
+            for channel, servo in self.servos.items()
+            if channel in self._indices
+        ]
         self._buffer = bytearray()
         self._listening: dict[int, dict[int, list[str]]] = {}
         """By baud rate and then by id, the channels of the servos that hear."""
@@ -252,21 +255,17 @@ class ServoChain(ArmTwin, SerialTwin):
     def _measure(self, asked: range) -> None:
         """Update the positions and, if they are among the addresses asked, the speeds and loads."""
         values, registers = self._sensed, self.SERVO.BUS.REGISTERS
-        wants_more = not self._leads and (
-            registers.velocity.address in asked
-            or registers.load.address in asked
-            or registers.moving.address in asked
-        )
+        for show_position, index in self._encoders:
+            show_position(values[index])
+        motion = registers.velocity, registers.load, registers.moving
+        if self._leads or not any(register.address in asked for register in motion):
+            return
+        arm = self.surroundings.follower
         for channel, servo in self.servos.items():
-            if (index := self._indices.get(channel)) is None:
-                continue
-            servo.show_position(values[index])
-            if wants_more and channel != GRIPPER:
-                arm = self.surroundings.follower
+            if channel != GRIPPER and (index := self._indices.get(channel)) is not None:
                 speed = arm.speeds[index]
-                servo[registers.velocity] = round(
-                    speed * servo.spec.ticks_per_unit / servo.SPEED_UNIT
-                )
+                ticks_per_s = speed * servo.spec.ticks_per_unit
+                servo[registers.velocity] = round(ticks_per_s / servo.SPEED_UNIT)
                 servo[registers.load] = round(1000 * arm.load(index))
                 servo[registers.moving] = int(abs(speed) > MOVING_RAD_S)
 

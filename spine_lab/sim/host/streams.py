@@ -41,13 +41,6 @@ class Handle:
         """Release it."""
         self.closed = True
 
-    def _drain(self, inbox: bytearray, timeout: float) -> bytes:
-        if not inbox and not (timeout and self._scheduler.wait(timeout, inbox.__len__)):
-            return b""
-        data = bytes(inbox)
-        inbox.clear()
-        return data
-
 
 class LocalStream(Handle):
     """One end of a loopback connection."""
@@ -56,7 +49,7 @@ class LocalStream(Handle):
         self, world: World, scheduler: Scheduler, peer: "LocalStream | None" = None
     ) -> None:
         super().__init__(world, scheduler)
-        self._inbox = bytearray()
+        self._inbox = b""
         self.peer: LocalStream = peer or LocalStream(world, scheduler, self)
 
     def write(self, data: bytes) -> None:
@@ -75,7 +68,8 @@ class LocalStream(Handle):
             self._scheduler.wait(timeout, self._is_readable, local=True)
         if not self._inbox and self.peer.closed:
             raise os_error(errno.ECONNRESET)
-        return self._drain(self._inbox, 0)
+        data, self._inbox = self._inbox, b""
+        return data
 
     def _is_readable(self) -> bool:
         return bool(self._inbox) or self.peer.closed
@@ -148,10 +142,13 @@ class NetworkStream(Handle):
                 return b""
             self._held_until, timeout = None, timeout - held
         if self.is_dead:
-            return self._drain(bytearray(), timeout)
+            self._scheduler.wait(timeout)
+            return b""
         if not self._has_data() and timeout:
             self._scheduler.wait(timeout, self._has_data)
-        return self._drain(self._far_end.outbox, 0)
+        data = bytes(self._far_end.outbox)
+        self._far_end.outbox.clear()
+        return data
 
     def _deliver(self, data: bytes) -> None:
         self._far_end.receive(data)
@@ -212,7 +209,7 @@ class SerialStream(Handle):
         self, world: World, scheduler: Scheduler, part: str, baud: int, relay: SerialTraffic | None
     ) -> None:
         super().__init__(world, scheduler, part)
-        self._baud, self._inbox, self._relay = baud, bytearray(), relay
+        self._baud, self._inbox, self._relay = baud, b"", relay
 
     def write(self, data: bytes) -> None:
         """Send all of `data`."""
@@ -220,8 +217,7 @@ class SerialStream(Handle):
         if self.is_dead:
             raise os_error(errno.EIO)
         answer = exchange(self._world, self.part, data, self._baud)
-        self._inbox += answer
-        del self._inbox[:-BACKLOG]
+        self._inbox = (self._inbox + answer)[-BACKLOG:]
         if self._relay and not self._relay.closed:
             self._relay.pieces += (True, data), (False, answer)
 
@@ -229,7 +225,10 @@ class SerialStream(Handle):
         """Return what has arrived, or nothing after `timeout`."""
         if self.is_dead:
             raise os_error(errno.EIO)
-        return self._drain(self._inbox, timeout)
+        if not self._inbox and timeout:  # Devices answer at once, or never.
+            self._scheduler.wait(timeout)
+        data, self._inbox = self._inbox, b""
+        return data
 
 
 class CanSocket(Handle):
