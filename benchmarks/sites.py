@@ -6,7 +6,6 @@
 Each site runs in a process of its own. Times are CPU seconds, and memory is the process's peak.
 """
 
-import itertools
 import json
 import math
 import multiprocessing
@@ -24,6 +23,7 @@ import networkx as nx
 import numpy as np
 import pyproj
 import shapely
+from feature_jobs._town import write_osm
 from scipy.spatial import KDTree
 from shapely.geometry import shape
 
@@ -32,29 +32,6 @@ from spine_lab.adapters.graph import SemanticGraph
 
 GEOD = pyproj.Geod(ellps="WGS84")
 TEAM, MISSIONS, MISSION_M = ["jackal", "spot", "husky", "uav"], 3, 300
-
-
-def make_town(path: Path, nodes: int) -> None:
-    """Write a grid of streets with about this many nodes, and a building in each block."""
-    side = round(math.sqrt(nodes / 5)) + 1  # A block has three nodes, a house two of its own.
-    numbers, ways = {}, []
-
-    def way(points: list[tuple[int, int]], tag: tuple[str, str]) -> None:
-        ids = (numbers.setdefault(point, len(numbers) + 1) for point in points)
-        ways.append("".join(f'<nd ref="{n}"/>' for n in ids) + '<tag k="{}" v="{}"/>'.format(*tag))
-
-    for line in range(side):
-        way([(line * 30, 15 * n) for n in range(2 * side - 1)], ("highway", "residential"))
-        way([(15 * n, line * 30) for n in range(2 * side - 1)], ("highway", "footway"))
-    for x, y in itertools.product(range(0, 30 * side - 30, 60), range(0, 30 * side - 30, 30)):
-        corners = [(x + 6, y + 6), (x + 24, y + 6), (x + 24, y + 24), (x + 6, y + 24)]
-        way([*corners, corners[0]], ("building", "yes"))
-    lines = [
-        f'<node id="{n}" lat="{48 + y / 111_200:.7f}" lon="{11 + x / 74_600:.7f}"/>'
-        for (x, y), n in numbers.items()
-    ]
-    lines += [f'<way id="{n}">{text}</way>' for n, text in enumerate(ways)]
-    path.write_text("\n".join(["<osm>", *lines, "</osm>"]))
 
 
 def source_lines(path: Path) -> Iterator[Any]:
@@ -126,7 +103,7 @@ def main() -> None:
         if not (sites := list(map(Path, sys.argv[1:]))):
             for nodes in (5_000, 10_000, 20_000, 40_000):
                 sites.append(Path(folder, f"town_{nodes}.osm"))
-                make_town(sites[-1], nodes)
+                write_osm(sites[-1], nodes, seed=0)
         for site in sites:
             with multiprocessing.get_context("spawn").Pool(1) as pool:
                 try:

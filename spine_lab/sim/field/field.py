@@ -70,7 +70,7 @@ class Field:
         self.base = world.prior.position(world.prior.start)
         specs = [platforms[robot.platform] for robot in team]
         spheres = _starting_places(world, team, specs)
-        self._physics = start_physics(physics, spheres, world.obstacles)
+        self._physics = start_physics(physics, spheres, world.walls())
         self.cargo: Cargo = Cargo(world, lambda name: self.bodies[name].at)
         chargers = [world.prior[name]["coords"] for name in world.prior.charger_regions()]
         self.bodies: dict[str, SimulatedBody] = {

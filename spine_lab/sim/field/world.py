@@ -55,6 +55,7 @@ class FieldWorld:
     prior: SemanticGraph
     objects: list[WorldObject]
     obstacles: list[Box] = field(default_factory=list)
+    """The buildings and barriers that the prior map lacks."""
     terrain: dict[str, str] = field(default_factory=dict)
     """The difficult terrain of each region that has some, unless the site's layout has its area."""
     blocked: list[tuple[str, str]] = field(default_factory=list)
@@ -62,6 +63,11 @@ class FieldWorld:
     moves: int = 0
     """How many times an object has been put down somewhere."""
     _grounds: dict[object, Ground] = field(default_factory=dict, init=False, repr=False)
+
+    def walls(self) -> list[Box]:
+        """Return all that robots collide with: the outlines of mapped obstacles, and the others."""
+        sides = outlines((self.prior.layout or Layout()).obstacles).tolist()
+        return [*itertools.starmap(_wall, sides), *self.obstacles]
 
     def ground(self, spec: PlatformSpec) -> Ground | None:
         """Return where a platform cannot go, or None if it flies. Robots of a kind share one."""
@@ -124,8 +130,7 @@ def world_from_graph(graph: SemanticGraph) -> FieldWorld:
     ]
     layout = graph.layout or Layout()
     terrains = {region: graph.terrain(region).difference(layout.terrain) for region in regions}
-    walls = [_wall(*side) for side in outlines(layout.obstacles).tolist()]
-    return FieldWorld(prior, objects, walls, {r: min(t) for r, t in terrains.items() if t})
+    return FieldWorld(prior, objects, terrain={r: min(t) for r, t in terrains.items() if t})
 
 
 def _wall(one: Point, other: Point) -> Box:

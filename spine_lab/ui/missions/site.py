@@ -88,8 +88,10 @@ def walls_of(team: Team) -> BaseGeometry | None:
     """Return a twin's buildings and barriers, which the user sees and the planner does not."""
     if not isinstance(team, FieldTwin):
         return None
-    shapes = []
-    for x, y, length, width, heading in team.field.world.obstacles:
+    world, shapes = team.field.world, []
+    if world.prior.layout and world.prior.layout is not team.prior.layout:
+        shapes.append(world.prior.layout.obstacles)
+    for x, y, length, width, heading in world.obstacles:
         box = shapely.box(x - length / 2, y - width / 2, x + length / 2, y + width / 2)
         shapes.append(shapely.affinity.rotate(box, heading, use_radians=True))
     return shapely.union_all(shapes)

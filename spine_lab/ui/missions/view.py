@@ -11,6 +11,7 @@ from spine_lab.adapters.graph import SemanticGraph
 from spine_lab.adapters.graph_file import as_json
 from spine_lab.adapters.robot import Team
 from spine_lab.assembly.field import FieldTwin
+from spine_lab.engine.progress import working
 from spine_lab.team import events
 from spine_lab.team.request import read_request
 from spine_lab.ui.missions.timeline import Timeline
@@ -32,7 +33,8 @@ class MissionView(View):
     def __init__(
         self, history: Sequence[events.Event], walls: BaseGeometry | None = None, **traits: Any
     ) -> None:
-        self.timeline, self._began = Timeline(history, walls), history[0]
+        with working("Drawing the map"):
+            self.timeline, self._began = Timeline(history, walls), history[0]
         self._walls, self._number, self._lock = walls, 0, threading.Lock()
         super().__init__(value=self._rows_from(0), **traits)
         self.on_msg(self._on_message)

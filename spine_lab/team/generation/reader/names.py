@@ -50,6 +50,13 @@ def _words(name: str) -> list[str]:
     return re.findall(r"\d+|[^\W\d_]+", name.casefold())
 
 
+@functools.lru_cache(maxsize=4096)
+def _spellings(noun: tuple[str, ...]) -> list[tuple[list[str], list[list[str]]]]:
+    """List a noun and its synonyms, each with the ways in which its plural may be written."""
+    synonyms = [[word] for word, meant in SYNONYMS.items() if (meant,) == noun]
+    return [(words, _plurals(words)) for words in (list(noun), *synonyms)]
+
+
 def _plurals(words: list[str]) -> list[list[str]]:
     *before, last = words
     forms = (f"{last}s", f"{last}es", last[:-1] + "ies" if last.endswith("y") else last)
@@ -140,9 +147,7 @@ class Names:
     def _add_noun(self, words: list[str], kind: str, meaning: Any) -> None:
         if not words:
             return
-        synonyms = [[word] for word, meant in SYNONYMS.items() if [meant] == words]
-        for spelling in (words, *synonyms):
-            plurals = _plurals(spelling)
+        for spelling, plurals in _spellings(tuple(words)):
             self.entries |= {key_of(plural): (kind, meaning, "s") for plural in plurals}
             if kind == "LABEL" or meaning[1:]:
                 self.spellings.update(plurals[0])
