@@ -51,13 +51,15 @@ def study(file: Path, out: Path | None, workers: int | None, estimate: bool) -> 
 @click.option("--compare", nargs=2, metavar="A B", help="Two agents, to be compared in pairs.")
 def tables(results: Path, by: tuple[str, ...], compare: tuple[str, str] | None) -> Outcome:
     """Rebuild a table from RESULTS: a study's folder, or its export."""
+    from spine_lab.study.tables import format_summary
+
     opened = spine_lab.Results(results)
     if compare:
         pairs = opened.compare(*compare).rename_axis("score")
         return Outcome(records(pairs), pairs.round(3).to_string())
-    return Outcome(
-        records(opened.summary(by)), opened.table(by).to_string() if by else repr(opened)
-    )
+    summary = opened.summary(by)
+    text = format_summary(summary).to_string() if by else repr(opened)
+    return Outcome(records(summary), text)
 
 
 @click.command(cls=Command)
