@@ -188,21 +188,38 @@ SMALLER_STUDIES = {
 """What a notebook says, and what its test runs instead. More trials reach no more of its code."""
 
 
+@pytest.fixture(scope="session")
+def shared_kernel():
+    """One kernel for all quick runs of notebooks, whose imports take longer than their cells."""
+    from jupyter_client import AsyncKernelManager
+    from jupyter_core.utils import run_sync
+
+    manager = AsyncKernelManager()
+    run_sync(manager.start_kernel)(env=os.environ | {"LOKY_MAX_CPU_COUNT": "1"})
+    yield manager
+    run_sync(manager.shutdown_kernel)()
+
+
 @pytest.fixture
-def run_notebook(tmp_path, monkeypatch):
-    """Execute every cell of a notebook in a kernel, by default with fewer trials in its studies."""
+def run_notebook(tmp_path, request):
+    """Execute every cell of a notebook: with fewer trials, or in full in a kernel of its own."""
     from nbclient import NotebookClient
+    from nbformat.v4 import new_code_cell
 
     def run(notebook, in_full=False):
-        if in_full and not any(
-            s in cell.source for cell in notebook.cells for s in SMALLER_STUDIES
-        ):
-            pytest.skip("its other test runs it in full")
-        if not in_full:
-            monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
-            for cell in notebook.cells:
-                for usual, smaller in SMALLER_STUDIES.items():
-                    cell.source = cell.source.replace(usual, smaller)
-        NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
+        if in_full:
+            NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
+            return
+        for cell in notebook.cells:
+            for usual, smaller in SMALLER_STUDIES.items():
+                cell.source = cell.source.replace(usual, smaller)
+        afresh = f"import os\nos.chdir({str(tmp_path)!r})\n%reset -f"
+        notebook.cells.insert(0, new_code_cell(afresh))
+        client = NotebookClient(notebook, km=request.getfixturevalue("shared_kernel"))
+        try:
+            client.execute()
+        finally:
+            client.kc.stop_channels()
+        del notebook.cells[0]
 
     return run

@@ -25,7 +25,7 @@ from spine_lab.study.labs.exercise import (
 from spine_lab.study.recordings.recording import record_trace
 from spine_lab.study.recordings.trace import Array
 from spine_lab.study.tasks.environment import PickAndPlaceEnv
-from spine_lab.study.tasks.fault_cost import run_episode
+from spine_lab.study.tasks.episodes import run_episode
 from spine_lab.study.tasks.scripted import ScriptedPolicy
 
 RIG = "so101_pair"

@@ -1,28 +1,25 @@
 """A study of how often a policy succeeds as a fault gets worse."""
 
-import copy
 import itertools
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from spine_lab.engine.errors import InputError, SpineError, choose
+from spine_lab.engine.errors import InputError, choose
 from spine_lab.engine.progress import progress
 from spine_lab.sim.faults import Fault
 from spine_lab.sim.physics.engine import ENGINES
 from spine_lab.study import workers as executors
 from spine_lab.study.design import MAX_TRIALS
 from spine_lab.study.intervals import mean_interval
-from spine_lab.study.tasks.environment import Observation, PickAndPlaceEnv, Tunes
+from spine_lab.study.tasks.environment import PickAndPlaceEnv, Tunes
+from spine_lab.study.tasks.episodes import Episodes, Policy
 from spine_lab.study.tasks.scripted import ScriptedPolicy
-
-Policy = Callable[[Observation], Any]
-"""Returns an action. If it has a method `reset`, that is called before each episode."""
 
 SEVERITIES = (0.0, 0.25, 0.5, 0.75, 1.0)
 SEEDS_PER_JOB = 10
@@ -52,47 +49,6 @@ class FaultCost:
         index = pd.MultiIndex.from_tuples(list(rows), names=GROUPS)
         columns = ["episodes", "success", "low", "high", "time_s"]
         return pd.DataFrame(list(rows.values()), index=index, columns=columns)
-
-
-def run_episode(
-    env: PickAndPlaceEnv, policy: Policy, seed: int, options: dict[str, Any] | None = None
-) -> dict[str, Any]:
-    """Run a policy until it succeeds or its time is up, and return the last `info`."""
-    observation, info = env.reset(seed=seed, options=options)
-    if hasattr(policy, "reset"):
-        policy.reset()
-    terminated = truncated = False
-    while not (terminated or truncated):
-        observation, _, terminated, truncated, info = env.step(policy(observation))
-    return info
-
-
-@dataclass(frozen=True)
-class _Episodes:
-    """A job: some seeds, at one severity on one twin."""
-
-    number: int
-    labels: dict[str, Any]
-    options: dict[str, Any]
-    policy: Policy
-    seeds: Sequence[int]
-
-    def run_to_row(self) -> tuple[int, list[dict[str, Any]]]:
-        policy, rows = copy.deepcopy(self.policy), []
-        with closing(PickAndPlaceEnv(**self.options)) as env:
-            for seed in self.seeds:
-                info = run_episode(env, policy, seed)
-                scores = {
-                    "success": info["is_success"],
-                    **{k: info[k] for k in ("time_s", "errors")},
-                }
-                rows.append(self.labels | {"seed": seed} | scores)
-        return self.number, rows
-
-    def row(self, status: Literal["failed"], error: str) -> tuple[int, list[dict[str, Any]]]:
-        """An error is no failure at the task, so it ends the study."""
-        where = ", ".join(f"{name} {value}" for name, value in self.labels.items())
-        raise SpineError(f"an episode could not be run ({where}): {error}")
 
 
 def fault_cost(
@@ -139,7 +95,7 @@ def fault_cost(
     listed = _list_seeds(seeds, len(engines) * len(twins) * len(sizes))
     if workers is not None and workers < 1:
         raise InputError("workers must be 1 or more")
-    jobs: list[_Episodes] = []
+    jobs: list[Episodes] = []
     for engine, (twin, fitted), size in itertools.product(engines, twins, sizes):
         labels = dict(zip(GROUPS, (engine, twin, size), strict=True))
         faults = [*options.get("faults", ()), *([(fault.kind, fault.target, size)] if size else [])]
@@ -151,7 +107,7 @@ def fault_cost(
         }
         for first in range(0, len(listed), SEEDS_PER_JOB):
             batch = listed[first : first + SEEDS_PER_JOB]
-            jobs.append(_Episodes(len(jobs), labels, each, policy, batch))
+            jobs.append(Episodes(len(jobs), labels, each, policy, batch))
     results = (
         executors.on_executor(jobs, executor) if executor else executors.on_pool(jobs, workers)
     )

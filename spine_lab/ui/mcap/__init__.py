@@ -1,22 +1,22 @@
 """Exports a trace, a case or a mission as MCAP, for Foxglove and Rerun."""
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from spine_lab.debug import events as case_events
-from spine_lab.debug.case import Case
 from spine_lab.engine.errors import InputError
 from spine_lab.engine.journal import Journal
 from spine_lab.study.recordings.loading import load_trace
 from spine_lab.study.recordings.raw import require
 from spine_lab.study.recordings.trace import Trace
-from spine_lab.team import events as mission_events
-from spine_lab.team.mission import Mission
+
+# Each kind of subject imports only its own code, which takes longer than most exports.
+if TYPE_CHECKING:
+    from spine_lab.debug.case import Case
+    from spine_lab.team.mission import Mission
 
 
 def export_mcap(
-    subject: Trace | Case | Mission | str | Path,
+    subject: "Trace | Case | Mission | str | Path",
     path: str | Path,
     units: str | Path | None = None,
     fps: float | None = None,
@@ -33,31 +33,42 @@ def export_mcap(
     for module in ("mcap", "rosbags"):
         require(module, "exporting MCAP")
     from spine_lab.study.recordings import mcap_trace, mcap_writer
-    from spine_lab.ui.mcap import cases, missions
 
     path = Path(path).expanduser()
-    content: Any = subject
     if isinstance(subject, str | Path):
         content = _open(Path(subject).expanduser(), path, units, fps)
-    elif isinstance(subject, Case | Mission):
-        content = subject.events if isinstance(subject, Mission) else subject.journal.events()
-    elif not isinstance(subject, Trace):
-        raise InputError(
-            f"a trace, a case or a mission can be exported, not {type(subject).__name__}"
-        )
-    write: Callable[[mcap_writer.McapWriter, Any], None] = mcap_trace.write
-    if not isinstance(content, Trace):
-        if not content:
-            raise InputError("there is nothing to export; run the case or the mission first")
-        write = missions.write if isinstance(content[0], mission_events.Began) else cases.write
+    else:
+        content = subject if isinstance(subject, Trace) else _events_of(subject)
+    if not content:
+        raise InputError("there is nothing to export; run the case or the mission first")
     with mcap_writer.writing(path) as out:
-        write(out, content)
+        if isinstance(content, Trace):
+            mcap_trace.write(out, content)
+        elif content[0].event == "began":
+            from spine_lab.ui.mcap import missions
+
+            missions.write(out, content)
+        else:
+            from spine_lab.ui.mcap import cases
+
+            cases.write(out, content)
     return path
+
+
+def _events_of(subject: object) -> list[Any]:
+    from spine_lab.debug.case import Case
+    from spine_lab.team.mission import Mission
+
+    if isinstance(subject, Mission):
+        return subject.events
+    if isinstance(subject, Case):
+        return subject.journal.events()
+    raise InputError(f"a trace, a case or a mission can be exported, not {type(subject).__name__}")
 
 
 def _open(
     path: Path, target: Path, units: str | Path | None, fps: float | None
-) -> Trace | list[case_events.Event] | list[mission_events.Event]:
+) -> Trace | list[Any]:
     if path.resolve() == target.resolve():
         raise InputError(f"{path}: that is the file to read; name a new one to write")
     if (path / "workspace").is_dir():
@@ -74,5 +85,9 @@ def _open(
     if not header.startswith(b'{"event": "journal"'):
         return load_trace(path, units, fps)
     if b'"event": "began"' in first:
+        from spine_lab.team import events as mission_events
+
         return Journal(path, mission_events.EVENTS).events()
+    from spine_lab.debug import events as case_events
+
     return Journal(path, case_events.EVENTS).events()
