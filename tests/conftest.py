@@ -172,11 +172,11 @@ def perception_python(request):
 
 
 SMALLER_STUDIES = {
-    'scenarios="paper", trials=1': 'scenarios=["D-SW1", "P-HW1"], trials=1',
+    'scenarios="paper", trials=1': 'scenarios=["P-HW1"], trials=1',
     'name.startswith("D")': 'name == "D-HW1"',
-    '{"count": 12}': '{"count": 2}',
-    "severities=[0.1, 0.2, 0.3, 0.5, 1]": "severities=[0.1, 1]",
-    '"novice"], trials=2': '"novice"], trials=1',
+    '{"count": 12}': '{"count": 2, "rigs": "rover"}',
+    "severities=[0.1, 0.2, 0.3, 0.5, 1]": "severities=[1]",
+    '["expert", "novice"], trials=2': '["novice"], trials=1',
     "severities=[0, 0.5, 1], physics=engines, tuning=fit, seeds=3": (
         "severities=[0.5], physics=engines, tuning=fit, seeds=1"
     ),

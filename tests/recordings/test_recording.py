@@ -16,7 +16,7 @@ from spine_lab.profile import load_bindings
 def test_every_arm_is_recorded_following_its_commands(make_twin, tmp_path, rig):
     twin = make_twin(rig)
     if not (twin.folder / "profile").exists():
-        sl.build_profile(twin)
+        sl.build_profile(twin, live=False)
     recorded = sl.record_trace(twin, 4)
     trace = sl.load_trace(recorded.save(tmp_path / "trace.json"))
     assert trace.twin == rig
@@ -34,7 +34,7 @@ def test_every_arm_is_recorded_following_its_commands(make_twin, tmp_path, rig):
 
 def test_taking_over_begins_slowly_and_leaves_the_arm_as_it_was(make_twin, monkeypatch):
     twin, goals, sync_write = make_twin("so101"), [], ServoBus.sync_write
-    sl.build_profile(twin)
+    sl.build_profile(twin, live=False)
 
     def servos(go_limp=False):
         """Return whether the left follower's first servo is on, and where it is."""
