@@ -20,6 +20,8 @@ from spine_lab.ui.word_diff import word_diff
 
 COMMAND_LINE = re.compile(r"spine-lab |`debug |--yes|--json")
 
+pytestmark = pytest.mark.usefixtures("short_watch")
+
 
 def click(console, row, label):
     row.buttons[label].click()
