@@ -3,6 +3,7 @@
 Those that are still in today's tree are left to tests/test_docs.py and tests/ui/test_notebooks.py.
 """
 
+import ast
 import re
 import subprocess
 from pathlib import Path
@@ -48,11 +49,35 @@ def test_the_examples_of_a_page_still_run(path, tmp_path, monkeypatch):
         exec(compile(example, f"{RELEASE}:{path}", "exec"), {})
 
 
+def names_in(cells, use):
+    nodes = ast.walk(ast.parse("\n".join(cells)))
+    return {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, use)}
+
+
+def cells_to_run(released, todays):
+    """Leave out the cells that today's notebook ends with, if they use no earlier variable."""
+    for count in range(len(released)):
+        if (rest := released[count:]) == todays[count:]:
+            assigned = names_in(released[:count] + todays[:count], ast.Store)
+            if not assigned or assigned.isdisjoint(names_in(rest, ast.Load)):
+                return count
+    return len(released)
+
+
+def test_only_an_ending_that_stands_by_itself_is_left_to_todays_notebook():
+    cells = ["table = 1", "print(table)", "print(2)"]
+    assert cells_to_run(cells, cells) == 0
+    assert cells_to_run(cells, ["table = 3", *cells[1:]]) == 2
+    assert cells_to_run(cells, [*cells[:2], "print(3)"]) == cells_to_run(cells, []) == 3
+
+
 @pytest.mark.parametrize("path", released(r"notebooks/.+\.ipynb"))
 def test_a_notebook_still_runs(path, run_notebook):
     notebook = nbformat.reads(git("show", f"{RELEASE}:{path}"), as_version=4)
-    if (ROOT / path).exists() and code_in(nbformat.read(ROOT / path, 4)) == code_in(notebook):
+    todays = code_in(nbformat.read(ROOT / path, 4)) if (ROOT / path).exists() else []
+    if not (count := cells_to_run(code_in(notebook), todays)):
         pytest.skip("today's notebook has the same code")
+    notebook.cells = [cell for cell in notebook.cells if cell.cell_type == "code"][:count]
     run_notebook(notebook)
     shown = (c for c in notebook.cells if "answer" not in c.metadata.get("tags", ()))
     assert all(cell.outputs for cell in shown if cell.cell_type == "code")
