@@ -161,6 +161,12 @@ def short_watch(monkeypatch):
 
 
 @pytest.fixture
+def short_runs(short_watch, monkeypatch):
+    """Shorten the watch and the test of a twin's health, where neither is the subject."""
+    monkeypatch.setattr("spine_lab.sim.random_teleoperation.DURATION_S", 15)
+
+
+@pytest.fixture
 def perception_python(request):
     """Return a command that is a Python with the perception extra, one thread and no network."""
     folder = request.config.rootpath / ".venv/perception"

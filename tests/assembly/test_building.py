@@ -32,7 +32,9 @@ def built(tmp_path_factory):
 
 
 @pytest.mark.parametrize("name", sl.scenario_names())
-def test_a_built_profile_solves_a_published_scenario(built, tmp_path, name):
+def test_a_built_profile_solves_a_published_scenario(built, tmp_path, request, name):
+    if name not in ("D-HW1", "P-HW1"):  # Each rig's profile gets through one whole watch.
+        request.getfixturevalue("short_runs")
     scenario = sl.load_scenario(name)
     twin = built(scenario.rig, tmp_path)
     for fault in scenario.faults:
@@ -41,6 +43,7 @@ def test_a_built_profile_solves_a_published_scenario(built, tmp_path, name):
     assert twin.healthy
 
 
+@pytest.mark.usefixtures("short_runs")
 @pytest.mark.parametrize(
     ("fault", "causes", "steps"),
     [
@@ -221,6 +224,7 @@ def test_a_live_build_after_an_offline_one_keeps_what_it_learns(make_twin):
     assert profile.pipeline.commands["teleoperate"].ready == r"Teleoperating at \d+ fps"
 
 
+@pytest.mark.usefixtures("short_runs")
 @pytest.mark.parametrize("fault", ["wrong_version_check client", "wrong_port left_gripper"])
 def test_an_offline_rebuild_does_not_take_broken_software_for_good(built, tmp_path, fault):
     twin = built("xtrainer", tmp_path)
