@@ -160,7 +160,8 @@ def test_the_watch_comes_once_at_the_end_and_its_progress_is_shown(make_twin):
     lab._twin.do(step.verb, step.target)
     while not (status := case.proceed()).ready:
         lab._twin.do(status.next.verb, status.next.target)
-    assert lab.waits == []
+    assert {total_s for _, _, total_s in lab.waits} <= {10}  # Those within a cycle.
+    lab.waits.clear()
     assert case.finish().closed
     assert case.finish().closed
     elapsed = [seconds for _, seconds, _ in lab.waits]

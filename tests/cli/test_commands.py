@@ -100,18 +100,11 @@ def test_bad_input_exits_2_with_one_message(cli, line):
     assert (code, list(output)) == (2, ["error"])
 
 
-def test_standard_output_is_one_json_value_even_on_pybullet():
-    command = [
-        sys.executable,
-        "-m",
-        "spine_lab",
-        "trial",
-        "D-HW1",
-        "--physics",
-        "pybullet",
-        "--json",
-    ]
-    result = json.loads(subprocess.check_output(command))
+def test_standard_output_is_one_json_value_even_on_pybullet(tmp_path):
+    scenario = tmp_path / "cable.yaml"
+    scenario.write_text("rig: so101_pair\nfaults: [{kind: unplugged, target: leader_cable}]")
+    command = [sys.executable, "-m", "spine_lab", "trial", scenario, "--physics", "pybullet"]
+    result = json.loads(subprocess.check_output([*command, "--json"]))
     assert (result["closed"], result["healthy"], result["oss"]) == (True, True, 1)
     assert (result["cycles"], result["edits"], result["operator_actions"]) == (2, 0, 1)
     assert result["simulated_s"] > 10
