@@ -51,6 +51,8 @@ class Problem:
 
     Attributes:
         places: The place of each task and charger, by its name.
+        points: The x and y of each place.
+        straight: The matrix of straight-line lengths between places.
         lengths: For each robot, the matrix of path lengths between places.
         able: Whether each robot (row) could do each task (column), with nothing else to do.
         usable_chargers: For each robot, the chargers at which it can recharge, by their places.
@@ -83,6 +85,10 @@ class Problem:
         _check_names(self.robots, self.tasks, self.chargers)
         self.places = {task.name: place for place, task in enumerate(tasks)}
         self.places |= {c.name: place for place, c in enumerate(chargers, len(tasks) + len(robots))}
+        self.points = np.array(
+            [*(t.at for t in tasks), *(r.start for r in robots), *(c.at for c in chargers)], float
+        )
+        self.straight = _straight_lines(self.points)
         self.lengths = self._lengths(lengths or {})
         self.durations = [task.duration for task in tasks]
         self.releases = np.array([task.not_before for task in tasks], float)
@@ -140,19 +146,13 @@ class Problem:
         return (self.robots[robot].free_at + self.way_out(robot)).clip(self.releases)
 
     def _lengths(self, given: Mapping[str, Matrix]) -> list[Matrix]:
-        points = [task.at for task in self.tasks] + [robot.start for robot in self.robots]
-        points += [charger.at for charger in self.chargers]
         for name, matrix in given.items():
-            if matrix.shape != (len(points),) * 2:
+            if matrix.shape != self.straight.shape:
                 raise InputError(
                     f"the lengths of {name} need a row and a column for each task, robot and "
-                    f"charger, which is {len(points)}"
+                    f"charger, which is {len(self.points)}"
                 )
-        x, y = np.array(points).T
-        straight = (x - x[:, None]) ** 2  # In place, as hypot is several times slower.
-        straight += (y - y[:, None]) ** 2
-        np.sqrt(straight, out=straight)
-        return [given.get(robot.name, straight) for robot in self.robots]
+        return [given.get(robot.name, self.straight) for robot in self.robots]
 
     def _usable_chargers(self, robot: int) -> dict[int, Charger]:
         return {
@@ -253,6 +253,14 @@ class Problem:
 def distinct(groups: list[list[int]]) -> list[list[int]]:
     """Return each group of two or more tasks in `together` or `same_robot`, once."""
     return [group for task, group in enumerate(groups) if len(group) > 1 and group[0] == task]
+
+
+def _straight_lines(points: Matrix) -> Matrix:
+    (x, y), lengths = points.T.copy(), np.empty((len(points), len(points)))
+    for first in range(0, len(points), 16):  # A few rows at a time fit in the processor's cache.
+        rows = slice(first, first + 16)
+        np.sqrt((x - x[rows, None]) ** 2 + (y - y[rows, None]) ** 2, out=lengths[rows])
+    return lengths
 
 
 def _first_given(*values: float | None) -> float:

@@ -7,6 +7,7 @@ know the route's own windows and priorities, but not how long the robot will wai
 from typing import Any
 
 from spine_lab.team.allocation.search.state import MAX_LABELS, NONE, State
+from spine_lab.team.allocation.search.timing import travel
 
 
 def plan_recharges(state: State, number: int) -> float:
@@ -20,7 +21,7 @@ def plan_recharges(state: State, number: int) -> float:
         onto, top = nodes[at].next, end
         may_stop = onto != robot.home or state.run[0].returns
         for option in range(NONE, len(state.chargers) if may_stop else 0):
-            if option == NONE or state.able[number, state.chargers[option].place]:
+            if option == NONE or state.able[state.chargers[option].place, number]:
                 for parent in range(first, end):
                     _extend(state, robot, at, option, parent, labels[top])
                     top = _keep_unbeaten(labels, end, top)
@@ -45,8 +46,8 @@ def _extend(state: State, robot: Any, at: int, option: int, parent: int, label: 
     label.parent, label.charger, label.delay = parent, NONE, 0.0
     if option != NONE:
         charger = state.chargers[option]
-        there = state.lengths[robot.paths, at, charger.place] * robot.pace
-        onward = state.lengths[robot.paths, charger.place, node.next] * robot.pace
+        there = travel(state, robot, at, charger.place)
+        onward = travel(state, robot, charger.place, node.next)
         short = max(there - battery, 0.0)
         charging = charger.duration + (robot.full_battery - battery + there) * charger.pace
         label.charger, label.delay = charger.place, there + charging + onward - node.leg

@@ -12,9 +12,17 @@ from pathlib import Path
 from typing import Any
 
 from spine_lab.engine.progress import working
-from spine_lab.team.allocation.search import charging, insertion, moves, state, timing
+from spine_lab.team.allocation.search import (
+    charging,
+    insertion,
+    moves,
+    routes,
+    scoring,
+    state,
+    timing,
+)
 
-_MODULES = (charging, insertion, moves, timing)
+_MODULES = (charging, insertion, moves, routes, scoring, timing)
 
 # Nothing is allocated, and counting references to the tables would take most of the time.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -63,7 +71,7 @@ def _dispatcher() -> Any:
     for module in _MODULES:
         for _, function in inspect.getmembers(module, inspect.isfunction):
             if function.__module__ == module.__name__ and function is not moves.anneal:
-                register_jitable(**_OPTIONS)(function)
+                register_jitable(forceinline=True, **_OPTIONS)(function)
     # numba notices changes only to the file of the outermost function. Its name covers the rest.
     source = "".join(inspect.getsource(module) for module in (state, *_MODULES))
     moves.anneal.__qualname__ = f"anneal_{hashlib.sha256(source.encode()).hexdigest()[:12]}"

@@ -3,14 +3,13 @@
 import math
 from typing import Any
 
-from spine_lab.team.allocation.search.state import NONE, RANDOM_MODULUS, State
-from spine_lab.team.allocation.search.timing import finish, misload, travel
+from spine_lab.team.allocation.search.routes import add, misload
+from spine_lab.team.allocation.search.scoring import overtime
+from spine_lab.team.allocation.search.state import NONE, RANDOM_MODULUS, STARTS, TAILS, State
+from spine_lab.team.allocation.search.timing import travel, update, would_deadlock
 
-MEAN_WEIGHT = 0.1
-"""The makespan alone is flat under most moves, so the robots' mean time counts a little too."""
-
-NEAR = 16
-"""Where robots do not wait, a task is tried only beside this many, and at the ends of routes."""
+NEAR = 10
+"""The near places are those beside this many tasks, and at the ends of a few routes."""
 
 VIOLATION_WEIGHT, BLINK_COST = 1e8, 1e15
 
@@ -18,83 +17,100 @@ VIOLATION_WEIGHT, BLINK_COST = 1e8, 1e15
 def uniform(run: Any) -> float:
     """Return a random number between 0 and 1, from Park and Miller's generator."""
     run.random = run.random * 48271 % RANDOM_MODULUS
-    return float(run.random / RANDOM_MODULUS)
+    return float(run.random * (1 / RANDOM_MODULUS))
 
 
 def insert(state: State, task: int, blink: float, everywhere: bool) -> bool:
     """Insert a task, passing over each place with the chance `blink`. Return whether it has one.
 
-    If robots wait, `find_starts` and `find_tails` must have been run for this task.
+    The near places are tried first, and the rest only if it would break a rule at each of those.
     """
-    run, nodes, robots, lengths = state.run[0], state.nodes, state.robots, state.lengths
-    node, makespan, weight = nodes[task], 0.0, MEAN_WEIGHT / len(robots)
-    for number in range(len(robots)):
-        makespan = max(makespan, finish(nodes, run, robots[number]))
+    run, nodes = state.run[0], state.nodes
+    node, best, choice, is_valid = nodes[task], math.inf, NONE, False
+    for kind in range(STARTS, TAILS + 1):
+        update(state, kind)
     tied_to, is_fetched = _ties(nodes, node)
     if node.load:
-        _find_overloads(state, node.load, is_fetched)
-    best, choice, best_added = math.inf, NONE, 0.0
-    for spot in range(len(nodes) if everywhere else 2 * (len(robots) + NEAR)):
-        at = spot
-        if not everywhere:
-            number = spot // 2 - len(robots)
-            at = state.nearest[task, number + 1] if number >= 0 else len(nodes) + number
-            if spot % 2 and nodes[at].robot != NONE:
-                at = nodes[at].previous
-        before = nodes[at]
-        if before.robot == NONE or not state.able[before.robot, task]:
-            continue
-        if tied_to != NONE and before.robot != tied_to:
-            continue
-        robot = robots[before.robot]
-        there = lengths[robot.paths, at, task] * robot.pace
-        onward = travel(lengths, run, robot, task, before.next)
-        added = there + node.duration + onward - before.leg
-        if run.is_timed:
-            if robot.recharges:
-                onward += robot.recharge_time * (_stops(robot, added) - _stops(robot, 0.0))
-            through, cost = _effect_on_times(nodes, robot, node, at, there, onward)
-            cost += max(through, makespan) + weight * (added + 0.1 * through)
-        else:
-            cost = max(robot.free_at + robot.busy + added, makespan) + weight * added
-        if robot.busy + added > robot.battery and not robot.recharges:
-            cost += VIOLATION_WEIGHT * min(robot.busy + added - robot.battery, added)
-        if node.load:
-            cost += VIOLATION_WEIGHT * run.load_weight * before.overload
-        if cost < best and uniform(run) < blink:
-            cost += BLINK_COST
-        if cost < best:
-            best, choice, best_added = cost, at, added
-    if choice == NONE:
-        return False
-    before = nodes[choice]
-    robot = robots[before.robot]
-    node.robot, node.previous, node.next, node.delay = before.robot, choice, before.next, 0.0
-    nodes[node.next].previous = before.next = task
-    before.leg = lengths[robot.paths, choice, task] * robot.pace
-    node.leg = travel(lengths, run, robot, task, node.next)
-    robot.busy += best_added
-    robot.is_changed = robot.is_stale = True
-    return True
+        _find_overloads(state, node.load, tied_to, is_fetched)
+    for tries_all in range(everywhere, 2):
+        for spot in range(len(nodes) if tries_all else _list_near_places(state, task)):
+            at = spot if tries_all else state.places[spot]
+            robot = nodes[at].robot
+            if (
+                robot == NONE
+                or not state.able[task, robot]
+                or (tied_to != NONE and robot != tied_to)
+            ):
+                continue
+            cost, violation = _estimate(state, task, at, best)
+            if cost < best and uniform(run) < blink:
+                cost += BLINK_COST
+            if cost < best and not (node.is_linked and would_deadlock(state, task, at)):
+                best, choice, is_valid = cost, at, not violation
+        if is_valid:
+            break
+    if choice != NONE:
+        add(state, task, choice)
+    return choice != NONE
 
 
-def _effect_on_times(
-    nodes: Any, robot: Any, node: Any, at: int, there: float, onward: float
-) -> tuple[float, float]:
-    """Return the longest path through a task if it came after `at`, and the cost of its delays."""
-    before, lead, leaves = nodes[at], nodes[node.lead], robot.free_at
-    if at != robot.home:
-        if nodes[before.lead].follows:  # It would wait for itself.
-            return math.inf, math.inf
-        leaves = nodes[before.lead].start + before.duration
-    start = max(lead.start, leaves + before.delay + there)
-    arrives, cost = min(start, lead.due) + node.duration + onward, _cost_of_starting(lead, start)
-    if before.next == robot.home:
-        return max(start + lead.tail, arrives), cost
-    after = nodes[nodes[before.next].lead]
-    if after.precedes:
+def _list_near_places(state: State, task: int) -> int:
+    """Fill `state.places` with the nodes that a task might follow, and return how many."""
+    nodes, places, count = state.nodes, state.places, 0
+    for near in range(1, state.nearest.shape[1]):
+        at = state.nearest[task, near]
+        if nodes[at].robot != NONE:
+            places[count], places[count + 1] = at, nodes[at].previous
+            count += 2
+            if count == 2 * NEAR:
+                break
+    for number in range(len(state.robots)):
+        robot = state.robots[number]
+        if robot.is_changed or number == state.run[0].idlest:
+            places[count], places[count + 1] = robot.home, nodes[robot.home].previous
+            count += 2
+    return count
+
+
+def _estimate(state: State, task: int, at: int, limit: float) -> tuple[float, float]:
+    """Return the cost and the violation of a task after `at`, unless it costs over `limit`."""
+    run, node, before = state.run[0], state.nodes[task], state.nodes[at]
+    robot = state.robots[before.robot]
+    there, onward = travel(state, robot, at, task), 0.0
+    if run.returns or before.next != robot.home:
+        onward = travel(state, robot, task, before.next)
+    added = there + node.duration + onward - before.leg
+    cost = robot.price * added
+    if not cost < limit:
         return math.inf, math.inf
-    return max(start + lead.tail, arrives + after.tail), cost + _cost_of_starting(after, arrives)
+    violation = run.load_weight * before.overload if node.load else 0.0
+    if robot.recharges:
+        onward += robot.recharge_time * (_stops(robot, added) - _stops(robot, 0.0))
+    elif robot.busy + added > robot.battery:
+        violation += min(robot.busy + added - robot.battery, added)
+    if run.is_timed:
+        # The ends are those of the longest paths through this place, with the task and without.
+        lead, leaves = state.nodes[node.lead], state.nodes[before.lead].start + before.duration
+        start = max(lead.start, leaves + before.delay + there)
+        end = arrives = min(start, lead.due) + node.duration + onward
+        old_end = leaves + before.delay + before.leg
+        violation, cost = violation + _lateness(lead, start), cost + _priority_cost(lead, start)
+        if before.next != robot.home:
+            after = state.nodes[state.nodes[before.next].lead]
+            old_end, end = after.start + after.tail, max(arrives, after.start) + after.tail
+            violation += _lateness(after, arrives)
+            cost += _priority_cost(after, arrives)
+        end = max(end, start + lead.tail)
+    else:
+        old_end = robot.free_at + robot.busy
+        end = old_end + added
+    cost += overtime(run, end) - (0.0 if before.next == at else overtime(run, old_end))
+    return cost + VIOLATION_WEIGHT * violation, violation
+
+
+def _priority_cost(lead: Any, start: float) -> float:
+    """Return what a later start of some task would cost those with a priority."""
+    return float(lead.pressure * max(start - lead.harmless, 0.0))
 
 
 def _stops(robot: Any, added: float) -> float:
@@ -103,9 +119,9 @@ def _stops(robot: Any, added: float) -> float:
     return float(-(-short // max(robot.full_battery, 1.0))) if short > 0 else 0.0
 
 
-def _cost_of_starting(lead: Any, start: float) -> float:
-    late = VIOLATION_WEIGHT * max(start - lead.latest, 0.0)
-    return float(late + lead.pressure * max(start - lead.harmless, 0.0))
+def _lateness(lead: Any, start: float) -> float:
+    """Return by how much more a deadline would be missed, with a later start of some task."""
+    return float(max(start - max(lead.latest, lead.start) - 1e-9, 0.0))
 
 
 def _ties(nodes: Any, node: Any) -> tuple[int, bool]:
@@ -120,10 +136,10 @@ def _ties(nodes: Any, node: Any) -> tuple[int, bool]:
     return robot, is_fetched
 
 
-def _find_overloads(state: State, load: float, is_fetched: bool) -> None:
+def _find_overloads(state: State, load: float, tied_to: int, is_fetched: bool) -> None:
     """Set each node's `overload`. What is fetched can be put down at once, so it need not last."""
     nodes = state.nodes
-    for number in range(len(state.robots)):
+    for number in range(max(tied_to, 0), len(state.robots) if tied_to == NONE else tied_to + 1):
         robot = state.robots[number]
         at, onward = nodes[robot.home].next, 0.0
         nodes[robot.home].carried = robot.load

@@ -1,6 +1,7 @@
 """The search's tables. Tasks and the robots' starts are nodes, and a route is a ring of them."""
 
 import random
+from functools import reduce
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -18,46 +19,50 @@ PRIORITY_WEIGHT, MAX_PRIORITY_WEIGHT = 30.0, 1e6
 CANDIDATE, CURRENT, BEST = range(3)
 """The rows of `State.scores`."""
 
+STARTS, TAILS = range(2)
+"""The times that follow from earlier tasks, and those that follow from later ones."""
+
 NODE = np.dtype(
     [
         # Its place in a route.
-        ("next", int),
-        ("previous", int),
-        ("robot", int),
+        ("next", np.int32),
+        ("previous", np.int32),
+        ("robot", np.int32),
+        ("x", float),
+        ("y", float),
         ("leg", float),  # The time to drive straight to the next node.
-        ("charger", int),  # Where the robot recharges on that leg.
+        ("charger", np.int32),  # Where the robot recharges on that leg.
         ("delay", float),  # The time that this adds.
         ("duration", float),
-        ("current_next", int),
-        ("best_next", int),
-        ("best_charger", int),
+        ("is_touched", bool),  # Whether it may differ from its part in the current plan.
+        *((f"current_{name}", np.int32) for name in ("next", "robot", "charger")),
+        *((f"current_{name}", float) for name in ("leg", "delay")),
+        ("best_next", np.int32),
+        ("best_charger", np.int32),
         # The rest of the task.
         ("not_before", float),
         ("by", float),
         ("due", float),  # The latest start that keeps its deadline, and those of its partners.
         ("load", float),
-        ("level", int),  # The column of its priority in the scores, or 0 for the lowest.
+        ("level", np.int32),  # The column of its priority in the scores, or 0 for the lowest.
         ("weight", float),  # Of that priority.
-        ("predecessors", int),
-        ("successors_from", int),  # Its slice of `State.successors`.
-        ("successors_to", int),
-        ("lead", int),  # The first of the tasks that start together, which has their times.
-        ("next_together", int),
-        ("tie", int),  # The first of the tasks that share a robot.
-        ("anchor", int),  # The first of the tasks that are joined in either way.
-        ("next_joined", int),
-        ("rank", int),  # In a topological order.
+        ("is_linked", bool),  # Whether it comes before, after or together with another.
+        ("lead", np.int32),  # The first of the tasks that start together, which has their times.
+        ("next_together", np.int32),
+        ("tie", np.int32),  # The first of the tasks that share a robot.
+        ("anchor", np.int32),  # The first of the tasks that are joined in either way.
+        ("next_joined", np.int32),
+        ("rank", np.int32),  # In a topological order.
         ("remoteness", float),
         # Its times, and other working values.
-        ("waiting_for", int),
         ("start", float),
+        ("unhurried", float),  # Its start, if late tasks delayed those after them.
         ("late", float),  # By how much its start would be after `due`.
         ("tail", float),  # The longest path from its start to the end of the schedule.
         ("latest", float),  # The latest start that makes nothing later than is allowed.
         ("harmless", float),  # The latest start that delays no task with a priority.
         ("pressure", float),  # The weight of the tasks that a later start would delay.
-        ("follows", bool),  # Whether it waits for the task that is being inserted.
-        ("precedes", bool),  # Whether that task waits for it.
+        ("visit", int),  # The last call of `_waits_for` that came by.
         ("carried", float),
         ("overload", float),  # What inserting that task after it adds to `misload`.
         ("sort_key", float),
@@ -68,7 +73,7 @@ NODE = np.dtype(
 ROBOT = np.dtype(
     [
         ("home", int),
-        ("paths", int),  # Its matrix in `State.lengths`.
+        ("paths", int),  # Its matrix in `State.lengths`, or NONE for straight lines.
         ("pace", float),  # Seconds per metre.
         ("free_at", float),
         ("battery", float),
@@ -79,6 +84,9 @@ ROBOT = np.dtype(
         ("recharge_time", float),  # From empty, at the quickest charger.
         ("busy", float),  # Its driving and work, without recharging.
         ("violation", float),  # Of its battery and its capacity.
+        ("end", float),
+        ("price", float),  # Of a second of its time. See `scoring`.
+        *((f"current_{name}", float) for name in ("busy", "violation", "end")),
         ("is_changed", bool),  # From the current plan.
         ("is_stale", bool),  # Whether its route has changed since it was measured.
     ],
@@ -96,10 +104,15 @@ LABEL = np.dtype(
 )
 """One way to have come some way along a route. See `charging`."""
 
+QUEUE = np.dtype([("first", int), ("length", int)])
+
 RUN = np.dtype(
     [
-        *((name, int) for name in ("tasks", "move", "moves", "random", "unplaced", "worst")),
-        *((name, float) for name in ("good_enough", "load_weight")),
+        *((name, int) for name in ("tasks", "move", "moves", "random", "visit")),
+        *((name, int) for name in ("unplaced", "removed", "touched")),  # Numbers of nodes.
+        *((name, int) for name in ("worst", "idlest")),  # Robots of the current plan.
+        *((name, float) for name in ("good_enough", "load_weight", "work")),
+        *((name, float) for name in ("temperature", "target", "stiffness")),  # See `scoring`.
         ("returns", bool),
         ("is_timed", bool),  # Whether a robot's finish is more than the sum of its route.
     ],
@@ -117,10 +130,18 @@ class State(NamedTuple):
     labels: Any
     lengths: Any
     able: Any
-    """Whether each robot (row) may go to each place (column)."""
+    """Whether each place (row) is open to each robot (column)."""
     nearest: Any
-    successors: Any
-    queue: Any
+    links: Any
+    """The tasks to which the order passes on a change of `STARTS` (row 0) or of `TAILS` (row 1)."""
+    spans: Any
+    """Where each task's part of those rows begins."""
+    queues: Any
+    queued: Any
+    is_queued: Any
+    stack: Any
+    places: Any
+    touched: Any
     removed: Any
     scores: Any
     """For each plan: its violation, the sum of ends at each priority, and its makespan."""
@@ -128,18 +149,21 @@ class State(NamedTuple):
 
 def initial_state(problem: Problem, moves: int, good_enough: float, seed: int) -> State:
     """Return the tables for a problem, with no task in any route."""
-    count, matrices = len(problem.tasks), {id(matrix): matrix for matrix in problem.lengths}
-    lengths = np.array(list(matrices.values()), float, order="C")
-    able = np.zeros((len(problem.robots), lengths.shape[1]), bool)
+    count, size = len(problem.tasks), len(problem.points)
+    matrices = {id(matrix): matrix for matrix in problem.lengths}
+    given = [key for key, matrix in matrices.items() if matrix is not problem.straight]
+    lengths = np.array([matrices[key] for key in given], float, order="C").reshape(-1, size, size)
+    able = np.zeros((len(problem.robots), size), bool)
     able[:, :count] = problem.able
     for robot, chargers in enumerate(problem.usable_chargers):
         able[robot, list(chargers)] = True
     robots = _table(
         ROBOT,
         home=range(count, count + len(problem.robots)),
-        paths=[list(matrices).index(id(matrix)) for matrix in problem.lengths],
+        paths=[given.index(id(m)) if id(m) in given else NONE for m in problem.lengths],
         pace=[1 / robot.speed for robot in problem.robots],
         free_at=[robot.free_at for robot in problem.robots],
+        price=1,
         battery=problem.batteries,
         full_battery=problem.full_batteries,
         capacity=problem.capacities,
@@ -150,7 +174,12 @@ def initial_state(problem: Problem, moves: int, good_enough: float, seed: int) -
             for chargers, full in zip(problem.usable_chargers, problem.full_batteries, strict=True)
         ],
     )
-    nodes, successors = _nodes(problem)
+    nodes, (order, spans) = _nodes(problem), _links(problem)
+    homes = slice(count, count + len(robots))
+    nodes["start"][homes] = nodes["unhurried"][homes] = robots["free_at"]
+    leads = [task for task in problem.order if problem.together[task][0] == task]
+    queued = np.zeros((2, count), int)
+    queued[:, : len(leads)] = leads, leads[::-1]
     links = [problem.levels, *problem.before, distinct(problem.together)]
     limits = [problem.releases, problem.deadlines < np.inf, robots["recharges"]]
     run = _table(
@@ -160,7 +189,8 @@ def initial_state(problem: Problem, moves: int, good_enough: float, seed: int) -
         random=random.Random(seed).randrange(1, RANDOM_MODULUS),
         unplaced=count,
         good_enough=-1 if problem.levels else good_enough * (1 + 1e-9),
-        load_weight=100 / (abs(problem.loads).max() or 1),
+        load_weight=100 / abs(problem.loads).max() if problem.loads.any() else 0,
+        work=sum(problem.durations),
         returns=problem.return_to_start,
         is_timed=any(links) or any(limit.any() for limit in limits),
     )
@@ -176,10 +206,16 @@ def initial_state(problem: Problem, moves: int, good_enough: float, seed: int) -
         ),
         np.zeros((count + 3) * MAX_LABELS if problem.chargers else 0, LABEL),
         lengths,
-        able,
-        _nearest(lengths[:, :count, :count].min(axis=0)),
-        successors,
-        queue=np.zeros(count, int),
+        able.T.copy(),
+        _nearest(reduce(np.minimum, matrices.values())[:count, :count]),
+        order,
+        spans,
+        queues=_table(QUEUE, length=[len(leads) * run["is_timed"][0]] * 2),
+        queued=queued,
+        is_queued=np.tile(nodes["lead"][:count] == np.arange(count), (2, 1)),
+        stack=np.zeros(count, int),
+        places=np.zeros(2 * (NEIGHBOURS + len(robots)), int),
+        touched=np.zeros(len(nodes), int),
         removed=np.zeros(count, int),
         scores=np.full((3, len(problem.levels) + 2), np.inf),
     )
@@ -193,13 +229,12 @@ def _table(dtype: Any, **columns: Any) -> Any:
     return table
 
 
-def _nodes(problem: Problem) -> tuple[Any, Any]:
-    """Return the nodes, and the successors of one task after another."""
-    count, own = len(problem.tasks), np.arange(len(problem.tasks) + len(problem.robots))
-    nodes = _table(
-        NODE, next=own, previous=own, current_next=own, lead=own, charger=NONE, by=np.inf
-    )
-    nodes["robot"] = np.maximum(own - count, NONE)
+def _nodes(problem: Problem) -> Any:
+    """Return the nodes: one for each place."""
+    count, own = len(problem.tasks), np.arange(len(problem.points))
+    nodes = _table(NODE, next=own, previous=own, lead=own, charger=NONE, by=np.inf)
+    nodes["x"], nodes["y"], nodes["robot"] = *problem.points.T, NONE
+    nodes["robot"][count : count + len(problem.robots)] = range(len(problem.robots))
     nodes["next_together"] = nodes["next_joined"] = NONE
     tasks = nodes[:count]
     tasks["duration"], tasks["load"] = problem.durations, problem.loads
@@ -224,22 +259,32 @@ def _nodes(problem: Problem) -> tuple[Any, Any]:
     # Of tasks that start together, the one that fewest robots can do chooses its robot first.
     position = np.argsort(problem.order)[tasks["lead"]]
     tasks["rank"] = np.argsort(np.lexsort((problem.able.sum(axis=0), position)))
-    links = sorted((a, b) for b, earlier in enumerate(problem.before) for a in earlier)
-    earlier, later = np.array(links, int).reshape(-1, 2).T
-    tasks["predecessors"] = np.bincount(tasks["lead"][later], minlength=count)
-    tasks["successors_from"] = np.searchsorted(earlier, own[:count])
-    tasks["successors_to"] = np.searchsorted(earlier, own[:count], side="right")
-    return nodes, tasks["lead"][later]
+    linked = [task for task, earlier in enumerate(problem.before) if earlier]
+    for others in (*problem.before, *distinct(problem.together)):
+        linked += others
+    tasks["is_linked"][linked] = True
+    return nodes
+
+
+def _links(problem: Problem) -> tuple[Any, Any]:
+    """Return `State.links` and `State.spans`."""
+    pairs = [(a, b) for b, earlier in enumerate(problem.before) for a in earlier]
+    earlier, later = np.array(pairs, int).reshape(-1, 2).T
+    by_earlier, tasks = earlier.argsort(kind="stable"), np.arange(len(problem.tasks) + 1)
+    spans = [np.searchsorted(column, tasks) for column in (earlier[by_earlier], later)]
+    return np.array([later[by_earlier], earlier], order="C"), np.array(spans)
 
 
 def _nearest(lengths: Any) -> Any:
     """Return each task's nearest tasks in order, starting with itself."""
-    np.fill_diagonal(lengths, -1)
-    count = min(NEIGHBOURS, len(lengths))
-    # A stable sort breaks ties in the same way on every processor, which argpartition does not.
-    limits = np.partition(lengths, count - 1, axis=1)[:, count - 1]
-    rows = ((row, np.flatnonzero(row <= limit)) for row, limit in zip(lengths, limits, strict=True))
-    return np.array([near[row[near].argsort(kind="stable")[:count]] for row, near in rows])
+    nearest = np.zeros((len(lengths), min(NEIGHBOURS, len(lengths))), np.int32)
+    last = nearest.shape[1] - 1
+    for task, row in enumerate(map(np.array, lengths)):
+        row[task] = -1
+        # A stable sort breaks ties in the same way on every processor, which argpartition does not.
+        (near,) = (row <= np.partition(row, last)[last]).nonzero()
+        nearest[task] = near[row[near].argsort(kind="stable")[: last + 1]]
+    return nearest
 
 
 def uncompiled(state: State) -> State:
