@@ -14,7 +14,7 @@ from spine_lab.team.generation.validation import Feasibility, function_for
 from spine_lab.team.member import TeamMember
 from spine_lab.team.scheduling import Allocator, Method, Routes, Scheduler
 
-MAX_BATCH = 60
+MAX_BATCH = 1000
 """The most subtasks in one allocation. The most urgent go first, then those nearest to a robot."""
 
 MAX_WEIGHED = 20
@@ -162,6 +162,9 @@ class Dispatcher:
                     problem, routes = self.scheduler.solve(builder, subtasks, eligible, admitted)
                 except Infeasible as error:
                     dropped = [error.task]
+                    if len(subtasks) > MAX_WEIGHED and not builder.is_timed(wanted[error.task]):
+                        # Half of what the batteries fall short of: the rest may then fit.
+                        dropped = error.tasks[1::2] or dropped
                 else:
                     self._fill_queues(problem, routes, builder, wanted, previous)
                     return

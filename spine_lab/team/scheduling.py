@@ -10,6 +10,8 @@ from spine_lab.engine.errors import InputError
 from spine_lab.team import allocation
 from spine_lab.team.allocation import Problem, Schedule, Visit
 from spine_lab.team.allocation.rounds import one_round
+from spine_lab.team.allocation.search import SHORT_SEARCH
+from spine_lab.team.allocation.solve import EXACT_TASKS
 from spine_lab.team.routing import SLACK_S, ProblemBuilder
 
 Method = Literal["makespan", "rounds", "rounds_by_distance", "model"]
@@ -20,8 +22,14 @@ Allocator = Callable[[Problem], Schedule]
 
 Routes = dict[str, list[Visit]]
 
-MOVES = 100
-"""Allocation reruns after every result, so it gets a small, fixed number of search moves."""
+SMALL_SUBTASKS, SMALL_MOVES = 20, 100
+"""Up to this many subtasks get this many moves of the search, which need no compiling."""
+
+MOVES_PER_SUBTASK, MOST_MOVES = 200, 40_000
+"""The moves for more subtasks. They are counted, not timed, so that a seed gives one mission."""
+
+RETRY_MOVES = 5000
+"""The fewest moves of a second search before a subtask is given up, unless there are very few."""
 
 
 class Scheduler:
@@ -65,11 +73,19 @@ class Scheduler:
     ) -> tuple[Problem, Schedule]:
         """Recharge only if a battery does not last, and give up the way back only if need be."""
 
-        def solve(problem: Problem) -> tuple[Problem, Schedule]:
-            return problem, allocation.allocate(problem, math.inf, moves=MOVES, exact_tasks=0)
+        count = len(subtasks)
+        is_small = count <= SMALL_SUBTASKS
+        moves = SMALL_MOVES if is_small else min(MOVES_PER_SUBTASK * count, MOST_MOVES)
+        quick = max(SHORT_SEARCH // count, 1)
+        thorough = quick if count <= EXACT_TASKS else max(RETRY_MOVES, moves)
+
+        def solve(problem: Problem, retry_moves: int = thorough) -> tuple[Problem, Schedule]:
+            return problem, allocation.allocate(
+                problem, math.inf, moves=moves, exact_tasks=0, retry_moves=retry_moves
+            )
 
         with suppress(allocation.Infeasible):
-            return solve(builder.problem(subtasks, able, keeps_reserve=True))
+            return solve(builder.problem(subtasks, able, keeps_reserve=True), quick)
         try:
             return solve(builder.problem(subtasks, able, True, charges=True, slack=slack))
         except allocation.Infeasible as error:

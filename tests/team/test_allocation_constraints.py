@@ -379,11 +379,11 @@ def in_a_new_process(code, **environment):
 @pytest.mark.parametrize("features", [["none"], *MIXES], ids="+".join)
 def test_the_search_gives_one_result_whether_or_not_it_is_compiled(features, monkeypatch):
     problem, _ = planted_case(0, features, tasks=40, robots=4)
-    compiled = search.search(problem, 100, math.inf, 0, seed=3)
+    compiled = search.search(problem, 100, math.inf, 0, seed=3)[0]
     assert search.compiler.is_loaded()
     monkeypatch.setattr(search.compiler, "is_loaded", lambda: False)
     monkeypatch.setattr(search, "SHORT_SEARCH", math.inf)
-    assert search.search(problem, 100, math.inf, 0, seed=3) == compiled
+    assert search.search(problem, 100, math.inf, 0, seed=3)[0] == compiled
 
 
 def test_a_small_problem_needs_no_numba_and_a_later_process_does_not_compile():

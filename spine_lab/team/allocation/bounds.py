@@ -3,11 +3,15 @@
 import numpy as np
 
 from spine_lab.team.allocation.problem import Problem
+from spine_lab.team.allocation.tours import Tours
 
 
 def lower_bound(problem: Problem) -> float:
-    """Return the greater of the longest chain of tasks and the busiest group's share of work."""
-    return max(_longest_chain(problem), _workload(problem)) if problem.tasks else 0.0
+    """Return the most of: the longest chain of tasks, a group's work, and the team's driving."""
+    if not problem.tasks:
+        return 0.0
+    driving, _ = Tours(problem).bound(np.zeros(len(problem.tasks)))
+    return max(_longest_chain(problem), _workload(problem), driving)
 
 
 def _longest_chain(problem: Problem) -> float:
@@ -29,10 +33,11 @@ def _workload(problem: Problem) -> float:
     Each task takes its duration, and at least the shortest way to it from anywhere.
     """
     count = len(problem.tasks)
-    nearest = {}
-    for lengths in {id(matrix): matrix for matrix in problem.lengths}.values():
-        between = np.where(np.eye(count, dtype=bool), np.inf, lengths[:count, :count])
-        nearest[id(lengths)] = between.min(axis=0)
+    nearest, is_other = {}, ~np.eye(count, dtype=bool)
+    for key, lengths in {id(matrix): matrix for matrix in problem.lengths}.items():
+        nearest[key] = np.asarray(lengths[:count, :count], float).min(
+            0, initial=np.inf, where=is_other
+        )
     arrivals = [
         np.minimum(nearest[id(problem.lengths[number])] / robot.speed, problem.way_out(number))
         for number, robot in enumerate(problem.robots)

@@ -22,11 +22,14 @@ Matrix = NDArray[np.float64]
 
 
 class Infeasible(InputError):
-    """There is no valid schedule, or none was found. `task` is one that stands in the way."""
+    """There is no valid schedule, or none was found. `task` is one that stands in the way.
 
-    def __init__(self, task: str, message: str) -> None:
+    `tasks` are all those that do so for the same reason.
+    """
+
+    def __init__(self, task: str, message: str, others: Iterable[str] = ()) -> None:
         super().__init__(message)
-        self.task = task
+        self.task, self.tasks = task, list(dict.fromkeys([task, *others]))
 
 
 class NobodyCan(Infeasible):

@@ -15,10 +15,10 @@ HOT, COLD = 0.1, 0.002
 They are shares of the score with 60 tasks or fewer, and shrink in proportion with more.
 """
 
-BLINK, WILD_SHARE = 0.01, 0.05
-"""The chance of passing over a place for a task, and the share of moves with a random chance."""
+BLINK, WILD_SHARE = 0.01, 0.03
+"""The chance of passing over a place for a task, and the least share of moves with a random one."""
 
-THOROUGH_TASKS = 10
+THOROUGH_TASKS = 20
 """With this many tasks, every move tries every place. With n times as many, every nth does."""
 
 
@@ -34,7 +34,7 @@ def anneal(state: State, moves: int, elapsed: float) -> bool:
         blink, everywhere, unplaced = 0.0, True, 0
         if not is_first:
             cool(state, progress)
-            blink = uniform(run) if uniform(run) < WILD_SHARE else BLINK
+            blink = uniform(run) if uniform(run) < WILD_SHARE + 1 / run.tasks else BLINK
             everywhere = uniform(run) * run.tasks < THOROUGH_TASKS
         _ruin(state)
         _sort(state)

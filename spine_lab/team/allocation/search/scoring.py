@@ -14,11 +14,14 @@ from spine_lab.team.allocation.search.routes import UNPLACED_S, measure_routes
 from spine_lab.team.allocation.search.state import CANDIDATE, NONE, STARTS, State
 from spine_lab.team.allocation.search.timing import update
 
-TEMPERATURE, STIFFNESS, MARGIN = (10.0, 0.12), (0.1, 7.0), (5.0, 0.7)
+TEMPERATURE, STIFFNESS, MARGIN = (12.0, 0.15), (0.15, 7.0), (5.0, 0.7)
 """At the start and at the end. The margin is how far the target is under the mean end."""
 
 PRICE_RATE, LOWEST_PRICE = 0.3, 0.04
 """By what share a price changes in as many moves as there are tasks, and its floor. 1 is usual."""
+
+WAIT_SHARE = 0.33
+"""What a second of waiting or recharging costs, as a share of a busy one."""
 
 
 def overtime(run: Any, end: float) -> float:
@@ -52,6 +55,8 @@ def cool(state: State, progress: float) -> None:
         excess = min(max((robot.current_end - mean_end) / unit, -3.0), 3.0)
         factor = len(robots) / prices * (1 + PRICE_RATE / run.tasks * excess)
         robot.price = max(robot.price * factor, LOWEST_PRICE)
+    # A search with few moves for each task has no time to cool from the top.
+    progress += (1 - progress) * 0.6 / (1 + run.moves / (30 * run.tasks))
     run.temperature = _between(TEMPERATURE, progress) * unit
     run.stiffness = _between(STIFFNESS, progress) / unit
     run.target = max(mean_end - _between(MARGIN, progress) * unit, 0.0)
@@ -106,6 +111,7 @@ def added_cost(state: State) -> float:
     run, cost = state.run[0], 0.0
     for number in range(len(state.robots)):
         robot = state.robots[number]
-        cost += robot.price * (robot.busy - robot.current_busy)
+        busier, later = robot.busy - robot.current_busy, robot.end - robot.current_end
+        cost += robot.price * ((1 - WAIT_SHARE) * busier + WAIT_SHARE * later)
         cost += overtime(run, robot.end) - overtime(run, robot.current_end)
     return cost
