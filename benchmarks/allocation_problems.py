@@ -2,6 +2,7 @@
 
 import math
 import random
+from pathlib import Path
 from typing import Any
 
 Data = dict[str, Any]
@@ -11,6 +12,17 @@ Routes = list[list[int]]
 """Each robot's tasks, by their numbers."""
 
 SKILLS, SIDE_M = ["map", "inspect", "lift"], 1000
+
+
+def routing_instance(path: Path, robots: int) -> Data:
+    """Read a header, then `id x y`, the first of which is the depot."""
+    rows = [line.split() for line in path.read_text().splitlines()[1:] if len(line.split()) == 3]
+    depot, *cities = ([float(x), float(y)] for _, x, y in rows)
+    return {
+        "robots": [{"name": f"r{n}", "start": depot, "speed": 1} for n in range(robots)],
+        "tasks": [{"name": f"t{n}", "at": at} for n, at in enumerate(cities)],
+        "return_to_start": True,
+    }
 
 
 def mixed_team(tasks: int, robots: int, seed: int, ordered: float, joint: float = 0.0) -> Data:

@@ -15,7 +15,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-TREE = Path(__file__).resolve().parents[1]
+from trees import add_release_option
+
 COMMAND = ("-m", "spine_lab")
 
 SET_UP = [
@@ -52,11 +53,11 @@ def cpu_ms(arguments: tuple[str, ...], tree: Path, folder: Path, bytecode: bool)
 def main() -> None:
     """Print a row for each run."""
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--release", type=Path, metavar="PATH")
+    add_release_option(parser)
     parser.add_argument("--no-bytecode", action="store_true", help="write no bytecode")
     parser.add_argument("--repeats", type=int, default=9)
     options = parser.parse_args()
-    trees = [TREE, *([options.release.resolve()] if options.release else [])]
+    trees = options.trees
     print(f"{'CPU ms':36}{'now':>8}" + f"{'release':>9}{'ratio':>7}" * (len(trees) - 1))
     with tempfile.TemporaryDirectory() as scratch:
         folders = [Path(tempfile.mkdtemp(dir=scratch)) for _ in trees]

@@ -1,12 +1,19 @@
-"""The figures of team missions: success, paraphrases, makespan against the baselines, speed."""
+"""The figures of team missions: success, paraphrases, makespan against the baselines, speed.
 
+python benchmarks/missions.py [--release PATH]
+"""
+
+import argparse
 import statistics
+import tempfile
 import time
 from collections import Counter
 from pathlib import Path
 
 import yaml
+from feature_jobs.mission import make
 from loky import ProcessPoolExecutor
+from trees import add_release_option, printed_by
 
 import spine_lab as sl
 from spine_lab.study.missions import MissionFile, load_mission, mission_names, mission_trial
@@ -14,6 +21,13 @@ from spine_lab.study.random_missions import parallel_mission, random_mission
 
 FRESH = range(10_000, 10_200)
 """Seeds that were not used while the planner was written."""
+
+MAP_A_SITE = """
+import json, time, spine_lab as sl
+started, team = time.process_time(), sl.FieldTwin({path!r})
+assert sl.Mission("Map everything.", team).run().answer.outcome == "done"
+print(json.dumps([team.now(), time.process_time() - started]))
+"""
 
 
 def shipped(pool: ProcessPoolExecutor) -> None:
@@ -80,8 +94,27 @@ def speed() -> None:
             print(f"{physics}: {team.now() / (time.process_time() - started):.0f}x for: {text}")
 
 
+def large(trees: list[Path]) -> None:
+    """Map every place of five made sites of each size, with one robot of each kind."""
+    for scale in (2, 5, 15):
+        runs: dict[Path, list[list[float]]] = {tree: [] for tree in trees}
+        for seed in FRESH[:5]:
+            with tempfile.TemporaryDirectory() as folder:
+                make(Path(folder), scale, seed)
+                for tree in trees:
+                    runs[tree].append(
+                        printed_by(MAP_A_SITE.format(path=f"{folder}/site.json"), tree)
+                    )
+        for tree in trees:
+            makespan_s, cpu_s = map(statistics.mean, zip(*runs[tree], strict=True))
+            print(f"{20 * scale} places, {tree}: makespan {makespan_s:.0f} s, CPU {cpu_s:.1f} s")
+
+
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    add_release_option(parser)
     speed()
+    large(parser.parse_args().trees)
     with ProcessPoolExecutor() as workers:
         for figure in (shipped, drawn, paraphrased, against_rounds):
             figure(workers)

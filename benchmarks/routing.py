@@ -1,20 +1,28 @@
-"""Allocation against published min-max routing results and OR-Tools, and at 1,000 tasks.
+"""Allocation against published min-max routing results, and its timekeeping at the largest size.
 
-    python benchmarks/routing.py [FOLDER]
+    python benchmarks/routing.py FOLDER [--release PATH]
 
 FOLDER holds the files in PUBLISHED, from pengfeihe-angers/mTSP, which have no licence and so do not
 ship here. The best values are those of He and Hao (Computers & Operations Research, 2022).
 """
 
-import random
-import resource
+import argparse
+import json
+import statistics
+import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
-from spine_lab.team.allocation import Problem, Robot, Task, allocate, timed
+from allocation_peers import as_problem
+from allocation_problems import mixed_team, routing_instance
+from trees import add_release_option, printed_by
 
-SECONDS, SCALE = 10, 1000
+from spine_lab.team.allocation import Problem, allocate, timed
+from spine_lab.team.allocation.problem import MAX_ROBOTS, MAX_TASKS
+
+SECONDS, SCALE, SEEDS = 10, 1000, range(100, 105)
 PUBLISHED = {
     "mtsp51_3.txt": {3: 159.572, 5: 118.134, 10: 112.071},
     "rand100_3.txt": {3: 3031.95, 5: 2411.68, 10: 2299.16},
@@ -23,12 +31,14 @@ PUBLISHED = {
 }
 
 
-def instance(path: Path, count: int) -> Problem:
-    """Read a header, then `id x y`, the first of which is the depot."""
-    rows = [line.split() for line in path.read_text().splitlines()[1:] if len(line.split()) == 3]
-    depot, *cities = ((float(x), float(y)) for _, x, y in rows)
-    robots = [Robot(name=str(number), start=depot, speed=1) for number in range(count)]
-    return Problem(robots, [Task(name=str(n), at=at) for n, at in enumerate(cities)], True)
+IN_THE_RELEASE = """
+import json, pathlib, allocation_problems
+from spine_lab.team.allocation import Problem, Robot, Task, allocate
+data = allocation_problems.routing_instance(pathlib.Path({path!r}), {robots})
+problem = Problem([Robot(**r) for r in data["robots"]], [Task(**t) for t in data["tasks"]], True)
+schedule = allocate(problem, 1)
+print(json.dumps([schedule.makespan, schedule.lower_bound]))
+"""
 
 
 def or_tools(problem: Problem) -> float:
@@ -63,45 +73,52 @@ def or_tools(problem: Problem) -> float:
     return timed(problem, routes, 0).makespan
 
 
-def large(share_ordered: float) -> Problem:
-    """Return 100 robots and 1,000 tasks on a square kilometre, with three skills."""
-    rng, skills = random.Random(0), ["map", "inspect", "fly"]
+def against_published(folder: Path, releases: list[Path]) -> None:
+    """Print each longest tour against the published one, and the bound as a share of the best."""
+    columns = "| Instance | Robots | 1 s, median | 1 s, worst | 10 s | OR-Tools, 10 s | Bound |"
+    print(columns + " Release, 1 s | Its bound |" * len(releases))
+    for name, values in PUBLISHED.items():
+        for robots, published in values.items():
+            problem = as_problem(routing_instance(folder / name, robots))
+            quick = [allocate(problem, 1, seed).makespan for seed in SEEDS]
+            schedule = allocate(problem, SECONDS, SEEDS[0])
+            tours = statistics.median(quick), max(quick), schedule.makespan, or_tools(problem)
+            best = min(published, *tours)
+            cells = [f"{tour / published - 1:+.2%}" for tour in tours]
+            cells.append(f"{schedule.lower_bound / best:.0%}")
+            for tree in releases:
+                code = IN_THE_RELEASE.format(path=str(folder / name), robots=robots)
+                tour, bound = printed_by(code, tree)
+                cells += [f"{tour / published - 1:+.2%}", f"{bound / best:.0%}"]
+            print(f"| {name[:-6]} | {robots} | {' | '.join(cells)} |", flush=True)
 
-    def somewhere() -> tuple[float, float]:
-        return rng.uniform(0, 1000), rng.uniform(0, 1000)
 
-    robots = [
-        Robot(
-            name=f"r{n}", start=somewhere(), speed=rng.uniform(1, 3), skills=rng.sample(skills, 2)
-        )
-        for n in range(100)
-    ]
-    tasks = [
-        Task(
-            name=f"t{n}",
-            at=somewhere(),
-            duration=rng.uniform(5, 60),
-            skills=[rng.choice(skills)],
-            after=[f"t{rng.randrange(n)}"] if n and rng.random() < share_ordered else [],
-        )
-        for n in range(1000)
-    ]
-    return Problem(robots, tasks)
+def timekeeping(trees: list[Path]) -> None:
+    """Time `spine-lab allocate --seconds` from outside, on the largest problem that it takes."""
+    for ordered in (0.0, 0.3):
+        with tempfile.NamedTemporaryFile("w", suffix=".json") as file:
+            json.dump(mixed_team(MAX_TASKS, MAX_ROBOTS, SEEDS[0], ordered), file)
+            file.flush()
+            for seconds, tree in [(2, tree) for tree in trees] + [(SECONDS, trees[0])]:
+                started, arguments = time.monotonic(), [file.name, f"--seconds={seconds}", "--json"]
+                command = [sys.executable, "-m", "spine_lab", "allocate", *arguments]
+                makespan = json.loads(subprocess.check_output(command, cwd=tree))["makespan"]
+                print(
+                    f"{tree}, {ordered:.0%} of the tasks ordered: --seconds {seconds} takes "
+                    f"{time.monotonic() - started:.2f} s, for a makespan of {makespan:.0f} s"
+                )
+
+
+def main() -> None:
+    """Print the figures."""
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("folder", type=Path)
+    add_release_option(parser)
+    options = parser.parse_args()
+    allocate(as_problem(mixed_team(50, 4, 0, 0)), 1)  # Loads the compiled search.
+    timekeeping(options.trees)
+    against_published(options.folder.resolve(), options.trees[1:])
 
 
 if __name__ == "__main__":
-    for share in (0.0, 0.3):
-        started = time.monotonic()
-        schedule = allocate(large(share), SECONDS - 1)
-        print(
-            f"1,000 tasks, {share:.0%} ordered: makespan {schedule.makespan:.0f} s, bound "
-            f"{schedule.lower_bound:.0f} s, in {time.monotonic() - started:.1f} s and "
-            f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB"
-        )
-    print(f"| Instance | Robots | Published | 1 s | {SECONDS} s | OR-Tools, {SECONDS} s |")
-    for name, values in PUBLISHED.items() if sys.argv[1:] else ():
-        for robots, best in values.items():
-            problem = instance(Path(sys.argv[1], name), robots)
-            found = [allocate(problem, 1).makespan, allocate(problem, SECONDS).makespan]
-            gaps = " | ".join(f"{value / best - 1:+.2%}" for value in [*found, or_tools(problem)])
-            print(f"| {name[:-6]} | {robots} | {best} | {gaps} |")
+    main()

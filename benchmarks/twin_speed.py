@@ -9,15 +9,14 @@ simulated seconds per second of CPU time. Each figure is a median.
 
 import argparse
 import inspect
-import os
 import random
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
-from pathlib import Path
+
+from trees import add_release_option, printed_by
 
 from spine_lab import Twin
 from spine_lab.adapters import Move
@@ -103,19 +102,11 @@ def measure(rig: str, physics: EngineName) -> tuple[float, float]:
     return statistics.median(whole), statistics.median(alone)
 
 
-def figure(code: str, tree: Path) -> float:
-    """Run code on a tree, in a process of its own, and return the number that it prints."""
-    path = os.pathsep.join([str(tree), str(tree / "benchmarks")])
-    command, environment = [sys.executable, "-c", code], os.environ | {"PYTHONPATH": path}
-    return float(subprocess.check_output(command, cwd=tree, env=environment).split()[-1])
-
-
 def main() -> None:
     """Print a row for each figure."""
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--release", type=Path, metavar="PATH")
-    release = parser.parse_args().release
-    trees = [Path(__file__).resolve().parents[1], *([release.resolve()] if release else [])]
+    add_release_option(parser)
+    trees = parser.parse_args().trees
     rows = {}
     for rig in ("xtrainer", "piper"):
         for engine in ENGINES:
@@ -125,9 +116,9 @@ def main() -> None:
         rows[f"{rig} at rest with no program, rate"] = AT_REST.format(rig=rig)
         print(f"{rig}: MuJoCo alone runs at {measure(rig, 'mujoco')[1]:.0f} times real time")
     rows["12 scenarios, CPU s"] = SCENARIOS
-    print(f"{'':42}{'now':>10}" + f"{'release':>10}{'ratio':>8}" * bool(release))
+    print(f"{'':42}{'now':>10}" + f"{'release':>10}{'ratio':>8}" * (len(trees) - 1))
     for name, code in rows.items():
-        rounds = [[figure(code, tree) for tree in trees] for _ in range(3)]
+        rounds = [[printed_by(code, tree) for tree in trees] for _ in range(3)]
         now, *before = map(statistics.median, zip(*rounds, strict=True))
         beside = "".join(f"{then:10.1f}{now / then:8.2f}" for then in before)
         print(f"{name:42}{now:10.1f}{beside}", flush=True)

@@ -46,7 +46,7 @@ def encode(packet: tuple[int, int, bytes]) -> bytes:
 
 
 def _split(data: bytes) -> tuple[list[Packet], int]:
-    packets, at = [], 0
+    packets, at = list[Packet](), 0
     while (start := data.find(HEADER, at)) >= 0:
         if len(data) < start + 4:
             return packets, start

@@ -72,7 +72,6 @@ class Scheduler:
         slack: Mapping[str, float],
     ) -> tuple[Problem, Schedule]:
         """Recharge only if a battery does not last, and give up the way back only if need be."""
-
         count = len(subtasks)
         is_small = count <= SMALL_SUBTASKS
         moves = SMALL_MOVES if is_small else min(MOVES_PER_SUBTASK * count, MOST_MOVES)

@@ -255,8 +255,8 @@ class ServoChain(ArmTwin, SerialTwin):
     def _measure(self, asked: range) -> None:
         """Update the positions and, if they are among the addresses asked, the speeds and loads."""
         values, registers = self._sensed, self.SERVO.BUS.REGISTERS
-        for show_position, index in self._encoders:
-            show_position(values[index])
+        for show_position, joint in self._encoders:
+            show_position(values[joint])
         motion = registers.velocity, registers.load, registers.moving
         if self._leads or not any(register.address in asked for register in motion):
             return

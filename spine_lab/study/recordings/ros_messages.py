@@ -8,7 +8,7 @@ import functools
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,7 +27,8 @@ trajectory_msgs/JointTrajectoryPoint feedback
 """Its first fields are laid out alike in every ROS 2 release."""
 _IDL_SECTION = "=" * 80 + "\nIDL: "
 _NUMPY_NAMES = {"byte": "int8", "char": "uint8"}
-_CDR_BYTE_ORDERS = {b"\0\0": ">", b"\0\1": "<"}
+_ByteOrder = Literal["big", "little"]
+_CDR_BYTE_ORDERS: dict[bytes, _ByteOrder] = {b"\0\0": "big", b"\0\1": "little"}
 _CDR_HEADER, _CDR_PADDING = 4, 3
 
 
@@ -93,7 +94,8 @@ class _Columns:
     """Reads the fields of some messages from left to right."""
 
     def __init__(self, kind: MessageType, messages: Bytes) -> None:
-        self._kind, self._messages, self._offset, self._byte_order = kind, messages, 0, "<"
+        self._kind, self._messages, self._offset = kind, messages, 0
+        self._byte_order: _ByteOrder = "little"
         if not kind.is_ros1:
             self._byte_order = _CDR_BYTE_ORDERS[self._shared(self._take(2))]
             self._messages, self._offset = messages[:, _CDR_HEADER:], 0
@@ -123,8 +125,7 @@ class _Columns:
         return self._take(count * dtype.itemsize, alignment=dtype.itemsize).view(dtype)
 
     def _length(self) -> int:
-        order: Any = "little" if self._byte_order == "<" else "big"
-        return int.from_bytes(self._shared(self._take(4, alignment=4)), order)
+        return int.from_bytes(self._shared(self._take(4, alignment=4)), self._byte_order)
 
     def _text(self) -> str:
         return self._shared(self._take(self._length())).removesuffix(b"\0").decode()

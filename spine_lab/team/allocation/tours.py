@@ -85,7 +85,7 @@ class Tours:
         return best
 
     def _solve(self, legs: Any, cuts: list[Any], deadline: float) -> tuple[Matrix, Matrix] | None:
-        """Return the tolls, which are the duals of "two legs at each task", and the legs' shares."""
+        """Return the tolls (the duals of "two legs at each task") and the legs' shares."""
         import cvxpy
         from scipy.sparse import csr_array, vstack
 
