@@ -15,8 +15,9 @@ demo: setup
 lab: setup
 	$(BIN)/jupyter lab notebooks/01-debug-a-rig.ipynb
 
+# Some tests wait for real time to pass, so two cores keep three workers busy.
 test: .venv/.tools
-	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
+	$(BIN)/pytest -q -n 3 --dist worksteal
 
 # Needs root and the packages that .ci/run installs.
 test-system: .venv/.tools .venv/ros/.installed

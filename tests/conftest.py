@@ -1,12 +1,16 @@
+import gc
+import importlib
 import ipaddress
 import json
 import os
 import re
+import runpy
 import subprocess
 import sys
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 import yaml
@@ -19,6 +23,16 @@ settings.load_profile("seeded")
 
 for name in [name for name in os.environ if name.startswith("ANTHROPIC_")]:
     del os.environ[name]
+
+SHORT_RUNS = Path(__file__).with_name("short_runs")
+SHORTENERS = runpy.run_path(SHORT_RUNS / "sitecustomize.py")["CHANGES"]
+WITH_SHORT_RUNS = os.pathsep.join(filter(None, [str(SHORT_RUNS), os.environ.get("PYTHONPATH")]))
+
+
+def pytest_collection_finish():
+    """Keep the collector from searching all tests and libraries again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def stay_on_loopback(event, arguments):
@@ -151,19 +165,16 @@ def watch_briefly():
     return shorten
 
 
-@pytest.fixture
-def short_watch(monkeypatch):
-    """Watch for 5 s before a close, in this process, where no fault is rarer than that."""
-    from spine_lab.devices.context import Tolerances
-
-    for_arm, shorter = Tolerances.for_arm, {"watch_s": 5.0}
-    monkeypatch.setattr(Tolerances, "for_arm", lambda *a: for_arm(*a).model_copy(update=shorter))
-
-
-@pytest.fixture
-def short_runs(short_watch, monkeypatch):
-    """Shorten the watch and the test of a twin's health, where neither is the subject."""
-    monkeypatch.setattr("spine_lab.sim.random_teleoperation.DURATION_S", 15)
+@pytest.fixture(autouse=True)
+def short_runs(request):
+    """Shorten each case on a twin, unless a test is about its length or is a system test."""
+    marks = {mark.name for mark in request.node.iter_markers()}
+    with pytest.MonkeyPatch.context() as patch:
+        if not marks & {"full_length", "system", "install"}:
+            patch.setenv("PYTHONPATH", WITH_SHORT_RUNS)
+            for module, shorten in SHORTENERS.items():
+                shorten(importlib.import_module(module), patch.setattr)
+        yield
 
 
 @pytest.fixture
@@ -190,6 +201,8 @@ SMALLER_STUDIES = {
     "missions=chosen,": "missions=chosen[1:3],",
     "faulted_mission(seed) for seed in range(10)": "faulted_mission(seed) for seed in range(2)",
     '"rover", "count": 10': '"rover", "count": 2',
+    'sl.compare_hosts("P-HW1")': 'sl.compare_hosts("D-HW3")',
+    "sl.record_trace(rig, seconds=8": "sl.record_trace(rig, seconds=4",
 }
 """What a notebook says, and what its test runs instead. More trials reach no more of its code."""
 
@@ -201,7 +214,8 @@ def shared_kernel():
     from jupyter_core.utils import run_sync
 
     manager = AsyncKernelManager()
-    run_sync(manager.start_kernel)(env=os.environ | {"LOKY_MAX_CPU_COUNT": "1"})
+    variables = {"LOKY_MAX_CPU_COUNT": "1", "PYTHONPATH": WITH_SHORT_RUNS}
+    run_sync(manager.start_kernel)(env=os.environ | variables)
     yield manager
     run_sync(manager.shutdown_kernel)()
 

@@ -1,5 +1,6 @@
 """Runs jobs in parallel, survives the death of a worker process, and leaves none behind."""
 
+import gc
 import os
 import shutil
 import signal
@@ -81,6 +82,7 @@ def _start_worker(study_pid: int, scratch: str) -> None:
     """Leave interrupts to the study's process, and keep all twins where it can delete them."""
     signal.signal(signal.SIGINT, lambda *_: None)
     tempfile.tempdir = scratch
+    gc.set_threshold(20_000)  # A trial makes many small objects, and few cycles.
     threading.Thread(target=_end_with, args=(study_pid, scratch), daemon=True).start()
 
 

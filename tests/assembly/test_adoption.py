@@ -18,7 +18,6 @@ def adopted(twin, tmp_path):
     return sl.adopt(tmp_path / "adopted", template, twin.folder / "workspace", twin=twin.folder)
 
 
-@pytest.mark.usefixtures("short_runs")
 @pytest.mark.parametrize(
     "scenario", ["P-SW1", "P-SW2", "P-HW1", "P-HY1", "P-HY2", "D-HY1", "D-HY2"]
 )

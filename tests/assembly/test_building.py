@@ -31,10 +31,14 @@ def built(tmp_path_factory):
     return copy
 
 
-@pytest.mark.parametrize("name", sl.scenario_names())
-def test_a_built_profile_solves_a_published_scenario(built, tmp_path, request, name):
-    if name not in ("D-HW1", "P-HW1"):  # Each rig's profile gets through one whole watch.
-        request.getfixturevalue("short_runs")
+@pytest.mark.parametrize(
+    "name",
+    [  # Each rig's profile gets through one whole watch.
+        pytest.param(name, marks=[pytest.mark.full_length] if name.endswith("HW1") else [])
+        for name in sl.scenario_names()
+    ],
+)
+def test_a_built_profile_solves_a_published_scenario(built, tmp_path, name):
     scenario = sl.load_scenario(name)
     twin = built(scenario.rig, tmp_path)
     for fault in scenario.faults:
@@ -43,7 +47,6 @@ def test_a_built_profile_solves_a_published_scenario(built, tmp_path, request, n
     assert twin.healthy
 
 
-@pytest.mark.usefixtures("short_runs")
 @pytest.mark.parametrize(
     ("fault", "causes", "steps"),
     [
@@ -224,7 +227,6 @@ def test_a_live_build_after_an_offline_one_keeps_what_it_learns(make_twin):
     assert profile.pipeline.commands["teleoperate"].ready == r"Teleoperating at \d+ fps"
 
 
-@pytest.mark.usefixtures("short_runs")
 @pytest.mark.parametrize("fault", ["wrong_version_check client", "wrong_port left_gripper"])
 def test_an_offline_rebuild_does_not_take_broken_software_for_good(built, tmp_path, fault):
     twin = built("xtrainer", tmp_path)

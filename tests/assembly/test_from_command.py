@@ -9,8 +9,6 @@ import spine_lab as sl
 from spine_lab.cli import run
 from spine_lab.profile import load_profile
 
-pytestmark = pytest.mark.usefixtures("short_runs")
-
 
 @pytest.fixture(autouse=True)
 def terminal(tmp_path, monkeypatch):

@@ -123,9 +123,7 @@ SHAPES = {
 
 @pytest.mark.parametrize("physics", ["mujoco", "pybullet"])
 @pytest.mark.parametrize("shape", SHAPES)
-def test_it_is_healthy_and_closes_and_a_fault_is_repaired(tmp_path, request, shape, physics):
-    if physics == "pybullet":  # It is five times as slow, and MuJoCo runs each shape in full.
-        request.getfixturevalue("short_runs")
+def test_it_is_healthy_and_closes_and_a_fault_is_repaired(tmp_path, shape, physics):
     source = make_rig(tmp_path / "mine", **SHAPES[shape])
     sl.Twin(source, physics=physics, folder=tmp_path / "made")
     shutil.rmtree(source)

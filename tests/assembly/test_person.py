@@ -153,6 +153,7 @@ def test_an_operator_who_moves_too_little_gets_no_part_blamed(
     assert evidence in status.blockers[0].evidence
 
 
+@pytest.mark.full_length
 def test_the_watch_comes_once_at_the_end_and_its_progress_is_shown(make_twin):
     lab = Lab(make_twin("piper", "unplugged left_follower_wire"), {})
     case = sl.Case(lab)
@@ -170,6 +171,7 @@ def test_the_watch_comes_once_at_the_end_and_its_progress_is_shown(make_twin):
 
 
 @pytest.mark.parametrize("by_itself", ["yes", "no"])
+@pytest.mark.full_length
 def test_a_failure_that_went_away_by_itself_is_an_intermittent_fault(make_twin, by_itself):
     twin = make_twin("piper", "unplugged left_follower_wire")
     lab = Lab(twin, {"go away by itself": by_itself})
@@ -186,6 +188,7 @@ def test_a_failure_that_went_away_by_itself_is_an_intermittent_fault(make_twin, 
         assert "can_traffic:left_follower went away" in status.not_covered[-1]
 
 
+@pytest.mark.full_length
 def test_without_leave_to_move_the_close_watches_the_devices_alone_and_says_so(make_twin):
     twin = make_twin("piper")
     assert sl.Case(twin).start().ready

@@ -8,8 +8,6 @@ import pytest
 
 from spine_lab.cli import run
 
-pytestmark = pytest.mark.usefixtures("short_runs")
-
 
 @pytest.fixture
 def cli(capsys, tmp_path, monkeypatch):

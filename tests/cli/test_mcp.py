@@ -5,7 +5,6 @@ import json
 import os
 import sys
 
-import pytest
 from mcp import Client, StdioServerParameters
 
 import spine_lab as sl
@@ -40,7 +39,6 @@ def stdio(folder, *options):
     )
 
 
-@pytest.mark.usefixtures("short_runs")
 def test_an_agent_with_no_hint_works_a_case_over_two_runs_of_the_server(make_twin, rewrite):
     twin = make_twin("xtrainer", "latched estop")
     rewrite(twin, "xtrainer/cameras.py", "FPS = 90", "FPS = 45")

@@ -42,7 +42,7 @@ def ask(bus, identifier, digits):
     return [(identifier ^ CAN_FD, data.hex()) for identifier, data in bus.receive(0)]
 
 
-def test_it_keeps_the_contract(rig, short_watch):
+def test_it_keeps_the_contract(rig):
     sl.device_contract("damiao", rig)
 
 

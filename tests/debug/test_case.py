@@ -15,8 +15,6 @@ import spine_lab as sl
 from spine_lab.debug.events import Edited, Opened
 from spine_lab.debug.memory import Memory
 
-pytestmark = pytest.mark.usefixtures("short_watch")
-
 
 def software(twin):
     files = (twin.folder / "workspace").rglob("*")

@@ -49,26 +49,26 @@ LOOP = r"^        started = host.now\(\)\n"
             "gripper ended at 0.05",
         ),
         (CLIENT, "RATE_HZ = 25", "RATE_HZ = 5", "about 5 commands a second"),
-        (
+        pytest.param(
             CLIENT,
             r"^    while True:\n",
             "    began = host.now()\n    while host.now() < began + 70:\n",
             "runs:teleoperation",
+            marks=pytest.mark.full_length,
         ),
-        (
+        pytest.param(
             CLIENT,
             r"^    while True:\n",
             "    for loop in range(10**9):\n        host.sleep(3 if loop % 1500 == 1499 else 0)\n",
             "showed no new picture",
+            marks=pytest.mark.full_length,
         ),
     ],
     ids=["starved", "one way", "narrow", "never opens", "slow", "ends late", "stalls late"],
 )
 def test_software_is_unhealthy_and_refused_and_then_mended(
-    request, make_twin, rewrite, path, pattern, replacement, evidence
+    make_twin, rewrite, path, pattern, replacement, evidence
 ):
-    if "late" not in request.node.callspec.id:
-        request.getfixturevalue("short_watch")
     twin = make_twin()
     rewrite(twin, path, pattern, replacement)
     assert not twin.healthy
@@ -99,6 +99,7 @@ def test_a_slow_loop_is_seen_through_a_relay(make_twin, rewrite):
 
 
 @pytest.mark.parametrize("seed", range(6))
+@pytest.mark.full_length
 def test_a_fault_that_recurs_within_80_s_is_repaired(make_twin, seed):
     rng, rig = random.Random(seed), ["xtrainer", "piper", "so101_pair"][seed % 3]
     fault = rng.choice([fault for fault in sl.catalogue(rig) if fault.every_s])
@@ -140,7 +141,7 @@ def test_a_hand_that_pauses_is_not_taken_for_a_slow_loop():
     assert step_rate(times, ticks[:, None] / 652) == np.inf
 
 
-def test_a_slipped_horn_that_both_encoders_agree_on_is_seen_by_the_operator(make_twin, short_watch):
+def test_a_slipped_horn_that_both_encoders_agree_on_is_seen_by_the_operator(make_twin):
     twin = make_twin("so101_pair", "slipped_encoder leader")
     assert not twin.healthy
     assert sl.Case(twin).auto().fixes == [("slipped:leader", "calibrate leader")]
@@ -148,6 +149,7 @@ def test_a_slipped_horn_that_both_encoders_agree_on_is_seen_by_the_operator(make
 
 
 @pytest.mark.parametrize(("rig", "part"), [("xtrainer", "left_leader"), ("piper", "left_follower")])
+@pytest.mark.full_length
 def test_a_dropout_of_under_half_a_second_is_repaired(make_twin, rig, part):
     twin = make_twin(rig)
     twin.inject("brownout", part, severity=0.28, every_s=78)
@@ -167,6 +169,7 @@ def test_a_dropout_shorter_than_a_poll_is_seen_whatever_its_phase(make_twin):
             assert [(f.part, f.aspect) for f in found] == [("right_leader", "steady")]
 
 
+@pytest.mark.full_length
 def test_a_pipeline_that_ends_before_its_first_poll_is_diagnosed():
     targets = {"brownout": "leader", "loose_contact": "follower_wire_1"}
     faults = [sl.find_fault("so101_pair", *fault).at(1, 33) for fault in targets.items()]
@@ -188,6 +191,7 @@ def closed(tmp_path_factory):
 
 
 @pytest.mark.parametrize("rig", ["xtrainer", "piper"])
+@pytest.mark.full_length
 def test_a_healthy_rig_closes_untouched_after_a_full_window(closed, rig):
     case = closed(rig)
     assert case.status.closed
@@ -197,6 +201,7 @@ def test_a_healthy_rig_closes_untouched_after_a_full_window(closed, rig):
     assert all(trace.follower[-1][0] >= 10 for trace in cycle.traces)
 
 
+@pytest.mark.full_length
 def test_a_close_says_what_it_covered_and_what_it_could_not(closed):
     case = closed("xtrainer")
     status, report = sl.Case(case.rig).status, case.report().read_text()

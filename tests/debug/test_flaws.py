@@ -59,9 +59,7 @@ from spine_lab.drivers.dynamixel import ID, DynamixelBus
         ("so101", "slipped_encoder right_leader", "zero:right_leader", "calibrate right_leader"),
     ],
 )
-def test_a_check_shows_it_and_the_first_step_cures_it(
-    make_twin, short_watch, rig, fault, check, step
-):
+def test_a_check_shows_it_and_the_first_step_cures_it(make_twin, rig, fault, check, step):
     twin = make_twin(scenario=sl.Scenario("", rig, [sl.find_fault(rig, *fault.split())]))
     case = sl.Case(twin)
     status = case.start()
@@ -71,29 +69,30 @@ def test_a_check_shows_it_and_the_first_step_cures_it(
     assert case.proceed().ready
 
 
+@pytest.mark.full_length
 def test_a_slight_loss_is_suspected_when_it_ends_the_pipeline(make_twin):
     twin = make_twin(seed=1)
     twin.inject("packet_loss", "left_gripper_wire", severity=0.04)
     status = sl.Case(twin).start()
     assert any("no status packet" in blocker.evidence for blocker in status.blockers)
     assert status.next.target == "left_gripper_wire"
+    assert ":left_gripper" in status.suspects[0].id  # Not the arm that was left where it stood.
 
 
+@pytest.mark.full_length
 def test_a_noisy_rig_closes_untouched():
     mild = [f.at(0.03) for f in sl.catalogue("piper") if f.is_graded and not f.every_s]
     result = sl.trial(sl.Scenario("noisy", "piper", mild))
     assert (result.closed, result.healthy, result.cycles) == (True, True, 1)
 
 
-def test_a_correction_is_not_taken_back_for_a_failure_that_remains(short_watch):
+def test_a_correction_is_not_taken_back_for_a_failure_that_remains():
     faults = [("shadowed_package", "pinocchio"), ("sag", "right_follower")]
     result = sl.trial(sl.Scenario("", "piper", [sl.find_fault("piper", *f) for f in faults]))
     assert (result.closed, result.edits, result.operator_actions) == (True, 1, 1)
 
 
-def test_servos_with_each_others_ids_are_found_by_the_order_in_which_they_turn(
-    make_twin, short_watch
-):
+def test_servos_with_each_others_ids_are_found_by_the_order_in_which_they_turn(make_twin):
     twin = make_twin()
     with twin.stage() as stage:
         bus = DynamixelBus(stage.host, twin.state.parts["left_leader_adapter"].node, 2_000_000)

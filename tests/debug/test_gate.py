@@ -5,8 +5,6 @@ import pytest
 import spine_lab as sl
 from spine_lab.sim.operator import SimulatedOperator
 
-pytestmark = pytest.mark.usefixtures("short_watch")
-
 CLIENT = "experiments/run_control.py"
 
 

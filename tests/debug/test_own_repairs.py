@@ -6,8 +6,6 @@ import spine_lab as sl
 from spine_lab.debug.events import Handled, Mended
 from spine_lab.ui.account import as_text, repairs
 
-pytestmark = pytest.mark.usefixtures("short_watch")
-
 
 @pytest.mark.parametrize("slip", ["reject", "undo"])
 def test_a_needed_edit_can_be_offered_again(make_twin, slip):

@@ -9,8 +9,6 @@ import pytest
 import spine_lab as sl
 from spine_lab.debug.program_errors.output import errors_in, excerpt, summary
 
-pytestmark = pytest.mark.usefixtures("short_watch")
-
 CLIENT, LAUNCHER = "experiments/run_control.py", "experiments/launch_nodes.py"
 YAML = "import yaml\nc = yaml.safe_load(open('my.yaml'))\n"
 

@@ -7,8 +7,6 @@ from spine_lab.debug.events import Performed, Rebound
 from spine_lab.profile import load_bindings
 from spine_lab.sim.operator import SimulatedOperator
 
-pytestmark = pytest.mark.usefixtures("short_watch")
-
 INI, LAUNCHER = "dobot_settings.ini", "experiments/launch_nodes.py"
 
 

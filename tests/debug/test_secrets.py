@@ -9,8 +9,6 @@ import pytest
 import spine_lab as sl
 from spine_lab.profile.secret_keys import find_secrets
 
-pytestmark = pytest.mark.usefixtures("short_watch")
-
 INI, PASSWORD = "dobot_settings.ini", "twin-sudo-password"
 
 

@@ -12,8 +12,6 @@ from spine_lab.debug.verify.mapping import best_mapping
 from spine_lab.drivers.feetech import FeetechBus
 from spine_lab.sim.physics.actuator import Servo, setpoints
 
-pytestmark = pytest.mark.usefixtures("short_watch")
-
 FOLLOWER = "xtrainer/follower.py"
 
 

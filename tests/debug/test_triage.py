@@ -13,8 +13,6 @@ from spine_lab.engine.model.claude import Claude
 from spine_lab.engine.model.openai_style import OpenAICompatible
 from spine_lab.engine.model.recording import Recorder
 
-pytestmark = pytest.mark.usefixtures("short_watch")
-
 PASSWORD, CLIENT = "twin-sudo-password", "experiments/run_control.py"
 REPORT = {"summary": "See the ledger.", "suspects": []}
 

@@ -15,8 +15,6 @@ from spine_lab.debug.events import Tried
 from spine_lab.profile import load_profile
 from spine_lab.profile.software import Software
 
-pytestmark = pytest.mark.usefixtures("short_watch")
-
 LEADER, FOLLOWER = "xtrainer/leader.py", "xtrainer/follower.py"
 FAULTS = [
     (LEADER, b"* math.pi / 2048", b"* 3.1 / 2048"),

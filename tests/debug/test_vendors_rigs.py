@@ -13,8 +13,6 @@ from spine_lab.drivers.dynamixel import DynamixelBus
 from spine_lab.sim.host.twin_host import TwinHost
 from spine_lab.sim.rig import rig_folder
 
-pytestmark = pytest.mark.usefixtures("short_watch")
-
 INI = "dobot_settings.ini"
 
 

@@ -12,8 +12,6 @@ from spine_lab.devices.canopen import CanopenDrive
 from spine_lab.devices.knowledge import mode
 from spine_lab.devices.registry import device_kinds
 
-pytestmark = pytest.mark.usefixtures("short_watch")
-
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "examples/lift"
 NO_START_POSE = ["slipped_encoder"]

@@ -12,8 +12,6 @@ from spine_lab.drivers.calibration import MotorCalibration
 from spine_lab.drivers.dynamixel import DynamixelBus
 from spine_lab.drivers.feetech import FeetechBus
 
-pytestmark = pytest.mark.usefixtures("short_watch")
-
 FOLLOWER_FILE = "calibration/robots/so_follower/follower.json"
 
 

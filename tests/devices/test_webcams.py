@@ -6,8 +6,6 @@ import yaml
 import spine_lab as sl
 from spine_lab.sim.rig import rig_folder
 
-pytestmark = pytest.mark.usefixtures("short_watch")
-
 
 def command_of(twin):
     return (twin.folder / "workspace/command.sh").read_text()

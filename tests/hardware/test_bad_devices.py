@@ -40,8 +40,8 @@ class FastHost(LinuxHost):
     def sleep(self, seconds):
         super().sleep(seconds / SPEED)
 
-    def connect(self, *arguments):
-        return with_fast_reads(super().connect(*arguments))
+    def connect(self, *arguments, **options):
+        return with_fast_reads(super().connect(*arguments, **options))
 
     def open_serial(self, *arguments):
         return with_fast_reads(super().open_serial(*arguments))
@@ -85,6 +85,7 @@ def context_with(tmp_path, **replaced):
 @pytest.mark.parametrize("manner", MANNERS)
 def test_a_controller(tmp_path, manner):
     with socket.create_server(("127.0.0.1", 0)) as server:
+        server.settimeout(20)
         context = context_with(tmp_path, endpoint=lambda *real: server.getsockname())
         with device(manner, lambda: server.accept()[0].detach()):
             found = failures(Dobot.check(context, ["left_follower"]))

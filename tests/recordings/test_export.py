@@ -50,7 +50,7 @@ def test_a_trace_has_every_sample_and_opens_again(tmp_path, motion):
         np.testing.assert_array_equal(track.measured, runs[name].measured)
 
 
-def test_a_case_has_its_findings_joints_pictures_and_events(make_twin, tmp_path, short_watch):
+def test_a_case_has_its_findings_joints_pictures_and_events(make_twin, tmp_path):
     twin = make_twin("piper", scenario="P-HW1")
     assert run(["debug", "auto", str(twin.folder), "--yes"]) == 0
     assert run(["export", str(twin.folder), str(tmp_path / "case.mcap")]) == 0

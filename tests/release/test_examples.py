@@ -71,13 +71,16 @@ def test_only_an_ending_that_stands_by_itself_is_left_to_todays_notebook():
     assert cells_to_run(cells, [*cells[:2], "print(3)"]) == cells_to_run(cells, []) == 3
 
 
+@pytest.mark.parametrize(
+    "in_full", [False, pytest.param(True, marks=pytest.mark.system)], ids=["small", "in_full"]
+)
 @pytest.mark.parametrize("path", released(r"notebooks/.+\.ipynb"))
-def test_a_notebook_still_runs(path, run_notebook):
+def test_a_notebook_still_runs(path, run_notebook, in_full):
     notebook = nbformat.reads(git("show", f"{RELEASE}:{path}"), as_version=4)
     todays = code_in(nbformat.read(ROOT / path, 4)) if (ROOT / path).exists() else []
     if not (count := cells_to_run(code_in(notebook), todays)):
         pytest.skip("today's notebook has the same code")
     notebook.cells = [cell for cell in notebook.cells if cell.cell_type == "code"][:count]
-    run_notebook(notebook)
+    run_notebook(notebook, in_full)
     shown = (c for c in notebook.cells if "answer" not in c.metadata.get("tags", ()))
     assert all(cell.outputs for cell in shown if cell.cell_type == "code")

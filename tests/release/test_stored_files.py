@@ -197,7 +197,6 @@ def test_a_stored_edit_can_be_undone(unpack):
     assert path.read_text("utf-8") == before.replace("".join(edit["new"]), "".join(edit["old"]))
 
 
-@pytest.mark.usefixtures("short_runs")
 def test_a_lost_file_comes_back_from_the_known_good_copy_with_its_secret(unpack):
     unpack("closed")
     secret = base64.b64decode(read("rig/.secrets")["values"]["passcode"][0])
@@ -211,7 +210,6 @@ def test_a_lost_file_comes_back_from_the_known_good_copy_with_its_secret(unpack)
     assert holders == {path.as_posix()}
 
 
-@pytest.mark.usefixtures("short_runs")
 def test_the_memory_still_counts_and_takes_a_second_incident(unpack):
     def belief_in_a_broken_camera():
         twin = sl.Twin.open("rig")
@@ -237,7 +235,6 @@ def test_the_memory_still_counts_and_takes_a_second_incident(unpack):
     assert files_in("rig/cases/001") == first_case
 
 
-@pytest.mark.usefixtures("short_runs")
 def test_servos_remember_their_overload_until_their_power_is_cycled(unpack):
     unpack("so101")
     twin = sl.Twin.open("rig")
@@ -247,7 +244,6 @@ def test_servos_remember_their_overload_until_their_power_is_cycled(unpack):
     assert twin.healthy
 
 
-@pytest.mark.usefixtures("short_runs")
 def test_a_built_profile_is_rebuilt(unpack):
     unpack("so101")
     twin, profile = sl.Twin.open("rig"), files_in("rig/profile")
@@ -282,7 +278,6 @@ def test_a_copy_of_a_vendors_template_is_sound_and_makes_a_rig(unpack, cli, name
     assert without(files_in(name), "manifest.yaml") == template
 
 
-@pytest.mark.usefixtures("short_runs")
 def test_a_twins_profile_is_a_template_for_a_new_rig(unpack):
     unpack("xtrainer")
     profile, twin = files_in("rig/profile"), sl.Twin(scenario="D-HY2", seed=1, folder="twin")

@@ -4,7 +4,7 @@ import pytest
 
 import spine_lab as sl
 from spine_lab.adapters import Command
-from spine_lab.sim import random_teleoperation, truth
+from spine_lab.sim import truth
 from spine_lab.sim.layout import HOME
 from spine_lab.sim.rig import rig_names
 
@@ -29,11 +29,8 @@ def found_healthy():
 
 
 @pytest.mark.parametrize(("rig", "kind"), ONE_OF_EACH_KIND)
-def test_a_fault_makes_the_twin_unhealthy_until_it_is_mended(
-    make_twin, monkeypatch, found_healthy, rig, kind
-):
+def test_a_fault_makes_the_twin_unhealthy_until_it_is_mended(make_twin, found_healthy, rig, kind):
     """Most mends leave one and the same twin, whose health is then tested only once."""
-    monkeypatch.setattr(random_teleoperation, "DURATION_S", 15)
     fault = ONE_OF_EACH_KIND[rig, kind]
     twin = make_twin(rig, f"{fault.kind} {fault.target}")
     assert not twin.healthy

@@ -209,6 +209,7 @@ def test_a_loaded_joint_may_sag_further():
     }
 
 
+@pytest.mark.full_length
 def test_a_profiles_tolerances_come_from_its_followers_unless_given(make_twin):
     kinds = {
         rig: load_profile(make_twin(rig, name=rig).folder / "profile").tolerances

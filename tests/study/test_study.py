@@ -52,6 +52,7 @@ def test_each_agent_meets_each_subject_and_a_failure_is_censored(results):
     assert restored["time_s", "mean"] < restored["time_s", "high"] <= 2700
 
 
+@pytest.mark.full_length  # As the study was.
 def test_an_export_rebuilds_every_table_and_replays_a_row(results, tmp_path):
     theirs = sl.Results(results.export(tmp_path / "shared.zip"))
     pd.testing.assert_frame_equal(theirs.summary("subject"), results.summary("subject"))

@@ -20,8 +20,6 @@ from spine_lab.ui.word_diff import word_diff
 
 COMMAND_LINE = re.compile(r"spine-lab |`debug |--yes|--json")
 
-pytestmark = pytest.mark.usefixtures("short_watch")
-
 
 def click(console, row, label):
     row.buttons[label].click()

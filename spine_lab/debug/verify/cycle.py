@@ -136,19 +136,22 @@ def _for_the_record(observed: Observed, secrets: Secrets) -> Observed:
 
 
 def _with_the_commands(pipeline: Pipeline, measured: list[Finding]) -> list[Finding]:
-    """Add the commands' findings. While one fails, a part that stood still cannot be judged."""
-    idle = [
+    """Add the commands' findings. While one fails, a part that stood still cannot be judged.
+
+    Nor can one that is off its leader: it may have been left where it was last told to go.
+    """
+    unexplained = [
         found
         for found in failures(measured, "readiness")
-        if found.aspect in ("follows", "stream")
-        and found.symptom in (None, "idle", "locked")
-        and not found.explanation
+        if found.aspect in ("follows", "stream") and not found.explanation
     ]
+    idle = [found for found in unexplained if found.symptom in (None, "idle", "locked")]
     commands = list(pipeline.findings(was_idle=bool(idle)))
     if failed := [found.part for found in failures(commands, "terminal")]:
         reason = f"it cannot be judged until {failed[0]} runs"
+        left = idle + [found for found in unexplained if found.symptom == "mismapped"]
         measured = [
-            found.blocked(reason).model_copy(update={"symptom": None}) if found in idle else found
+            found.blocked(reason).model_copy(update={"symptom": None}) if found in left else found
             for found in measured
         ]
     return [*commands, *measured]

@@ -86,10 +86,7 @@ class Bodies:
         self.place(self.targets, [0.0] * len(self.targets))
         colours = [(COLOURS | rig.colours).get(link, _BACKDROP) for link in self.engine.links]
         self._palette = np.array([*colours, _BACKDROP], np.float32)
-        self._rays = {
-            name: _rays(point, WIDTH, HEIGHT, FIELD_OF_VIEW)
-            for name, point in scene.cameras.items()
-        }
+        self._rays: dict[str, Array] = {}
 
     @property
     def positions(self) -> list[float]:
@@ -191,6 +188,8 @@ class Bodies:
     def _draw(self, camera: str) -> Image:
         """Cast one ray for each pixel."""
         point = self.scene.cameras[camera]
+        if camera not in self._rays:
+            self._rays[camera] = _rays(point, WIDTH, HEIGHT, FIELD_OF_VIEW)
         origin, rays = np.array(point.at), self._rays[camera]
         if point.rides_on:
             position, rotation = self.engine.pose(f"{point.rides_on}/flange")

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Sequence
+from copy import copy
+from functools import lru_cache
 
 import mujoco
 import numpy as np
@@ -22,20 +24,8 @@ class MujocoEngine:
     """Each servo is a force-limited PD actuator, integrated implicitly."""
 
     def __init__(self, rig: Description, tick_s: float, tabletop: Tabletop | None = None) -> None:
-        spec = mujoco.MjSpec.from_string(rig.urdf())
-        spec.compiler.fusestatic = False
-        spec.option.timestep = tick_s
-        spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
-        spec.option.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_ISLAND)
-        if tabletop:
-            _add_tabletop(spec, tabletop)
-        else:
-            spec.option.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_CONTACT)
-        for joint in rig.servos:
-            actuator = spec.add_actuator(target=joint, trntype=mujoco.mjtTrn.mjTRN_JOINT)
-            actuator.set_to_position(kp=1, kv=1)
-            actuator.forcerange = (-1, 1)
-        self.model = model = spec.compile()
+        compile_model = _compile if tabletop else _compile_once
+        self.model = model = copy(compile_model(rig.urdf(), tuple(rig.servos), tick_s, tabletop))
         self.data = data = mujoco.MjData(model)
         self.links = [model.body(index).name for index in range(model.nbody)]
         self._armature_per_stiffness = _ARMATURE_PER_STIFFNESS if tabletop else 0.0
@@ -112,6 +102,29 @@ class MujocoEngine:
 
     def close(self) -> None:
         """Do nothing: MuJoCo's memory goes with its Python objects."""
+
+
+def _compile(
+    urdf: str, joints: Sequence[str], tick_s: float, tabletop: Tabletop | None
+) -> mujoco.MjModel:
+    spec = mujoco.MjSpec.from_string(urdf)
+    spec.compiler.fusestatic = False
+    spec.option.timestep = tick_s
+    spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
+    spec.option.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_ISLAND)
+    if tabletop:
+        _add_tabletop(spec, tabletop)
+    else:
+        spec.option.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_CONTACT)
+    for joint in joints:
+        actuator = spec.add_actuator(target=joint, trntype=mujoco.mjtTrn.mjTRN_JOINT)
+        actuator.set_to_position(kp=1, kv=1)
+        actuator.forcerange = (-1, 1)
+    return spec.compile()
+
+
+_compile_once = lru_cache(maxsize=8)(_compile)
+"""A twin is opened anew for each step of a case. A tabletop differs in each episode."""
 
 
 def _add_tabletop(spec: mujoco.MjSpec, tabletop: Tabletop) -> None:

@@ -9,8 +9,6 @@ from spine_lab.cli.twins import twin as twin_commands
 from spine_lab.sim.rig import load_rig, rig_names
 from spine_lab.study.inputs import Inputs
 
-pytestmark = pytest.mark.usefixtures("short_watch")
-
 
 def is_repaired(twin):
     assert not twin.healthy

@@ -35,7 +35,8 @@ def remove(state: State, task: int) -> None:
     _touch(state, task)
     _link(state, node.previous, node.next)
     state.robots[node.robot].busy -= node.leg + node.duration
-    node.robot, node.leg, node.delay, node.next = NONE, 0.0, 0.0, task
+    node.robot, node.leg, node.next = NONE, 0.0, task
+    node.charger, node.delay = NONE, 0.0
     _outdate_leg(state, task)
     state.removed[run.removed] = task
     run.removed += 1
