@@ -1,6 +1,6 @@
 """Shortens the watch before a close, and the test of a twin's health, in most tests.
 
-Python runs this file at its start, so the workers, kernels and commands of a test are shortened too.
+Python runs this file at its start, so a test's workers, kernels and commands are shortened too.
 It imports nothing of spine_lab, as some tests count what a command imports.
 """
 
