@@ -8,6 +8,7 @@ ship here. The best values are those of He and Hao (Computers & Operations Resea
 
 import argparse
 import json
+import math
 import statistics
 import subprocess
 import sys
@@ -44,7 +45,8 @@ print(json.dumps([schedule.makespan, schedule.lower_bound]))
 def or_tools(problem: Problem) -> float:
     """Return the longest tour of OR-Tools routing, with a span cost and guided local search.
 
-    Of four ways to make the first solution, this one did best on rand100 with five robots.
+    Of four ways to make the first solution, this one did best on rand100 with five robots. It is
+    infinite if OR-Tools finds no tours in time.
     """
     from ortools.constraint_solver import pywrapcp, routing_enums_pb2
 
@@ -65,6 +67,8 @@ def or_tools(problem: Problem) -> float:
     )
     options.time_limit.seconds = SECONDS
     solution, routes = model.SolveWithParameters(options), []
+    if solution is None:
+        return math.inf
     for robot in range(count):
         routes.append([])
         index = model.Start(robot)

@@ -120,6 +120,15 @@ def test_the_baseline_is_valid_and_no_better_than_the_optimum(seed, distance_cos
     assert schedule.makespan >= brute_force(problem) - 1e-9
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_a_team_with_robots_to_spare_takes_no_longer_than_its_farthest_trip(seed):
+    spots = np.random.default_rng(seed).uniform((-1000, -500), (3000, 1500), (100, 2)).tolist()
+    robots = [Robot(name=f"r{n}", start=(0, 0), speed=1) for n in range(12)]
+    problem = Problem(robots, [Task(name=f"t{n}", at=at) for n, at in enumerate(spots)], True)
+    makespan = allocate(problem, seconds=math.inf, moves=30_000).makespan
+    assert makespan == pytest.approx(2 * max(math.hypot(*at) for at in spots), rel=0.002)
+
+
 def test_in_a_round_every_robot_waits_for_the_slowest():
     robots = [Robot(name=name, start=(0, 0), speed=1) for name in "ab"]
     work = [("long", 100, []), ("short", 1, []), ("next", 50, ["short"])]

@@ -20,6 +20,12 @@ TEMPERATURE, STIFFNESS, MARGIN = (12.0, 0.15), (0.15, 7.0), (5.0, 0.7)
 PRICE_RATE, LOWEST_PRICE = 0.3, 0.04
 """By what share a price changes in as many moves as there are tasks, and its floor. 1 is usual."""
 
+SLACK_STIFFENING = 1000
+"""Where a few long trips set the makespan, the stiffness grows by this much more at the very end.
+
+Prices cannot share out such trips: they only pass them from one robot to the next.
+"""
+
 WAIT_SHARE = 0.33
 """What a second of waiting or recharging costs, as a share of a busy one."""
 
@@ -59,7 +65,9 @@ def cool(state: State, progress: float) -> None:
     progress += (1 - progress) * 0.6 / (1 + run.moves / (30 * run.tasks))
     run.temperature = _between(TEMPERATURE, progress) * unit
     run.stiffness = _between(STIFFNESS, progress) / unit
-    run.target = max(mean_end - _between(MARGIN, progress) * unit, 0.0)
+    run.target = max(mean_end - _between(MARGIN, progress) * unit, run.good_enough)
+    if busy < len(robots) * run.good_enough:
+        run.stiffness *= SLACK_STIFFENING ** (progress**6)
 
 
 def _between(ends: tuple[float, float], progress: float) -> float:
