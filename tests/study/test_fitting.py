@@ -136,6 +136,30 @@ def test_dropouts_and_another_zero_still_give_a_fit(tracks):
     assert "shoulder_pan goes past the twin's stops" in fit.advice[0]
 
 
+def test_an_arm_that_never_sags_is_followed_through_a_brisker_motion_than_the_fit_saw():
+    rng, times, tracks = np.random.default_rng(41), np.arange(900) / 30, []
+    for _ in range(2):
+        rates, phases = rng.uniform(0.3, 2.5, (2, 5, 3))
+        commanded, late = (
+            0.3 * np.sin((times - lag_s)[:, None, None] * rates + 3 * phases).sum(axis=2)
+            for lag_s in (0, 0.1)
+        )
+        angles = commanded, late + rng.normal(0, TICK, late.shape)
+        tracks.append(Track(JOINTS, times, *(np.round(each / TICK) * TICK for each in angles)))
+    assert sl.fit(recording(tracks)).rms_rad["fitted"] < 2 * TICK
+
+
+@pytest.mark.parametrize("physics", ["mujoco", "pybullet"])
+def test_a_servo_may_be_stronger_than_the_shipped_one(physics):
+    replayer, times = Replayer(load_rig("so101_pair").scene, "main"), np.arange(0, 0.5, 0.01)
+    pan, *others = replayer.shipped
+    flywheel = replace(pan, max_torque=10, stiffness=1000, damping=10, armature=10, max_speed=100)
+    step = np.tile([1.0, 0, 0, 0, 0], (len(times), 1))
+    clip = Clip("", times, step, 0 * step, is_held=True)
+    angles = replayer.replay([flywheel, *others], clip, physics)
+    assert angles[-1, 0] == pytest.approx(0.5 * 10 / 10 * times[-1] ** 2, rel=0.1)
+
+
 def test_a_long_recording_is_sampled_from_end_to_end():
     times = np.arange(0, 3600, 0.1)
     angles = np.zeros((len(times), 5))

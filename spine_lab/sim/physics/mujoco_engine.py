@@ -29,6 +29,7 @@ class MujocoEngine:
         self.data = data = mujoco.MjData(model)
         self.links = [model.body(index).name for index in range(model.nbody)]
         self._armature_per_stiffness = _ARMATURE_PER_STIFFNESS if tabletop else 0.0
+        model.jnt_actfrclimited[:] = False  # A URDF's effort would cap a servo that is set later.
         # By default, MuJoCo's dry friction lets a loaded joint creep.
         model.dof_solimp[:, :2], model.dof_solref[:, 0] = 0.9999, 2 * tick_s
         for index, servo in enumerate(rig.servos.values()):

@@ -1,7 +1,8 @@
 """The numbers of a servo that a fit looks for, in the form in which a recording shows them.
 
-A joint that gravity does not load shows only its damping, friction and armature over its stiffness.
-So those ratios are the unknowns, and a scale that cannot be seen leaves the others well determined.
+A joint that gravity does not load shows only its damping, friction, armature and torque limit over
+its stiffness. So those ratios are the unknowns, and a scale that cannot be seen leaves the others
+well determined.
 """
 
 import math
@@ -54,7 +55,7 @@ UNKNOWNS = (
     Unknown("offset", "rad", 0.02, 0.001, "holds in many poses, reached from both sides"),
     Unknown("armature", "kg m²", 0.7, 0.05, "brisk shaking", is_log=True, is_ratio=True),
     Unknown("max_speed", "rad/s", 0.5, 0.03, "a long swing, faster than it can follow", True),
-    Unknown("max_torque", "N m", 0.3, 0.03, "a sudden large step, against gravity", is_log=True),
+    Unknown("max_torque", "N m", 0.3, 0.03, "a sudden large step, against gravity", True, True),
 )
 
 
