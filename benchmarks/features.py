@@ -19,15 +19,11 @@ the process wrote nothing to its terminal.
 import argparse
 import importlib
 import os
-import pty
-import subprocess
 import sys
 import tempfile
-import time
-from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
-from termios import tcsetwinsize
+
+from process_cost import Cost, run_in_terminal
 
 JOBS = Path(__file__).parent / "feature_jobs"
 INTERFACES = ("python", "command", "widget")
@@ -41,52 +37,6 @@ for folder in map(pathlib.Path, {folders!r}):
     job.{interface}(folder)
 (folder.parent / "seconds").write_text(str(time.process_time() - started))
 """
-
-
-@dataclass
-class Cost:
-    """What one process took. Its CPU time includes that of the workers that it waited for."""
-
-    wall_s: float
-    cpu_s: float
-    memory_mb: float
-    silent_s: float
-
-
-def run_in_terminal(command: list[str], folder: Path) -> Cost:
-    """Run a command with a terminal as its output, and end the benchmark if it fails."""
-    terminal, output = pty.openpty()
-    tcsetwinsize(output, (24, 100))
-    path = os.pathsep.join([str(JOBS), *filter(None, [os.environ.get("PYTHONPATH")])])
-    started = last_write = time.perf_counter()
-    process = subprocess.Popen(
-        command,
-        cwd=folder,
-        env=os.environ | {"PYTHONPATH": path},
-        stdin=subprocess.DEVNULL,
-        stdout=output,
-        stderr=output,
-    )
-    os.close(output)
-    silent_s, written = 0.0, b""
-    with suppress(OSError):  # Linux raises this once the process has closed its terminal.
-        while chunk := os.read(terminal, 2**16):
-            now = time.perf_counter()
-            silent_s, last_write = max(silent_s, now - last_write), now
-            written = (written + chunk)[-4000:]
-    _, status, usage = os.wait4(process.pid, 0)
-    ended = time.perf_counter()
-    os.close(terminal)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    # A command exits with 1 when it has done its job, and found something wrong with its subject.
-    if process.returncode not in (0, 1) or b"Traceback" in written:
-        sys.exit(written.decode(errors="replace"))
-    return Cost(
-        wall_s=ended - started,
-        cpu_s=usage.ru_utime + usage.ru_stime,
-        memory_mb=usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10),
-        silent_s=max(silent_s, ended - last_write),
-    )
 
 
 def make_inputs(folder: Path, feature: str, scale: int, seed: int) -> Path:
@@ -128,6 +78,7 @@ def main() -> None:
     parser.add_argument("--interface", choices=INTERFACES)
     options = parser.parse_args()
     sys.path.insert(0, str(JOBS))
+    os.environ["PYTHONPATH"] = str(JOBS)
     for feature in options.features:
         job = importlib.import_module(feature)
         print(f"{feature}: {job.SIZES}\n{'':14}  wall s   CPU s  silent s     MB  again, CPU s")

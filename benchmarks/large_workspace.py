@@ -4,13 +4,14 @@ Each figure is the least of five runs, which take turns with those in a clean wo
 """
 
 import json
-import os
 import random
 import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+
+from process_cost import run_in_terminal
 
 import spine_lab as sl
 
@@ -45,9 +46,8 @@ def make_rig(folder: Path, is_large: bool) -> Path:
 def start(folder: Path) -> tuple[float, float]:
     """Return the CPU seconds and the peak megabytes of one `debug start`."""
     shutil.rmtree(folder / "cases/002", ignore_errors=True)
-    command = [sys.executable, "-m", "spine_lab", "debug", "start", folder]
-    _, _, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    cost = run_in_terminal([sys.executable, "-m", "spine_lab", "debug", "start", "."], folder)
+    return cost.cpu_s, cost.memory_mb
 
 
 if __name__ == "__main__":

@@ -6,10 +6,8 @@ shipped ones.
 """
 
 import json
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations, cycle
@@ -17,9 +15,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
+from process_cost import run_in_terminal
 
 import spine_lab as sl
 from spine_lab.debug.judge.verdict import Joint
@@ -194,15 +192,11 @@ def cost(label: str, rig: Trace, count: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         frames = write_dataset(Path(folder), rig, count)
         command = [sys.executable, "-m", "spine_lab", "recording", "check", folder, "--units=rad"]
-        began, peak, cpu_s = time.perf_counter(), 0, 0.0
-        process = psutil.Popen(command, stdout=subprocess.DEVNULL)
-        while process.poll() is None:
-            peak, cpu_s = max(peak, process.memory_info().rss), sum(process.cpu_times()[:2])
-            time.sleep(0.02)
-        print(
-            f"{count} episodes ({frames:,} frames), {label}: {time.perf_counter() - began:.1f} s, "
-            f"{cpu_s:.1f} s of processor, {peak / 1e6:.0f} MB, exit code {process.returncode}"
-        )
+        took = run_in_terminal(command, Path(folder))
+    print(
+        f"{count} episodes ({frames:,} frames), {label}: {took.cpu_s:.1f} s of CPU time,", end=" "
+    )
+    print(f"{took.memory_mb:.0f} MB")
 
 
 def main(folder: Path) -> None:
