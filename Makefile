@@ -45,6 +45,8 @@ docs: .venv/.tools
 	$(BIN)/sphinx-build -q -W --keep-going -E docs site
 
 # ROUTING, RECORDINGS and SO101 are folders of public data, which docs/results.md names.
+# RELEASE is a checkout of commit 2fe59cc, to measure against.
+BESIDE := $(if $(RELEASE),--release $(RELEASE))
 figures: .venv/.tools
 	$(INSTALL) -e '.[bench]'
 	$(BIN)/python benchmarks/studies.py
@@ -57,16 +59,18 @@ figures: .venv/.tools
 	$(BIN)/python benchmarks/intervals.py
 	$(BIN)/python benchmarks/scaling.py
 	$(BIN)/python benchmarks/mission_console.py
-	$(BIN)/python benchmarks/twin_speed.py
-	$(BIN)/python benchmarks/import_time.py
+	$(BIN)/python benchmarks/twin_speed.py $(BESIDE)
+	$(BIN)/python benchmarks/import_time.py $(BESIDE)
 	$(BIN)/python benchmarks/install_size.py
 	$(BIN)/python benchmarks/sites.py
 	$(BIN)/python benchmarks/console_clicks.py
 	$(BIN)/python benchmarks/large_workspace.py
 	$(BIN)/python benchmarks/consoles.py --model $(SO101)/so101_new_calib.urdf
-	$(BIN)/python benchmarks/missions.py
+	$(BIN)/python benchmarks/missions.py $(BESIDE)
 	$(BIN)/python benchmarks/operator_missions.py
-	$(BIN)/python benchmarks/routing.py $(ROUTING)
+	$(BIN)/python benchmarks/routing.py $(ROUTING) $(BESIDE)
+	$(BIN)/python benchmarks/allocation_peers.py
+	$(BIN)/python benchmarks/features.py
 
 .venv/.installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "spine_lab needs Python 3.11 or later; try: make PYTHON=python3.11")'

@@ -191,7 +191,7 @@ def ours(data: Data, seed: int) -> Routes:
 def main() -> None:
     """Print each solver's makespan on each case."""
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--seed", type=int, default=100)
+    parser.add_argument("--seed", type=int, default=200)
     seed = parser.parse_args().seed
     ours(case(50, 4, "all", seed - 1)[0], seed)  # Loads the compiled search.
     print("| Tasks | Robots | Kind | Greedy | Routing | CP-SAT | spine_lab | Against the better |")

@@ -74,7 +74,7 @@ def main() -> None:
     parser.add_argument(
         "features", nargs="*", default=sorted(f.stem for f in JOBS.glob("[!_]*.py"))
     )
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--seed", type=int, default=41)
     parser.add_argument("--interface", choices=INTERFACES)
     options = parser.parse_args()
     sys.path.insert(0, str(JOBS))
