@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 if TYPE_CHECKING:
@@ -19,10 +20,16 @@ def progress(items: Iterable[Item], **options: Any) -> "tqdm[Item]": ...
 def progress(**options: Any) -> "tqdm[Any]": ...
 def progress(items: Any = None, **options: Any) -> Any:
     """Return a bar that appears once the work has taken `DELAY_S`. The options are tqdm's."""
+    options = {"delay": DELAY_S, "leave": False, "disable": None} | options
+    return _bar_class()(items, **options)
+
+
+@cache
+def _bar_class() -> Any:
+    """Return tqdm with a thread's lock. Its own is a semaphore, which a worker would leak."""
     from tqdm.auto import tqdm
 
-    options = {"delay": DELAY_S, "leave": False, "disable": None} | options
-    return tqdm(items, **options)
+    return type("Bar", (tqdm,), {"_lock": threading.RLock()})
 
 
 @contextmanager
