@@ -18,11 +18,7 @@ from spine_lab.debug.memory import Memory
 
 def software(twin):
     files = (twin.folder / "workspace").rglob("*")
-    return {
-        p.name: p.read_bytes()
-        for p in files
-        if p.is_file() and p.suffix not in (".ppm", ".partial")
-    }
+    return {p.name: p.read_bytes() for p in files if p.is_file() and p.suffix != ".ppm"}
 
 
 def test_saying_done_without_doing_it_fixes_nothing(make_twin):
