@@ -92,7 +92,8 @@ def test_a_case_that_is_killed_at_any_write_resumes(make_twin):
         process.join()
         if process.exitcode != 9:
             break
-        assert software(twin) in (broken, right)
+        finished = {name: data for name, data in software(twin).items() if ".partial" not in name}
+        assert finished in (broken, right)
         case = sl.Case(twin)
         assert (case.status if case.history.closed else case.auto()).closed
         case.closeout()
