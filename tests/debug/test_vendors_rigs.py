@@ -48,6 +48,9 @@ def test_only_a_silence_that_hides_motion_counts_as_lost():
     across_a_turn = polls(0.16, 0.19, 0.215, 0.23, None, None, None, 0.22, 0.195, 0.17, 0.14)
     assert all(answers_under_way(polls(0.2, 0.26, 0.29, 0.3, None, None, 0.3, 0.29, 0.26, 0.2)))
     assert answers_under_way(across_a_turn).count(False) == 3
+    braking, setting_out = (-0.684, -0.794, -0.878, -0.9), (-0.897, -0.866, -0.794, -0.7)
+    pause_polled_unevenly = polls(*braking, None, None, None, *setting_out)
+    assert all(answers_under_way(pause_polled_unevenly))
 
 
 def test_a_node_that_commands_a_piper_beside_its_leader_is_named(make_twin, rewrite):

@@ -62,7 +62,8 @@ def answers_under_way(polls: Sequence[dict[str, float]]) -> list[bool]:
         beside = [length for gap, length in steps[max(index - 1, 0) : index + 2] if not gap]
         has_leapt = step > max(LEAP_RAD, 1.5 * max(beside, default=0.0))
         sides = steps[max(index - 3, 0) : index][::-1], steps[index + 1 : index + 4]
-        if silent and (has_leapt or all(map(_is_in_full_motion, sides))):
+        is_under_way = all(map(_is_in_full_motion, sides)) and not _sets_out(step, sides[1])
+        if silent and (has_leapt or is_under_way):
             answers += [False] * silent
         answers.append(True)
     return answers
@@ -72,3 +73,12 @@ def _is_in_full_motion(steps: Sequence[tuple[int, float]]) -> bool:
     """Judge three steps that lead away from a silence. The first may have been cut short."""
     lengths = [length for gap, length in steps if not gap]
     return len(lengths) == 3 and lengths[1] > max(BRISK_RAD, BRAKING * lengths[2])
+
+
+def _sets_out(across: float, after: Sequence[tuple[int, float]]) -> bool:
+    """Say whether a hand goes on from where it fell silent, and gathers speed.
+
+    Uneven polls can make such a start look like full motion.
+    """
+    (_, first), (_, second), *_ = after
+    return across < first / 2 and first < 0.9 * second
