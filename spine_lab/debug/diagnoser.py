@@ -71,7 +71,8 @@ class Diagnoser:
         ]
         self._add_unknowns([clue for clue in independent if clue.finding not in self._causes])
         conflicts = {frozenset(self._suspects[clue.finding]) for clue in independent}
-        self._belief = posterior(self._priors, sorted(conflicts, key=sorted))
+        # A set's order differs between processes, and the rounding that follows it can break a tie.
+        self._belief = posterior(self._priors, sorted(map(sorted, conflicts)))
         self._ranked = sorted(self._belief, key=lambda name: -round(self._belief[name], 9))
 
     def diagnose(self) -> Diagnosed:

@@ -72,6 +72,15 @@ def test_the_same_seed_gives_the_same_journal(make_twin):
     assert begins_alike == [True, False]
 
 
+def test_a_tie_between_two_repairs_is_broken_alike_in_every_process(make_twin):
+    script = "import sys, spine_lab as sl; print(sl.Case(sl.Twin.open(sys.argv[1])).start().next)"
+    faults, printed = ("packet_loss leader_wire_1", "packet_loss follower_wire_1"), set()
+    for seed in "123":
+        command = [sys.executable, "-c", script, make_twin("so101_pair", *faults, name=seed).folder]
+        printed.add(subprocess.check_output(command, env=os.environ | {"PYTHONHASHSEED": seed}))
+    assert len(printed) == 1
+
+
 def debug_until_killed(folder, writes):
     """Die without any clean-up, at a write that is on disk but perhaps not yet in its place."""
     count = itertools.count(1)
