@@ -2,6 +2,7 @@
 
 import random
 from functools import cache
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from spine_lab.debug.checks.context import CheckContext
 from spine_lab.debug.checks.soak import POLL_S, soak
 from spine_lab.debug.checks.survey import check_devices
 from spine_lab.debug.events import Edited, Performed
-from spine_lab.debug.verify.loop_rate import step_rate
+from spine_lab.debug.verify.loop_rate import loop_hz, step_rate
 from spine_lab.devices.findings import failures
 from spine_lab.profile import load_profile
 
@@ -133,6 +134,13 @@ def test_the_rate_of_a_loop_is_told_from_the_targets_that_it_sets(hz):
     assert step_rate(times, np.sin(np.floor(times * hz) / hz)[:, None]) == pytest.approx(
         hz, rel=0.03
     )
+
+
+@pytest.mark.parametrize(("polls", "hz"), [("x" * 80 + "." * 20, 10), (".x" * 40 + "." * 20, 5)])
+def test_the_silence_after_a_program_has_died_does_not_lower_its_rate(polls, hz):
+    answers = [{"j1": 0.0} if poll == "x" else {} for poll in polls]
+    signals = SimpleNamespace(relayed={"leader"}, answers={"leader": answers})
+    assert loop_hz(signals, [SimpleNamespace(led_by="leader")]) == pytest.approx(hz)
 
 
 def test_a_hand_that_pauses_is_not_taken_for_a_slow_loop():

@@ -21,8 +21,10 @@ def loop_hz(signals: Signals, channels: list[Channel]) -> float | None:
     """Return the rate, up to that of the polls, or None if nothing shows it."""
     first = channels[0]
     if first.led_by in signals.relayed:  # The pipeline reads its leader once in each loop.
-        answers = signals.answers.get(first.led_by)  # None if it ended before the first poll.
-        return sum(map(bool, answers)) / len(answers) / SAMPLE_S if answers else None
+        answers = signals.answers.get(first.led_by, ())
+        heard = [poll for poll, answer in enumerate(answers, start=1) if answer]
+        # The polls after the last answer tell of a loop that has ended, and not of its rate.
+        return len(heard) / heard[-1] / SAMPLE_S if heard else None
     aims = [channel.commanded for channel in channels if channel.is_joint and channel.commanded]
     if aims and first.follower_is_live:
         times = [time for time, _ in aims[0]]
