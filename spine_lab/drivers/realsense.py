@@ -29,7 +29,7 @@ class Camera:
 
 
 def save_preview(frame: Frame, path: Path) -> None:
-    """Write a frame as a PPM file, over the last one, so that a viewer never finds it empty.
+    """Write a frame as a PPM file, over the last one. A viewer may catch parts of both.
 
     A new file, renamed into its place, would cost ten times as much: ext4 flushes it to the disk.
     """

@@ -58,15 +58,21 @@ def answers_under_way(polls: Sequence[dict[str, float]]) -> list[bool]:
         for (earlier, a), (later, b) in pairwise(heard)
     ]
     answers = []
-    for index, (silent, step) in enumerate(steps):
-        beside = [length for gap, length in steps[max(index - 1, 0) : index + 2] if not gap]
-        has_leapt = step > max(LEAP_RAD, 1.5 * max(beside, default=0.0))
-        sides = steps[max(index - 3, 0) : index][::-1], steps[index + 1 : index + 4]
-        is_under_way = all(map(_is_in_full_motion, sides)) and not _sets_out(step, sides[1])
-        if silent and (has_leapt or is_under_way):
+    for index, (silent, _) in enumerate(steps):
+        if silent and _hides_motion(steps, index):
             answers += [False] * silent
         answers.append(True)
     return answers
+
+
+def _hides_motion(steps: Sequence[tuple[int, float]], index: int) -> bool:
+    """Judge the silence that one step spans, by the steps around it."""
+    _, across = steps[index]
+    beside = [length for gap, length in steps[max(index - 1, 0) : index + 2] if not gap]
+    if across > max(LEAP_RAD, 1.5 * max(beside, default=0.0)):
+        return True
+    before, after = steps[max(index - 3, 0) : index][::-1], steps[index + 1 : index + 4]
+    return all(map(_is_in_full_motion, (before, after))) and not _sets_out(across, after)
 
 
 def _is_in_full_motion(steps: Sequence[tuple[int, float]]) -> bool:
