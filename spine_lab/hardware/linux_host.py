@@ -159,12 +159,16 @@ class LinuxHost:
         return self._inventory.open_can(name, only)
 
     def open_serial(self, path: str, baud: int) -> SerialStream:
-        """Open a serial port, unless it is in use: Linux would let two programs garble it."""
-        node = self._inventory.node(path)
-        if self._inventory.pids_holding(path):
-            raise DeviceError(f"could not open port {path}: Device or resource busy")
-        return SerialStream(node, baud)
+        """Open a serial port, unless it is in use."""
+        return SerialStream(self._free_port(path), baud)
 
     def relay_serial(self, path: str) -> TerminalRelay:
         """Stand between a serial port and a program that is yet to open it."""
-        return TerminalRelay(self.open_serial(path, 9600))
+        return TerminalRelay(self._free_port(path))
+
+    def _free_port(self, path: str) -> str:
+        """Return a serial port's node, unless it is in use: two programs would garble it."""
+        node = self._inventory.node(path)
+        if self._inventory.pids_holding(path):
+            raise DeviceError(f"could not open port {path}: Device or resource busy")
+        return node
