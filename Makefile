@@ -21,7 +21,7 @@ test: .venv/.tools
 
 # Needs root and the packages that .ci/run installs.
 test-system: .venv/.tools .venv/ros/.installed
-	$(BIN)/pytest -q -rs -m system -n 2 --dist worksteal
+	$(BIN)/pytest -q -rfsR -m system -n 2 --dist worksteal
 
 # LeRobot, for the system tests: 2 GB, in environments of its own. It needs micromamba.
 lerobot: .venv/lerobot/.installed

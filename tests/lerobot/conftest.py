@@ -16,6 +16,29 @@ UNPRIVILEGED_AND_OFFLINE = [
 WEBCAM = "{front: {type: opencv, index_or_path: 0, width: 640, height: 480, fps: 30}}"
 
 
+class LateTwin(Exception):
+    """A test failed after its twin had answered late. LeRobot ends at one such reply."""
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    try:
+        return (yield)
+    except Exception as failure:
+        if "bench" in item.funcargs:
+            said = item.funcargs["capfd"].readouterr().err
+            if "ms late" in said:
+                raise LateTwin(said) from failure
+            sys.stderr.write(said)
+        raise
+
+
+def pytest_itemcollected(item):
+    """Such a test has said nothing about the product, so it alone is run once more."""
+    if "bench" in item.fixturenames:
+        item.add_marker(pytest.mark.flaky(reruns=1, only_rerun="LateTwin"))
+
+
 class Bench:
     """A served twin, and a user's terminal with one version of LeRobot on its PATH."""
 
@@ -84,7 +107,7 @@ class Bench:
 
 
 @pytest.fixture
-def bench(make_twin, serve, watch_briefly):
+def bench(capfd, make_twin, serve, watch_briefly):
     def open_bench(version, rig="so101_pair"):
         if not (ENVIRONMENTS / version / "bin/lerobot-teleoperate").exists():
             pytest.skip("needs `make lerobot`")

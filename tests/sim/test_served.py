@@ -1,16 +1,20 @@
 """A served twin, driven by the vendors' own clients, unmodified."""
 
+import select
 import socket
 import sys
 from contextlib import closing
+from types import SimpleNamespace
 
 import can
 import dynamixel_sdk
 import pytest
 import scservo_sdk
+import serial
 from piper_sdk import C_PiperInterface_V2
 
 import spine_lab as sl
+from spine_lab.sim.session import TwinSession
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 
@@ -107,3 +111,26 @@ def test_a_controller_is_on_loopback_and_feels_a_fault_at_once(make_twin, serve)
         twin.serve(print)
     with pytest.raises(sl.InputError, match="choose from"):
         twin.do("kick", "estop")
+
+
+def test_a_reply_that_was_held_up_is_warned_of_and_a_pause_with_no_request_is_not(
+    make_twin, monkeypatch, caplog
+):
+    from spine_lab.sim.served import terminals
+
+    clock = SimpleNamespace(monotonic=lambda: now)
+    monkeypatch.setattr(terminals, "time", clock)
+    ping, now = bytes.fromhex("ffff010201fb"), 0.0
+    with TwinSession(make_twin("so101_pair").folder) as stage:
+        terminal = terminals.SerialTerminal(stage.world, next(iter(stage.world.serial_lines)))
+        with closing(terminal), serial.Serial(terminal.path, 1_000_000, timeout=5) as program:
+            for pause_s, is_asked in [(5, False), (0.01, True), (0.08, True), (0.06, True)]:
+                now += pause_s
+                if is_asked:
+                    program.write(ping)
+                    assert select.select([terminal], [], [], 5)[0]
+                terminal.pump()
+                if is_asked:
+                    assert program.read(6) == bytes.fromhex("ffff010200fc")
+    (warning,) = caplog.messages
+    assert f"up to 80 ms late on {terminal.path}" in warning

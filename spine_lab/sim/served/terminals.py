@@ -1,6 +1,8 @@
 """Serial and CAN adapters as pseudo-terminals. Each keeps its path while it is unplugged."""
 
+import logging
 import re
+import time
 from bisect import bisect_left
 
 from spine_lab.adapters.host import CAN_EXTENDED, CAN_FD, CanFrame
@@ -10,6 +12,10 @@ from spine_lab.sim.devices.device import CanTwin
 from spine_lab.sim.host.streams import exchange
 from spine_lab.sim.world import World
 
+log = logging.getLogger("spine_lab")
+
+_LATE_S = 0.03
+"""The Dynamixel SDK waits about 34 ms for a servo's reply, and LeRobot 0.7.1 waits 50."""
 _ROOM = 2048
 """The unread bytes beyond which a slow reader misses periodic frames, as on a real adapter."""
 _SLCAN_BITRATES = (10_000, 20_000, 50_000, 100_000, 125_000, 250_000, 500_000, 750_000, 1_000_000)
@@ -27,11 +33,19 @@ class SerialTerminal(PseudoTerminal):
     def __init__(self, world: World, adapter: str) -> None:
         super().__init__()
         self._world, self._adapter = world, adapter
+        self._read_at, self._longest_wait_s = time.monotonic(), _LATE_S
 
     def pump(self) -> None:
-        """Answer what has come."""
+        """Answer what has come. Warn of each new longest wait, as it looks like a bad wire."""
+        since, self._read_at = self._read_at, time.monotonic()
         if data := self.read():
             self.write(exchange(self._world, self._adapter, data, self.baud))
+            if (wait_s := time.monotonic() - since) > self._longest_wait_s:
+                self._longest_wait_s = wait_s
+                log.warning(
+                    f"The twin answered up to {wait_s * 1000:.0f} ms late on {self.path}. If a "
+                    "program has just timed out, this computer may be too busy."
+                )
 
 
 class SlcanTerminal(PseudoTerminal):
