@@ -29,13 +29,10 @@ class Camera:
 
 
 def save_preview(frame: Frame, path: Path) -> None:
-    """Write a frame as a PPM file, over the last one. A viewer may catch parts of both.
-
-    A new file, renamed into its place, would cost ten times as much: ext4 flushes it to the disk.
-    """
-    if is_first := not path.exists():
+    """Write a frame as a PPM file, in one step so that a viewer never meets half of one."""
+    if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_suffix(".partial")
     pixels = frame.pixels()
-    with path.open("wb" if is_first else "r+b") as file:
-        file.write(b"P6\n%d %d\n255\n" % pixels.shape[1::-1] + pixels.tobytes())
-        file.truncate()
+    partial.write_bytes(b"P6\n%d %d\n255\n" % pixels.shape[1::-1] + pixels.tobytes())
+    partial.replace(path)
