@@ -34,7 +34,7 @@ def pytest_runtest_call(item):
 
 
 def pytest_itemcollected(item):
-    """Such a test has said nothing about the product, so it alone is run once more."""
+    """Run a test once more after a LateTwin, and after no other failure."""
     if "bench" in item.fixturenames:
         item.add_marker(pytest.mark.flaky(reruns=1, only_rerun="LateTwin"))
 

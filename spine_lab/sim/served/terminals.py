@@ -15,7 +15,7 @@ from spine_lab.sim.world import World
 log = logging.getLogger("spine_lab")
 
 _LATE_S = 0.03
-"""The Dynamixel SDK waits about 34 ms for a servo's reply, and LeRobot 0.7.1 waits 50."""
+"""A reply later than this may come too late: servo makers' SDKs give up after about 34 ms."""
 _ROOM = 2048
 """The unread bytes beyond which a slow reader misses periodic frames, as on a real adapter."""
 _SLCAN_BITRATES = (10_000, 20_000, 50_000, 100_000, 125_000, 250_000, 500_000, 750_000, 1_000_000)
@@ -36,7 +36,7 @@ class SerialTerminal(PseudoTerminal):
         self._read_at, self._longest_wait_s = time.monotonic(), _LATE_S
 
     def pump(self) -> None:
-        """Answer what has come. Warn of each new longest wait, as it looks like a bad wire."""
+        """Answer what has come, and warn if the answer is late and later than any before it."""
         since, self._read_at = self._read_at, time.monotonic()
         if data := self.read():
             self.write(exchange(self._world, self._adapter, data, self.baud))
